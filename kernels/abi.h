@@ -1,0 +1,72 @@
+// What the host and the kernels exchange. Device code has no standard library, hence the C arrays.
+#pragma once
+
+namespace vramwalk {
+using u32 = unsigned int;
+using u64 = __UINT64_TYPE__;
+}  // namespace vramwalk
+
+namespace vramwalk::kernels {
+
+inline constexpr u32 kWordBytes = 4;
+inline constexpr u32 kWordBits = 32;
+inline constexpr u32 kVectorWords = 4;
+inline constexpr u32 kVectorBytes = kVectorWords * kWordBytes;
+
+inline constexpr u32 kBlockThreads = 256;
+inline constexpr u32 kLoadsInFlight = 4;
+inline constexpr u32 kTileVectors = kBlockThreads * kLoadsInFlight;
+
+// A launch starts at a 64-bit offset and counts from there in 32 bits. So it has a largest size,
+// and it never crosses a multiple of 2^32 vectors.
+inline constexpr u64 kMaxLaunchBytes = u64{1} << 30;
+inline constexpr u64 kIndexWrapBytes = u64{kVectorBytes} << kWordBits;
+
+enum class Action : unsigned char { fill, check, rewrite, checksum };
+
+// Address-dependent data. `invert` is zero, or all ones for the complement.
+struct Pattern {
+  u32 key[kVectorWords];
+  u32 invert;
+};
+
+struct WalkArguments {
+  u64 offset;  // of the first vector, in bytes from the start of the arena
+  Pattern pattern;
+  u32 flip;  // a rewrite stores what it read, xor this
+  u32 vectors;
+  u32 cell_shift;  // a cell spans 2^cell_shift vectors, and at least a tile
+  u32 descending;
+  u32 blocks;
+};
+
+// Totals lie in the memory under test, so each is redundant: right + wrong is known, and the two sums cancel.
+struct Totals {
+  u64 counts;  // right vectors in the low half, wrong ones in the high half
+  u64 checksum;
+  u64 negated_checksum;
+};
+
+// A launch is cut into cells, each with exact counters and a few samples.
+inline constexpr u32 kCells = 32;
+inline constexpr u32 kCellSamples = 16;
+
+// Counters 0 to 31 count errors by bit. The last two combine by maximum, so that zeroed memory is a valid start.
+inline constexpr u32 kWrongVectors = kWordBits;
+inline constexpr u32 kWrongWords = kWordBits + 1;
+inline constexpr u32 kInvertedFirstWord = kWordBits + 2;
+inline constexpr u32 kEndWord = kWordBits + 3;
+inline constexpr u32 kCellCounters = kWordBits + 4;
+
+struct VectorSample {
+  u32 index;
+  u32 read[kVectorWords];
+};
+
+struct Cell {
+  u32 counters[kCellCounters];
+  u32 samples_claimed;
+  VectorSample samples[kCellSamples];
+};
+
+}  // namespace vramwalk::kernels

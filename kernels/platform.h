@@ -1,0 +1,219 @@
+// Every difference between nvcc, clang for NVIDIA, clang for AMD and the host compiler.
+// With clang no vendor header is needed.
+#pragma once
+
+#include "kernels/abi.h"
+
+#if defined(__NVCC__)
+#define VRAMWALK_GPU
+#define VRAMWALK_INLINE __device__ __forceinline__
+#define VRAMWALK_SHARED __shared__
+#define VRAMWALK_KERNEL extern "C" __global__ __launch_bounds__(vramwalk::kernels::kBlockThreads)
+#elif defined(__HIP__) || defined(__CUDA__)
+#define VRAMWALK_GPU
+#define VRAMWALK_INLINE __attribute__((device, always_inline)) inline
+#define VRAMWALK_SHARED __attribute__((shared))
+#if defined(__HIP__)
+#define VRAMWALK_KERNEL \
+  extern "C" __attribute__((global, amdgpu_flat_work_group_size(1, vramwalk::kernels::kBlockThreads)))
+#else
+#define VRAMWALK_KERNEL extern "C" __attribute__((global, launch_bounds(vramwalk::kernels::kBlockThreads)))
+#endif
+#else
+#define VRAMWALK_INLINE __attribute__((always_inline)) inline
+#endif
+
+#ifdef VRAMWALK_GPU
+#define VRAMWALK_UNROLL _Pragma("unroll")
+#define VRAMWALK_KEEP_LOOP _Pragma("unroll 1")
+#else
+#define VRAMWALK_UNROLL _Pragma("GCC unroll 16")
+#define VRAMWALK_KEEP_LOOP _Pragma("GCC unroll 1")
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+#endif
+
+namespace vramwalk::kernels {
+
+#ifdef __NVCC__
+struct alignas(kVectorBytes) Vector {
+  u32 x, y, z, w;
+  VRAMWALK_INLINE u32 operator[](u32 i) const { return i == 0 ? x : i == 1 ? y : i == 2 ? z : w; }
+};
+#define VRAMWALK_BY_WORD(op) \
+  VRAMWALK_INLINE Vector operator op(Vector a, Vector b) { return {a.x op b.x, a.y op b.y, a.z op b.z, a.w op b.w}; }
+VRAMWALK_BY_WORD(+)
+VRAMWALK_BY_WORD(*)
+VRAMWALK_BY_WORD(^)
+VRAMWALK_BY_WORD(|)
+VRAMWALK_BY_WORD(>>)
+#undef VRAMWALK_BY_WORD
+#else
+using Vector = u32 __attribute__((vector_size(kVectorBytes)));
+#endif
+
+VRAMWALK_INLINE Vector splat(u32 word) { return Vector{word, word, word, word}; }
+
+#if defined(__SSE2__) && !defined(VRAMWALK_GPU)
+VRAMWALK_INLINE bool any_bit(Vector v) {
+  return _mm_movemask_epi8(_mm_cmpeq_epi32(__builtin_bit_cast(__m128i, v), _mm_setzero_si128())) != 0xffff;
+}
+
+// Adds up the full 64-bit products of words.
+class ProductSum {
+ public:
+  VRAMWALK_INLINE void add(Vector a, Vector b) {
+    const auto x = __builtin_bit_cast(__m128i, a);
+    const auto y = __builtin_bit_cast(__m128i, b);
+    halves_ += __builtin_bit_cast(Halves, _mm_mul_epu32(x, y));
+    halves_ += __builtin_bit_cast(Halves, _mm_mul_epu32(_mm_srli_epi64(x, kWordBits), _mm_srli_epi64(y, kWordBits)));
+  }
+  [[nodiscard]] VRAMWALK_INLINE u64 total() const { return halves_[0] + halves_[1]; }
+
+ private:
+  using Halves = u64 __attribute__((vector_size(kVectorBytes)));
+  Halves halves_{};
+};
+#else
+VRAMWALK_INLINE bool any_bit(Vector v) { return (v[0] | v[1] | v[2] | v[3]) != 0; }
+
+class ProductSum {
+ public:
+  VRAMWALK_INLINE void add(Vector a, Vector b) {
+    VRAMWALK_UNROLL
+    for (u32 word = 0; word < kVectorWords; ++word) total_ += u64{a[word]} * b[word];
+  }
+  [[nodiscard]] VRAMWALK_INLINE u64 total() const { return total_; }
+
+ private:
+  u64 total_ = 0;
+};
+#endif
+
+// The tiles of a launch that fall to one block.
+struct TileShare {
+  u32 begin;
+  u32 end;
+  u32 step;
+};
+
+#ifdef VRAMWALK_GPU
+
+static VRAMWALK_SHARED u32 shared_counters[kCells * kCellCounters];
+static VRAMWALK_SHARED u64 shared_parts[kBlockThreads];
+
+// One thread's view of its block. Accesses carry no cache hint: none guarantees DRAM, and some would weaken eviction.
+class GpuBlock {
+ public:
+  static constexpr u32 kLanes = kBlockThreads;
+
+#if defined(__NVCC__)
+  VRAMWALK_INLINE static u32 lane() { return threadIdx.x; }
+  VRAMWALK_INLINE static u32 block() { return blockIdx.x; }
+  VRAMWALK_INLINE static void barrier() { __syncthreads(); }
+  VRAMWALK_INLINE static u32 add(u32* to, u32 value) { return atomicAdd(to, value); }
+  VRAMWALK_INLINE static void add(u64* to, u64 value) { atomicAdd(reinterpret_cast<unsigned long long*>(to), value); }
+  VRAMWALK_INLINE static void raise(u32* to, u32 value) { atomicMax(to, value); }
+#elif defined(__HIP__)
+  VRAMWALK_INLINE static u32 lane() { return __builtin_amdgcn_workitem_id_x(); }
+  VRAMWALK_INLINE static u32 block() { return __builtin_amdgcn_workgroup_id_x(); }
+  VRAMWALK_INLINE static void barrier() {
+    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
+    __builtin_amdgcn_s_barrier();
+    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
+  }
+  template <class Count>
+  VRAMWALK_INLINE static Count add(Count* to, Count value) {
+    return __hip_atomic_fetch_add(to, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+  }
+  VRAMWALK_INLINE static void raise(u32* to, u32 value) {
+    __hip_atomic_fetch_max(to, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+  }
+#else
+  VRAMWALK_INLINE static u32 lane() { return static_cast<u32>(__nvvm_read_ptx_sreg_tid_x()); }
+  VRAMWALK_INLINE static u32 block() { return static_cast<u32>(__nvvm_read_ptx_sreg_ctaid_x()); }
+  VRAMWALK_INLINE static void barrier() { __syncthreads(); }
+  template <class Count>
+  VRAMWALK_INLINE static Count add(Count* to, Count value) {
+    return __atomic_fetch_add(to, value, __ATOMIC_RELAXED);
+  }
+  VRAMWALK_INLINE static void raise(u32* to, u32 value) { __atomic_fetch_max(to, value, __ATOMIC_RELAXED); }
+#endif
+
+  VRAMWALK_INLINE static Vector load(const Vector* from) { return *from; }
+  VRAMWALK_INLINE static void store(Vector* to, Vector value) { *to = value; }
+  VRAMWALK_INLINE static void store_word(u32* to, u32 value) { *to = value; }
+  VRAMWALK_INLINE static u32 add_local(u32* to, u32 value) { return add(to, value); }
+  VRAMWALK_INLINE static void raise_local(u32* to, u32 value) { raise(to, value); }
+
+  // Blocks interleave, so that the grid moves through memory as one front.
+  VRAMWALK_INLINE static TileShare share(u32 tiles, u32 blocks) { return {block(), tiles, blocks}; }
+
+  VRAMWALK_INLINE static u32* local_counters() { return shared_counters; }
+
+  // Lane 0 gets the sum over the block. Wave widths differ between vendors, so it goes through shared memory.
+  VRAMWALK_INLINE static u64 sum(u64 value) {
+    constexpr u32 kFan = 16;
+    static_assert(kFan * kFan == kLanes);
+    shared_parts[lane()] = value;
+    barrier();
+    if (lane() < kFan) {
+      for (u32 row = 1; row < kFan; ++row) value += shared_parts[(row * kFan) + lane()];
+      shared_parts[lane()] = value;
+    }
+    barrier();
+    if (lane() == 0) {
+      for (u32 column = 1; column < kFan; ++column) value += shared_parts[column];
+    }
+    barrier();
+    return value;
+  }
+};
+
+#else
+
+// A host thread is a block of one lane.
+class HostBlock {
+ public:
+  static constexpr u32 kLanes = 1;
+
+  explicit HostBlock(u32 index) : index_(index) {}
+
+  static u32 lane() { return 0; }
+  [[nodiscard]] u32 block() const { return index_; }
+  static void barrier() {}
+
+  template <class Count>
+  static Count add(Count* to, Count value) {
+    return __atomic_fetch_add(to, value, __ATOMIC_RELAXED);
+  }
+  static void raise(u32* to, u32 value) {
+    u32 seen = __atomic_load_n(to, __ATOMIC_RELAXED);
+    while (seen < value && !__atomic_compare_exchange_n(to, &seen, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+    }
+  }
+
+  VRAMWALK_INLINE static Vector load(const Vector* from) { return *from; }
+  VRAMWALK_INLINE static void store(Vector* to, Vector value) { *to = value; }
+  static void store_word(u32* to, u32 value) { *to = value; }
+  static u32 add_local(u32* to, u32 value) { return (*to += value) - value; }
+  static void raise_local(u32* to, u32 value) { *to = *to < value ? value : *to; }
+
+  // Each thread takes one stretch, which suits the processor's prefetcher.
+  [[nodiscard]] TileShare share(u32 tiles, u32 blocks) const {
+    const auto edge = [&](u32 index) { return static_cast<u32>(u64{tiles} * index / blocks); };
+    return {edge(index_), edge(index_ + 1), 1};
+  }
+
+  u32* local_counters() { return counters_; }
+  static u64 sum(u64 value) { return value; }
+
+ private:
+  u32 index_;
+  u32 counters_[kCells * kCellCounters]{};
+};
+
+#endif
+
+}  // namespace vramwalk::kernels
