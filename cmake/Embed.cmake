@@ -1,0 +1,15 @@
+# Writes `output`, a C++ file in which `function` returns a `type` {name, contents} for each of FILES.
+# The name is the file's, without its extension. A zero byte follows the contents.
+function(embed_files output)
+  cmake_parse_arguments(PARSE_ARGV 1 EMBED "" "HEADER;TYPE;FUNCTION;TEXT" FILES)
+  set(ASSEMBLY "")
+  set(ROWS "")
+  foreach(file IN LISTS EMBED_FILES)
+    cmake_path(GET file STEM name)
+    string(MAKE_C_IDENTIFIER "${EMBED_FUNCTION}_${name}" symbol)
+    string(APPEND ASSEMBLY "EMBED(${symbol}, \"${file}\")\n")
+    string(APPEND ROWS "      {\"${name}\", ${EMBED_TEXT}(${symbol}, ${symbol}_end)},\n")
+  endforeach()
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/embedded.cpp.in ${output} @ONLY)
+  set_source_files_properties(${output} PROPERTIES OBJECT_DEPENDS "${EMBED_FILES}")
+endfunction()

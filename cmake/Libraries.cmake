@@ -1,0 +1,15 @@
+# Every library is used through its headers, so that the program needs only libc at run time.
+function(header_library name header package)
+  find_path(${name}_INCLUDE_DIR ${header})
+  if(NOT ${name}_INCLUDE_DIR)
+    message(FATAL_ERROR "${header} was not found. Install ${package}, or let scripts/run or scripts/test do it.")
+  endif()
+  add_library(${name} INTERFACE)
+  target_include_directories(${name} SYSTEM INTERFACE ${${name}_INCLUDE_DIR})
+endfunction()
+
+header_library(cli11_headers CLI/CLI.hpp libcli11-dev)
+header_library(fmt_headers fmt/format-inl.h libfmt-dev)
+header_library(json_headers nlohmann/json.hpp nlohmann-json3-dev)
+header_library(toml_headers toml++/toml.h libtomlplusplus-dev)
+find_package(Threads REQUIRED)

@@ -1,0 +1,36 @@
+# One library for each folder. Each links only to those above it here.
+function(add_layer name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  add_library(vramwalk_${name} STATIC ${sources})
+  target_link_libraries(vramwalk_${name} PUBLIC ${ARGN})
+endfunction()
+
+add_layer(core fmt_headers json_headers toml_headers)
+add_layer(os vramwalk_core ${CMAKE_DL_LIBS})
+add_layer(device vramwalk_os Threads::Threads)
+add_layer(probes vramwalk_device)
+add_layer(supervisor vramwalk_probes)
+add_layer(analysis vramwalk_core)
+add_layer(report vramwalk_analysis)
+
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+configure_file(core/version.h.in ${generated}/core/version.h)
+target_include_directories(vramwalk_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR} ${generated})
+
+file(GLOB suites CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/suites/*.toml)
+embed_files(${generated}/suites.cpp HEADER core/suite.h TYPE SuiteSource FUNCTION built_in_suites TEXT std::string
+            FILES ${suites})
+target_sources(vramwalk_core PRIVATE ${generated}/suites.cpp)
+
+embed_files(${generated}/images.cpp HEADER device/images.h TYPE Image FUNCTION built_in_images TEXT std::string_view
+            FILES ${VRAMWALK_IMAGES})
+add_library(vramwalk_images STATIC ${generated}/images.cpp)
+target_link_libraries(vramwalk_images PRIVATE vramwalk_core)
+add_dependencies(vramwalk_images kernel_images)
+target_link_libraries(vramwalk_device PRIVATE vramwalk_images)
+
+file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(vramwalk ${commands})
+target_link_libraries(vramwalk PRIVATE vramwalk_supervisor vramwalk_report cli11_headers)
+target_link_options(vramwalk PRIVATE -static-libstdc++ -static-libgcc)
+set_target_properties(vramwalk PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

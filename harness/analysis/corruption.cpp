@@ -1,0 +1,63 @@
+#include "analysis/corruption.h"
+
+#include <fmt/core.h>
+
+#include "core/text.h"
+
+namespace vramwalk {
+namespace {
+
+// "bit 5", "bits 5, 16-23".
+std::string describe_bits(const std::vector<u32>& bits) {
+  std::vector<std::string> runs;
+  for (size_t first = 0, last = 0; first < bits.size(); first = ++last) {
+    while (last + 1 < bits.size() && bits[last + 1] == bits[last] + 1) ++last;
+    runs.push_back(first == last ? std::to_string(bits[first]) : fmt::format("{}-{}", bits[first], bits[last]));
+  }
+  return (bits.size() == 1 ? "bit " : "bits ") + joined(runs);
+}
+
+std::string describe_signature(const BadRange& bad) {
+  switch (bad.signature) {
+    case Signature::stuck: return "stuck: it cannot be given the right value";
+    case Signature::disturbed: return "disturbed: stored wrong, but it can be rewritten";
+    case Signature::transient: return "transient: right when read again";
+    case Signature::retention: return "retention: wrong only after a wait";
+    case Signature::alias: {
+      const auto source = alias_source_of(bad);
+      return "alias: it holds the data of " + (source ? format_range(*source) : "other addresses");
+    }
+    case Signature::unknown: break;
+  }
+  return "of unknown kind";
+}
+
+std::string describe_count(const BadRange& bad) {
+  return fmt::format("{} in {}", counted(bad.errors, "wrong read"), describe_bits(bad.bits()));
+}
+
+}  // namespace
+
+std::optional<Range> alias_source_of(const BadRange& bad) {
+  if (!bad.alias_distance) return std::nullopt;
+  const auto distance = static_cast<u64>(*bad.alias_distance);
+  return Range{bad.range.begin + distance, bad.range.end + distance};
+}
+
+Finding corruption_finding(const BadRange& bad) {
+  const std::string message = bad.bit_mask() == 0 ? "a checksum was wrong, and the error did not recur"
+                                                  : describe_count(bad) + "; " + describe_signature(bad);
+  return {.kind = FindingKind::corruption, .range = bad.range, .test = bad.test, .message = message, .errors = bad};
+}
+
+Finding counter_corruption_finding(const BadRange& bad) {
+  BadRange unplaced = bad;
+  unplaced.samples.clear();
+  return {.kind = FindingKind::counter_corruption,
+          .range = {},
+          .test = kSelfCheckName,
+          .message = describe_count(bad) + ", in the memory that holds vramwalk's own counters",
+          .errors = unplaced};
+}
+
+}  // namespace vramwalk

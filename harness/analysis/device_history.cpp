@@ -1,0 +1,122 @@
+#include "analysis/device_history.h"
+
+#include <fmt/core.h>
+
+#include "analysis/corruption.h"
+#include "analysis/slow_ranges.h"
+
+namespace vramwalk {
+namespace {
+
+bool mentions(std::string_view text, std::string_view phrase) { return text.find(phrase) != std::string_view::npos; }
+
+// A pass needs positive proof: every test finished, and every byte that was asked for read back.
+std::optional<std::string> missing_proof(const DeviceResult& result, const RunOptions& options) {
+  const bool all_ran =
+      std::ranges::all_of(result.tests, [](const TestResult& test) { return test.status == TestStatus::finished; });
+  if (!all_ran || !result.arena || result.tested_bytes() < result.arena->range.size()) {
+    return "the journal does not show that everything was tested";
+  }
+  const double coverage = ratio(result.tested_bytes(), result.info.memory_bytes);
+  if (options.size || options.range || result.info.kind != MemoryKind::discrete || coverage >= options.min_coverage) {
+    return std::nullopt;
+  }
+  const bool busy = ratio(result.arena->free_bytes, result.info.memory_bytes) < options.min_coverage;
+  return fmt::format("only {} of the card could be tested, below the {} of --min-coverage{}", format_share(coverage),
+                     format_share(options.min_coverage), busy ? "; close the programs that hold the rest" : "");
+}
+
+}  // namespace
+
+DeviceHistory::DeviceHistory(const DeviceInfo& info, const std::vector<std::string>& tests) {
+  result_.info = info;
+  for (const std::string& name : tests) result_.tests.push_back({.totals = {.test = name}});
+}
+
+void DeviceHistory::add(const Event& event) {
+  std::visit([this](const auto& alternative) { this->on(alternative); }, event);
+}
+
+void DeviceHistory::on(const TestStarted& started) {
+  for (TestResult& test : result_.tests) {
+    if (test.totals.test == started.test) test.status = TestStatus::started;
+  }
+}
+
+void DeviceHistory::on(const TestFinished& finished) {
+  for (TestResult& test : result_.tests) {
+    if (test.totals.test == finished.test) test = {TestStatus::finished, finished};
+  }
+}
+
+void DeviceHistory::on(const CountersCorrupted& corrupted) {
+  result_.findings.push_back(counter_corruption_finding(corrupted.errors));
+}
+
+void DeviceHistory::on(const SpeedsMeasured& speeds) {
+  result_.speeds = speeds.bins;
+  speed_test_ = progress_.test;
+}
+
+void DeviceHistory::on(const Problem& problem) {
+  if (std::ranges::find(result_.problems, problem.message) == result_.problems.end())
+    result_.problems.push_back(problem.message);
+}
+
+void DeviceHistory::on(const DeviceFailed& failure) {
+  add_failure(failure.timed_out ? FindingKind::hang : FindingKind::fault, failure.message);
+}
+
+void DeviceHistory::on(const WorkerEnded& end) {
+  ended_ = true;
+  if (finished_) return;
+  result_.driver_output = end.output;
+  // ROCm aborts from a thread of its own, which can be a moment after the launch has returned.
+  const bool rocm_spoke =
+      mentions(end.output, "Memory access fault by GPU") || mentions(end.output, "HW Exception by GPU");
+  if (end.ending == Ending::hung) {
+    add_failure(FindingKind::hang, end.message);
+  } else if (end.ending == Ending::aborted && (progress_.in_flight || (rocm_spoke && result_.arena))) {
+    add_failure(mentions(end.output, "GPU Hang") ? FindingKind::hang : FindingKind::fault,
+                "the driver aborted the process");
+  } else if (end.ending != Ending::exited || (result_.problems.empty() && result_.findings.empty())) {
+    result_.problems.push_back(end.message + whereabouts());
+  }
+}
+
+void DeviceHistory::add_failure(FindingKind kind, const std::string& message) {
+  result_.findings.push_back({kind, progress_.in_flight.value_or(Range{}), progress_.test, message + whereabouts()});
+}
+
+std::string DeviceHistory::whereabouts() const {
+  if (progress_.test.empty()) return ", during set-up";
+  return fmt::format(", during {}{}{}", progress_.test, progress_.step.empty() ? "" : " ", progress_.step);
+}
+
+DeviceResult DeviceHistory::result(const RunOptions& options) const {
+  DeviceResult result = result_;
+  result.tested = progress_.tested;
+  result.rounds = progress_.test.empty() ? 0 : progress_.round;
+  result.moved_bytes = progress_.moved_bytes;
+  result.typical_gbps = typical_gbps_of(result.speeds);
+  for (const BadRange& bad : errors_) result.findings.push_back(corruption_finding(bad));
+  for (Finding& slow : find_slow_ranges(result.info, result.speeds)) {
+    slow.test = speed_test_;
+    result.findings.push_back(std::move(slow));
+  }
+
+  if (finished_) {
+    const auto missing = missing_proof(result, options);
+    if (missing) result.problems.push_back(*missing);
+  } else if (!ended_) {
+    const auto& range = progress_.in_flight;
+    result.problems.push_back("the journal ends" + whereabouts() +
+                              (range ? ", with " + format_range(*range) + " in flight" : ""));
+  }
+
+  result.verdict = finished_ && result.problems.empty() ? Verdict::pass : Verdict::incomplete;
+  for (const Finding& finding : result.findings) result.verdict = std::max(result.verdict, verdict_of(finding));
+  return result;
+}
+
+}  // namespace vramwalk

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "core/result.h"
+
+namespace vramwalk {
+
+// The verdict as one plain sentence.
+std::string summarize(const Result& result);
+
+// "3794 MiB of 4096 MiB (92.6%)".
+std::string describe_coverage(const DeviceResult& device);
+
+}  // namespace vramwalk

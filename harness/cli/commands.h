@@ -1,0 +1,26 @@
+// The commands. Each returns its exit code, and throws InputError for bad input.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/job.h"
+
+namespace vramwalk {
+
+struct RunArguments {
+  std::string suite = "quick";
+  std::vector<std::string> devices;
+  std::optional<std::string> out;
+  RunOptions options;
+};
+
+int list_command(bool json);
+int run_command(const RunArguments& arguments, bool json);
+int suites_command(const std::optional<std::string>& suite, bool json);
+int report_command(const std::string& folder, bool json);
+
+std::string version_text();
+
+}  // namespace vramwalk

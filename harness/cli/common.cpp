@@ -1,0 +1,50 @@
+#include "cli/common.h"
+
+#include <fmt/core.h>
+
+#include <system_error>
+
+#include "core/input_error.h"
+#include "core/text.h"
+#include "os/files.h"
+#include "report/json.h"
+#include "report/text.h"
+
+namespace vramwalk {
+
+SuiteSource find_suite(const std::string& name) {
+  std::vector<std::string> names;
+  for (const SuiteSource& suite : built_in_suites()) {
+    if (suite.origin == name) return suite;
+    names.push_back(suite.origin);
+  }
+  if (!os::exists(name) && name.find_first_of("./") == std::string::npos) {
+    throw InputError(fmt::format("unknown suite '{}'; {}", name, suggestion(name, names)));
+  }
+  try {
+    return {name, os::read_all(os::open_to_read(name), kMaxSuiteBytes)};
+  } catch (const std::system_error& error) {
+    const bool too_large = error.code() == std::errc::file_too_large;
+    throw InputError(
+        fmt::format("cannot read the suite file '{}': {}", name,
+                    too_large ? "it is above the limit of " + format_bytes(kMaxSuiteBytes) : error.code().message()));
+  }
+}
+
+bool is_capable_terminal(os::Stream stream) { return os::is_terminal(stream) && os::environment("TERM") != "dumb"; }
+
+Palette output_palette() {
+  return Palette(is_capable_terminal(os::Stream::output) && os::environment("NO_COLOR").value_or("").empty());
+}
+
+void show(const std::string& text) {
+  if (!os::print(os::Stream::output, text)) complain("cannot write to standard output");
+}
+
+void show_result(const Result& result, const std::string& folder, bool json) {
+  show(json ? result_json(result, folder) : result_text(result, folder, output_palette()));
+}
+
+void complain(const std::string& message) { os::print(os::Stream::errors, "vramwalk: " + printable(message) + "\n"); }
+
+}  // namespace vramwalk

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+#include "os/console.h"
+#include "report/palette.h"
+
+namespace vramwalk {
+
+// A built-in suite by name, else a file. Throws InputError.
+SuiteSource find_suite(const std::string& name);
+
+bool is_capable_terminal(os::Stream stream);
+Palette output_palette();
+
+// To standard output. A failure is told on standard error, and leaves the exit code to the verdict.
+void show(const std::string& text);
+void show_result(const Result& result, const std::string& folder, bool json);
+void complain(const std::string& message);
+
+}  // namespace vramwalk

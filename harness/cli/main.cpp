@@ -1,0 +1,161 @@
+// The command line. This is the only file that sees CLI11.
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <random>
+#include <span>
+
+#include "cli/commands.h"
+#include "cli/common.h"
+#include "core/input_error.h"
+#include "core/text.h"
+#include "os/process.h"
+#include "report/json.h"
+#include "supervisor/workers.h"
+
+namespace vramwalk {
+namespace {
+
+// An option whose text one of our own parsers reads. Its errors gain the option's name.
+template <class Target, class Parse>
+void add_parsed(CLI::App& command, const std::string& name, const char* value_name, Target& target, Parse parse,
+                const char* help) {
+  const auto store = [&target, parse, name](const std::string& text) {
+    try {
+      target = parse(text);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}: {}", name, error.what()));
+    }
+  };
+  command.add_option_function<std::string>(name, store, help)->type_name(value_name);
+}
+
+std::string as_given(const std::string& text) { return text; }
+
+ImageChoice parse_image(const std::string& text) {
+  if (text == "auto") return ImageChoice::automatic;
+  if (text == "machine-code") return ImageChoice::machine_code;
+  if (text == "ptx") return ImageChoice::ptx;
+  throw InputError(fmt::format("unknown image '{}'; {}", text, suggestion(text, {"auto", "machine-code", "ptx"})));
+}
+
+bool parse_is_json(const std::string& text) {
+  if (text == "json" || text == "text") return text == "json";
+  throw InputError(fmt::format("unknown format '{}'; {}", text, suggestion(text, {"text", "json"})));
+}
+
+void add_run_options(CLI::App& run, RunArguments& arguments) {
+  RunOptions& options = arguments.options;
+  run.add_option("SUITE", arguments.suite, "A built-in suite or a TOML file (default: quick)")->type_name("");
+  run.add_option("--device", arguments.devices,
+                 "cuda:0, hip:1, host, a PCI address or a UUID; repeatable (default: every GPU)")
+      ->type_name("DEVICE")
+      ->allow_extra_args(false);
+  add_parsed(run, "--size", "SIZE", options.size, parse_size, "Take only this much: 3.5GiB, or 90% of what is free");
+  add_parsed(run, "--range", "BEGIN-END", options.range, parse_range, "Test only these offsets, such as 3GiB-3.5GiB");
+  add_parsed(run, "--duration", "TIME", options.duration, parse_seconds,
+             "Repeat the suite with fresh data for this long, such as 10m");
+  add_parsed(run, "--seed", "NUMBER", options.seed, parse_integer, "Use the data of an earlier run (default: random)");
+  add_parsed(run, "--hang-timeout", "TIME", options.hang_timeout, parse_seconds,
+             "A launch that takes longer is a hang (default: 30s)");
+  add_parsed(run, "--setup-timeout", "TIME", options.setup_timeout, parse_seconds,
+             "Give up on a driver that is silent outside a launch (default: 2m)");
+  add_parsed(run, "--min-coverage", "SHARE", options.min_coverage, parse_share,
+             "Testing less of a card is incomplete (default: 50%)");
+  add_parsed(run, "--image", "KIND", options.image, parse_image,
+             "NVIDIA kernels: auto, machine-code or ptx (default: auto)");
+  run.add_flag("--fail-fast", options.fail_fast, "Stop every device at the first failure");
+  add_parsed(run, "--out", "DIR", arguments.out, as_given,
+             "The run's folder (default: a new one in ~/.local/state/vramwalk/runs)");
+}
+
+void check_together(const RunOptions& options) {
+  if (options.size && options.range && options.size->bytes != 0 && options.range->end > options.size->bytes) {
+    throw InputError(fmt::format("--range ends at {}, beyond the {} of --size", format_bytes(options.range->end),
+                                 format_bytes(options.size->bytes)));
+  }
+}
+
+int dispatch(std::vector<std::string> words, bool& json) {
+  CLI::App app("Tests GPU memory, and says which ranges are wrong, fault or slow down.", "vramwalk");
+  app.footer("Exit codes: 0 pass, 1 fail, 2 bad input, 3 incomplete, 4 degraded.\nExample: vramwalk run");
+  app.set_version_flag("--version", version_text());
+  app.require_subcommand(0, 1);
+  constexpr const char* kJsonHelp = "Print one JSON document on standard output";
+  app.add_flag("--json", kJsonHelp);
+  std::vector<std::string> names;
+  const auto add_command = [&](const char* name, const char* help, const std::string& example) {
+    names.emplace_back(name);
+    CLI::App* const command = app.add_subcommand(name, help)->footer("Example: vramwalk " + example);
+    command->add_flag("--json", kJsonHelp);
+    return command;
+  };
+
+  const CLI::App* const list = add_command("list", "Show the devices, and why a back end has none", "list --json");
+
+  RunArguments arguments;
+  arguments.options.seed = std::random_device()();
+  CLI::App* const run = add_command("run", "Test memory", "run quick --device cuda:0 --duration 10m");
+  add_run_options(*run, arguments);
+
+  std::optional<std::string> suite;
+  CLI::App* const suites =
+      add_command("suites", "Show the built-in suites, or one suite's TOML", "suites quick > mine.toml");
+  add_parsed(*suites, "SUITE", "", suite, as_given, "A built-in suite, or a file to check");
+
+  std::string folder;
+  bool format_is_json = false;
+  CLI::App* const report = add_command("report", "Report a stored run, finished or not", "report my-run --format json");
+  report->add_option("RUN", folder, "The run's folder")->required()->type_name("");
+  add_parsed(*report, "--format", "FORMAT", format_is_json, parse_is_json, "text or json (default: text)");
+
+  if (!words.empty() && !words.front().starts_with('-') && std::ranges::find(names, words.front()) == names.end()) {
+    throw InputError(fmt::format("unknown command '{}'; {}", words.front(), suggestion(words.front(), names)));
+  }
+  try {
+    std::ranges::reverse(words);  // as CLI11 wants them
+    app.parse(words);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    throw InputError(fmt::format("{}; see --help", error.what()));
+  }
+  check_together(arguments.options);
+  json = json || format_is_json;
+
+  if (list->parsed()) return list_command(json);
+  if (run->parsed()) return run_command(arguments, json);
+  if (suites->parsed()) return suites_command(suite, json);
+  if (report->parsed()) return report_command(folder, json);
+  throw InputError(
+      fmt::format("name a command: {}; `vramwalk run` tests every GPU, and --help tells more", joined(names)));
+}
+
+int refuse(const std::string& message, bool json, int exit_code) {
+  complain(message);
+  if (json) show(error_json(message));
+  return exit_code;
+}
+
+int run_program(const std::vector<std::string>& words) {
+  if (words.size() == 1 && words.front() == kWorkerArgument) be_worker();
+  os::catch_signals();
+  // Read ahead of the parser, so that its errors are JSON too.
+  bool json = std::ranges::find(words, "--json") != words.end();
+  try {
+    return dispatch(words, json);
+  } catch (const InputError& error) {
+    return refuse(error.what(), json, kExitBadInput);
+  } catch (const std::exception& error) {
+    return refuse(fmt::format("internal error: {}", error.what()), json, exit_code_of(Verdict::incomplete));
+  }
+}
+
+}  // namespace
+}  // namespace vramwalk
+
+// NOLINTNEXTLINE(bugprone-exception-escape): only a worker without a supervisor can throw
+int main(int count, char** arguments) {
+  const auto words = std::span(arguments, static_cast<size_t>(count)).subspan(1);
+  return vramwalk::run_program({words.begin(), words.end()});
+}

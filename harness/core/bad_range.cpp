@@ -1,0 +1,118 @@
+#include "core/bad_range.h"
+
+#include <tuple>
+#include <utility>
+
+namespace vramwalk {
+namespace {
+
+// Scattered errors in the same bits are taken for one defect across a gap of this size.
+constexpr u64 kScatterGap = kMiB;
+
+u64 gap_between(const BadRange& low, const BadRange& high) { return subtract_or_zero(high.range.begin, low.range.end); }
+
+bool looks_like_one_defect(const BadRange& low, const BadRange& high) {
+  if (low.signature != high.signature || low.alias_distance != high.alias_distance) return false;
+  const u64 gap = gap_between(low, high);
+  const bool loose = low.scattered || high.scattered || low.signature == Signature::transient;
+  return gap == 0 || (loose && gap <= kScatterGap && (low.bit_mask() & high.bit_mask()) != 0);
+}
+
+// Keeps samples from all over the range, one for each word.
+void thin_samples(std::vector<Sample>& samples) {
+  std::ranges::stable_sort(samples, {}, &Sample::offset);
+  const auto repeats = std::ranges::unique(samples, {}, &Sample::offset);
+  samples.erase(repeats.begin(), repeats.end());
+  if (samples.size() <= kMaxRangeSamples) return;
+  for (size_t i = 1; i < kMaxRangeSamples; ++i) samples[i] = samples[i * (samples.size() - 1) / (kMaxRangeSamples - 1)];
+  samples.resize(kMaxRangeSamples);
+}
+
+void absorb(BadRange& into, const BadRange& other) {
+  into.scattered = into.scattered || other.scattered || gap_between(into, other) > 0;
+  into.range = into.range.joined_with(other.range);
+  into.errors += other.errors;
+  for (size_t bit = 0; bit < into.bit_errors.size(); ++bit) into.bit_errors[bit] += other.bit_errors[bit];
+  if (into.alias_distance != other.alias_distance) into.alias_distance.reset();
+  into.samples.insert(into.samples.end(), other.samples.begin(), other.samples.end());
+}
+
+template <class Predicate>
+std::vector<BadRange> join_neighbours(std::vector<BadRange> ranges, Predicate belong_together) {
+  std::vector<BadRange> merged;
+  for (BadRange& range : ranges) {
+    merged.push_back(std::move(range));
+    // A range that has grown may now belong with the one before it too.
+    while (merged.size() > 1 && belong_together(merged[merged.size() - 2], merged.back())) {
+      absorb(merged[merged.size() - 2], merged.back());
+      merged.pop_back();
+    }
+  }
+  return merged;
+}
+
+std::vector<BadRange> join_closest(std::vector<BadRange> ranges, size_t limit) {
+  std::ranges::stable_sort(ranges, {}, [](const BadRange& bad) { return std::pair(bad.signature, bad.range.begin); });
+  std::vector<u64> gaps;
+  for (size_t i = 1; i < ranges.size(); ++i) {
+    if (ranges[i - 1].signature == ranges[i].signature) gaps.push_back(gap_between(ranges[i - 1], ranges[i]));
+  }
+  if (gaps.empty()) return ranges;
+  std::ranges::sort(gaps);
+  const u64 widest = gaps[std::min(ranges.size() - limit, gaps.size()) - 1];
+  return join_neighbours(std::move(ranges), [&](const BadRange& low, const BadRange& high) {
+    return low.signature == high.signature && gap_between(low, high) <= widest;
+  });
+}
+
+}  // namespace
+
+const char* name_of(Signature signature) {
+  switch (signature) {
+    case Signature::stuck: return "stuck";
+    case Signature::disturbed: return "disturbed";
+    case Signature::transient: return "transient";
+    case Signature::alias: return "alias";
+    case Signature::retention: return "retention";
+    case Signature::unknown: break;
+  }
+  return "unknown";
+}
+
+BadRange BadRange::of_word(const Sample& sample) {
+  BadRange bad{.range = {sample.offset, sample.offset + sizeof(u32)}, .errors = 1, .samples = {sample}};
+  for (u32 bit = 0; bit < bad.bit_errors.size(); ++bit)
+    bad.bit_errors[bit] = ((sample.expected ^ sample.read) >> bit) & 1U;
+  return bad;
+}
+
+u32 BadRange::bit_mask() const {
+  u32 mask = 0;
+  for (u32 bit = 0; bit < bit_errors.size(); ++bit) mask |= (bit_errors[bit] != 0 ? 1U : 0U) << bit;
+  return mask;
+}
+
+std::vector<u32> BadRange::bits() const {
+  std::vector<u32> positions;
+  for (u32 bit = 0; bit < bit_errors.size(); ++bit) {
+    if (bit_errors[bit] != 0) positions.push_back(bit);
+  }
+  return positions;
+}
+
+std::vector<BadRange> merge_bad_ranges(std::vector<BadRange> ranges, size_t limit) {
+  std::ranges::stable_sort(
+      ranges, {}, [](const BadRange& bad) { return std::tuple(bad.signature, bad.alias_distance, bad.range.begin); });
+  ranges = join_neighbours(std::move(ranges), looks_like_one_defect);
+  if (ranges.size() > limit) ranges = join_closest(std::move(ranges), limit);
+  for (BadRange& bad : ranges) thin_samples(bad.samples);
+  std::ranges::stable_sort(ranges, {}, [](const BadRange& bad) { return bad.range.begin; });
+  return ranges;
+}
+
+void add_bad_ranges(std::vector<BadRange>& ranges, const std::vector<BadRange>& more) {
+  ranges.insert(ranges.end(), more.begin(), more.end());
+  ranges = merge_bad_ranges(std::move(ranges));
+}
+
+}  // namespace vramwalk

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/range.h"
+
+namespace vramwalk {
+
+enum class MemoryKind : std::uint8_t { discrete, integrated, host };
+
+const char* name_of(MemoryKind kind);
+
+struct DeviceInfo {
+  std::string backend;
+  int ordinal = 0;
+  std::string name{};
+  std::string pci{};     // empty where there is none
+  std::string uuid{};    // likewise
+  std::string target{};  // sm_90, gfx906, or the host's instruction set
+  std::string driver{};
+  MemoryKind kind = MemoryKind::discrete;
+  u64 memory_bytes = 0;
+  u64 cache_bytes = 0;  // the last level
+  u32 compute_units = 1;
+  std::optional<bool> display{};  // whether it drives one; nothing where there is no way to tell
+
+  // What --device calls it: cuda:0, hip:1, host.
+  [[nodiscard]] std::string id() const;
+};
+
+// A back end that offers no device.
+struct MissingBackend {
+  std::string backend;
+  std::string cause;  // a fixed word for scripts
+  std::string reason;
+  std::string remedy;
+};
+
+// The cause where the driver crashed or hung, so that it may hide cards.
+inline constexpr const char* kListingFailed = "listing-failed";
+
+}  // namespace vramwalk

@@ -1,0 +1,130 @@
+// Everything that is known about a run. Workers emit events, the journal keeps them, and analysis reads them.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/bad_range.h"
+#include "core/job.h"
+
+namespace vramwalk {
+
+inline constexpr int kFormatVersion = 1;
+
+// A bin is slow below this share of the rate of good memory, timed at the same moment.
+inline constexpr double kSlowShare = 0.88;
+
+struct SpeedBin {
+  Range range;
+  double gbps = 0;   // the best that was seen
+  double share = 1;  // of the rate of good memory
+  bool slow = false;
+};
+
+struct Rate {
+  std::string name;
+  double gbps = 0;
+};
+
+struct RunStarted {
+  int format = kFormatVersion;
+  std::string version;
+  std::string time;
+  std::string suite_name;
+  SuiteSource suite;
+  std::vector<std::string> tests;
+  RunOptions options;
+};
+
+struct DeviceFound {
+  DeviceInfo info;
+};
+
+struct ArenaTaken {
+  std::string image;
+  u64 free_bytes = 0;
+  u64 headroom_bytes = 0;  // left for a display or for the host
+  u64 arena_bytes = 0;
+  Range range;  // the part to test
+};
+
+struct TestStarted {
+  std::string test;
+};
+
+struct TestFinished {
+  std::string test;
+  double seconds = 0;
+  double device_seconds = 0;
+  u64 moved_bytes = 0;
+};
+
+// Sent before and after every piece of device work, so that the last one says what a dead worker was doing.
+struct Progress {
+  std::string test;
+  std::string step;
+  std::optional<Range> in_flight;
+  u64 round = 1;
+  double done = 0;  // share of the first round
+  u64 moved_bytes = 0;
+  std::vector<Range> tested;  // written, read back from DRAM and compared
+};
+
+struct ErrorsFound {
+  std::vector<BadRange> ranges;
+};
+
+// The memory that holds the kernels' counters, outside the arena, gave wrong data.
+struct CountersCorrupted {
+  BadRange errors;
+};
+
+struct SpeedsMeasured {
+  std::vector<SpeedBin> bins;
+};
+
+struct RatesMeasured {
+  std::vector<Rate> rates;
+};
+
+// Something asked for could not be done or proved.
+struct Problem {
+  std::string message;
+};
+
+struct DeviceFailed {
+  std::string message;
+  bool timed_out = false;  // the driver's own watchdog ended the launch
+};
+
+struct WorkerFinished {};
+
+enum class Ending : std::uint8_t { exited, aborted, killed, hung, silent, stopped };
+
+struct WorkerEnded {
+  Ending ending = Ending::exited;
+  std::string message;
+  std::string output;  // the end of what it printed
+};
+
+struct RunEnded {
+  std::string stopped_by;  // empty unless it was cut short
+};
+
+using Event = std::variant<RunStarted, MissingBackend, DeviceFound, ArenaTaken, TestStarted, TestFinished, Progress,
+                           ErrorsFound, CountersCorrupted, SpeedsMeasured, RatesMeasured, Problem, DeviceFailed,
+                           WorkerFinished, WorkerEnded, RunEnded>;
+
+using EventSink = std::function<void(const Event&)>;
+
+// One line of the journal.
+struct Record {
+  double seconds = 0;
+  std::string device;  // empty for the run as a whole
+  Event event;
+};
+
+}  // namespace vramwalk

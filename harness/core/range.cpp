@@ -1,0 +1,36 @@
+#include "core/range.h"
+
+namespace vramwalk {
+
+void RangeSet::add(Range range) {
+  if (range.empty()) return;
+  const auto first = std::ranges::lower_bound(ranges_, range.begin, {}, &Range::end);
+  auto last = first;
+  for (; last != ranges_.end() && last->begin <= range.end; ++last) range = range.joined_with(*last);
+  ranges_.insert(ranges_.erase(first, last), range);
+}
+
+void RangeSet::remove(Range range) { ranges_ = without(ranges_, range); }
+
+u64 RangeSet::bytes() const { return total_bytes(ranges_); }
+
+u64 total_bytes(const std::vector<Range>& ranges) {
+  u64 total = 0;
+  for (const Range& range : ranges) total += range.size();
+  return total;
+}
+
+std::vector<Range> without(const std::vector<Range>& ranges, Range hole) {
+  std::vector<Range> rest;
+  for (const Range& range : ranges) {
+    if (!range.overlaps(hole)) {
+      rest.push_back(range);
+      continue;
+    }
+    if (range.begin < hole.begin) rest.push_back({range.begin, hole.begin});
+    if (hole.end < range.end) rest.push_back({hole.end, range.end});
+  }
+  return rest;
+}
+
+}  // namespace vramwalk

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/range.h"
+
+namespace vramwalk {
+
+inline constexpr u64 kMaxSuiteBytes = kMiB;
+inline constexpr size_t kMaxSuiteTests = 1000;
+inline constexpr const char* kSelfCheckName = "self-check";
+
+struct Setting {
+  std::string value;
+  u32 line = 0;
+};
+
+// One [[test]] table. Which settings are valid is for the probe to say.
+struct TestSpec {
+  std::string name;  // unique in its suite
+  Setting probe;
+  std::map<std::string, Setting> settings;
+};
+
+// A suite as it was given: where it came from, for messages, and its TOML.
+struct SuiteSource {
+  std::string origin;
+  std::string text;
+};
+
+struct Suite {
+  std::string origin;
+  std::string name;
+  std::string description;
+  std::optional<double> duration;
+  std::vector<TestSpec> tests;
+};
+
+// Throws InputError with the line and the cause.
+Suite parse_suite(const SuiteSource& source);
+
+[[noreturn]] void refuse_suite_line(std::string_view origin, u32 line, std::string_view why);
+
+// The files of suites/, each with its name as origin.
+const std::vector<SuiteSource>& built_in_suites();
+
+}  // namespace vramwalk

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/range.h"
+
+namespace vramwalk {
+
+std::string_view trimmed(std::string_view text);
+std::string lower_case(std::string_view text);
+std::vector<std::string_view> split(std::string_view text, char separator);
+std::string joined(const std::vector<std::string>& parts, std::string_view separator = ", ");
+
+// The whole of `text` as a number, or nothing.
+std::optional<u64> whole_number(std::string_view text, int base = 10);
+
+// One line that is safe for a terminal: control characters and invalid UTF-8 become \xNN.
+std::string printable(std::string_view text);
+
+// "1 range", "2 ranges".
+std::string counted(u64 count, std::string_view noun);
+
+// "did you mean 'x'?" where one choice is close to `word`, else a list of the choices.
+std::string suggestion(std::string_view word, const std::vector<std::string>& choices);
+
+}  // namespace vramwalk

@@ -1,0 +1,139 @@
+#include "core/wire.h"
+
+#include <array>
+#include <nlohmann/json.hpp>
+
+template <class Value>
+struct nlohmann::adl_serializer<std::optional<Value>> {
+  static void to_json(json& out, const std::optional<Value>& value) { out = value ? json(*value) : json(); }
+  static void from_json(const json& in, std::optional<Value>& value) {
+    value = in.is_null() ? std::nullopt : std::optional(in.get<Value>());
+  }
+};
+
+namespace vramwalk {
+
+using nlohmann::json;
+
+// These names are the journal's format. A field that a line lacks takes its default, so fields can be added.
+// NOLINTBEGIN(misc-use-internal-linkage, modernize-avoid-c-arrays, modernize-type-traits, misc-const-correctness)
+#define VRAMWALK_FIELDS NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT
+NLOHMANN_JSON_SERIALIZE_ENUM(MemoryKind, {{MemoryKind::discrete, "discrete"},
+                                          {MemoryKind::integrated, "integrated"},
+                                          {MemoryKind::host, "host"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(ImageChoice, {{ImageChoice::automatic, "auto"},
+                                           {ImageChoice::machine_code, "machine-code"},
+                                           {ImageChoice::ptx, "ptx"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Signature, {{Signature::unknown, "unknown"},
+                                         {Signature::stuck, "stuck"},
+                                         {Signature::disturbed, "disturbed"},
+                                         {Signature::transient, "transient"},
+                                         {Signature::alias, "alias"},
+                                         {Signature::retention, "retention"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Ending, {{Ending::exited, "exited"},
+                                      {Ending::aborted, "aborted"},
+                                      {Ending::killed, "killed"},
+                                      {Ending::hung, "hung"},
+                                      {Ending::silent, "silent"},
+                                      {Ending::stopped, "stopped"}})
+VRAMWALK_FIELDS(Range, begin, end)
+VRAMWALK_FIELDS(Size, bytes, share)
+VRAMWALK_FIELDS(Sample, offset, expected, read, reread)
+VRAMWALK_FIELDS(BadRange, range, errors, bit_errors, signature, scattered, alias_distance, samples, test)
+VRAMWALK_FIELDS(DeviceInfo, backend, ordinal, name, pci, uuid, target, driver, kind, memory_bytes, cache_bytes,
+                compute_units, display)
+VRAMWALK_FIELDS(SuiteSource, origin, text)
+VRAMWALK_FIELDS(RunOptions, size, range, duration, seed, hang_timeout, setup_timeout, min_coverage, fail_fast, image)
+VRAMWALK_FIELDS(Job, device, suite, options, host_memory_users)
+VRAMWALK_FIELDS(SpeedBin, range, gbps, share, slow)
+VRAMWALK_FIELDS(Rate, name, gbps)
+VRAMWALK_FIELDS(RunStarted, format, version, time, suite_name, suite, tests, options)
+VRAMWALK_FIELDS(MissingBackend, backend, cause, reason, remedy)
+VRAMWALK_FIELDS(DeviceFound, info)
+VRAMWALK_FIELDS(ArenaTaken, image, free_bytes, headroom_bytes, arena_bytes, range)
+VRAMWALK_FIELDS(TestStarted, test)
+VRAMWALK_FIELDS(TestFinished, test, seconds, device_seconds, moved_bytes)
+VRAMWALK_FIELDS(Progress, test, step, in_flight, round, done, moved_bytes, tested)
+VRAMWALK_FIELDS(ErrorsFound, ranges)
+VRAMWALK_FIELDS(CountersCorrupted, errors)
+VRAMWALK_FIELDS(SpeedsMeasured, bins)
+VRAMWALK_FIELDS(RatesMeasured, rates)
+VRAMWALK_FIELDS(Problem, message)
+VRAMWALK_FIELDS(DeviceFailed, message, timed_out)
+VRAMWALK_FIELDS(WorkerEnded, ending, message, output)
+VRAMWALK_FIELDS(RunEnded, stopped_by)
+#undef VRAMWALK_FIELDS
+
+void to_json(json& out, const WorkerFinished& /*event*/) { out = json::object(); }
+void from_json(const json& /*in*/, WorkerFinished& /*event*/) {}
+// NOLINTEND(misc-use-internal-linkage, modernize-avoid-c-arrays, modernize-type-traits, misc-const-correctness)
+
+namespace {
+
+struct EventKind {
+  std::string_view name;
+  bool (*holds)(const Event&);
+  Event (*read)(const json&);
+};
+
+template <class Alternative>
+constexpr EventKind kind(std::string_view name) {
+  return {name, [](const Event& event) { return std::holds_alternative<Alternative>(event); },
+          [](const json& in) { return Event(in.get<Alternative>()); }};
+}
+
+constexpr std::array kEventKinds{
+    kind<RunStarted>("run-started"),
+    kind<MissingBackend>("backend-missing"),
+    kind<DeviceFound>("device-found"),
+    kind<ArenaTaken>("arena-taken"),
+    kind<TestStarted>("test-started"),
+    kind<TestFinished>("test-finished"),
+    kind<Progress>("progress"),
+    kind<ErrorsFound>("errors-found"),
+    kind<CountersCorrupted>("counters-corrupted"),
+    kind<SpeedsMeasured>("speeds-measured"),
+    kind<RatesMeasured>("rates-measured"),
+    kind<Problem>("problem"),
+    kind<DeviceFailed>("device-failed"),
+    kind<WorkerFinished>("worker-finished"),
+    kind<WorkerEnded>("worker-ended"),
+    kind<RunEnded>("run-ended"),
+};
+static_assert(kEventKinds.size() == std::variant_size_v<Event>);
+
+std::string one_line(const json& value) { return value.dump(-1, ' ', false, json::error_handler_t::replace) + "\n"; }
+
+}  // namespace
+
+std::string encode(const Record& record) {
+  json out = std::visit([](const auto& event) { return json(event); }, record.event);
+  out["event"] =
+      std::ranges::find_if(kEventKinds, [&](const EventKind& each) { return each.holds(record.event); })->name;
+  out["at"] = record.seconds;
+  if (!record.device.empty()) out["device"] = record.device;
+  return one_line(out);
+}
+
+std::string encode(const Job& job) { return one_line(job); }
+
+std::optional<Record> decode_record(std::string_view line) {
+  try {
+    const json in = json::parse(line);
+    const auto* const found = std::ranges::find(kEventKinds, in.at("event").get<std::string>(), &EventKind::name);
+    if (found == kEventKinds.end()) return std::nullopt;
+    return Record{in.at("at").get<double>(), in.value("device", ""), found->read(in)};
+  } catch (const json::exception&) {
+    return std::nullopt;
+  }
+}
+
+std::optional<Job> decode_job(std::string_view line) {
+  try {
+    return json::parse(line).get<Job>();
+  } catch (const json::exception&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace vramwalk

@@ -1,0 +1,73 @@
+#include "device/absence.h"
+
+#include <fmt/core.h>
+
+#include "device/driver.h"
+#include "os/files.h"
+
+namespace vramwalk {
+namespace {
+
+MissingBackend hidden_by(const char* backend, const char* variable, const std::string& value) {
+  return {backend, "hidden", fmt::format("{} is set to '{}', which leaves no GPU visible", variable, value),
+          fmt::format("Unset {}, or name a GPU that exists in it.", variable)};
+}
+
+MissingBackend failed_to_start(const char* backend, abi::Status status, const char* remedy) {
+  return {backend, "driver-error", "the driver does not start: " + describe_status(status), remedy};
+}
+
+}  // namespace
+
+MissingBackend explain_cuda_absence(abi::Status status, const std::string& library) {
+  switch (status) {
+    case abi::kStubLibrary:
+      return {"cuda", "stub-library", library + " is the CUDA Toolkit's stub, not a driver",
+              "Take its folder out of LD_LIBRARY_PATH, and install NVIDIA's driver."};
+    case abi::kNoDevice:
+    case abi::kInvalidDevice:
+      if (const auto value = os::environment("CUDA_VISIBLE_DEVICES"))
+        return hidden_by("cuda", "CUDA_VISIBLE_DEVICES", *value);
+      return {"cuda", "no-device", "the driver finds no device",
+              "Check that nvidia-smi shows the card; in a container, pass --gpus all."};
+    case abi::kDriverMismatch:
+    case abi::kCompatUnsupported:
+      return failed_to_start(
+          "cuda", status,
+          "The library and the kernel module differ in version: reboot after a driver update, or remove cuda-compat.");
+    case abi::kSystemNotReady:
+      return failed_to_start("cuda", status, "On a system with NVSwitch, start nvidia-fabricmanager.");
+    default: return failed_to_start("cuda", status, "Look at nvidia-smi and at the kernel log (dmesg).");
+  }
+}
+
+MissingBackend explain_hip_absence(abi::Status status) {
+  const os::Path kfd = os::system_path("/dev/kfd");
+  if (os::exists(kfd) && !os::can_read_and_write(kfd)) {
+    return {"hip", "no-permission", "this user may not open /dev/kfd",
+            "Run `sudo usermod -aG render,video $USER`, and log in again."};
+  }
+  if (!os::exists(kfd)) {
+    return {"hip", "no-device", "there is no device: /dev/kfd is missing",
+            "For an AMD card, load the amdgpu module; in a container, pass --device /dev/kfd --device /dev/dri."};
+  }
+  // An empty ROCR_VISIBLE_DEVICES hides every GPU. The other two count as unset when empty.
+  if (const auto value = os::environment("ROCR_VISIBLE_DEVICES"))
+    return hidden_by("hip", "ROCR_VISIBLE_DEVICES", *value);
+  for (const char* variable : {"HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"}) {
+    if (const auto value = os::environment(variable); value && !value->empty())
+      return hidden_by("hip", variable, *value);
+  }
+  if (const auto value = os::environment("HSA_OVERRIDE_GFX_VERSION")) {
+    return {"hip", "hidden", fmt::format("no device appears with HSA_OVERRIDE_GFX_VERSION set to '{}'", *value),
+            "Unset it: ROCm drops a GPU whose override is malformed or names no chip, and vramwalk needs none."};
+  }
+  if (status != abi::kNoDevice && status != abi::kInvalidDevice) {
+    return failed_to_start("hip", status, "Look at rocminfo and at the kernel log (dmesg).");
+  }
+  return {"hip", "no-device", "the runtime finds no device",
+          "Check that rocminfo shows the card: this ROCm may not know it, or /dev/dri/renderD* may be closed to this "
+          "user."};
+}
+
+}  // namespace vramwalk

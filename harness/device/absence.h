@@ -1,0 +1,14 @@
+// Why a driver that loaded offers no device, and what to do about it.
+#pragma once
+
+#include <string>
+
+#include "core/device_info.h"
+#include "device/driver_abi.h"
+
+namespace vramwalk {
+
+MissingBackend explain_cuda_absence(abi::Status status, const std::string& library);
+MissingBackend explain_hip_absence(abi::Status status);
+
+}  // namespace vramwalk

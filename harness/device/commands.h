@@ -1,0 +1,66 @@
+// Device memory, and the work that can be done on it.
+#pragma once
+
+#include <functional>
+#include <utility>
+#include <variant>
+
+#include "kernels/abi.h"
+
+namespace vramwalk {
+
+// A byte in an allocation. Only the device knows what the handle means.
+struct Place {
+  u64 handle = 0;
+  u64 offset = 0;
+};
+
+class Buffer {
+ public:
+  Buffer() = default;
+  Buffer(u64 handle, std::function<void()> release) : handle_(handle), release_(std::move(release)) {}
+  Buffer(Buffer&& other) noexcept : handle_(other.handle_), release_(std::exchange(other.release_, nullptr)) {}
+  Buffer& operator=(Buffer&& other) noexcept {
+    std::swap(handle_, other.handle_);
+    std::swap(release_, other.release_);
+    return *this;
+  }
+  Buffer(const Buffer&) = delete;
+  Buffer& operator=(const Buffer&) = delete;
+  ~Buffer() {
+    if (release_) release_();
+  }
+
+  explicit operator bool() const { return release_ != nullptr; }
+  [[nodiscard]] Place at(u64 offset) const { return {handle_, offset}; }
+
+ private:
+  u64 handle_ = 0;
+  std::function<void()> release_;
+};
+
+// One launch of a kernel. The device chooses `arguments.blocks`.
+struct Walk {
+  kernels::Action action = kernels::Action::check;
+  Place data;
+  Place totals;
+  Place cells;
+  kernels::WalkArguments arguments{};
+};
+
+// The driver's own copy and memset.
+struct DriverCopy {
+  Place to;
+  Place from;
+  u64 bytes = 0;
+};
+
+struct DriverSet {
+  Place to;
+  u32 word = 0;
+  u64 bytes = 0;
+};
+
+using Command = std::variant<Walk, DriverCopy, DriverSet>;
+
+}  // namespace vramwalk

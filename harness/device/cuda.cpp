@@ -1,0 +1,93 @@
+#include "device/cuda.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/text.h"
+#include "device/absence.h"
+#include "device/backends.h"
+#include "device/sysfs.h"
+
+namespace vramwalk {
+namespace {
+
+std::string format_uuid(const abi::Uuid& uuid) {
+  std::string text = "GPU-";
+  for (size_t at = 0; at < uuid.size(); ++at) {
+    const bool starts_group = at == 4 || at == 6 || at == 8 || at == 10;
+    text += fmt::format("{}{:02x}", starts_group ? "-" : "", uuid[at]);
+  }
+  return text;
+}
+
+// 90 for sm_90; 0 for anything else.
+u64 capability_of(std::string_view target) {
+  return target.starts_with("sm_") ? whole_number(target.substr(3)).value_or(0) : 0;
+}
+
+class Cuda final : public Driver {
+ public:
+  Cuda()
+      : Driver("cuda", {"libcuda.so.1"},
+               "For an NVIDIA card, install NVIDIA's driver; in a container, pass --gpus all.") {
+#define VRAMWALK_BIND(name, symbol, parameters, required) bind(own_.name, #symbol, required);
+    VRAMWALK_CUDA_ENTRY_POINTS(VRAMWALK_BIND)
+#undef VRAMWALK_BIND
+    if (const abi::Status status = start(); status != abi::kSuccess) {
+      throw BackendUnavailable(explain_cuda_absence(status, library_path()));
+    }
+  }
+
+  [[nodiscard]] DeviceInfo describe(int ordinal) const override {
+    DeviceInfo info = describe_shared(ordinal);
+    abi::Uuid uuid{};
+    const auto& get_uuid = own_.instance_uuid.call != nullptr ? own_.instance_uuid : own_.device_uuid;
+    if (get_uuid.call != nullptr && get_uuid.call(&uuid, handle_of(ordinal)) == abi::kSuccess)
+      info.uuid = format_uuid(uuid);
+    info.target = fmt::format("sm_{}{}", attribute(ordinal, abi::cuda::kCapabilityMajor),
+                              attribute(ordinal, abi::cuda::kCapabilityMinor));
+    info.driver = fmt::format("CUDA {}.{}", version() / 1000, version() % 1000 / 10);
+    info.kind = attribute(ordinal, abi::cuda::kIntegrated) != 0 ? MemoryKind::integrated : MemoryKind::discrete;
+    const int cache_bytes = attribute(ordinal, abi::cuda::kL2Bytes);
+    info.cache_bytes = cache_bytes > 0 ? static_cast<u64>(cache_bytes) : kAssumedCacheBytes;
+    info.compute_units = static_cast<u32>(std::max(1, attribute(ordinal, abi::cuda::kMultiprocessors)));
+    info.display = attribute(ordinal, abi::cuda::kWatchdog) != 0 || has_connected_display(info.pci).value_or(false);
+    return info;
+  }
+
+  void select(int ordinal) override {
+    abi::Handle context = nullptr;
+    call(own_.retain_context, &context, handle_of(ordinal));
+    call(own_.set_context, context);
+  }
+
+  [[nodiscard]] std::vector<Image> images_for(const DeviceInfo& device, ImageChoice choice) const override {
+    const u64 card = capability_of(device.target);
+    std::vector<Image> images;
+    for (const Image& image : built_in_images()) {
+      // Machine code runs on its own and on later cards of the same major version.
+      const u64 built_for = capability_of(image.target);
+      const bool fits = built_for != 0 && built_for / 10 == card / 10 && built_for <= card;
+      if (image.target == "ptx" ? choice != ImageChoice::machine_code : fits && choice != ImageChoice::ptx) {
+        images.push_back(image);
+      }
+    }
+    std::ranges::sort(images, std::greater{}, [](const Image& image) { return capability_of(image.target); });
+    if (images.empty()) {
+      throw std::runtime_error(fmt::format("this build has no {} for {}; `vramwalk --version` lists what it has",
+                                           choice == ImageChoice::machine_code ? "machine code" : "PTX",
+                                           device.target));
+    }
+    return images;
+  }
+
+ private:
+  abi::CudaApi own_;
+};
+
+}  // namespace
+
+std::unique_ptr<Driver> load_cuda() { return std::make_unique<Cuda>(); }
+
+}  // namespace vramwalk

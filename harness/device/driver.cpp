@@ -1,0 +1,127 @@
+#include "device/driver.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "core/text.h"
+#include "device/backends.h"
+#include "os/files.h"
+
+namespace vramwalk {
+namespace {
+
+struct KnownError {
+  abi::Status status;
+  const char* name;
+  bool is_fault;
+};
+
+#define VRAMWALK_ROW(name, number, symbol, is_fault) KnownError{abi::name, #symbol, is_fault},
+constexpr std::array kKnownErrors{VRAMWALK_ERRORS(VRAMWALK_ROW)};
+#undef VRAMWALK_ROW
+
+const KnownError* find_error(abi::Status status) {
+  const auto* const known = std::ranges::find(kKnownErrors, status, &KnownError::status);
+  return known == kKnownErrors.end() ? nullptr : known;
+}
+
+bool is_fault(abi::Status status) { return find_error(status) != nullptr && find_error(status)->is_fault; }
+
+os::SharedLibrary open_first(const std::string& backend, const std::vector<std::string>& libraries,
+                             const std::string& remedy) {
+  std::string broken;
+  for (const std::string& name : libraries) {
+    std::string error;
+    if (const auto library = os::SharedLibrary::open(name, error)) return *library;
+    const bool absent = error.starts_with(name + ": cannot open shared object file") && !os::exists(name);
+    if (!absent && broken.empty()) broken = error;
+  }
+  if (!broken.empty()) {
+    throw BackendUnavailable({backend, "broken-library", "its library does not load: " + broken, remedy});
+  }
+  const std::string stem = libraries.front().substr(0, libraries.front().find('.'));
+  throw BackendUnavailable({backend, "no-library", stem + ".so is not installed", remedy});
+}
+
+}  // namespace
+
+std::string describe_status(abi::Status status) {
+  const KnownError* const known = find_error(status);
+  if (known == nullptr) return fmt::format("error {}", status);
+  std::string name = lower_case(known->name);
+  std::ranges::replace(name, '_', ' ');
+  return fmt::format("error {} ({})", status, name);
+}
+
+Driver::Driver(std::string backend, const std::vector<std::string>& libraries, const std::string& remedy)
+    : backend_(std::move(backend)), library_(open_first(backend_, libraries, remedy)) {
+  const auto pick = [is_cuda = backend_ == "cuda"](const char* cuda, const char* hip) { return is_cuda ? cuda : hip; };
+#define VRAMWALK_BIND(name, cuda, hip, parameters) bind(api_.name, pick(#cuda, #hip), true);
+  VRAMWALK_SHARED_ENTRY_POINTS(VRAMWALK_BIND)
+#undef VRAMWALK_BIND
+}
+
+void Driver::refuse_old_library(const char* symbol) const {
+  throw BackendUnavailable({backend_, "broken-library", fmt::format("{} lacks {}", library_path(), symbol),
+                            "Install a newer driver: CUDA 9 or HIP 5 at least."});
+}
+
+void Driver::check(abi::Status status, const char* symbol) const {
+  if (status == abi::kSuccess) return;
+  // HIP refuses a launch that it dislikes with the code of a failed one. Only a real failure is there on waiting too.
+  const bool refused = symbol == api_.launch.symbol && !is_fault(api_.synchronize.call(nullptr));
+  const std::string message = fmt::format("{} returned {}", symbol, describe_status(status));
+  if (is_fault(status) && !refused) throw DeviceFault(message, status == abi::kLaunchTimeout);
+  throw std::runtime_error(message);
+}
+
+abi::Status Driver::start() const {
+  int count = 0;
+  abi::Status status = api_.init.call(0);
+  if (status == abi::kSuccess) status = api_.device_count.call(&count);
+  return status == abi::kSuccess && count <= 0 ? abi::kNoDevice : status;
+}
+
+int Driver::device_count() const {
+  int count = 0;
+  call(api_.device_count, &count);
+  return count;
+}
+
+int Driver::handle_of(int ordinal) const {
+  int handle = 0;
+  call(api_.device, &handle, ordinal);
+  return handle;
+}
+
+int Driver::attribute(int ordinal, int which) const {
+  int value = 0;
+  call(api_.device_attribute, &value, which, handle_of(ordinal));
+  return value;
+}
+
+int Driver::version() const {
+  int number = 0;
+  call(api_.version, &number);
+  return number;
+}
+
+DeviceInfo Driver::describe_shared(int ordinal) const {
+  constexpr int kTextBytes = 255;
+  DeviceInfo info{.backend = backend_, .ordinal = ordinal};
+  std::array<char, kTextBytes + 1> text{};
+  call(api_.device_name, text.data(), kTextBytes, handle_of(ordinal));
+  info.name = trimmed(text.data());
+  if (api_.device_pci.call(text.data(), kTextBytes, handle_of(ordinal)) == abi::kSuccess) {
+    info.pci = lower_case(text.data());
+  }
+  size_t memory = 0;
+  call(api_.device_memory, &memory, handle_of(ordinal));
+  info.memory_bytes = memory;
+  return info;
+}
+
+}  // namespace vramwalk

@@ -1,0 +1,71 @@
+// A vendor's library, loaded and initialised: what CUDA and HIP share, and the little in which they differ.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/job.h"
+#include "device/driver_abi.h"
+#include "device/images.h"
+#include "os/shared_library.h"
+
+namespace vramwalk {
+
+// "error 700 (illegal address)".
+std::string describe_status(abi::Status status);
+
+class Driver {
+ public:
+  Driver(const Driver&) = delete;
+  Driver& operator=(const Driver&) = delete;
+  Driver(Driver&&) = delete;
+  Driver& operator=(Driver&&) = delete;
+  virtual ~Driver() = default;
+
+  [[nodiscard]] const abi::SharedApi& api() const { return api_; }
+  [[nodiscard]] int device_count() const;
+
+  [[nodiscard]] virtual DeviceInfo describe(int ordinal) const = 0;
+
+  // Makes the device the current one, for the rest of the process.
+  virtual void select(int ordinal) = 0;
+
+  // The built-in images to try, best first. Throws where there is none.
+  [[nodiscard]] virtual std::vector<Image> images_for(const DeviceInfo& device, ImageChoice choice) const = 0;
+
+  // Throws DeviceFault where the device failed, and std::runtime_error for any other error.
+  void check(abi::Status status, const char* symbol) const;
+
+  template <class Signature, class... Arguments>
+  void call(const abi::EntryPoint<Signature>& entry, Arguments... arguments) const {
+    check(entry.call(arguments...), entry.symbol);
+  }
+
+ protected:
+  // Opens the first of `libraries` that loads. Throws BackendUnavailable, with `remedy` where none does.
+  Driver(std::string backend, const std::vector<std::string>& libraries, const std::string& remedy);
+
+  template <class Signature>
+  void bind(abi::EntryPoint<Signature>& entry, const char* symbol, bool required) const {
+    entry.symbol = symbol;
+    if (!library_.bind(entry.call, symbol) && required) refuse_old_library(symbol);
+  }
+
+  // kNoDevice where the driver starts but has no device.
+  [[nodiscard]] abi::Status start() const;
+
+  [[nodiscard]] std::string library_path() const { return library_.path(); }
+  [[nodiscard]] int handle_of(int ordinal) const;
+  [[nodiscard]] int attribute(int ordinal, int which) const;
+  [[nodiscard]] int version() const;
+  [[nodiscard]] DeviceInfo describe_shared(int ordinal) const;
+  [[noreturn]] void refuse_old_library(const char* symbol) const;
+
+ private:
+  std::string backend_;
+  os::SharedLibrary library_;
+  abi::SharedApi api_;
+};
+
+}  // namespace vramwalk

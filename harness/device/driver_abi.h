@@ -1,0 +1,152 @@
+// The few declarations of CUDA's driver API and of HIP that are needed, so that building takes no vendor header.
+// tests/abi holds every one of them against the real headers.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace vramwalk::abi {
+
+using Status = int;
+using Handle = void*;
+using Address = std::uint64_t;  // a pointer in HIP, which 64-bit platforms pass in the same way
+using Uuid = std::array<unsigned char, 16>;
+
+// Entry points that the two share: our name, CUDA's, HIP's, the parameters. CUDA's unsuffixed memory calls are 32-bit.
+#define VRAMWALK_SHARED_ENTRY_POINTS(X)                                                                         \
+  X(init, cuInit, hipInit, (unsigned))                                                                          \
+  X(version, cuDriverGetVersion, hipRuntimeGetVersion, (int*))                                                  \
+  X(device_count, cuDeviceGetCount, hipGetDeviceCount, (int*))                                                  \
+  X(device, cuDeviceGet, hipDeviceGet, (int*, int))                                                             \
+  X(device_name, cuDeviceGetName, hipDeviceGetName, (char*, int, int))                                          \
+  X(device_memory, cuDeviceTotalMem_v2, hipDeviceTotalMem, (size_t*, int))                                      \
+  X(device_attribute, cuDeviceGetAttribute, hipDeviceGetAttribute, (int*, int, int))                            \
+  X(device_pci, cuDeviceGetPCIBusId, hipDeviceGetPCIBusId, (char*, int, int))                                   \
+  X(memory_info, cuMemGetInfo_v2, hipMemGetInfo, (size_t*, size_t*))                                            \
+  X(allocate, cuMemAlloc_v2, hipMalloc, (Address*, size_t))                                                     \
+  X(release, cuMemFree_v2, hipFree, (Address))                                                                  \
+  X(copy_in, cuMemcpyHtoD_v2, hipMemcpyHtoD, (Address, const void*, size_t))                                    \
+  X(copy_out, cuMemcpyDtoH_v2, hipMemcpyDtoH, (void*, Address, size_t))                                         \
+  X(copy_within, cuMemcpyDtoDAsync_v2, hipMemcpyDtoDAsync, (Address, Address, size_t, Handle))                  \
+  X(set_words, cuMemsetD32Async, hipMemsetD32Async, (Address, unsigned, size_t, Handle))                        \
+  X(load_module, cuModuleLoadData, hipModuleLoadData, (Handle*, const void*))                                   \
+  X(unload_module, cuModuleUnload, hipModuleUnload, (Handle))                                                   \
+  X(find_kernel, cuModuleGetFunction, hipModuleGetFunction, (Handle*, Handle, const char*))                     \
+  X(occupancy, cuOccupancyMaxActiveBlocksPerMultiprocessor, hipModuleOccupancyMaxActiveBlocksPerMultiprocessor, \
+    (int*, Handle, int, size_t))                                                                                \
+  X(launch, cuLaunchKernel, hipModuleLaunchKernel,                                                              \
+    (Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, Handle, void**, void**))     \
+  X(synchronize, cuStreamSynchronize, hipStreamSynchronize, (Handle))                                           \
+  X(create_event, cuEventCreate, hipEventCreateWithFlags, (Handle*, unsigned))                                  \
+  X(destroy_event, cuEventDestroy_v2, hipEventDestroy, (Handle))                                                \
+  X(record_event, cuEventRecord, hipEventRecord, (Handle, Handle))                                              \
+  X(await_event, cuEventSynchronize, hipEventSynchronize, (Handle))                                             \
+  X(elapsed_time, cuEventElapsedTime, hipEventElapsedTime, (float*, Handle, Handle))
+
+// The rest: our name, the symbol, the parameters, and whether every supported version has it.
+#define VRAMWALK_CUDA_ENTRY_POINTS(X)                               \
+  X(retain_context, cuDevicePrimaryCtxRetain, (Handle*, int), true) \
+  X(set_context, cuCtxSetCurrent, (Handle), true)                   \
+  X(device_uuid, cuDeviceGetUuid, (Uuid*, int), false)              \
+  X(instance_uuid, cuDeviceGetUuid_v2, (Uuid*, int), false)
+
+#define VRAMWALK_HIP_ENTRY_POINTS(X)                           \
+  X(set_device, hipSetDevice, (int), true)                     \
+  X(device_uuid, hipDeviceGetUuid, (Uuid*, int), false)        \
+  X(properties_5, hipGetDeviceProperties, (void*, int), false) \
+  X(properties_6, hipGetDevicePropertiesR0600, (void*, int), false)
+
+// Our name, the number, CUDA's name without CUDA_ERROR_, and whether it is the device that failed.
+// The toolkit's stub cannot name its errors, so the names are kept here.
+#define VRAMWALK_ERRORS(X)                                          \
+  X(kInvalidValue, 1, INVALID_VALUE, false)                         \
+  X(kOutOfMemory, 2, OUT_OF_MEMORY, false)                          \
+  X(kNotInitialized, 3, NOT_INITIALIZED, false)                     \
+  X(kStubLibrary, 34, STUB_LIBRARY, false)                          \
+  X(kDeviceUnavailable, 46, DEVICE_UNAVAILABLE, false)              \
+  X(kNoDevice, 100, NO_DEVICE, false)                               \
+  X(kInvalidDevice, 101, INVALID_DEVICE, false)                     \
+  X(kInvalidImage, 200, INVALID_IMAGE, false)                       \
+  X(kInvalidContext, 201, INVALID_CONTEXT, false)                   \
+  X(kNoBinaryForGpu, 209, NO_BINARY_FOR_GPU, false)                 \
+  X(kEccUncorrectable, 214, ECC_UNCORRECTABLE, true)                \
+  X(kInvalidPtx, 218, INVALID_PTX, false)                           \
+  X(kNoJitCompiler, 221, JIT_COMPILER_NOT_FOUND, false)             \
+  X(kPtxTooNew, 222, UNSUPPORTED_PTX_VERSION, false)                \
+  X(kJitDisabled, 223, JIT_COMPILATION_DISABLED, false)             \
+  X(kContained, 226, CONTAINED, true)                               \
+  X(kObjectInitFailed, 303, SHARED_OBJECT_INIT_FAILED, false)       \
+  X(kOperatingSystem, 304, OPERATING_SYSTEM, false)                 \
+  X(kNotFound, 500, NOT_FOUND, false)                               \
+  X(kIllegalAddress, 700, ILLEGAL_ADDRESS, true)                    \
+  X(kLaunchOutOfResources, 701, LAUNCH_OUT_OF_RESOURCES, false)     \
+  X(kLaunchTimeout, 702, LAUNCH_TIMEOUT, true)                      \
+  X(kHardwareStackError, 714, HARDWARE_STACK_ERROR, true)           \
+  X(kIllegalInstruction, 715, ILLEGAL_INSTRUCTION, true)            \
+  X(kMisalignedAddress, 716, MISALIGNED_ADDRESS, true)              \
+  X(kInvalidAddressSpace, 717, INVALID_ADDRESS_SPACE, true)         \
+  X(kInvalidProgramCounter, 718, INVALID_PC, true)                  \
+  X(kLaunchFailed, 719, LAUNCH_FAILED, true)                        \
+  X(kSystemNotReady, 802, SYSTEM_NOT_READY, false)                  \
+  X(kDriverMismatch, 803, SYSTEM_DRIVER_MISMATCH, false)            \
+  X(kCompatUnsupported, 804, COMPAT_NOT_SUPPORTED_ON_DEVICE, false) \
+  X(kUnknown, 999, UNKNOWN, false)
+
+inline constexpr Status kSuccess = 0;
+#define VRAMWALK_CONSTANT(name, number, symbol, is_fault) inline constexpr Status name = number;
+VRAMWALK_ERRORS(VRAMWALK_CONSTANT)
+#undef VRAMWALK_CONSTANT
+
+// A function with the name it was loaded by, for messages.
+template <class Signature>
+struct EntryPoint {
+  Signature* call = nullptr;
+  const char* symbol = "";
+};
+
+// NOLINTBEGIN(bugprone-macro-parentheses): these expand to declarations
+#define VRAMWALK_SHARED_MEMBER(name, cuda, hip, parameters) EntryPoint<Status parameters> name;
+#define VRAMWALK_MEMBER(name, symbol, parameters, required) EntryPoint<Status parameters> name;
+// NOLINTEND(bugprone-macro-parentheses)
+
+struct SharedApi {
+  VRAMWALK_SHARED_ENTRY_POINTS(VRAMWALK_SHARED_MEMBER)
+};
+
+struct CudaApi {
+  VRAMWALK_CUDA_ENTRY_POINTS(VRAMWALK_MEMBER)
+};
+
+struct HipApi {
+  VRAMWALK_HIP_ENTRY_POINTS(VRAMWALK_MEMBER)
+};
+
+#undef VRAMWALK_SHARED_MEMBER
+#undef VRAMWALK_MEMBER
+
+namespace cuda {
+inline constexpr int kMultiprocessors = 16;
+inline constexpr int kWatchdog = 17;
+inline constexpr int kIntegrated = 18;
+inline constexpr int kL2Bytes = 38;
+inline constexpr int kCapabilityMajor = 75;
+inline constexpr int kCapabilityMinor = 76;
+}  // namespace cuda
+
+namespace hip {
+inline constexpr int kIntegrated = 16;
+inline constexpr int kL2Bytes = 19;
+inline constexpr int kMultiprocessors = 63;
+
+// Of hipDeviceProp_t only gcnArchName is read. Each symbol fills its own layout, whatever the library's version.
+struct PropertiesLayout {
+  size_t bytes;
+  size_t target_offset;
+};
+inline constexpr PropertiesLayout kProperties5{792, 396};
+inline constexpr PropertiesLayout kProperties6{1472, 1160};
+inline constexpr size_t kTargetBytes = 256;
+}  // namespace hip
+
+}  // namespace vramwalk::abi

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "device/driver.h"
+
+namespace vramwalk {
+
+// Throws BackendUnavailable where there is no device.
+std::unique_ptr<Driver> load_hip();
+
+}  // namespace vramwalk

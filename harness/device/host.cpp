@@ -1,0 +1,123 @@
+#include "device/host.h"
+
+#include <cstring>
+#include <utility>
+
+#include "core/stopwatch.h"
+#include "device/crew.h"
+#include "device/sysfs.h"
+#include "kernels/walk.h"
+#include "os/host_memory.h"
+
+namespace vramwalk {
+namespace {
+
+template <class Pointee = std::byte>
+Pointee* pointer_to(Place place) {
+  return reinterpret_cast<Pointee*>(place.handle + place.offset);  // NOLINT(performance-no-int-to-ptr)
+}
+
+VRAMWALK_INLINE void walk_share(const Walk& walk, u32 member) {
+  kernels::HostBlock block(member);
+  kernels::walk(walk.action, block, pointer_to<kernels::Vector>(walk.data), pointer_to<kernels::Totals>(walk.totals),
+                pointer_to<kernels::Cell>(walk.cells), walk.arguments);
+}
+
+struct HostCode {
+  const char* name;
+  void (*walk)(const Walk&, u32);
+};
+
+void walk_anywhere(const Walk& walk, u32 member) { walk_share(walk, member); }
+
+#ifdef __x86_64__
+__attribute__((target("avx2"))) void walk_avx2(const Walk& walk, u32 member) { walk_share(walk, member); }
+
+HostCode best_code() {
+  return __builtin_cpu_supports("avx2") ? HostCode{"avx2", walk_avx2} : HostCode{"sse2", walk_anywhere};
+}
+#else
+HostCode best_code() { return {"generic", walk_anywhere}; }
+#endif
+
+class HostDevice final : public Device {
+ public:
+  explicit HostDevice(DeviceInfo info) : info_(std::move(info)), crew_(info_.compute_units) {}
+
+  [[nodiscard]] const DeviceInfo& info() const override { return info_; }
+  [[nodiscard]] std::string image() const override { return code_.name; }
+  u64 free_bytes() override { return os::host_available_bytes(); }
+
+  Buffer allocate(u64 bytes) override {
+    std::shared_ptr<std::byte> pages = os::map_host_pages(bytes);
+    if (!pages) return {};
+    const auto handle = reinterpret_cast<u64>(pages.get());
+    // Unwritten pages all map to one, so reading them would empty no cache.
+    execute(DriverSet{{handle, 0}, 0, bytes});
+    return {handle, [pages]() mutable { pages.reset(); }};
+  }
+
+  void write(Place to, std::span<const std::byte> bytes) override {
+    std::memcpy(pointer_to(to), bytes.data(), bytes.size());
+  }
+
+  void read(Place from, std::span<std::byte> bytes) override {
+    std::memcpy(bytes.data(), pointer_to(from), bytes.size());
+  }
+
+  std::vector<double> run(std::span<const Command> commands) override {
+    std::vector<double> seconds;
+    for (const Command& command : commands) {
+      const Stopwatch watch;
+      std::visit([this](const auto& work) { execute(work); }, command);
+      seconds.push_back(watch.seconds());
+    }
+    return seconds;
+  }
+
+ private:
+  [[nodiscard]] Range share_of(u64 count, u32 member) const {
+    return {count * member / crew_.size(), count * (member + 1) / crew_.size()};
+  }
+
+  void execute(Walk walk) {
+    walk.arguments.blocks = crew_.size();
+    crew_.run([&](u32 member) { code_.walk(walk, member); });
+  }
+
+  void execute(const DriverCopy& copy) {
+    crew_.run([&](u32 member) {
+      const Range bytes = share_of(copy.bytes, member);
+      std::memcpy(pointer_to(copy.to) + bytes.begin, pointer_to(copy.from) + bytes.begin, bytes.size());
+    });
+  }
+
+  void execute(const DriverSet& set) {
+    crew_.run([&](u32 member) {
+      const Range words = share_of(set.bytes / sizeof set.word, member);
+      std::fill_n(pointer_to<u32>(set.to) + words.begin, words.size(), set.word);
+    });
+  }
+
+  DeviceInfo info_;
+  HostCode code_ = best_code();
+  Crew crew_;
+};
+
+}  // namespace
+
+DeviceInfo describe_host() {
+  const std::string processor = os::processor_name();
+  return {.backend = "host",
+          .name = processor.empty() ? "Host memory" : "Host memory, " + processor,
+          .target = best_code().name,
+          .kind = MemoryKind::host,
+          .memory_bytes = os::host_total_bytes(),
+          .cache_bytes = os::host_cache_bytes().value_or(kAssumedCacheBytes),
+          .compute_units = os::usable_processors(),
+          .display = false};
+}
+
+std::unique_ptr<Device> open_host(const DeviceInfo& info) { return std::make_unique<HostDevice>(info); }
+
+}  // namespace vramwalk

@@ -1,0 +1,37 @@
+#include "os/console.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdio>
+#include <ctime>
+
+namespace vramwalk::os {
+namespace {
+
+std::FILE* file_of(Stream stream) { return stream == Stream::output ? stdout : stderr; }
+
+}  // namespace
+
+bool print(Stream stream, std::string_view text) {
+  return std::fwrite(text.data(), 1, text.size(), file_of(stream)) == text.size() && std::fflush(file_of(stream)) == 0;
+}
+
+bool is_terminal(Stream stream) { return ::isatty(::fileno(file_of(stream))) == 1; }
+
+unsigned terminal_columns(Stream stream) {
+  constexpr unsigned kUsual = 80;
+  winsize size{};
+  return ::ioctl(::fileno(file_of(stream)), TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : kUsual;
+}
+
+std::string current_time() {
+  const std::time_t now = std::time(nullptr);
+  std::tm parts{};
+  ::gmtime_r(&now, &parts);
+  std::array<char, 32> text{};
+  return {text.data(), std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", &parts)};
+}
+
+}  // namespace vramwalk::os

@@ -1,0 +1,41 @@
+#include "os/descriptor.h"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+
+namespace vramwalk::os {
+
+int checked(int result) {
+  if (result < 0) throw std::system_error(errno, std::generic_category());
+  return result;
+}
+
+Descriptor::~Descriptor() {
+  if (is_open()) ::close(number_);
+}
+
+void Descriptor::write(std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(number_, bytes.data(), bytes.size());
+    if (written < 0 && errno == EINTR) continue;
+    bytes.remove_prefix(static_cast<size_t>(checked(static_cast<int>(written))));
+  }
+}
+
+void Descriptor::flush_to_disk() const {
+  // EINVAL: this file system has nothing to flush.
+  if (::fdatasync(number_) != 0 && errno != EINVAL) checked(-1);
+}
+
+std::optional<std::string> Descriptor::read_some() const {
+  std::string bytes(size_t{16} * 1024, '\0');
+  const ssize_t count = ::read(number_, bytes.data(), bytes.size());
+  if (count == 0) return std::nullopt;
+  if (count < 0 && (errno == EAGAIN || errno == EINTR)) return "";
+  bytes.resize(static_cast<size_t>(checked(static_cast<int>(count))));
+  return bytes;
+}
+
+}  // namespace vramwalk::os

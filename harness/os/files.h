@@ -1,0 +1,45 @@
+// Unless they say otherwise, these throw std::system_error.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/range.h"
+#include "os/descriptor.h"
+
+namespace vramwalk::os {
+
+using Path = std::filesystem::path;
+
+Descriptor open_to_read(const Path& path);
+
+// Fails where the file exists.
+Descriptor create_new(const Path& path);
+
+// Fails with std::errc::file_too_large past `limit` bytes.
+std::string read_all(const Descriptor& file, u64 limit);
+
+// Readers see the whole new file, or none.
+void write_whole(const Path& path, std::string_view bytes);
+
+// The rest never throw.
+std::optional<std::string> environment(const char* name);
+bool exists(const Path& path);
+bool can_read_and_write(const Path& path);
+
+// Sorted; empty where the folder cannot be read.
+std::vector<Path> entries_of(const Path& folder);
+
+// A path under /sys, /proc or /dev. VRAMWALK_SYSROOT moves them, for containers that mount the host's elsewhere.
+Path system_path(std::string_view absolute);
+
+// A small kernel file, trimmed; nothing where it cannot be read.
+std::optional<std::string> read_attribute(const Path& path);
+
+// The number after `key` in lines of "key number", as in /proc/meminfo.
+std::optional<u64> number_after(std::string_view lines, std::string_view key);
+
+}  // namespace vramwalk::os

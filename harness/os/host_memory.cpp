@@ -1,0 +1,105 @@
+#include "os/host_memory.h"
+
+#include <sched.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <map>
+
+#include "core/text.h"
+#include "os/files.h"
+
+namespace vramwalk::os {
+namespace {
+
+struct CgroupFiles {
+  const char* mount;
+  const char* limit;
+  const char* usage;
+  const char* reclaimable;
+};
+
+constexpr CgroupFiles kVersion1{"/sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_bytes",
+                                "total_inactive_file"};
+constexpr CgroupFiles kVersion2{"/sys/fs/cgroup", "memory.max", "memory.current", "inactive_file"};
+constexpr CgroupFiles kVersion2Throttle{"/sys/fs/cgroup", "memory.high", "memory.current", "inactive_file"};
+
+std::optional<u64> read_number(const Path& path) { return whole_number(read_attribute(path).value_or("")); }
+
+// A group is bound by its ancestors' limits too.
+u64 within_cgroup(u64 bytes, const CgroupFiles& files, Path group) {
+  for (;; group = group.parent_path()) {
+    const Path folder = system_path(files.mount) / group.relative_path();
+    if (const auto limit = read_number(folder / files.limit)) {
+      const auto reclaimable = number_after(read_attribute(folder / "memory.stat").value_or(""), files.reclaimable);
+      const u64 used = subtract_or_zero(read_number(folder / files.usage).value_or(0), reclaimable.value_or(0));
+      bytes = std::min(bytes, subtract_or_zero(*limit, used));
+    }
+    if (!group.has_relative_path()) return bytes;
+  }
+}
+
+u64 from_meminfo(std::string_view key, int fallback_pages) {
+  const auto kibibytes = number_after(read_attribute(system_path("/proc/meminfo")).value_or(""), key);
+  return kibibytes ? *kibibytes * kKiB : static_cast<u64>(::sysconf(fallback_pages) * ::sysconf(_SC_PAGESIZE));
+}
+
+}  // namespace
+
+void Unmapper::operator()(std::byte* pages) const { ::munmap(pages, bytes); }
+
+HostPages map_host_pages(u64 bytes) {
+  void* const pages = ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (pages == MAP_FAILED) return nullptr;
+  ::madvise(pages, bytes, MADV_HUGEPAGE);
+  ::mlock2(pages, bytes, MLOCK_ONFAULT);
+  return {static_cast<std::byte*>(pages), Unmapper{bytes}};
+}
+
+u64 host_total_bytes() { return from_meminfo("MemTotal:", _SC_PHYS_PAGES); }
+
+u64 host_available_bytes() {
+  u64 bytes = from_meminfo("MemAvailable:", _SC_AVPHYS_PAGES);
+  const std::string groups = read_attribute(system_path("/proc/self/cgroup")).value_or("");
+  for (const std::string_view line : split(groups, '\n')) {
+    const auto fields = split(line, ':');
+    if (fields.size() < 3) continue;
+    const Path group = line.substr(fields[0].size() + fields[1].size() + 2);
+    if (fields[1].empty()) bytes = within_cgroup(within_cgroup(bytes, kVersion2, group), kVersion2Throttle, group);
+    if (fields[1].find("memory") != std::string_view::npos) bytes = within_cgroup(bytes, kVersion1, group);
+  }
+  return bytes;
+}
+
+std::optional<u64> host_cache_bytes() {
+  // Level, then the processors that share one cache. A last level that holds only victims adds to the one before it.
+  std::map<std::pair<u64, std::string>, u64> caches;
+  for (const Path& processor : entries_of(system_path("/sys/devices/system/cpu"))) {
+    for (const Path& cache : entries_of(processor / "cache")) {
+      const u64 level = read_number(cache / "level").value_or(0);
+      if (level < 2) continue;
+      const std::string size = read_attribute(cache / "size").value_or("");
+      const u64 kibibytes = whole_number(split(size, 'K').front()).value_or(0);
+      caches[{level, read_attribute(cache / "shared_cpu_list").value_or("")}] = kibibytes * kKiB;
+    }
+  }
+  u64 total = 0;
+  for (const auto& [owner, bytes] : caches) total += bytes;
+  return total == 0 ? std::nullopt : std::optional(total);
+}
+
+u32 usable_processors() {
+  cpu_set_t allowed;
+  const bool known = ::sched_getaffinity(0, sizeof allowed, &allowed) == 0;
+  return static_cast<u32>(std::max(1L, known ? CPU_COUNT(&allowed) : ::sysconf(_SC_NPROCESSORS_ONLN)));
+}
+
+std::string processor_name() {
+  const std::string description = read_attribute(system_path("/proc/cpuinfo")).value_or("");
+  for (const std::string_view line : split(description, '\n')) {
+    if (line.starts_with("model name")) return std::string(trimmed(line.substr(line.find(':') + 1)));
+  }
+  return "";
+}
+
+}  // namespace vramwalk::os

@@ -1,0 +1,149 @@
+#include "os/process.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstring>
+
+namespace vramwalk::os {
+namespace {
+
+constexpr int kMessageDescriptor = 3;
+constexpr int kCannotExecute = 127;
+
+volatile std::sig_atomic_t stop_signal = 0;
+
+extern "C" void note_stop_signal(int number) { stop_signal = number; }
+
+// Above the numbers that the child is given, so that one dup2 cannot undo another.
+Descriptor moved_up(const Descriptor& descriptor) {
+  return Descriptor(checked(::fcntl(descriptor.number(), F_DUPFD_CLOEXEC, kMessageDescriptor + 1)));
+}
+
+// Sets `reader`, which does not block, and returns the writing end.
+Descriptor open_pipe(Descriptor& reader) {
+  std::array<int, 2> ends{};
+  checked(::pipe2(ends.data(), O_CLOEXEC));
+  reader = Descriptor(ends[0]);
+  const Descriptor writer(ends[1]);
+  checked(::fcntl(reader.number(), F_SETFL, O_NONBLOCK));
+  return moved_up(writer);
+}
+
+Descriptor memory_file(std::string_view contents) {
+  const Descriptor file(checked(::memfd_create("job", MFD_CLOEXEC)));
+  file.write(contents);
+  ::lseek(file.number(), 0, SEEK_SET);
+  return moved_up(file);
+}
+
+ExitStatus describe(int status) {
+  if (!WIFSIGNALED(status)) return {.description = fmt::format("exited with status {}", WEXITSTATUS(status))};
+  const int signal = WTERMSIG(status);
+  const char* const meaning = ::strsignal(signal);  // NOLINT(concurrency-mt-unsafe): the supervisor has one thread
+  return {signal == SIGABRT, true, fmt::format("was ended by signal {} ({})", signal, meaning)};
+}
+
+}  // namespace
+
+ChildProcess::ChildProcess(const char* argument, std::string_view input) {
+  const Descriptor job = memory_file(input);
+  const Descriptor message_writer = open_pipe(messages_);
+  const Descriptor output_writer = open_pipe(output_);
+  // An inherited SIG_IGN would make the kernel discard the exit status.
+  static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
+  const pid_t parent = ::getpid();
+  id_ = checked(::fork());
+  if (id_ > 0) return;
+
+  ::setpgid(0, 0);
+  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (::getppid() == parent && ::dup2(job.number(), STDIN_FILENO) >= 0 &&
+      ::dup2(output_writer.number(), STDOUT_FILENO) >= 0 && ::dup2(output_writer.number(), STDERR_FILENO) >= 0 &&
+      ::dup2(message_writer.number(), kMessageDescriptor) >= 0) {
+    ::execl("/proc/self/exe", "vramwalk", argument, nullptr);
+  }
+  exit_at_once(kCannotExecute);
+}
+
+ChildProcess::~ChildProcess() { kill(); }
+
+std::string ChildProcess::drain(Descriptor& pipe) {
+  // More than a pipe holds, yet bounded, so that a chatty child cannot starve the others.
+  constexpr size_t kEnough = size_t{1} << 20U;
+  std::string bytes;
+  while (pipe.is_open() && bytes.size() < kEnough) {
+    const auto more = pipe.read_some();
+    if (!more) pipe = Descriptor();
+    if (!more || more->empty()) break;
+    bytes += *more;
+  }
+  return bytes;
+}
+
+std::optional<ExitStatus> ChildProcess::exit_status() {
+  int status = 0;
+  while (!status_ && ::waitpid(id_, &status, WNOHANG | WUNTRACED | WCONTINUED) == id_) {
+    suspended_ = WIFSTOPPED(status);
+    if (WIFEXITED(status) || WIFSIGNALED(status)) status_ = describe(status);
+  }
+  return status_;
+}
+
+void ChildProcess::kill() {
+  if (status_) return;
+  ::kill(-id_, SIGKILL);
+  ::kill(id_, SIGKILL);
+}
+
+void ChildProcess::wait_for_any(const std::vector<const ChildProcess*>& children, double seconds) {
+  std::vector<pollfd> pipes;
+  for (const ChildProcess* child : children) {
+    // Its pipes close a moment before its status is there to collect.
+    if (!child->messages_.is_open()) seconds = std::min(seconds, 0.002);
+    pipes.push_back({child->messages_.number(), POLLIN, 0});
+    pipes.push_back({child->output_.number(), POLLIN, 0});
+  }
+  ::poll(pipes.data(), pipes.size(), static_cast<int>(seconds * 1000));
+}
+
+ParentLink link_to_parent() {
+  ::prctl(PR_SET_NAME, "vramwalk");
+  const rlimit none{0, 0};
+  ::setrlimit(RLIMIT_CORE, &none);
+  const Descriptor score(::open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC));
+  constexpr std::string_view kFirstToGo = "1000";
+  [[maybe_unused]] const ssize_t optional = ::write(score.number(), kFirstToGo.data(), kFirstToGo.size());
+  checked(::fcntl(kMessageDescriptor, F_SETFD, FD_CLOEXEC));
+  return {moved_up(Descriptor(::dup(STDIN_FILENO))), Descriptor(kMessageDescriptor)};
+}
+
+void exit_at_once(int status) { ::_exit(status); }
+
+void catch_signals() {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    // nohup ignores SIGHUP on purpose.
+    if (std::signal(number, note_stop_signal) == SIG_IGN && number == SIGHUP)
+      static_cast<void>(std::signal(number, SIG_IGN));
+  }
+  for (const int number : {SIGPIPE, SIGXFSZ}) static_cast<void>(std::signal(number, SIG_IGN));
+}
+
+std::optional<std::string> stop_request() {
+  switch (stop_signal) {
+    case 0: return std::nullopt;
+    case SIGINT: return "Ctrl-C";
+    case SIGHUP: return "SIGHUP";
+    default: return "SIGTERM";
+  }
+}
+
+}  // namespace vramwalk::os

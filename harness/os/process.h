@@ -1,0 +1,69 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "os/descriptor.h"
+
+namespace vramwalk::os {
+
+struct ExitStatus {
+  bool aborted = false;
+  bool signalled = false;
+  std::string description;  // "exited with status 1", "was killed by signal 9 (Killed)"
+};
+
+// This program again, by fork and exec. It has a process group of its own, and dies with its parent.
+class ChildProcess {
+ public:
+  // `input` becomes its standard input. Throws std::system_error.
+  ChildProcess(const char* argument, std::string_view input);
+  ChildProcess(const ChildProcess&) = delete;
+  ChildProcess& operator=(const ChildProcess&) = delete;
+  ChildProcess(ChildProcess&&) = delete;
+  ChildProcess& operator=(ChildProcess&&) = delete;
+  ~ChildProcess();
+
+  // Neither blocks. Messages have a pipe of their own, since drivers print to both standard streams.
+  std::string read_messages() { return drain(messages_); }
+  std::string read_output() { return drain(output_); }
+
+  // Nothing while it runs.
+  std::optional<ExitStatus> exit_status();
+  [[nodiscard]] bool suspended() const { return suspended_; }
+
+  // Does not wait: a process that is stuck in a driver cannot be killed.
+  void kill();
+
+  // Returns when one of them has something to read, or on a signal, or after `seconds`.
+  static void wait_for_any(const std::vector<const ChildProcess*>& children, double seconds);
+
+ private:
+  static std::string drain(Descriptor& pipe);
+
+  int id_ = -1;
+  bool suspended_ = false;
+  std::optional<ExitStatus> status_;
+  Descriptor messages_;
+  Descriptor output_;
+};
+
+// The child's side.
+struct ParentLink {
+  Descriptor input;
+  Descriptor messages;
+};
+
+// Also turns off core dumps, which on ROCm are as large as the card, and offers this process to the OOM killer first.
+ParentLink link_to_parent();
+
+// Runs no destructors, which could block in a failed driver.
+[[noreturn]] void exit_at_once(int status);
+
+// From now on Ctrl-C, SIGTERM and SIGHUP are noted, and a closed pipe or an oversized file is an error, not a death.
+void catch_signals();
+std::optional<std::string> stop_request();
+
+}  // namespace vramwalk::os

@@ -1,0 +1,99 @@
+#include "probes/rig/counter_buffer.h"
+
+#include <array>
+#include <stdexcept>
+
+#include "probes/rig/tally.h"
+
+namespace vramwalk {
+namespace {
+
+// The layout: totals, cells, and data for the warm-up.
+constexpr u64 kCellsOffset = round_up(CounterBuffer::kSlots * sizeof(kernels::Totals), 4 * kKiB);
+constexpr u64 kSlotCellBytes = kernels::kCells * sizeof(kernels::Cell);
+constexpr u64 kCellBytes = CounterBuffer::kSlots * kSlotCellBytes;
+constexpr u64 kWarmUpOffset = round_up(kCellsOffset + kCellBytes, 4 * kKiB);
+constexpr u64 kWarmUpBytes = u64{kernels::kTileVectors} * kernels::kVectorBytes;
+
+constexpr u64 cells_offset(size_t slot) { return kCellsOffset + (slot * kSlotCellBytes); }
+
+}  // namespace
+
+CounterBuffer::CounterBuffer(Device& device) : device_(device), buffer_(device.allocate(kWarmUpOffset + kWarmUpBytes)) {
+  if (!buffer_) throw std::runtime_error("the device has no free memory at all; another program is using it");
+}
+
+void CounterBuffer::warm_up() {
+  clear_cells(0, kSlots);
+  std::vector<Step> steps;
+  for (const Action action : {Action::fill, Action::check, Action::rewrite, Action::checksum}) {
+    steps.push_back({.action = action, .range = {0, kWarmUpBytes}});
+  }
+  // The self-check judges the kernels, on the arena.
+  run(steps, std::vector(steps.size(), buffer_.at(kWarmUpOffset)));
+}
+
+CounterBuffer::Batch CounterBuffer::run(std::span<const Step> steps, std::span<const Place> places) {
+  std::vector<Command> walks;
+  for (size_t slot = 0; slot < steps.size(); ++slot) {
+    const Step& step = steps[slot];
+    walks.emplace_back(Walk{step.action,
+                            places[slot],
+                            buffer_.at(slot * sizeof(kernels::Totals)),
+                            buffer_.at(cells_offset(slot)),
+                            {.offset = step.range.begin,
+                             .pattern = step.pattern,
+                             .flip = step.flip,
+                             .vectors = step.vectors(),
+                             .cell_shift = cell_shift_for(step),
+                             .descending = step.descending ? 1U : 0U,
+                             .blocks = 0}});
+  }
+  std::vector<kernels::Totals> totals(steps.size());
+  device_.write(buffer_.at(0), std::as_bytes(std::span(totals)));
+  const std::vector<double> seconds = device_.run(walks);
+  device_.read(buffer_.at(0), std::as_writable_bytes(std::span(totals)));
+
+  Batch batch;
+  for (size_t slot = 0; slot < steps.size(); ++slot) {
+    Outcome& outcome = batch.outcomes.emplace_back();
+    const std::string doubt = doubt_about(steps[slot], totals[slot]);
+    outcome.seconds = seconds[slot];
+    outcome.checksum = totals[slot].checksum;
+    outcome.clean = doubt.empty() && wrong_vectors_in(totals[slot]) == 0;
+    // After an unproved launch the memory's contents are unknown, so later ones in the batch prove nothing either.
+    if (!outcome.clean && steps[slot].compares() && batch.doubt.empty()) {
+      std::array<kernels::Cell, kernels::kCells> cells{};
+      device_.read(buffer_.at(cells_offset(slot)), std::as_writable_bytes(std::span(cells)));
+      outcome.all_located = read_cells(steps[slot], cells, outcome) == wrong_vectors_in(totals[slot]);
+      clear_cells(slot, 1);
+    }
+    if (batch.doubt.empty()) batch.doubt = doubt;
+  }
+  return batch;
+}
+
+std::optional<BadRange> CounterBuffer::audit(const Pattern& pattern, const std::function<void()>& empty_cache) {
+  // Only the cells: emptying the cache uses the totals, which vouch for themselves.
+  std::vector<BadRange> errors;
+  for (const Pattern& polarity : {pattern, flipped(pattern)}) {
+    std::vector<u32> written(kCellBytes / sizeof(u32));
+    for (size_t i = 0; i < written.size(); ++i) written[i] = word_at(polarity, i * sizeof(u32));
+    device_.write(buffer_.at(kCellsOffset), std::as_bytes(std::span(written)));
+    empty_cache();
+    std::vector<u32> read(written.size());
+    device_.read(buffer_.at(kCellsOffset), std::as_writable_bytes(std::span(read)));
+    for (size_t i = 0; i < written.size(); ++i) {
+      if (read[i] != written[i]) errors.push_back(BadRange::of_word({i * sizeof(u32), written[i], read[i]}));
+      if (errors.size() > kMaxBadRanges) errors = merge_bad_ranges(std::move(errors), 1);
+    }
+  }
+  clear_cells(0, kSlots);
+  return errors.empty() ? std::nullopt : std::optional(merge_bad_ranges(std::move(errors), 1).front());
+}
+
+void CounterBuffer::clear_cells(size_t first_slot, size_t slots) {
+  device_.write(buffer_.at(cells_offset(first_slot)), std::vector<std::byte>(slots * kSlotCellBytes));
+}
+
+}  // namespace vramwalk

@@ -1,0 +1,32 @@
+#include "probes/rig/reporter.h"
+
+namespace vramwalk {
+
+void Reporter::begin_test(const std::string& name, u64 round, double share, double planned_bytes) {
+  done_before_ += std::exchange(share_, share);
+  planned_bytes_ = planned_bytes;
+  totals_ = {.test = name};
+  progress_.test = name;
+  progress_.step.clear();
+  progress_.round = round;
+}
+
+void Reporter::count_traffic(u64 bytes, double device_seconds) {
+  totals_.moved_bytes += bytes;
+  totals_.device_seconds += device_seconds;
+  progress_.moved_bytes += bytes;
+  const double of_test = std::min(1.0, static_cast<double>(totals_.moved_bytes) / std::max(1.0, planned_bytes_));
+  progress_.done = std::min(1.0, done_before_ + (share_ * of_test));
+}
+
+void Reporter::count_tested(Range range) {
+  tested_.add(range);
+  progress_.tested = tested_.ranges();
+}
+
+void Reporter::report_errors(std::vector<BadRange> ranges) const {
+  for (BadRange& bad : ranges) bad.test = progress_.test;
+  if (!ranges.empty()) emit(ErrorsFound{std::move(ranges)});
+}
+
+}  // namespace vramwalk

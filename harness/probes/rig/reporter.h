@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string>
+#include <utility>
+
+#include "core/event.h"
+
+namespace vramwalk {
+
+// A worker's voice: it keeps the running totals, and says what is in flight.
+class Reporter {
+ public:
+  explicit Reporter(EventSink sink) : sink_(std::move(sink)) {}
+
+  void emit(const Event& event) const { sink_(event); }
+
+  // `share` is this test's part of the round, and `planned_bytes` what it should move.
+  void begin_test(const std::string& name, u64 round, double share, double planned_bytes);
+  void begin_step(std::string step) { progress_.step = std::move(step); }
+  [[nodiscard]] const TestFinished& test_totals() const { return totals_; }
+
+  // If `work` throws or never returns, the last word is that `range` was in flight.
+  template <class Work>
+  void in_flight(Range range, Work work) {
+    progress_.in_flight = range;
+    show_life();
+    work();
+    progress_.in_flight.reset();
+    show_life();
+  }
+
+  void show_life() const { emit(progress_); }
+  void count_traffic(u64 bytes, double device_seconds);
+  void count_tested(Range range);
+  void report_errors(std::vector<BadRange> ranges) const;
+
+ private:
+  EventSink sink_;
+  Progress progress_;
+  RangeSet tested_;
+  TestFinished totals_;
+  double done_before_ = 0;
+  double share_ = 0;
+  double planned_bytes_ = 0;
+};
+
+}  // namespace vramwalk

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "core/bad_range.h"
+#include "probes/rig/host_pattern.h"
+
+namespace vramwalk {
+
+using kernels::Action;
+
+// One launch, in the arena's terms.
+struct Step {
+  Action action = Action::check;
+  Range range;
+  Pattern pattern{};
+  u32 flip = 0;  // of a rewrite
+  bool descending = false;
+  bool from_dram = true;  // empty the cache first, where it may hold part of what is to be read
+
+  [[nodiscard]] bool compares() const { return action == Action::check || action == Action::rewrite; }
+  [[nodiscard]] u64 moved_bytes() const { return range.size() * (action == Action::rewrite ? 2 : 1); }
+  [[nodiscard]] u32 vectors() const { return static_cast<u32>(range.size() / kernels::kVectorBytes); }
+};
+
+struct Outcome {
+  double seconds = 0;
+  u64 checksum = 0;
+  bool clean = true;                   // the kernel saw no wrong vector
+  bool all_located = true;             // every one that it saw is in `errors`
+  std::vector<BadRange> errors;        // not yet merged
+  std::map<u64, Words> wrong_vectors;  // the sampled ones, by offset
+};
+
+}  // namespace vramwalk

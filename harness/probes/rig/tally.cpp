@@ -1,0 +1,113 @@
+#include "probes/rig/tally.h"
+
+#include <fmt/core.h>
+
+#include <bit>
+#include <numeric>
+#include <optional>
+
+namespace vramwalk {
+namespace {
+
+using kernels::Cell;
+using kernels::kCellSamples;
+using kernels::kVectorBytes;
+using kernels::kVectorWords;
+using kernels::kWordBytes;
+
+std::optional<BadRange> counted_errors(const Step& step, const Cell& cell, Range extent) {
+  BadRange bad;
+  bad.range = {step.range.begin + (u64{~cell.counters[kernels::kInvertedFirstWord]} * kWordBytes),
+               step.range.begin + (u64{cell.counters[kernels::kEndWord]} * kWordBytes)};
+  bad.errors = cell.counters[kernels::kWrongWords];
+  bad.scattered = true;
+  std::copy_n(std::begin(cell.counters), bad.bit_errors.size(), bad.bit_errors.begin());
+
+  const u64 vectors = cell.counters[kernels::kWrongVectors];
+  const bool consistent = !bad.range.empty() && bad.range.clipped_to(extent) == bad.range && vectors <= bad.errors &&
+                          bad.errors <= std::min(vectors * kVectorWords, bad.range.size() / kWordBytes) &&
+                          std::ranges::max(bad.bit_errors) <= bad.errors &&
+                          std::reduce(bad.bit_errors.begin(), bad.bit_errors.end()) >= bad.errors &&
+                          cell.samples_claimed >= std::min<u64>(vectors, kCellSamples);
+  return consistent ? std::optional(bad) : std::nullopt;
+}
+
+// Each sample must be wrong by the host's own reckoning, and agree with the counters.
+std::optional<std::vector<Sample>> sampled_words(const Step& step, const std::map<u64, Words>& vectors,
+                                                 const BadRange& counted) {
+  std::vector<Sample> samples;
+  for (const auto& [offset, read] : vectors) {
+    const Words expected = vector_at(step.pattern, offset);
+    if (read == expected) return std::nullopt;
+    for (u64 word = 0; word < kVectorWords; ++word) {
+      const Sample sample{offset + (word * kWordBytes), expected[word], read[word]};
+      const u32 wrong_bits = sample.expected ^ sample.read;
+      if (wrong_bits == 0) continue;
+      if (!counted.range.contains(sample.offset) || (wrong_bits & ~counted.bit_mask()) != 0) return std::nullopt;
+      samples.push_back(sample);
+    }
+  }
+  return samples;
+}
+
+bool read_cell(const Step& step, const Cell& cell, Range extent, Outcome& outcome) {
+  auto counted = counted_errors(step, cell, extent);
+  if (!counted) return false;
+  const u32 wrong_vectors = cell.counters[kernels::kWrongVectors];
+  const auto records = std::span(cell.samples).first(std::min(wrong_vectors, kCellSamples));
+  std::map<u64, Words> vectors;
+  for (const auto& record : records)
+    vectors[step.range.begin + (u64{record.index} * kVectorBytes)] = std::to_array(record.read);
+  const auto samples = sampled_words(step, vectors, *counted);
+  if (!samples || vectors.size() != records.size()) return false;
+
+  if (wrong_vectors > kCellSamples) {
+    counted->samples = *samples;
+    outcome.errors.push_back(*counted);
+  } else {
+    // Every error is on record, so each word can stand alone.
+    std::vector<BadRange> words(samples->size());
+    std::ranges::transform(*samples, words.begin(), BadRange::of_word);
+    const BadRange sum = merge_bad_ranges(words, 1).front();
+    if (sum.range != counted->range || sum.errors != counted->errors || sum.bit_errors != counted->bit_errors)
+      return false;
+    outcome.errors.insert(outcome.errors.end(), words.begin(), words.end());
+  }
+  outcome.wrong_vectors.merge(vectors);
+  return true;
+}
+
+}  // namespace
+
+u32 cell_shift_for(const Step& step) {
+  const u32 per_cell = (step.vectors() + kernels::kCells - 1) / kernels::kCells;
+  return static_cast<u32>(std::countr_zero(std::bit_ceil(std::max(per_cell, kernels::kTileVectors))));
+}
+
+u32 wrong_vectors_in(const kernels::Totals& totals) { return static_cast<u32>(totals.counts >> kernels::kWordBits); }
+
+std::string doubt_about(const Step& step, const kernels::Totals& totals) {
+  if (totals.counts == 0) return "a launch reported success but did nothing";
+  const u64 visited = u64{static_cast<u32>(totals.counts)} + wrong_vectors_in(totals);
+  if (visited != step.vectors()) return fmt::format("a launch over {} vectors counted {}", step.vectors(), visited);
+  if (totals.checksum + totals.negated_checksum != 0 || (!step.compares() && wrong_vectors_in(totals) != 0)) {
+    return "a launch's counters contradict each other";
+  }
+  return "";
+}
+
+u64 read_cells(const Step& step, std::span<const Cell> cells, Outcome& outcome) {
+  const u64 cell_bytes = u64{kVectorBytes} << cell_shift_for(step);
+  u64 located = 0;
+  u64 begin = step.range.begin;
+  for (const Cell& cell : cells) {
+    const u32 wrong_vectors = cell.counters[kernels::kWrongVectors];
+    if (wrong_vectors != 0 && read_cell(step, cell, step.range.clipped_to({begin, begin + cell_bytes}), outcome)) {
+      located += wrong_vectors;
+    }
+    begin += cell_bytes;
+  }
+  return located;
+}
+
+}  // namespace vramwalk

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/event.h"
+#include "device/device.h"
+
+namespace vramwalk {
+
+// Takes the device's memory, runs every test once, and then repeats them until the job's duration is used up.
+// Throws what the device throws.
+void run_suite(Device& device, const Job& job, const Suite& suite, const EventSink& sink);
+
+}  // namespace vramwalk

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "core/result.h"
+
+namespace vramwalk {
+
+// Colour for a terminal, or none. It is never the only signal.
+class Palette {
+ public:
+  explicit Palette(bool coloured) : coloured_(coloured) {}
+
+  [[nodiscard]] std::string bold(std::string_view text) const { return paint("1", text); }
+  [[nodiscard]] std::string faint(std::string_view text) const { return paint("2", text); }
+
+  [[nodiscard]] std::string as(Verdict verdict, std::string_view text) const {
+    if (verdict == Verdict::pass) return paint("32", text);
+    return paint(verdict == Verdict::fail ? "1;31" : "1;33", text);
+  }
+
+ private:
+  [[nodiscard]] std::string paint(const char* code, std::string_view text) const {
+    return coloured_ ? std::string("\x1b[").append(code).append("m").append(text).append("\x1b[0m") : std::string(text);
+  }
+
+  bool coloured_;
+};
+
+}  // namespace vramwalk

@@ -1,0 +1,94 @@
+#include "report/progress.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <utility>
+
+#include "core/text.h"
+
+namespace vramwalk {
+namespace {
+
+constexpr double kRedrawSeconds = 0.1;
+constexpr double kPlainLineSeconds = 30;
+constexpr double kRateSeconds = 0.5;
+constexpr size_t kBarColumns = 20;
+
+}  // namespace
+
+ProgressView::ProgressView(Screen screen, const std::vector<DeviceInfo>& devices, std::optional<double> duration)
+    : screen_(std::move(screen)), duration_(duration) {
+  for (const DeviceInfo& device : devices) rows_.push_back({device});
+}
+
+void ProgressView::add(size_t device, const Event& event, double now) {
+  Row& row = rows_[device];
+  if (const auto* progress = std::get_if<Progress>(&event)) {
+    row.progress = *progress;
+    if (now - row.rate_since < kRateSeconds || progress->moved_bytes == row.moved_then) return;
+    row.gbps = gbps_of(progress->moved_bytes - row.moved_then, now - row.rate_since);
+    row.rate_since = now;
+    row.moved_then = progress->moved_bytes;
+  } else if (const auto* arena = std::get_if<ArenaTaken>(&event)) {
+    row.began = row.rate_since = now;
+    say(row, fmt::format("testing {} of {} on {}", format_bytes(arena->range.size()),
+                         format_bytes(row.info.memory_bytes), row.info.name));
+  } else if (const auto* found = std::get_if<ErrorsFound>(&event)) {
+    if (!found->ranges.empty() && !std::exchange(row.has_errors, true))
+      say(row, "wrong data: " + format_range(found->ranges.front().range));
+  } else if (const auto* finished = std::get_if<TestFinished>(&event); finished != nullptr && !screen_.columns) {
+    say(row, fmt::format("{} took {}", finished->test, format_seconds(finished->seconds)));
+  }
+  row.ended = row.ended || std::holds_alternative<WorkerEnded>(event);
+}
+
+void ProgressView::say(const Row& row, const std::string& news) {
+  clear();
+  screen_.print(fmt::format("{}: {}\n", row.info.id(), printable(news)));
+}
+
+double ProgressView::share_done(const Row& row, double now) const {
+  if (!row.began) return 0;
+  return duration_ ? std::min(row.progress.done, (now - *row.began) / *duration_) : row.progress.done;
+}
+
+std::string ProgressView::status_of(const Row& row, double now) const {
+  if (row.ended) return "ended";
+  if (!row.began) return "starting";
+  const double done = share_done(row, now);
+  std::string status = fmt::format("{:3.0f}%", std::floor(done * 100));
+  if (row.gbps > 0) status += "  " + format_gbps(row.gbps);
+  if (done > 0 && done < 1 && row.gbps > 0) {
+    status += fmt::format("  {} left", format_seconds(std::ceil((now - *row.began) * (1 - done) / done)));
+  }
+  return status +
+         printable(fmt::format("{}  {} {}", row.has_errors ? "  ERRORS" : "", row.progress.test, row.progress.step));
+}
+
+void ProgressView::tick(double now) {
+  if (now - last_shown_ < (screen_.columns ? kRedrawSeconds : kPlainLineSeconds)) return;
+  last_shown_ = now;
+  if (!screen_.columns) {
+    for (const Row& row : rows_) {
+      if (!row.ended) say(row, std::string(trimmed(status_of(row, now))));
+    }
+    return;
+  }
+  std::string frame = drawn_lines_ == 0 ? "" : fmt::format("\r\x1b[{}A", drawn_lines_);
+  for (const Row& row : rows_) {
+    const auto filled = static_cast<size_t>(share_done(row, now) * kBarColumns);
+    const std::string line =
+        fmt::format("{:<6} [{:-<{}}] {}", row.info.id(), std::string(filled, '#'), kBarColumns, status_of(row, now));
+    // A line that wrapped would throw the next frame off.
+    frame += line.substr(0, screen_.columns() - 1) + "\x1b[K\n";
+  }
+  screen_.print(frame);
+  drawn_lines_ = rows_.size();
+}
+
+void ProgressView::clear() {
+  if (drawn_lines_ > 0) screen_.print(fmt::format("\r\x1b[{}A\x1b[J", std::exchange(drawn_lines_, 0)));
+}
+
+}  // namespace vramwalk

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/event.h"
+
+namespace vramwalk {
+
+// Shows a run as it goes: a bar for each device on a terminal, and plain lines anywhere else.
+class ProgressView {
+ public:
+  struct Screen {
+    std::function<void(std::string_view)> print;
+    std::function<unsigned()> columns;  // none where it is not a terminal
+  };
+
+  ProgressView(Screen screen, const std::vector<DeviceInfo>& devices, std::optional<double> duration);
+
+  void add(size_t device, const Event& event, double now);
+  void tick(double now);
+
+  // Takes the bars off the screen.
+  void clear();
+
+ private:
+  struct Row {
+    DeviceInfo info;
+    Progress progress{};
+    std::optional<double> began{};
+    double gbps = 0;
+    double rate_since = 0;
+    u64 moved_then = 0;
+    bool has_errors = false;
+    bool ended = false;
+  };
+
+  void say(const Row& row, const std::string& news);
+  [[nodiscard]] double share_done(const Row& row, double now) const;
+  [[nodiscard]] std::string status_of(const Row& row, double now) const;
+
+  Screen screen_;
+  std::optional<double> duration_;
+  std::vector<Row> rows_;
+  size_t drawn_lines_ = 0;
+  double last_shown_ = 0;
+};
+
+}  // namespace vramwalk

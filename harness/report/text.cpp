@@ -1,0 +1,162 @@
+#include "report/text.h"
+
+#include <fmt/core.h>
+
+#include <cctype>
+
+#include "analysis/summary.h"
+#include "core/text.h"
+#include "report/memory_picture.h"
+
+namespace vramwalk {
+namespace {
+
+constexpr size_t kShownFindings = 20;
+constexpr size_t kShownSamples = 2;
+
+std::string badge(Verdict verdict, const Palette& palette) {
+  std::string word = name_of(verdict);
+  for (char& letter : word) letter = static_cast<char>(std::toupper(letter));
+  return palette.as(verdict, word);
+}
+
+std::string identity_line(const DeviceInfo& info, const Palette& palette) {
+  std::vector<std::string> facts{info.pci, info.target, info.driver};
+  std::erase(facts, "");
+  return fmt::format("{}  {} ({})", palette.bold(info.id()), printable(info.name), printable(joined(facts)));
+}
+
+const char* heading_of(FindingKind kind) {
+  switch (kind) {
+    case FindingKind::fault: return "Fault";
+    case FindingKind::hang: return "Hang";
+    case FindingKind::slow: return "Slow";
+    case FindingKind::corruption:
+    case FindingKind::counter_corruption: break;
+  }
+  return "Wrong data";
+}
+
+std::string finding_lines(const Finding& finding, const Palette& palette) {
+  const bool placed_roughly = finding.kind == FindingKind::fault || finding.kind == FindingKind::hang;
+  const std::string place = finding.range.empty() ? "outside the arena" : format_range(finding.range);
+  std::string text =
+      fmt::format("  {}: {}{}\n    {}\n", palette.as(verdict_of(finding), heading_of(finding.kind)), place,
+                  placed_roughly && !finding.range.empty() ? " was in flight" : "", printable(finding.message));
+  if (!finding.errors) return text;
+  const std::vector<Sample>& samples = finding.errors->samples;
+  for (size_t i = 0; i < std::min(samples.size(), kShownSamples); ++i) {
+    const Sample& sample = samples[i];
+    text += fmt::format("    at {:#x}: expected {:08x}, read {:08x}{}\n", sample.offset, sample.expected, sample.read,
+                        sample.reread ? fmt::format(", read again {:08x}", *sample.reread) : "");
+  }
+  return text;
+}
+
+std::string findings_lines(std::vector<Finding> findings, const Palette& palette) {
+  std::string text;
+  // Where there are too many to show, the few faults and slow ranges must not be the ones that are cut.
+  if (findings.size() > kShownFindings) {
+    std::ranges::stable_partition(findings,
+                                  [](const Finding& finding) { return finding.kind != FindingKind::corruption; });
+  }
+  for (size_t i = 0; i < std::min(findings.size(), kShownFindings); ++i) text += finding_lines(findings[i], palette);
+  if (findings.size() > kShownFindings)
+    text += fmt::format("  And {} more, in result.json.\n", findings.size() - kShownFindings);
+  return text;
+}
+
+std::string coverage_line(const DeviceResult& device) {
+  std::string text = "  Tested " + describe_coverage(device);
+  if (device.rounds > 1) text += fmt::format(" in {} rounds", device.rounds);
+  if (device.arena && device.arena->headroom_bytes > 0 && device.info.kind == MemoryKind::discrete) {
+    text += fmt::format("; {} stayed free {}", format_bytes(device.arena->headroom_bytes),
+                        device.info.display.has_value() ? "for the display" : "in case it drives a display");
+  }
+  return text + (device.typical_gbps ? fmt::format(". It typically reads at {}.\n", format_gbps(*device.typical_gbps))
+                                     : ".\n");
+}
+
+std::string tests_line(const std::vector<TestResult>& tests) {
+  std::vector<std::string> parts;
+  for (const TestResult& test : tests) {
+    const std::string shortfall = test.status == TestStatus::started ? "unfinished" : "not run";
+    parts.push_back(fmt::format("{} ({})", printable(test.totals.test),
+                                test.status == TestStatus::finished ? format_seconds(test.totals.seconds) : shortfall));
+  }
+  return fmt::format("  Tests: {}.\n", joined(parts));
+}
+
+std::string device_text(const DeviceResult& device, const Palette& palette) {
+  const MemoryPicture picture = draw_memory(device, palette);
+  std::string text = fmt::format("\n{}: {}\n  [{}]\n   {}\n", identity_line(device.info, palette),
+                                 palette.as(device.verdict, name_of(device.verdict)), picture.line, picture.legend);
+  text += coverage_line(device) + tests_line(device.tests);
+  for (const Rate& rate : device.rates)
+    text += fmt::format("    {:<18} {:>10}\n", printable(rate.name), format_gbps(rate.gbps));
+  text += findings_lines(device.findings, palette);
+  for (const std::string& problem : device.problems) {
+    text += fmt::format("  {}: {}\n", palette.as(Verdict::incomplete, "Incomplete"), printable(problem));
+  }
+  if (!device.driver_output.empty()) {
+    text += "  The driver printed:\n";
+    for (const std::string_view line : split(device.driver_output, '\n'))
+      text += fmt::format("    {}\n", printable(line));
+  }
+  return text;
+}
+
+std::string missing_lines(const MissingBackend& missing, const Palette& palette) {
+  return fmt::format("{}: {}.\n  {}\n", palette.bold(printable(missing.backend)), printable(missing.reason),
+                     printable(missing.remedy));
+}
+
+}  // namespace
+
+std::string result_text(const Result& result, const std::string& folder, const Palette& palette) {
+  const std::string summary = summarize(result);
+  std::string text = fmt::format("{}: {}\n", badge(result.verdict, palette), printable(summary));
+  for (const DeviceResult& device : result.devices) text += device_text(device, palette);
+  text += "\n";
+  for (const std::string& problem : result.problems) {
+    if (!summary.starts_with(problem)) text += fmt::format("Note: {}.\n", printable(problem));
+  }
+  for (const MissingBackend& missing : result.missing_backends) {
+    // Beside a tested card, the absence of another vendor's is no news.
+    const bool plainly_absent = missing.cause == "no-library" || missing.cause == "no-device";
+    if (result.devices.empty() || !plainly_absent) text += missing_lines(missing, palette);
+  }
+  if (result.devices.empty()) text += "To test this machine's own RAM instead, pass --device host.\n\n";
+  return text + fmt::format("Suite {}, seed {}, {}. The run is in {}\n", printable(result.run.suite_name),
+                            result.run.options.seed, format_seconds(result.seconds), printable(folder));
+}
+
+std::string inventory_text(const Inventory& inventory, const Palette& palette) {
+  std::string text = inventory.gpus.empty() ? "No GPU was found.\n" : "";
+  for (const DeviceInfo& gpu : inventory.gpus) {
+    std::vector<std::string> facts{format_bytes(gpu.memory_bytes), format_bytes(gpu.cache_bytes) + " cache"};
+    if (gpu.kind == MemoryKind::integrated) facts.emplace_back("shared with the host");
+    if (gpu.display.value_or(true))
+      facts.emplace_back(gpu.display.has_value() ? "drives a display" : "may drive a display");
+    if (!gpu.uuid.empty()) facts.push_back(gpu.uuid);
+    text += fmt::format("{}\n  {}\n", identity_line(gpu, palette), joined(facts));
+  }
+  if (inventory.host) {
+    text += fmt::format("\n{}\n  {}; tested only with --device host\n", identity_line(*inventory.host, palette),
+                        format_bytes(inventory.host->memory_bytes));
+  }
+  if (!inventory.missing_backends.empty()) text += "\n";
+  for (const MissingBackend& missing : inventory.missing_backends) text += missing_lines(missing, palette);
+  return text;
+}
+
+std::string suites_text(const std::vector<SuiteSource>& suites, const Palette& palette) {
+  std::string text;
+  for (const SuiteSource& source : suites) {
+    const Suite suite = parse_suite(source);
+    text += fmt::format("{} {}\n", palette.bold(fmt::format("{:<9}", suite.name)), suite.description);
+  }
+  return text;
+}
+
+}  // namespace vramwalk

@@ -1,0 +1,49 @@
+#include "supervisor/condenser.h"
+
+namespace vramwalk {
+
+void Condenser::add(const Event& event, double now) {
+  if (const auto* progress = std::get_if<Progress>(&event)) {
+    progress_ = *progress;
+    if (progress->round == 1 && journaled_step_ != std::pair(progress->test, progress->step)) pass_progress(now);
+    return;
+  }
+  if (const auto* found = std::get_if<ErrorsFound>(&event)) {
+    add_bad_ranges(errors_, found->ranges);
+    if (now >= errors_due_) pass_errors(now);
+    return;
+  }
+  // Of repeated maps the worst stands, and of repeated rates the first.
+  if (const auto* speeds = std::get_if<SpeedsMeasured>(&event)) {
+    u64 slow = 0;
+    for (const SpeedBin& bin : speeds->bins) slow += bin.slow ? bin.range.size() : 0;
+    if (slow_bytes_ && slow <= *slow_bytes_) return;
+    slow_bytes_ = slow;
+  }
+  if (std::holds_alternative<RatesMeasured>(event) && std::exchange(has_rates_, true)) return;
+  pass_errors(now);
+  pass_progress(now);
+  journal_(event);
+}
+
+void Condenser::tick(double now) {
+  if (now >= errors_due_) pass_errors(now);
+  if (now >= progress_due_) pass_progress(now);
+}
+
+void Condenser::pass_progress(double now) {
+  if (!progress_) return;
+  journal_(*progress_);
+  journaled_step_ = {progress_->test, progress_->step};
+  progress_.reset();
+  progress_due_ = now + 1;
+}
+
+void Condenser::pass_errors(double now) {
+  if (errors_.empty()) return;
+  journal_(ErrorsFound{std::exchange(errors_, {})});
+  // Ever more seldom, so that hours on a bad card stay small.
+  errors_due_ = now + std::max(1.0, now / 60);
+}
+
+}  // namespace vramwalk

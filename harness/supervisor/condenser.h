@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <utility>
+
+#include "core/event.h"
+
+namespace vramwalk {
+
+// Stands between one worker and the journal, so that the journal grows with time and not with traffic or errors.
+// No count is lost: errors are merged, not dropped.
+class Condenser {
+ public:
+  explicit Condenser(EventSink journal) : journal_(std::move(journal)) {}
+
+  void add(const Event& event, double now);
+  void tick(double now);
+
+ private:
+  void pass_progress(double now);
+  void pass_errors(double now);
+
+  EventSink journal_;
+  std::optional<Progress> progress_;
+  std::pair<std::string, std::string> journaled_step_;
+  double progress_due_ = 0;
+  std::vector<BadRange> errors_;
+  double errors_due_ = 0;
+  std::optional<u64> slow_bytes_;
+  bool has_rates_ = false;
+};
+
+}  // namespace vramwalk

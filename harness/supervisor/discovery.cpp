@@ -1,0 +1,55 @@
+#include "supervisor/discovery.h"
+
+#include "os/process.h"
+#include "supervisor/workers.h"
+
+namespace vramwalk {
+namespace {
+
+struct Listing {
+  std::vector<DeviceInfo> devices;
+  std::optional<MissingBackend> missing;
+  bool finished = false;
+  std::string trouble;
+
+  void add(const Event& event) {
+    if (const auto* found = std::get_if<DeviceFound>(&event)) devices.push_back(found->info);
+    if (const auto* absent = std::get_if<MissingBackend>(&event)) missing = *absent;
+    if (const auto* problem = std::get_if<Problem>(&event)) trouble = problem->message;
+    if (const auto* failure = std::get_if<DeviceFailed>(&event)) trouble = failure->message;
+    if (const auto* end = std::get_if<WorkerEnded>(&event); end != nullptr && trouble.empty()) {
+      trouble = end->output.empty() ? end->message : end->message + " after printing: " + end->output;
+    }
+    finished = finished || std::holds_alternative<WorkerFinished>(event);
+  }
+};
+
+}  // namespace
+
+Inventory discover(const std::vector<std::string>& backends, const RunOptions& options) {
+  std::vector<Job> jobs(backends.size());
+  for (size_t i = 0; i < jobs.size(); ++i) jobs[i] = {.device = {.backend = backends[i]}, .options = options};
+  std::vector<Listing> listings(jobs.size());
+  run_workers(
+      jobs, [&](size_t job, const Event& event) { listings[job].add(event); }, [] { return !os::stop_request(); });
+
+  Inventory inventory;
+  for (size_t i = 0; i < listings.size(); ++i) {
+    const Listing& listing = listings[i];
+    if (!listing.finished) {
+      inventory.missing_backends.push_back(listing.missing.value_or(
+          MissingBackend{backends[i], kListingFailed, "its devices could not be listed: " + listing.trouble,
+                         "Look at the kernel log (dmesg): the driver or a card is in a bad state."}));
+    }
+    for (const DeviceInfo& device : listing.devices) {
+      if (device.kind == MemoryKind::host) {
+        inventory.host = device;
+      } else {
+        inventory.gpus.push_back(device);
+      }
+    }
+  }
+  return inventory;
+}
+
+}  // namespace vramwalk

@@ -1,0 +1,40 @@
+// A run's folder, with its journal and its result.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "core/event.h"
+#include "core/stopwatch.h"
+#include "os/files.h"
+
+namespace vramwalk {
+
+class RunFolder {
+ public:
+  // Claims `wanted`, or else a new folder under the user's state directory. Throws InputError.
+  explicit RunFolder(const std::optional<std::string>& wanted);
+
+  [[nodiscard]] const os::Path& path() const { return path_; }
+
+  // These never throw: a full disk must not cost the run. `trouble` tells afterwards.
+  void append(const Record& record);
+  void sync_if_due();
+  void finish(std::string_view result_json);
+  [[nodiscard]] const std::optional<std::string>& trouble() const { return trouble_; }
+
+ private:
+  bool claim(const os::Path& folder);
+  void attempt(const char* file, const std::function<void()>& write);
+
+  os::Path path_;
+  os::Descriptor journal_;
+  std::optional<Stopwatch> unsynced_;
+  std::optional<std::string> trouble_;
+};
+
+// Reads a stored journal, in bounded memory. A torn last line is passed over. Throws InputError.
+void read_journal(const os::Path& folder, const std::function<void(const Record&)>& on_record);
+
+}  // namespace vramwalk

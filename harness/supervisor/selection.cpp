@@ -1,0 +1,136 @@
+#include "supervisor/selection.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/input_error.h"
+#include "core/text.h"
+#include "device/backends.h"
+
+namespace vramwalk {
+namespace {
+
+// In one spelling. nvidia-smi writes the domain with eight digits, and lspci leaves it out.
+std::optional<std::string> as_pci_address(std::string_view name) {
+  const auto slot_and_function = split(name, '.');
+  auto fields = split(slot_and_function[0], ':');
+  if (slot_and_function.size() > 2 || fields.size() < 2 || fields.size() > 3) return std::nullopt;
+  if (fields.size() == 2) fields.insert(fields.begin(), "0");
+  fields.push_back(slot_and_function.size() == 2 ? slot_and_function[1] : "0");
+  std::vector<u64> numbers;
+  for (const std::string_view field : fields) {
+    const auto number = whole_number(field, 16);
+    if (!number) return std::nullopt;
+    numbers.push_back(*number);
+  }
+  return fmt::format("{:04x}:{:02x}:{:02x}.{:x}", numbers[0], numbers[1], numbers[2], numbers[3]);
+}
+
+std::optional<std::string> as_uuid(std::string_view name) {
+  constexpr size_t kShortestUuid = 16;
+  if (name.starts_with("gpu-") || name.starts_with("mig-")) name.remove_prefix(4);
+  std::string digits(name);
+  std::erase(digits, '-');
+  const bool valid =
+      digits.size() >= kShortestUuid && digits.find_first_not_of("0123456789abcdef") == std::string::npos;
+  return valid ? std::optional(digits) : std::nullopt;
+}
+
+std::optional<std::string> backend_named_by(std::string_view name) {
+  if (name == "host") return "host";
+  const auto parts = split(name, ':');
+  if (parts.size() != 2 || parts[0] == "host" || !whole_number(parts[1])) return std::nullopt;
+  const auto backends = backend_names();
+  return std::ranges::find(backends, parts[0]) == backends.end() ? std::nullopt : std::optional<std::string>(parts[0]);
+}
+
+bool answers_to(const DeviceInfo& device, std::string_view name) {
+  if (const auto address = as_pci_address(name)) return address == as_pci_address(device.pci);
+  if (const auto uuid = as_uuid(name)) return uuid == as_uuid(lower_case(device.uuid));
+  return name == device.id();
+}
+
+void check_fit(const DeviceInfo& device, const RunOptions& options) {
+  const auto refuse = [&](std::string_view what, u64 bytes) {
+    return InputError(fmt::format("{} {} is above the {} that {} has", what, format_bytes(bytes),
+                                  format_bytes(device.memory_bytes), device.id()));
+  };
+  if (options.size && options.size->bytes > device.memory_bytes) throw refuse("--size:", options.size->bytes);
+  if (options.range && options.range->end > device.memory_bytes)
+    throw refuse("--range: its end at", options.range->end);
+}
+
+}  // namespace
+
+std::vector<std::string> backends_for(const std::vector<std::string>& names) {
+  std::vector<std::string> named;
+  bool any_gpu = names.empty();
+  for (const std::string& given : names) {
+    const std::string name = lower_case(given);
+    if (const auto backend = backend_named_by(name)) {
+      named.push_back(*backend);
+    } else if (as_pci_address(name) || as_uuid(name)) {
+      any_gpu = true;
+    } else {
+      throw InputError(fmt::format(
+          "--device: unknown device '{}'; use cuda:N, hip:N, host, a PCI address or a UUID from `vramwalk list`",
+          given));
+    }
+  }
+  std::vector<std::string> backends = backend_names();
+  std::erase_if(backends, [&](const std::string& backend) {
+    return std::ranges::find(named, backend) == named.end() && !(any_gpu && backend != "host");
+  });
+  return backends;
+}
+
+Selection select_devices(const std::vector<std::string>& names, const Inventory& inventory) {
+  Selection selection;
+  if (names.empty()) {
+    selection.devices = inventory.gpus;
+    for (const MissingBackend& missing : inventory.missing_backends) {
+      if (missing.cause != kListingFailed) continue;
+      selection.problems.push_back(fmt::format("any {} device went untested: {}", missing.backend, missing.reason));
+    }
+  }
+  std::vector<DeviceInfo> known = inventory.gpus;
+  if (inventory.host) known.push_back(*inventory.host);
+  for (const std::string& given : names) {
+    const std::string name = lower_case(given);
+    const auto device = std::ranges::find_if(known, [&](const DeviceInfo& each) { return answers_to(each, name); });
+    if (device != known.end()) {
+      if (std::ranges::find(selection.devices, device->id(), &DeviceInfo::id) == selection.devices.end()) {
+        selection.devices.push_back(*device);
+      }
+      continue;
+    }
+    // With its driver out of action the name may well be right, and that is no fault of usage.
+    const auto missing =
+        std::ranges::find(inventory.missing_backends, backend_named_by(name).value_or(""), &MissingBackend::backend);
+    if (missing != inventory.missing_backends.end()) {
+      selection.problems.push_back(fmt::format("{} is not available: {}", given, missing->reason));
+    } else if (inventory.gpus.empty()) {
+      selection.problems.push_back(fmt::format("{} is not available: there is no GPU", given));
+    } else {
+      std::vector<std::string> ids(known.size());
+      std::ranges::transform(known, ids.begin(), &DeviceInfo::id);
+      throw InputError(fmt::format("--device: unknown device '{}'; this machine has {}", given, joined(ids)));
+    }
+  }
+  return selection;
+}
+
+std::vector<Job> make_jobs(const std::vector<DeviceInfo>& devices, const SuiteSource& suite,
+                           const RunOptions& options) {
+  const auto sharing =
+      std::ranges::count_if(devices, [](const DeviceInfo& each) { return each.kind != MemoryKind::discrete; });
+  std::vector<Job> jobs;
+  for (const DeviceInfo& device : devices) {
+    check_fit(device, options);
+    jobs.push_back({device, suite, options, std::max(1U, static_cast<u32>(sharing))});
+  }
+  return jobs;
+}
+
+}  // namespace vramwalk

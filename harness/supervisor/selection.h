@@ -1,0 +1,23 @@
+// From --device to the jobs of a run. These throw InputError.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/result.h"
+
+namespace vramwalk {
+
+// The back ends that must be asked to find the named devices; with no name, every GPU back end.
+std::vector<std::string> backends_for(const std::vector<std::string>& names);
+
+struct Selection {
+  std::vector<DeviceInfo> devices;
+  std::vector<std::string> problems;  // why a device that may exist is not among them
+};
+
+Selection select_devices(const std::vector<std::string>& names, const Inventory& inventory);
+
+std::vector<Job> make_jobs(const std::vector<DeviceInfo>& devices, const SuiteSource& suite, const RunOptions& options);
+
+}  // namespace vramwalk

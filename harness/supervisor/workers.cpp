@@ -1,0 +1,128 @@
+#include "supervisor/workers.h"
+
+#include <fmt/core.h>
+
+#include <list>
+#include <system_error>
+#include <utility>
+
+#include "core/stopwatch.h"
+#include "core/text.h"
+#include "core/wire.h"
+#include "os/process.h"
+#include "supervisor/watchdog.h"
+
+namespace vramwalk {
+namespace {
+
+constexpr double kTickSeconds = 0.05;
+constexpr size_t kKeptOutputBytes = 2000;
+
+// After this a killed worker is left behind: one that is stuck in the kernel may never go.
+constexpr double kSecondsToDie = 1.5;
+
+// For a worker that has said all it has to say, and only frees its memory.
+constexpr double kSecondsToLeave = 10;
+
+class Worker {
+ public:
+  Worker(const Job& job, EventSink sink)
+      : sink_(std::move(sink)),
+        options_(job.options),
+        watchdog_(options_.hang_timeout, options_.setup_timeout),
+        process_(kWorkerArgument, encode(job)) {}
+
+  [[nodiscard]] const os::ChildProcess& process() const { return process_; }
+
+  // Returns true once the worker has ended.
+  bool attend() {
+    // In this order, so that nothing it said before it died is lost.
+    const auto status = process_.exit_status();
+    const bool spoke = relay_messages();
+    output_ += process_.read_output();
+    output_.erase(0, subtract_or_zero(output_.size(), kKeptOutputBytes));
+
+    if (status || (killed_ && killed_->seconds() > kSecondsToDie)) {
+      report_end(status);
+      return true;
+    }
+    const double elapsed = std::exchange(since_attended_, {}).seconds();
+    const auto overdue = watchdog_.advance(spoke ? 0 : elapsed, process_.suspended());
+    if (overdue == Ending::hung) {
+      kill(Ending::hung, fmt::format("a launch did not finish within {}", format_seconds(options_.hang_timeout)));
+    } else if (overdue) {
+      kill(Ending::silent, fmt::format("the worker {} for {} (--setup-timeout)",
+                                       process_.suspended() ? "was suspended" : "did not answer",
+                                       format_seconds(options_.setup_timeout)));
+    }
+    return false;
+  }
+
+  void kill(Ending why, std::string message) {
+    if (killed_) return;
+    killed_.emplace();
+    end_ = {why, std::move(message), ""};
+    process_.kill();
+  }
+
+ private:
+  bool relay_messages() {
+    unread_ += process_.read_messages();
+    const auto lines = split(unread_, '\n');
+    for (size_t i = 0; i + 1 < lines.size(); ++i) {
+      const auto record = decode_record(lines[i]);
+      const Event event = record ? record->event : Problem{"the worker sent a message that cannot be read"};
+      if (std::holds_alternative<WorkerFinished>(event)) watchdog_ = {kSecondsToLeave, kSecondsToLeave};
+      const auto* const progress = std::get_if<Progress>(&event);
+      watchdog_.heard(progress != nullptr && progress->in_flight);
+      sink_(event);
+    }
+    unread_.erase(0, unread_.size() - lines.back().size());
+    return lines.size() > 1;
+  }
+
+  void report_end(const std::optional<os::ExitStatus>& status) {
+    if (!status) {
+      end_.message += "; the worker could not be killed, and may still hold the device";
+    } else if (!killed_) {
+      const Ending by_signal = status->aborted ? Ending::aborted : Ending::killed;
+      end_ = {status->signalled ? by_signal : Ending::exited, "the worker " + status->description, ""};
+    }
+    end_.output = trimmed(output_);
+    sink_(end_);
+  }
+
+  EventSink sink_;
+  RunOptions options_;
+  Watchdog watchdog_;
+  os::ChildProcess process_;
+  Stopwatch since_attended_;
+  std::string unread_;
+  std::string output_;
+  std::optional<Stopwatch> killed_;
+  WorkerEnded end_;
+};
+
+}  // namespace
+
+void run_workers(const std::vector<Job>& jobs, const std::function<void(size_t, const Event&)>& on_event,
+                 const std::function<bool()>& keep_going) {
+  std::list<Worker> workers;
+  for (size_t job = 0; job < jobs.size(); ++job) {
+    try {
+      workers.emplace_back(jobs[job], [&on_event, job](const Event& event) { on_event(job, event); });
+    } catch (const std::system_error& error) {
+      on_event(job, WorkerEnded{Ending::exited, "no worker could be started: " + error.code().message(), ""});
+    }
+  }
+  while (!workers.empty()) {
+    std::vector<const os::ChildProcess*> processes;
+    for (const Worker& worker : workers) processes.push_back(&worker.process());
+    os::ChildProcess::wait_for_any(processes, kTickSeconds);
+    workers.remove_if([](Worker& worker) { return worker.attend(); });
+    if (keep_going()) continue;
+    for (Worker& worker : workers) worker.kill(Ending::stopped, "it was stopped before the end");
+  }
+}
+
+}  // namespace vramwalk

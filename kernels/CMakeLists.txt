@@ -1,0 +1,85 @@
+# Builds the kernels for every GPU that the compilers at hand know, and lists the files in VRAMWALK_IMAGES.
+set(source ${CMAKE_CURRENT_SOURCE_DIR}/entry_points.cu)
+file(GLOB headers CONFIGURE_DEPENDS *.h)
+set(common -std=c++20 -O3 -I${PROJECT_SOURCE_DIR})
+set(images "")
+
+macro(add_image name)
+  list(APPEND images ${CMAKE_CURRENT_BINARY_DIR}/${name})
+  add_custom_command(OUTPUT ${name} COMMAND ${ARGN} ${common} ${source} -o ${name} DEPENDS ${source} ${headers} VERBATIM)
+endmacro()
+
+# Sets `result` to whether the command builds the kernels. A clang may lack a target, or lld; an nvcc may be too old.
+function(probe_compiler result)
+  execute_process(COMMAND ${ARGN} ${common} ${source} -o ${CMAKE_CURRENT_BINARY_DIR}/probe.out
+                  RESULT_VARIABLE status OUTPUT_QUIET ERROR_VARIABLE errors)
+  if(status EQUAL 0)
+    set(${result} TRUE PARENT_SCOPE)
+  else()
+    set(${result} FALSE PARENT_SCOPE)
+    if(ARGV1)
+      message(WARNING "${ARGV1} cannot build the kernels, and is passed over:\n${errors}")
+    endif()
+  endif()
+endfunction()
+
+if(VRAMWALK_GPU_KERNELS)
+  find_program(VRAMWALK_CLANG NAMES clang++-19 clang++-20 clang++-21 clang++-18 clang++ DOC "For PTX and AMD code")
+  find_program(VRAMWALK_ROCM_CLANG clang++ PATHS $ENV{ROCM_PATH}/llvm/bin /opt/rocm/llvm/bin NO_DEFAULT_PATH)
+  find_program(VRAMWALK_NVCC nvcc HINTS $ENV{CUDA_HOME}/bin PATHS /usr/local/cuda/bin)
+
+  # PTX ISA 6.0 for sm_50 loads on every driver since CUDA 9, for every card since Maxwell.
+  set(clang_ptx ${VRAMWALK_CLANG} -x cuda --cuda-device-only -nocudainc -nocudalib --cuda-path=/nonexistent
+                --cuda-gpu-arch=sm_50 --cuda-feature=+ptx60 -S ${VRAMWALK_WARNINGS})
+  probe_compiler(has_clang_ptx ${clang_ptx})
+  if(has_clang_ptx)
+    add_image(ptx.ptx ${clang_ptx})
+  endif()
+
+  probe_compiler(has_nvcc ${VRAMWALK_NVCC} -ptx)
+  if(has_nvcc)
+    execute_process(COMMAND ${VRAMWALK_NVCC} --list-gpu-code OUTPUT_VARIABLE listing)
+    string(REGEX MATCHALL "sm_[0-9]+" targets "${listing}")
+    list(REMOVE_DUPLICATES targets)
+    list(SORT targets COMPARE NATURAL)
+    foreach(target IN LISTS targets)
+      add_image(${target}.cubin ${VRAMWALK_NVCC} -cubin -arch=${target} -Wno-deprecated-gpu-targets)
+    endforeach()
+    if(NOT has_clang_ptx)
+      list(GET targets 0 oldest)
+      add_image(ptx.ptx ${VRAMWALK_NVCC} -ptx -arch=${oldest} -Wno-deprecated-gpu-targets)
+    endif()
+  elseif(VRAMWALK_STRICT)
+    message(FATAL_ERROR "A strict build needs the CUDA Toolkit's nvcc.")
+  endif()
+
+  # Code object version 4 loads on ROCm 5 to 7. ROCm's clang comes first; the distribution's adds what that one lacks.
+  set(amd_options -x hip --cuda-device-only --no-gpu-bundle-output -nogpuinc -nogpulib -mcode-object-version=4
+                  ${VRAMWALK_WARNINGS})
+  set(amd_targets "")
+  foreach(clang IN ITEMS ${VRAMWALK_ROCM_CLANG} ${VRAMWALK_CLANG})
+    probe_compiler(works ${clang} ${amd_options} --offload-arch=gfx906)
+    if(NOT works)
+      continue()
+    endif()
+    execute_process(COMMAND ${clang} --target=amdgcn-amd-amdhsa -nogpulib --print-supported-cpus
+                    OUTPUT_VARIABLE listing ERROR_VARIABLE listing)
+    string(REGEX MATCHALL "gfx[-0-9a-z]+" targets "${listing}")
+    list(FILTER targets INCLUDE REGEX "^gfx(80[3-9]|810|9..|1[01]..|120[01])$")
+    foreach(target IN LISTS targets)
+      if(NOT target IN_LIST amd_targets)
+        list(APPEND amd_targets ${target})
+        add_image(${target}.hsaco ${clang} ${amd_options} --offload-arch=${target})
+      endif()
+    endforeach()
+  endforeach()
+
+  if(NOT images)
+    message(FATAL_ERROR "No compiler for GPU kernels was found. Install clang-19 and lld-19, or let scripts/run do it.")
+  elseif(VRAMWALK_STRICT AND NOT (has_clang_ptx AND "gfx1201" IN_LIST amd_targets))
+    message(FATAL_ERROR "A strict build needs clang-19 and lld-19.")
+  endif()
+endif()
+
+add_custom_target(kernel_images DEPENDS ${images})
+set(VRAMWALK_IMAGES ${images} PARENT_SCOPE)
