@@ -1,4 +1,4 @@
-// What the host and the kernels exchange. Device code has no standard library, hence the C arrays.
+// What the host and the kernels exchange.
 #pragma once
 
 namespace vramwalk {
@@ -6,6 +6,7 @@ using u32 = unsigned int;
 using u64 = __UINT64_TYPE__;
 }  // namespace vramwalk
 
+// NOLINTBEGIN(modernize-avoid-c-arrays): device code has no std::array
 namespace vramwalk::kernels {
 
 inline constexpr u32 kWordBytes = 4;
@@ -70,3 +71,4 @@ struct Cell {
 };
 
 }  // namespace vramwalk::kernels
+// NOLINTEND(modernize-avoid-c-arrays)

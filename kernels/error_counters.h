@@ -4,6 +4,7 @@
 
 #include "kernels/platform.h"
 
+// NOLINTBEGIN(modernize-avoid-c-arrays): device code has no std::array
 namespace vramwalk::kernels {
 
 template <class Block>
@@ -94,3 +95,4 @@ VRAMWALK_INLINE u32 record_errors(Block& block, Cell* cells, u32 cell_shift, u32
 }
 
 }  // namespace vramwalk::kernels
+// NOLINTEND(modernize-avoid-c-arrays)

@@ -34,6 +34,7 @@
 #endif
 #endif
 
+// NOLINTBEGIN(modernize-avoid-c-arrays): device code has no std::array
 namespace vramwalk::kernels {
 
 #ifdef __NVCC__
@@ -217,3 +218,4 @@ class HostBlock {
 #endif
 
 }  // namespace vramwalk::kernels
+// NOLINTEND(modernize-avoid-c-arrays)

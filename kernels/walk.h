@@ -4,6 +4,7 @@
 #include "kernels/error_counters.h"
 #include "kernels/pattern.h"
 
+// NOLINTBEGIN(modernize-avoid-c-arrays): device code has no std::array
 namespace vramwalk::kernels {
 
 template <Action kAction, class Block>
@@ -142,3 +143,4 @@ VRAMWALK_INLINE void walk(Action action, Block& block, Vector* data, Totals* tot
 }
 
 }  // namespace vramwalk::kernels
+// NOLINTEND(modernize-avoid-c-arrays)

@@ -1,0 +1,66 @@
+find_package(GTest REQUIRED COMPONENTS GTest GMock CONFIG)
+include(GoogleTest)
+header_library(valijson_headers valijson/validator.hpp libvalijson-dev)
+
+find_path(hip_headers_INCLUDE_DIR hip/hip_runtime_api.h PATHS $ENV{ROCM_PATH}/include /opt/rocm/include)
+header_library(hip_headers hip/hip_runtime_api.h libamdhip64-dev)
+target_compile_definitions(hip_headers INTERFACE __HIP_PLATFORM_AMD__)
+
+find_path(cuda_headers_INCLUDE_DIR cudaTypedefs.h HINTS $ENV{CUDA_HOME} PATHS /usr/local/cuda
+          PATH_SUFFIXES include targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include)
+if(cuda_headers_INCLUDE_DIR OR VRAMWALK_STRICT)
+  header_library(cuda_headers cudaTypedefs.h "the CUDA Toolkit")
+else()
+  message(WARNING "There is no CUDA Toolkit, so our declarations are not held against cuda.h.")
+endif()
+
+add_subdirectory(stand_ins)
+
+add_library(test_support STATIC support/scratch.cpp)
+target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(test_support PUBLIC vramwalk_os GTest::gmock GTest::gtest_main)
+
+function(add_tests label)
+  add_executable(${label}_tests ${ARGN})
+  target_link_libraries(${label}_tests PRIVATE test_support)
+  gtest_discover_tests(${label}_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                       PROPERTIES LABELS ${label} TIMEOUT 300)
+  # Tests are many and short, so compiling them is what takes the time.
+  target_compile_options(${label}_tests PRIVATE -O0)
+endfunction()
+
+file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
+add_tests(unit ${sources})
+target_link_libraries(unit_tests PRIVATE vramwalk_supervisor vramwalk_report)
+
+add_tests(abi abi/hip_test.cpp)
+target_link_libraries(abi_tests PRIVATE hip_headers)
+if(TARGET cuda_headers)
+  target_sources(abi_tests PRIVATE abi/cuda_test.cpp)
+  target_link_libraries(abi_tests PRIVATE cuda_headers)
+endif()
+
+# Real libraries that load without a GPU.
+find_library(VRAMWALK_CUDA_STUB cuda HINTS $ENV{CUDA_HOME} PATHS /usr/local/cuda NO_DEFAULT_PATH
+             PATH_SUFFIXES lib64/stubs targets/${CMAKE_SYSTEM_PROCESSOR}-linux/lib/stubs)
+find_library(VRAMWALK_HIP_LIBRARY amdhip64 PATHS $ENV{ROCM_PATH}/lib /opt/rocm/lib)
+find_program(VRAMWALK_HIPCC hipcc PATHS $ENV{ROCM_PATH}/bin /opt/rocm/bin)
+if(VRAMWALK_STRICT AND NOT (VRAMWALK_CUDA_STUB AND VRAMWALK_HIP_LIBRARY AND VRAMWALK_HIPCC))
+  message(FATAL_ERROR "A strict build needs the CUDA Toolkit's stub library, libamdhip64 and hipcc.")
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS end_to_end/*.cpp)
+add_tests(end_to_end ${sources})
+target_link_libraries(end_to_end_tests PRIVATE valijson_headers)
+target_compile_definitions(end_to_end_tests PRIVATE
+  SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${PROJECT_BINARY_DIR}"
+  CUDA_STUB="${VRAMWALK_CUDA_STUB}" HIP_LIBRARY="${VRAMWALK_HIP_LIBRARY}")
+add_dependencies(end_to_end_tests vramwalk stand_ins)
+
+# The build itself uses nvcc. hipcc it does not need, so this shows that the source still suits it.
+if(VRAMWALK_HIPCC)
+  add_test(NAME Kernels.CompileWithHipcc
+           COMMAND ${VRAMWALK_HIPCC} --genco --offload-arch=gfx906 --offload-arch=gfx90a --offload-arch=gfx1010 -O3
+                   -std=c++20 -I${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/kernels/entry_points.cu -o hipcc.co)
+  set_tests_properties(Kernels.CompileWithHipcc PROPERTIES LABELS abi ENVIRONMENT HIP_PLATFORM=amd)
+endif()

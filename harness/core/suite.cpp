@@ -4,6 +4,7 @@
 #include <toml++/toml.h>
 
 #include <filesystem>
+#include <set>
 
 #include "core/input_error.h"
 #include "core/text.h"
@@ -37,11 +38,11 @@ std::vector<TestSpec> read_tests(std::string_view origin, const toml::node& node
     refuse_suite_line(origin, line_of(node), fmt::format("a suite has at most {} tests", kMaxSuiteTests));
   }
   std::vector<TestSpec> tests;
-  std::map<std::string, int> uses{{kSelfCheckName, 1}};
+  std::set<std::string> taken{kSelfCheckName};
   for (const toml::node& table : *node.as_array()) {
     TestSpec test = read_test(origin, *table.as_table());
-    for (const std::string wanted = test.name; uses[test.name]++ > 0;)
-      test.name = fmt::format("{}-{}", wanted, uses[wanted]);
+    const std::string wanted = test.name;
+    for (int number = 2; !taken.insert(test.name).second; ++number) test.name = fmt::format("{}-{}", wanted, number);
     tests.push_back(std::move(test));
   }
   return tests;

@@ -103,7 +103,7 @@ std::string suggestion(std::string_view word, const std::vector<std::string>& ch
   const std::string lower = lower_case(word);
   const auto distance = [&](const std::string& choice) { return edit_distance(lower, choice); };
   const auto nearest = std::ranges::min_element(choices, {}, distance);
-  if (nearest != choices.end() && distance(*nearest) <= std::min<size_t>(2, nearest->size() / 2)) {
+  if (nearest != choices.end() && distance(*nearest) <= std::min<size_t>(2, (nearest->size() + 1) / 2)) {
     return fmt::format("did you mean '{}'?", *nearest);
   }
   return choices.empty() ? "there are none" : "the choices are " + joined(choices);

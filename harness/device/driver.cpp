@@ -8,7 +8,6 @@
 
 #include "core/text.h"
 #include "device/backends.h"
-#include "os/files.h"
 
 namespace vramwalk {
 namespace {
@@ -36,7 +35,7 @@ os::SharedLibrary open_first(const std::string& backend, const std::vector<std::
   for (const std::string& name : libraries) {
     std::string error;
     if (const auto library = os::SharedLibrary::open(name, error)) return *library;
-    const bool absent = error.starts_with(name + ": cannot open shared object file") && !os::exists(name);
+    const bool absent = error.starts_with(name + ": cannot open shared object file: No such file");
     if (!absent && broken.empty()) broken = error;
   }
   if (!broken.empty()) {

@@ -1,0 +1,113 @@
+#include "end_to_end/machine.h"
+
+#include <fmt/core.h>
+#include <spawn.h>
+#include <sys/wait.h>
+
+#include <array>
+#include <chrono>
+#include <thread>
+
+#include "core/stopwatch.h"
+#include "core/text.h"
+#include "os/files.h"
+
+namespace vramwalk::test {
+namespace {
+
+std::string schema_for(const Json& document) {
+  if (document.contains("error")) return "error";
+  if (document.contains("verdict")) return "result";
+  return document.contains("suites") ? "suites" : "list";
+}
+
+}  // namespace
+
+Range range_of(const Json& finding) { return {finding.at("begin"), finding.at("end")}; }
+
+Machine::Machine()
+    : environment_{{"PATH", os::environment("PATH").value_or("")},
+                   {"HOME", files_.path("home")},
+                   {"VRAMWALK_SYSROOT", files_.path("root")},
+                   {"SIMULATED_STATISTICS", files_.path("statistics")}} {
+  install("cuda", "");
+}
+
+void Machine::install(const std::string& library, const std::string& cards) {
+  if (library == "cuda") {
+    set("SIMULATED_CUDA", cards);
+  } else {
+    set("SIMULATED_HIP", cards);
+    hip_library_ = library;
+    files_.write("root/dev/kfd", "");
+    int bus = 0x40;
+    for (const std::string_view card : split(cards, ';')) {
+      files_.write(fmt::format("root/sys/bus/pci/devices/0000:{:02x}:00.0/drm/card0/card0-DP-1/status", ++bus),
+                   card.find("display") == std::string_view::npos ? "disconnected\n" : "connected\n");
+    }
+  }
+  set("LD_LIBRARY_PATH", fmt::format("{0}/stand-ins/cuda:{0}/stand-ins/{1}", BUILD_FOLDER, hip_library_));
+}
+
+pid_t Machine::spawn(const std::string& command) {
+  std::vector<std::string> variables;
+  std::vector<char*> pointers;
+  variables.reserve(environment_.size());
+  pointers.reserve(environment_.size() + 1);
+  for (const auto& [name, value] : environment_)
+    pointers.push_back(variables.emplace_back(fmt::format("{}={}", name, value)).data());
+  pointers.push_back(nullptr);
+  std::string shell = "/bin/sh";
+  std::string flag = "-c";
+  std::string script = fmt::format("cd '{}' && exec >output 2>errors </dev/null && {}", files_.path(), command);
+  const std::array<char*, 4> arguments{shell.data(), flag.data(), script.data(), nullptr};
+  pid_t process = 0;
+  EXPECT_EQ(::posix_spawn(&process, shell.c_str(), nullptr, nullptr, arguments.data(), pointers.data()), 0);
+  return process;
+}
+
+pid_t Machine::start(const std::string& arguments) {
+  return spawn(fmt::format("exec '{}/vramwalk' {}", BUILD_FOLDER, arguments));
+}
+
+Finished Machine::finish(pid_t process) {
+  int status = 0;
+  ::waitpid(process, &status, 0);
+  Finished finished{WIFEXITED(status) ? WEXITSTATUS(status) : -1, files_.read("output"), files_.read("errors"), {}};
+  if (finished.output.starts_with('{')) finished.json = Json::parse(finished.output);
+  if (finished.json.contains("format")) {
+    EXPECT_EQ(schema_violations(finished.json, schema_for(finished.json)), "");
+  }
+  return finished;
+}
+
+Finished Machine::vramwalk(const std::string& arguments) {
+  Finished finished = finish(start(arguments));
+  EXPECT_THAT(workers(), ::testing::IsEmpty());
+  return finished;
+}
+
+Finished Machine::shell(const std::string& command) { return finish(spawn(command)); }
+
+void Machine::await_journal(const std::string& text) {
+  constexpr double kPatience = 120;
+  for (const Stopwatch watch; watch.seconds() < kPatience; std::this_thread::sleep_for(std::chrono::milliseconds(10))) {
+    if (os::read_attribute(files_.path("run/journal.jsonl")).value_or("").find(text) != std::string::npos) return;
+  }
+  ADD_FAILURE() << "the journal never came to hold " << text;
+}
+
+std::vector<pid_t> Machine::workers() const {
+  std::vector<pid_t> found;
+  for (const os::Path& process : os::entries_of("/proc")) {
+    const auto id = whole_number(process.filename().string());
+    const auto holds = [&](const char* file, const std::string& text) {
+      return os::read_attribute(process / file).value_or("").find(text) != std::string::npos;
+    };
+    if (id && holds("cmdline", "--internal-worker") && holds("environ", files_.path()))
+      found.push_back(static_cast<pid_t>(*id));
+  }
+  return found;
+}
+
+}  // namespace vramwalk::test

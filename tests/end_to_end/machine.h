@@ -1,0 +1,84 @@
+// A machine with simulated cards, on which the real program is run.
+#pragma once
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <sys/types.h>
+
+#include <map>
+#include <nlohmann/json.hpp>
+#include <string>
+
+#include "core/range.h"
+#include "support/scratch.h"
+
+namespace vramwalk::test {
+
+using Json = nlohmann::json;
+
+struct Finished {
+  int exit_code = -1;
+  std::string output;
+  std::string errors;
+  Json json;  // where --json was given; it has been held against its schema
+
+  [[nodiscard]] const Json& device(size_t index = 0) const { return json.at("devices").at(index); }
+  [[nodiscard]] const Json& findings() const { return device().at("findings"); }
+  [[nodiscard]] std::string problems() const { return device().at("problems").dump(); }
+};
+
+Range range_of(const Json& finding);
+
+class Machine {
+ public:
+  Machine();
+
+  // `library` is cuda, hip5 or hip6. None of the cards has a display, unless its description says so.
+  void install(const std::string& library, const std::string& cards);
+  void set(const std::string& variable, const std::string& value) { environment_[variable] = value; }
+  void unset(const std::string& variable) { environment_.erase(variable); }
+  Scratch& files() { return files_; }
+
+  // `arguments` is shell text. The working directory is files().
+  Finished vramwalk(const std::string& arguments);
+  Finished shell(const std::string& command);
+
+  pid_t start(const std::string& arguments);
+  Finished finish(pid_t process);
+
+  // Waits until the journal in the folder "run" holds `text`.
+  void await_journal(const std::string& text);
+
+  // Those that were started on this machine and still live.
+  [[nodiscard]] std::vector<pid_t> workers() const;
+
+ private:
+  pid_t spawn(const std::string& command);
+
+  Scratch files_;
+  std::map<std::string, std::string> environment_;
+  std::string hip_library_ = "hip5";
+};
+
+class OnMachine : public ::testing::Test {
+ protected:
+  Machine machine;
+};
+
+// Runs once on each stand-in.
+class OnEachBackend : public OnMachine, public ::testing::WithParamInterface<const char*> {
+ protected:
+  Finished run(const std::string& cards, const std::string& arguments = "") {
+    machine.install(GetParam(), cards);
+    return machine.vramwalk("run --json --seed 1 " + arguments);
+  }
+};
+
+#define ON_EACH_BACKEND(suite)                                                \
+  INSTANTIATE_TEST_SUITE_P(StandIn, suite, ::testing::Values("cuda", "hip6"), \
+                           [](const auto& backend) { return std::string(backend.param); })
+
+// Empty where `document` is valid. `schema` names a file in results/.
+std::string schema_violations(const Json& document, const std::string& schema);
+
+}  // namespace vramwalk::test

@@ -1,0 +1,116 @@
+
+#include <chrono>
+#include <csignal>
+#include <thread>
+
+#include "core/stopwatch.h"
+#include "end_to_end/machine.h"
+
+namespace vramwalk::test {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+
+class FailingCard : public OnEachBackend {
+ protected:
+  static void expect_failure_at(const Finished& done, const char* kind, u64 offset) {
+    EXPECT_EQ(done.exit_code, 1);
+    ASSERT_EQ(done.findings().size(), 1) << done.output;
+    EXPECT_EQ(done.findings()[0]["kind"], kind);
+    EXPECT_TRUE(range_of(done.findings()[0]).contains(offset)) << done.findings();
+  }
+};
+ON_EACH_BACKEND(FailingCard);
+
+TEST_P(FailingCard, ADeviceErrorIsAFault) {
+  const Finished done = run("trap=40MiB-42MiB");
+  expect_failure_at(done, "fault", 40 * kMiB);
+  EXPECT_THAT(done.findings()[0]["message"], HasSubstr("error 700"));
+}
+
+TEST_P(FailingCard, AnAbortInFlightIsAFault) {
+  const Finished done = run("abort=40MiB-42MiB");
+  expect_failure_at(done, "fault", 40 * kMiB);
+  if (std::string(GetParam()) != "cuda") {
+    EXPECT_THAT(done.device()["driver_output"], HasSubstr("Memory access fault"));
+  }
+}
+
+TEST_P(FailingCard, ALaunchThatNeverEndsIsAHang) {
+  expect_failure_at(run("hang=40MiB-42MiB", "--hang-timeout 2s"), "hang", 40 * kMiB);
+}
+
+TEST_P(FailingCard, LeavesTheOtherCardsToFinish) {
+  const Finished done = run("abort=0;memory=32MiB;hang=0;slow=0-16MiB:0.2", "--hang-timeout 3s");
+  EXPECT_EQ(done.exit_code, 1);
+  std::vector<std::string> verdicts;
+  for (const Json& device : done.json["devices"]) verdicts.push_back(device["verdict"]);
+  EXPECT_THAT(verdicts, ::testing::ElementsAre("fail", "pass", "fail", "degraded"));
+}
+
+TEST_P(FailingCard, StopsEverythingWithFailFast) {
+  const Finished done = run("stuck=9MiB:1:1;memory=32MiB", "--fail-fast --duration 1h");
+  EXPECT_EQ(done.exit_code, 1);
+  EXPECT_EQ(done.findings()[0]["begin"], 9 * kMiB);
+  EXPECT_EQ(done.device(1)["verdict"], "incomplete");
+}
+
+class LongRun : public OnMachine {
+ protected:
+  pid_t start(const std::string& card, const std::string& arguments, const std::string& until) {
+    machine.install("cuda", card);
+    const pid_t process = machine.start("run --json --out run " + arguments);
+    machine.await_journal(until);
+    return process;
+  }
+};
+
+TEST_F(LongRun, GivesAPartialReportWhenInterrupted) {
+  const pid_t process = start("memory=32MiB", "--duration 1h", "test-finished");
+  ::kill(process, SIGINT);
+  const Finished done = machine.finish(process);
+  EXPECT_EQ(done.exit_code, 3);
+  EXPECT_THAT(done.json["summary"], HasSubstr("Ctrl-C"));
+  EXPECT_THAT(machine.workers(), IsEmpty());
+}
+
+TEST_F(LongRun, KeepsItsFindingsWhenTerminated) {
+  const pid_t process = start("stuck=9MiB:5:1", "--duration 1h", "errors-found");
+  ::kill(process, SIGTERM);
+  const Finished done = machine.finish(process);
+  EXPECT_EQ(done.exit_code, 1);
+  EXPECT_EQ(done.findings()[0]["begin"], 9 * kMiB);
+}
+
+TEST_F(LongRun, TakesItsWorkersAlongAndLeavesAJournalWhenKilled) {
+  const pid_t process = start("hang=40MiB", "--hang-timeout 1h", R"x("step":"up(w0)")x");
+  ASSERT_EQ(machine.workers().size(), 1);
+  ::kill(process, SIGKILL);
+  machine.finish(process);
+  for (const Stopwatch watch; !machine.workers().empty() && watch.seconds() < 60;) std::this_thread::yield();
+  const Finished report = machine.vramwalk("report run --json");
+  EXPECT_EQ(report.exit_code, 3);
+  EXPECT_THAT(report.problems(), HasSubstr("during march up(w0)"));
+}
+
+TEST_F(LongRun, IsNotHungByBeingSuspended) {
+  const pid_t process = start("memory=32MiB", "--duration 2s --hang-timeout 2s", "test-finished");
+  const std::vector<pid_t> workers = machine.workers();
+  for (const pid_t worker : workers) ::kill(worker, SIGSTOP);
+  std::this_thread::sleep_for(std::chrono::seconds(3));
+  for (const pid_t worker : workers) ::kill(worker, SIGCONT);
+  EXPECT_EQ(machine.finish(process).exit_code, 0);
+}
+
+TEST_F(LongRun, LosesNoFindingToAFullDisk) {
+  machine.install("cuda", "stuck=9MiB:5:1");
+  // The limit on file size does not apply to the pipe.
+  const Finished done = machine.shell("(ulimit -f 2; exec '" BUILD_FOLDER "/vramwalk' run --out run 2>&1) | cat");
+  EXPECT_THAT(done.output, HasSubstr("0x900000-0x900004"));
+  EXPECT_THAT(done.output, HasSubstr("cannot write run/journal.jsonl"));
+  EXPECT_EQ(machine.vramwalk("report run").exit_code, 3);
+}
+
+}  // namespace
+}  // namespace vramwalk::test

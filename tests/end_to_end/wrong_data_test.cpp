@@ -1,0 +1,136 @@
+#include <fmt/core.h>
+
+#include "end_to_end/machine.h"
+
+namespace vramwalk::test {
+namespace {
+
+using ::testing::HasSubstr;
+
+class WrongData : public OnEachBackend {
+ protected:
+  static void expect_one_word(const Finished& done, u64 offset, u32 bit, const char* signature) {
+    EXPECT_EQ(done.exit_code, 1);
+    EXPECT_EQ(done.problems(), "[]");
+    ASSERT_EQ(done.findings().size(), 1) << done.findings();
+    const Json& finding = done.findings()[0];
+    EXPECT_EQ(finding["kind"], "corruption");
+    EXPECT_EQ(range_of(finding), (Range{offset, offset + 4}));
+    EXPECT_EQ(finding["bits"], Json::array({bit}));
+    EXPECT_EQ(finding["signature"], signature);
+  }
+};
+ON_EACH_BACKEND(WrongData);
+
+TEST_P(WrongData, AStuckBitIsFoundAnywhereAtEitherValue) {
+  const u64 end = 30 * kMiB;
+  u32 bit = 0;
+  for (const u64 offset : {u64{0}, kMiB - 4, (8 * kMiB) - 4, (17 * kMiB) + 36, end - kMiB, end - 4}) {
+    for (const int value : {0, 1}) {
+      bit = (bit + 31) % 32;
+      SCOPED_TRACE(fmt::format("offset {}, value {}", offset, value));
+      expect_one_word(run(fmt::format("memory=32MiB,stuck={}:{}:{}", offset, bit, value)), offset, bit, "stuck");
+    }
+  }
+}
+
+TEST_P(WrongData, ASizeBelowTheCacheStillReachesDram) {
+  for (const int value : {0, 1}) {
+    const std::string card = fmt::format("memory=64MiB,stuck=100KiB+8:7:{}", value);
+    expect_one_word(run(card, "--size 512KiB"), (100 * kKiB) + 8, 7, "stuck");
+    expect_one_word(run(card, "--range 100KiB-104KiB"), (100 * kKiB) + 8, 7, "stuck");
+  }
+}
+
+TEST_P(WrongData, OffsetsAreRightPast4And64GiB) {
+  expect_one_word(run("memory=5GiB,stuck=4GiB+20MiB+36:5:1", "--range 4088MiB-4128MiB"), (4116 * kMiB) + 36, 5,
+                  "stuck");
+  machine.files().write("march.toml", "[[test]]\nprobe = 'march'\n");
+  expect_one_word(run("memory=80GiB,stuck=64GiB+4:30:0", "march.toml --range 65528MiB-65544MiB"), (64 * kGiB) + 4, 30,
+                  "stuck");
+}
+
+TEST_P(WrongData, ABitThatCannotRiseIsStuck) {
+  expect_one_word(run("memory=32MiB,norise=9MiB+4:2"), (9 * kMiB) + 4, 2, "stuck");
+}
+
+TEST_P(WrongData, CouplingIsFoundInBothDirectionsAndAcrossTheEnds) {
+  for (const auto& [from, victim] :
+       {std::pair{5 * kMiB, 20 * kMiB}, {20 * kMiB, 5 * kMiB}, {(30 * kMiB) - 8, u64{64}}, {64, (30 * kMiB) - 8}}) {
+    expect_one_word(run(fmt::format("memory=32MiB,couple={}:9:{}", from, victim)), victim, 9, "disturbed");
+  }
+}
+
+TEST_P(WrongData, FlakyReadsMakeOneTransientRange) {
+  const Finished done = run("memory=32MiB,flaky=9MiB-10MiB:5:0.001");
+  EXPECT_EQ(done.exit_code, 1);
+  ASSERT_EQ(done.findings().size(), 1) << done.findings();
+  EXPECT_EQ(done.findings()[0]["signature"], "transient");
+  EXPECT_EQ(done.findings()[0]["bits"], Json::array({5}));
+  const Range found = range_of(done.findings()[0]);
+  EXPECT_EQ(found, found.clipped_to({9 * kMiB, 10 * kMiB}));
+  EXPECT_GT(found.size(), 1000 * kKiB);
+}
+
+TEST_P(WrongData, AnAliasNamesBothRanges) {
+  const Finished done = run("memory=64MiB,alias=40MiB-48MiB:8MiB");
+  EXPECT_EQ(done.exit_code, 1);
+  ASSERT_EQ(done.findings().size(), 2) << done.findings();
+  const Range low{8 * kMiB, 16 * kMiB};
+  const Range high{40 * kMiB, 48 * kMiB};
+  EXPECT_EQ(range_of(done.findings()[0]), low);
+  EXPECT_EQ(range_of(done.findings()[0]["alias_of"]), high);
+  EXPECT_EQ(range_of(done.findings()[1]), high);
+  EXPECT_EQ(range_of(done.findings()[1]["alias_of"]), low);
+}
+
+TEST_P(WrongData, CountsAreExactWhenEveryWordIsWrong) {
+  machine.files().write("both.toml", "[[test]]\nprobe = 'march'\nelements = 'up(w0); up(r0,w1); down(r1)'\n");
+  // Each word is wrong in exactly one of the two polarities. The self-check's windows lie outside.
+  const Finished done = run("memory=32MiB,stuck=2MiB-28MiB:21:1", "both.toml");
+  ASSERT_EQ(done.findings().size(), 1);
+  EXPECT_EQ(range_of(done.findings()[0]), (Range{2 * kMiB, 28 * kMiB}));
+  EXPECT_EQ(done.findings()[0]["errors"], 26 * kMiB / 4);
+  EXPECT_EQ(done.findings()[0]["bit_errors"], Json::array({26 * kMiB / 4}));
+}
+
+TEST_P(WrongData, NeighbouringDefectsStayApart) {
+  const Finished done = run("memory=32MiB,stuck=9MiB:1:1,stuck=9MiB+64:1:0,stuck=20MiB:31:0");
+  ASSERT_EQ(done.findings().size(), 3);
+  EXPECT_EQ(done.findings()[1]["begin"], (9 * kMiB) + 64);
+}
+
+TEST_P(WrongData, TheMapChecksWhatItReads) {
+  // The map writes one polarity, so only about half of these words are wrong.
+  const Finished done = run("memory=32MiB,stuck=9MiB-9217KiB:4:1", "map");
+  EXPECT_EQ(done.exit_code, 1);
+  for (const Json& finding : done.findings()) {
+    EXPECT_TRUE((Range{9 * kMiB, 9217 * kKiB}).contains(finding["begin"])) << finding;
+    EXPECT_EQ(finding["bits"], Json::array({4}));
+  }
+}
+
+TEST_P(WrongData, ADefectUnderTheCountersNeverPassesOrBlamesTheArena) {
+  // The counters lie just above the card's memory: totals first, cells from 4 KiB on.
+  const Finished cells = run("memory=32MiB,stuck=32MiB+8KiB:3:1");
+  EXPECT_EQ(cells.exit_code, 1);
+  ASSERT_EQ(cells.findings().size(), 1);
+  EXPECT_EQ(cells.findings()[0]["kind"], "counter-corruption");
+
+  const Finished totals = run("memory=32MiB,stuck=32MiB+4:0:1");
+  EXPECT_EQ(totals.exit_code, 3);
+  EXPECT_EQ(totals.findings(), Json::array());
+
+  const Finished hiding = run("memory=32MiB,stuck=32MiB+4:0:0,stuck=9MiB:5:1");
+  EXPECT_NE(hiding.exit_code, 0);
+}
+
+TEST_P(WrongData, FailWinsOverIncomplete) {
+  const Finished done = run("memory=128MiB,busy=96MiB,stuck=100MiB:5:1");
+  EXPECT_EQ(done.exit_code, 1);
+  EXPECT_EQ(done.findings()[0]["begin"], 4 * kMiB);
+  EXPECT_THAT(done.problems(), HasSubstr("--min-coverage"));
+}
+
+}  // namespace
+}  // namespace vramwalk::test

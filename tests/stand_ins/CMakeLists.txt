@@ -1,0 +1,37 @@
+add_library(simulated_card STATIC card.cpp card_spec.cpp memory_system.cpp runtime.cpp)
+target_include_directories(simulated_card PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(simulated_card PUBLIC vramwalk_os)
+target_compile_options(simulated_card PRIVATE -fno-semantic-interposition)
+add_custom_target(stand_ins)
+
+# Each goes into a folder of its own for LD_LIBRARY_PATH, under every name in NAMES, so that no real driver is found first.
+function(add_stand_in target)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;NAMES")
+  add_library(${target}_stand_in MODULE ${ARG_SOURCES})
+  target_link_libraries(${target}_stand_in PRIVATE simulated_card)
+  target_link_options(${target}_stand_in PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
+  set_target_properties(${target}_stand_in PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/stand-ins/${target})
+  foreach(name IN LISTS ARG_NAMES)
+    add_custom_command(TARGET ${target}_stand_in POST_BUILD
+                       COMMAND ${CMAKE_COMMAND} -E create_symlink $<TARGET_FILE_NAME:${target}_stand_in> ${name}
+                       WORKING_DIRECTORY ${PROJECT_BINARY_DIR}/stand-ins/${target})
+  endforeach()
+  add_dependencies(stand_ins ${target}_stand_in)
+endfunction()
+
+add_stand_in(cuda SOURCES cuda.cpp nvidia_image.cpp NAMES libcuda.so.1)
+if(TARGET cuda_headers)
+  target_link_libraries(cuda_stand_in PRIVATE cuda_headers)
+  target_compile_definitions(cuda_stand_in PRIVATE VRAMWALK_HAS_CUDA_H)
+  # Keeps the build without a toolkit from rotting.
+  add_library(cuda_stand_in_without_toolkit OBJECT cuda.cpp)
+  target_link_libraries(cuda_stand_in_without_toolkit PRIVATE simulated_card)
+endif()
+
+add_library(amd_code_object STATIC amd_code_object.cpp)
+target_link_libraries(amd_code_object PUBLIC simulated_card)
+foreach(version 5 6)
+  add_stand_in(hip${version} SOURCES hip.cpp NAMES libamdhip64.so.5 libamdhip64.so.6 libamdhip64.so.7)
+  target_link_libraries(hip${version}_stand_in PRIVATE hip_headers amd_code_object)
+  target_compile_definitions(hip${version}_stand_in PRIVATE SIMULATED_HIP_${version})
+endforeach()

@@ -1,0 +1,150 @@
+#include "stand_ins/card.h"
+
+#include <unistd.h>
+
+#include <cmath>
+#include <cstring>
+#include <numbers>
+
+#include "kernels/walk.h"
+
+namespace vramwalk::sim {
+namespace {
+
+// Runs the kernels' source with every access to device memory going through the card.
+class SimulatedBlock : public kernels::HostBlock {
+ public:
+  explicit SimulatedBlock(Card& card) : HostBlock(0), card_(card) {}
+
+  kernels::Vector load(const kernels::Vector* from) { return get(from); }
+  void store(kernels::Vector* to, kernels::Vector value) { put(to, value); }
+  void store_word(u32* to, u32 value) { put(to, value); }
+  void raise(u32* to, u32 value) { put(to, std::max(get(to), value)); }
+
+  template <class Count>
+  Count add(Count* to, Count value) {
+    const Count old = get(to);
+    put(to, old + value);
+    return old;
+  }
+
+ private:
+  template <class Value>
+  Value get(const Value* from) {
+    Value value{};
+    std::memcpy(&value, card_.access(reinterpret_cast<u64>(from), sizeof value, false), sizeof value);
+    return value;
+  }
+
+  template <class Value>
+  void put(Value* to, Value value) {
+    std::memcpy(card_.access(reinterpret_cast<u64>(to), sizeof value, true), &value, sizeof value);
+  }
+
+  Card& card_;
+};
+
+template <class Pointee>
+Pointee* as_pointer(u64 address) {
+  return reinterpret_cast<Pointee*>(address);  // NOLINT(performance-no-int-to-ptr): it is never dereferenced
+}
+
+u64 to_end_of_line(u64 address) { return kLineBytes - (address % kLineBytes); }
+
+}  // namespace
+
+Card::Card(const CardSpec& spec) : spec_(spec), memory_(spec, spec.memory + kPageBytes), random_(spec.seed) {
+  for (u64 page = spec.memory; page >= spec.busy + kPageBytes; page -= kPageBytes)
+    free_pages_.push_back(page - kPageBytes);
+  if (spec.shuffle) Random(static_cast<u64>(::getpid())).shuffle(free_pages_);
+}
+
+std::optional<u64> Card::allocate(u64 bytes) {
+  const u64 address = mappings_.size() * kPageBytes;
+  if (bytes < kMiB && !free_pages_.empty() && driver_page_used_ + bytes <= kPageBytes) {
+    mappings_.push_back({spec_.memory + driver_page_used_, bytes});
+    driver_page_used_ += round_up(bytes, kLineBytes);
+  } else {
+    if (bytes > free_pages_.size() * kPageBytes) return std::nullopt;
+    for (u64 left = bytes; left > 0; left -= mappings_.back().bytes) {
+      mappings_.push_back({free_pages_.back(), std::min(left, kPageBytes)});
+      free_pages_.pop_back();
+    }
+  }
+  page_counts_[address] = mappings_.size() - (address / kPageBytes);
+  mappings_.emplace_back();  // so that an overrun traps
+  return address;
+}
+
+bool Card::release(u64 address) {
+  const auto allocation = page_counts_.extract(address);
+  if (allocation.empty()) return false;
+  for (u64 page = allocation.mapped(); page > 0; --page) {
+    Mapping& mapping = mappings_[(address / kPageBytes) + page - 1];
+    if (mapping.physical < spec_.memory) free_pages_.push_back(mapping.physical);
+    mapping = {};
+  }
+  return true;
+}
+
+void Card::run(kernels::Action action, KernelParameters parameters) {
+  kernels::WalkArguments& arguments = parameters.arguments;
+  arguments.blocks = 1;  // one block that does it all keeps the order of a whole grid's front
+  const bool compares = action == kernels::Action::check || action == kernels::Action::rewrite;
+  if (spec_.kernels == "short") arguments.vectors -= arguments.vectors / 2;
+  if (spec_.kernels == "other-pattern" || (spec_.kernels == "paranoid" && compares)) ++arguments.pattern.key[0];
+  SimulatedBlock block(*this);
+  auto* const totals = as_pointer<kernels::Totals>(parameters.totals);
+  if (spec_.kernels == "blind" && compares) {
+    block.add(&totals->counts, u64{arguments.vectors});
+  } else if (spec_.kernels != "dead") {
+    kernels::walk(action, block, as_pointer<kernels::Vector>(parameters.data), totals,
+                  as_pointer<kernels::Cell>(parameters.cells), arguments);
+  }
+  advance_clock();
+}
+
+void Card::copy_in(u64 to, const std::byte* from, u64 bytes) {
+  for (u64 done = 0, piece = 0; done < bytes; done += piece) {
+    piece = std::min(bytes - done, to_end_of_line(to + done));
+    std::memcpy(access(to + done, piece, true), from + done, piece);
+  }
+  advance_clock();
+}
+
+void Card::copy_out(std::byte* to, u64 from, u64 bytes) {
+  for (u64 done = 0, piece = 0; done < bytes; done += piece) {
+    piece = std::min(bytes - done, to_end_of_line(from + done));
+    std::memcpy(to + done, access(from + done, piece, false), piece);
+  }
+  advance_clock();
+}
+
+void Card::copy_within(u64 to, u64 from, u64 bytes) {
+  for (u64 done = 0, piece = 0; done < bytes; done += piece) {
+    piece = std::min({bytes - done, to_end_of_line(from + done), to_end_of_line(to + done)});
+    const std::byte* const source = access(from + done, piece, false);
+    std::memmove(access(to + done, piece, true), source, piece);
+  }
+  advance_clock();
+}
+
+void Card::set_words(u64 to, u32 word, u64 count) {
+  for (u64 i = 0; i < count; ++i) std::memcpy(access(to + (i * sizeof word), sizeof word, true), &word, sizeof word);
+  advance_clock();
+}
+
+void Card::advance_clock() {
+  constexpr double kLaunchSeconds = 4e-6;
+  constexpr double kSpikeSeconds = 2e-3;
+  constexpr double kIdleClock = 0.3;
+  double seconds = kLaunchSeconds + ((traffic().weighted_bytes - clocked_bytes_) / (spec_.gbps * 1e9));
+  clocked_bytes_ = traffic().weighted_bytes;
+  if (now_ < spec_.ramp_seconds) seconds /= kIdleClock + ((1 - kIdleClock) * now_ / spec_.ramp_seconds);
+  if (traffic().dram_bytes > spec_.throttle_after) seconds /= spec_.throttle;
+  const double radius = std::sqrt(-2 * std::log(1 - uniform(random_)));
+  seconds *= 1 + (spec_.noise * std::abs(radius * std::cos(2 * std::numbers::pi * uniform(random_))));
+  now_ += seconds + (uniform(random_) < spec_.spikes ? kSpikeSeconds : 0);
+}
+
+}  // namespace vramwalk::sim

@@ -1,0 +1,67 @@
+// A simulated card: allocations, the real kernels over the memory system, and a modelled clock.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "kernels/abi.h"
+#include "stand_ins/memory_system.h"
+
+namespace vramwalk::sim {
+
+// The parameters of every kernel, as they lie in its argument block.
+struct KernelParameters {
+  u64 data = 0;
+  u64 totals = 0;
+  u64 cells = 0;
+  kernels::WalkArguments arguments{};
+};
+
+class Card {
+ public:
+  explicit Card(const CardSpec& spec);
+
+  [[nodiscard]] u64 free_bytes() const { return (free_pages_.size() * kPageBytes) + spec_.phantom; }
+  [[nodiscard]] double now() const { return now_; }
+  [[nodiscard]] const Traffic& traffic() const { return memory_.traffic(); }
+
+  // Allocations under 1 MiB lie above the card's memory, in a page of the driver's, where defects can be planted too.
+  std::optional<u64> allocate(u64 bytes);
+  bool release(u64 address);
+
+  // These take modelled time, and throw Mishap.
+  void run(kernels::Action action, KernelParameters parameters);
+  void copy_in(u64 to, const std::byte* from, u64 bytes);
+  void copy_out(std::byte* to, u64 from, u64 bytes);
+  void copy_within(u64 to, u64 from, u64 bytes);
+  void set_words(u64 to, u32 word, u64 count);
+
+  // Within one cache line.
+  std::byte* access(u64 address, u64 bytes, bool write) {
+    const u64 page = address / kPageBytes;
+    const u64 within = address % kPageBytes;
+    if (page >= mappings_.size() || within + bytes > mappings_[page].bytes) throw Mishap{Flaw::trap, address};
+    return memory_.access(mappings_[page].physical + within, bytes, write);
+  }
+
+ private:
+  struct Mapping {
+    u64 physical = 0;
+    u64 bytes = 0;
+  };
+
+  void advance_clock();
+
+  CardSpec spec_;
+  MemorySystem memory_;
+  std::vector<u64> free_pages_;  // the next one is last
+  std::vector<Mapping> mappings_{1};
+  std::map<u64, u64> page_counts_;
+  u64 driver_page_used_ = 0;
+  Random random_;
+  double now_ = 0;
+  double clocked_bytes_ = 0;
+};
+
+}  // namespace vramwalk::sim

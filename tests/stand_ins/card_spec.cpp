@@ -1,0 +1,98 @@
+#include "stand_ins/card_spec.h"
+
+#include <functional>
+#include <stdexcept>
+
+#include "core/text.h"
+#include "core/units.h"
+
+namespace vramwalk::sim {
+namespace {
+
+using Fields = std::vector<std::string_view>;
+
+double real(std::string_view text) { return std::stod(std::string(text)); }
+
+// "100MiB+36".
+u64 address(std::string_view text) {
+  u64 sum = 0;
+  for (const std::string_view term : split(text, '+')) {
+    const auto plain = whole_number(term);
+    sum += plain ? *plain : parse_bytes(term);
+  }
+  return sum;
+}
+
+// One word, or BEGIN-END.
+Range place(std::string_view text) {
+  const auto ends = split(text, '-');
+  return {address(ends[0]), ends.size() > 1 ? address(ends[1]) : address(ends[0]) + sizeof(u32)};
+}
+
+u32 bit(std::string_view text) { return 1U << parse_integer(text); }
+
+Defect parse_defect(std::string_view key, const Fields& fields) {
+  const Range where = place(fields.at(0));
+  if (key == "stuck") return {Flaw::stuck, where, bit(fields.at(1)), real(fields.at(2))};
+  if (key == "norise") return {Flaw::norise, where, bit(fields.at(1))};
+  if (key == "couple") return {Flaw::couple, where, bit(fields.at(1)), 0, address(fields.at(2))};
+  if (key == "flaky") return {Flaw::flaky, where, bit(fields.at(1)), real(fields.at(2))};
+  if (key == "alias") return {Flaw::alias, where, 0, 0, address(fields.at(1))};
+  if (key == "slow") return {Flaw::slow, where, 0, real(fields.at(1))};
+  if (key == "trap") return {Flaw::trap, where};
+  if (key == "abort") return {Flaw::abort, where};
+  if (key == "hang") return {Flaw::hang, where};
+  if (key == "kill") return {Flaw::kill, where};
+  throw std::invalid_argument("unknown key " + std::string(key));
+}
+
+void apply(CardSpec& card, std::string_view key, std::string_view value) {
+  const Fields fields = split(value, ':');
+  const std::map<std::string_view, std::function<void()>> properties{
+      {"name", [&] { card.name = "Simulated " + std::string(value); }},
+      {"target", [&] { card.target = value; }},
+      {"memory", [&] { card.memory = address(value); }},
+      {"cache", [&] { card.cache = address(value); }},
+      {"busy", [&] { card.busy = address(value); }},
+      {"phantom", [&] { card.phantom = address(value); }},
+      {"driver", [&] { card.driver = parse_integer(value); }},
+      {"seed", [&] { card.seed = parse_integer(value); }},
+      {"gbps", [&] { card.gbps = real(value); }},
+      {"noise", [&] { card.noise = real(value); }},
+      {"spikes", [&] { card.spikes = real(value); }},
+      {"ramp", [&] { card.ramp_seconds = parse_seconds(value); }},
+      {"throttle",
+       [&] {
+         card.throttle_after = address(fields.at(0));
+         card.throttle = real(fields.at(1));
+       }},
+      {"display", [&] { card.display = true; }},
+      {"integrated", [&] { card.integrated = true; }},
+      {"shuffle", [&] { card.shuffle = true; }},
+      {"kernels", [&] { card.kernels = value; }},
+      {"call", [&] { card.calls[std::string(fields.at(0))] = fields.at(1); }},
+  };
+  if (const auto property = properties.find(key); property != properties.end()) {
+    property->second();
+  } else {
+    card.defects.push_back(parse_defect(key, fields));
+  }
+}
+
+}  // namespace
+
+std::vector<CardSpec> parse_cards(std::string_view text) {
+  std::vector<CardSpec> cards;
+  for (const std::string_view description : split(text, ';')) {
+    if (trimmed(description).empty()) continue;
+    CardSpec& card = cards.emplace_back();
+    for (const std::string_view item : split(description, ',')) {
+      const size_t equals = item.find('=');
+      if (trimmed(item).empty()) continue;
+      apply(card, trimmed(item.substr(0, equals)), equals == std::string_view::npos ? "" : item.substr(equals + 1));
+    }
+  }
+  return cards;
+}
+
+}  // namespace vramwalk::sim

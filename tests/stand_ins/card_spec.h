@@ -1,0 +1,50 @@
+// What a simulated card is like. docs/testing.md lists the keys.
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/range.h"
+
+namespace vramwalk::sim {
+
+enum class Flaw : std::uint8_t { stuck, norise, couple, flaky, alias, slow, trap, abort, hang, kill };
+
+// Addresses are physical.
+struct Defect {
+  Flaw flaw = Flaw::stuck;
+  Range where;
+  u32 mask = 0;
+  double amount = 0;  // a stuck value, a probability or a share of the rate
+  u64 other = 0;      // a victim, or where an alias leads
+};
+
+struct CardSpec {
+  std::string name = "Simulated card";
+  std::string target;
+  u64 memory = 64 * kMiB;
+  u64 cache = 2 * kMiB;
+  u64 busy = 0;
+  u64 phantom = 0;
+  u64 driver = 0;
+  u64 seed = 1;
+  double gbps = 200;
+  double noise = 0;
+  double spikes = 0;
+  double ramp_seconds = 0;
+  u64 throttle_after = 0;
+  double throttle = 1;
+  bool display = false;
+  bool integrated = false;
+  bool shuffle = false;
+  std::string kernels = "right";
+  std::map<std::string, std::string, std::less<>> calls;  // entry point to an error code, "hang" or "crash"
+  std::vector<Defect> defects;
+};
+
+// Cards are separated by ';' and their keys by ','. Throws on anything it does not know.
+std::vector<CardSpec> parse_cards(std::string_view text);
+
+}  // namespace vramwalk::sim

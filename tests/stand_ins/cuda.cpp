@@ -1,0 +1,110 @@
+// libcuda.so.1 over the cards in SIMULATED_CUDA.
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "device/driver_abi.h"
+#include "os/files.h"
+#include "stand_ins/cuda_header.h"
+#include "stand_ins/images.h"
+
+namespace {
+
+using namespace vramwalk;
+using namespace vramwalk::sim;
+
+bool initialised = false;
+
+Runtime& runtime() {
+  static Runtime instance("SIMULATED_CUDA", os::environment("CUDA_VISIBLE_DEVICES"), [](u64) { return std::string(); });
+  return instance;
+}
+
+CUresult entry(const char* name, const std::function<void()>& body) {
+  return static_cast<CUresult>(initialised ? runtime().call(name, body) : abi::kNotInitialized);
+}
+
+u64 capability_of(const CardSpec& card) { return card.target.empty() ? 90 : std::stoull(card.target.substr(3)); }
+u64 driver_version() { return runtime().driver_version(13000); }
+
+u64 attribute_of(const CardSpec& card, CUdevice_attribute which) {
+  switch (which) {
+    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return std::max<u64>(8, card.memory / (512 * kMiB));
+    case CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT: return card.display ? 1 : 0;
+    case CU_DEVICE_ATTRIBUTE_INTEGRATED: return card.integrated ? 1 : 0;
+    case CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE: return card.cache;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return capability_of(card) / 10;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return capability_of(card) % 10;
+    default: throw Refusal{abi::kInvalidValue};
+  }
+}
+
+Event& event_of(CUevent event) { return *reinterpret_cast<Event*>(event); }
+
+}  // namespace
+
+#define ENTRY(...)                                                          \
+  {                                                                         \
+    return entry(static_cast<const char*>(__func__), [&] { __VA_ARGS__; }); \
+  }
+
+// clang-format off
+extern "C" {
+
+CUresult cuInit(unsigned /*flags*/) {
+  initialised = true;
+  return entry("cuInit", [] { if (runtime().count() == 0) throw Refusal{abi::kNoDevice}; });
+}
+
+CUresult cuDriverGetVersion(int* version) ENTRY(*version = static_cast<int>(driver_version()))
+CUresult cuDeviceGetCount(int* count) ENTRY(*count = runtime().count())
+CUresult cuDeviceGet(CUdevice* device, int ordinal) ENTRY(static_cast<void>(runtime().spec(ordinal)); *device = ordinal)
+CUresult cuDeviceTotalMem_v2(size_t* bytes, CUdevice device) ENTRY(*bytes = runtime().spec(device).memory)
+CUresult cuDeviceGetName(char* name, int length, CUdevice device)
+    ENTRY(copy_text(name, length, runtime().spec(device).name))
+CUresult cuDeviceGetPCIBusId(char* address, int length, CUdevice device)
+    ENTRY(copy_text(address, length, fmt::format("0000:{:02X}:00.0", runtime().bus_of(device))))
+CUresult cuDeviceGetUuid(CUuuid* uuid, CUdevice device)
+    ENTRY(std::memset(static_cast<void*>(uuid), 0xa0 + runtime().bus_of(device), sizeof *uuid))
+CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute which, CUdevice device)
+    ENTRY(*value = static_cast<int>(attribute_of(runtime().spec(device), which)))
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device)
+    ENTRY(*context = reinterpret_cast<CUcontext>(new CUdevice(device)))
+CUresult cuCtxSetCurrent(CUcontext context) ENTRY(runtime().select(*reinterpret_cast<CUdevice*>(context)))
+
+CUresult cuMemGetInfo_v2(size_t* free, size_t* total)
+    ENTRY(*free = runtime().card().free_bytes(); *total = runtime().current_spec().memory)
+CUresult cuMemAlloc_v2(CUdeviceptr* address, size_t bytes) ENTRY(*address = runtime().allocate(bytes))
+CUresult cuMemFree_v2(CUdeviceptr address) ENTRY(runtime().release(address))
+CUresult cuMemcpyHtoD_v2(CUdeviceptr to, const void* from, size_t bytes) ENTRY(runtime().copy_in(to, from, bytes))
+CUresult cuMemcpyDtoH_v2(void* to, CUdeviceptr from, size_t bytes) ENTRY(runtime().copy_out(to, from, bytes))
+CUresult cuMemcpyDtoDAsync_v2(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream /*stream*/)
+    ENTRY(runtime().enqueue([=](Card& card) { card.copy_within(to, from, bytes); }))
+CUresult cuMemsetD32Async(CUdeviceptr to, unsigned word, size_t count, CUstream /*stream*/)
+    ENTRY(runtime().enqueue([=](Card& card) { card.set_words(to, word, count); }))
+
+CUresult cuModuleLoadData(CUmodule* module, const void* image)
+    ENTRY(*module = reinterpret_cast<CUmodule>(
+              runtime().keep(read_nvidia_image(image, capability_of(runtime().current_spec()), driver_version()))))
+CUresult cuModuleUnload(CUmodule /*module*/) ENTRY(runtime().wait())
+CUresult cuModuleGetFunction(CUfunction* kernel, CUmodule module, const char* name)
+    ENTRY(*kernel = reinterpret_cast<CUfunction>(Runtime::find(*reinterpret_cast<Module*>(module), name)))
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction /*kernel*/, int threads, size_t /*shared*/)
+    ENTRY(*blocks = 1024 / threads)
+CUresult cuLaunchKernel(CUfunction kernel, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
+                        unsigned block_y, unsigned block_z, unsigned /*shared*/, CUstream /*stream*/,
+                        void** parameters, void** /*extra*/)
+    ENTRY(runtime().launch(*reinterpret_cast<Kernel*>(kernel),
+                           {u64{grid_x} * grid_y * grid_z, u64{block_x} * block_y * block_z}, parameters))
+
+CUresult cuStreamSynchronize(CUstream /*stream*/) ENTRY(runtime().wait())
+CUresult cuEventCreate(CUevent* event, unsigned /*flags*/) ENTRY(*event = reinterpret_cast<CUevent>(runtime().new_event()))
+CUresult cuEventDestroy_v2(CUevent event) ENTRY(event_of(event) = {})
+CUresult cuEventRecord(CUevent event, CUstream /*stream*/) ENTRY(runtime().record(event_of(event)))
+CUresult cuEventSynchronize(CUevent /*event*/) ENTRY(runtime().wait())
+CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end)
+    ENTRY(*milliseconds = Runtime::milliseconds_between(event_of(start), event_of(end)))
+
+}  // extern "C"
+// clang-format on

@@ -1,0 +1,31 @@
+// The real cuda.h where there is one. Without a toolkit, just enough to build the stand-in for the demo and the tests.
+#pragma once
+
+#ifdef VRAMWALK_HAS_CUDA_H
+#include <cuda.h>
+// Newer headers rename these two, and drivers still export the old names.
+#undef cuEventElapsedTime
+#undef cuDeviceGetUuid
+#else
+#include <array>
+
+#include "device/driver_abi.h"
+
+using CUresult = int;
+using CUdevice = int;
+using CUdevice_attribute = int;
+using CUdeviceptr = vramwalk::abi::Address;
+using CUcontext = struct CUctx_st*;
+using CUmodule = struct CUmod_st*;
+using CUfunction = struct CUfunc_st*;
+using CUstream = struct CUstream_st*;
+using CUevent = struct CUevent_st*;
+using CUuuid = vramwalk::abi::Uuid;
+
+constexpr int CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT = vramwalk::abi::cuda::kMultiprocessors;
+constexpr int CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT = vramwalk::abi::cuda::kWatchdog;
+constexpr int CU_DEVICE_ATTRIBUTE_INTEGRATED = vramwalk::abi::cuda::kIntegrated;
+constexpr int CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE = vramwalk::abi::cuda::kL2Bytes;
+constexpr int CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR = vramwalk::abi::cuda::kCapabilityMajor;
+constexpr int CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR = vramwalk::abi::cuda::kCapabilityMinor;
+#endif

@@ -1,0 +1,15 @@
+// Reads the kernels out of an image, and refuses it as a driver would. These throw Refusal.
+#pragma once
+
+#include <string_view>
+
+#include "stand_ins/runtime.h"
+
+namespace vramwalk::sim {
+
+// PTX text, or machine code. `capability` is 52 for sm_52, and `driver` 10000 for CUDA 10.0.
+Module read_nvidia_image(const void* image, u64 capability, u64 driver);
+
+Module read_amd_code_object(const void* image, std::string_view target);
+
+}  // namespace vramwalk::sim

@@ -1,0 +1,126 @@
+#include "stand_ins/memory_system.h"
+
+#include <sys/mman.h>
+
+#include <cstring>
+#include <new>
+#include <span>
+
+namespace vramwalk::sim {
+namespace {
+
+// A large card costs only what is touched.
+os::HostPages lazy_zeros(u64 bytes) {
+  void* const pages =
+      ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (pages == MAP_FAILED) throw std::bad_alloc();
+  ::madvise(pages, bytes, MADV_HUGEPAGE);
+  return {static_cast<std::byte*>(pages), os::Unmapper{bytes}};
+}
+
+u32& word_in(const os::HostPages& memory, u64 address) { return *reinterpret_cast<u32*>(memory.get() + address); }
+
+bool is_mishap(Flaw flaw) { return flaw >= Flaw::trap; }
+
+}  // namespace
+
+MemorySystem::MemorySystem(const CardSpec& spec, u64 bytes)
+    : visible_(lazy_zeros(bytes)),
+      cells_(lazy_zeros(bytes)),
+      directory_(lazy_zeros(bytes / kLineBytes * sizeof(u32))),
+      pages_(bytes / kPageBytes),
+      slots_(spec.cache / kLineBytes),
+      random_(spec.seed) {
+  const auto pages_of = [&](Range range) {
+    const u64 first = range.begin / kPageBytes;
+    return std::span(pages_).subspan(first, std::min<u64>(((range.end - 1) / kPageBytes) + 1, pages_.size()) - first);
+  };
+  for (const Defect& defect : spec.defects) {
+    for (Page& page : pages_of(defect.where)) {
+      if (defect.flaw == Flaw::slow) {
+        page.cost /= defect.amount;
+        continue;
+      }
+      page.defects.push_back(defect);
+      page.has_cells = page.has_cells || !is_mishap(defect.flaw);
+    }
+    if (defect.flaw != Flaw::couple && defect.flaw != Flaw::alias) continue;
+    for (Page& page : pages_of({defect.other, defect.other + defect.where.size()})) page.has_cells = true;
+  }
+}
+
+u32& MemorySystem::directory(u64 line) { return word_in(directory_, line * sizeof(u32)); }
+
+u32& MemorySystem::cell(u64 address, const Page& page) {
+  for (const Defect& defect : page.defects) {
+    if (defect.flaw == Flaw::alias && defect.where.contains(address)) {
+      return word_in(cells_, address - defect.where.begin + defect.other);
+    }
+  }
+  return word_in(cells_, address);
+}
+
+void MemorySystem::enter(u64 line, bool write) {
+  const Page& page = pages_[line * kLineBytes / kPageBytes];
+  for (const Defect& defect : page.defects) {
+    if (is_mishap(defect.flaw) && defect.where.overlaps({line * kLineBytes, (line + 1) * kLineBytes})) {
+      throw Mishap{defect.flaw, line * kLineBytes};
+    }
+  }
+  u32& entry = directory(line);
+  if ((entry & ~kEverFetched) == 0) {
+    write_back(slots_[oldest_]);
+    slots_[oldest_] = {line, 0};
+    entry |= static_cast<u32>(oldest_ + 1);
+    oldest_ = oldest_ + 1 == slots_.size() ? 0 : oldest_ + 1;
+    fetch(line, page, write);
+  } else {
+    traffic_.weighted_bytes += kLineBytes / 4.0;
+  }
+  current_line_ = line;
+  current_dirty_ = &slots_[(entry & ~kEverFetched) - 1].dirty_words;
+}
+
+void MemorySystem::fetch(u64 line, const Page& page, bool write) {
+  if (!write) {
+    traffic_.dram_bytes += kLineBytes;
+    traffic_.weighted_bytes += kLineBytes * page.cost;
+    traffic_.bytes_ever_fetched += (directory(line) & kEverFetched) == 0 ? kLineBytes : 0;
+    directory(line) |= kEverFetched;
+  }
+  if (!page.has_cells) return;
+  const Range bytes{line * kLineBytes, (line + 1) * kLineBytes};
+  std::memcpy(visible_.get() + bytes.begin, &cell(bytes.begin, page), kLineBytes);
+  for (const Defect& defect : page.defects) {
+    const Range hit = defect.where.clipped_to(bytes);
+    for (u64 at = hit.begin; at < hit.end; at += sizeof(u32)) {
+      u32& word = word_in(visible_, at);
+      if (defect.flaw == Flaw::stuck) word = defect.amount == 0 ? word & ~defect.mask : word | defect.mask;
+      if (defect.flaw == Flaw::flaky && uniform(random_) < defect.amount) word ^= defect.mask;
+    }
+  }
+}
+
+void MemorySystem::write_back(const Slot& slot) {
+  if (slot.line == kNoLine) return;
+  directory(slot.line) &= kEverFetched;
+  if (slot.dirty_words == 0) return;
+  const u64 begin = slot.line * kLineBytes;
+  const Page& page = pages_[begin / kPageBytes];
+  traffic_.dram_bytes += kLineBytes;
+  traffic_.weighted_bytes += kLineBytes * page.cost;
+  if (!page.has_cells) return;
+  for (u64 at = begin; at < begin + kLineBytes; at += sizeof(u32)) {
+    if (((slot.dirty_words >> ((at - begin) / sizeof(u32))) & 1U) == 0) continue;
+    u32& stored = cell(at, page);
+    const u32 rising = ~stored & word_in(visible_, at);
+    stored = word_in(visible_, at);
+    for (const Defect& defect : page.defects) {
+      if (!defect.where.contains(at) || (rising & defect.mask) == 0) continue;
+      if (defect.flaw == Flaw::norise) stored &= ~defect.mask;
+      if (defect.flaw == Flaw::couple) word_in(cells_, defect.other) |= defect.mask;
+    }
+  }
+}
+
+}  // namespace vramwalk::sim

@@ -1,0 +1,67 @@
+#include <elf.h>
+
+#include <cstring>
+
+#include "core/text.h"
+#include "device/driver_abi.h"
+#include "stand_ins/images.h"
+
+namespace vramwalk::sim {
+namespace {
+
+u64 number_after(std::string_view text, std::string_view marker) {
+  const size_t at = text.find(marker);
+  if (at == std::string_view::npos) throw Refusal{abi::kInvalidPtx};
+  return std::stoull(std::string(text.substr(at + marker.size(), 8)));
+}
+
+// `text` follows ".entry".
+Kernel read_ptx_entry(std::string_view text) {
+  const size_t open = text.find('(');
+  Kernel kernel{std::string(trimmed(text.substr(0, open))), {}, static_cast<u32>(number_after(text, ".maxntid"))};
+  size_t end = 0;
+  for (const std::string_view declaration : split(text.substr(open + 1, text.find(')') - open - 1), ',')) {
+    const bool is_struct = declaration.find('[') != std::string_view::npos;
+    const size_t bytes = is_struct ? number_after(declaration, "[") : sizeof(u64);
+    kernel.parameters.push_back({round_up(end, is_struct ? number_after(declaration, ".align") : bytes), bytes});
+    end = kernel.parameters.back().offset + bytes;
+  }
+  return kernel;
+}
+
+Module read_ptx(std::string_view text, u64 capability, u64 driver) {
+  // CUDA 9 and 10 compile PTX 6, CUDA 11 PTX 7, and so on.
+  if (number_after(text, ".version") > std::max<u64>(6, (driver / 1000) - 4)) throw Refusal{abi::kPtxTooNew};
+  if (number_after(text, ".target sm_") > capability) throw Refusal{abi::kInvalidPtx};
+  Module module;
+  constexpr std::string_view kEntry = ".entry";
+  for (size_t at = text.find(kEntry); at != std::string_view::npos; at = text.find(kEntry, at + 1)) {
+    module.push_back(read_ptx_entry(text.substr(at + kEntry.size())));
+  }
+  return module;
+}
+
+// The format is not public, so machine code is taken to hold what the source declares.
+Module assumed_machine_code() {
+  const std::vector<Parameter> parameters{{offsetof(KernelParameters, data), sizeof(u64)},
+                                          {offsetof(KernelParameters, totals), sizeof(u64)},
+                                          {offsetof(KernelParameters, cells), sizeof(u64)},
+                                          {offsetof(KernelParameters, arguments), sizeof(kernels::WalkArguments)}};
+  Module module;
+  for (const char* name : {"vramwalk_fill", "vramwalk_check", "vramwalk_rewrite", "vramwalk_checksum"}) {
+    module.push_back({name, parameters, kernels::kBlockThreads});
+  }
+  return module;
+}
+
+}  // namespace
+
+Module read_nvidia_image(const void* image, u64 capability, u64 driver) {
+  if (std::memcmp(image, ELFMAG, SELFMAG) != 0) return read_ptx(static_cast<const char*>(image), capability, driver);
+  constexpr u64 kCuda13 = 13000;
+  if (static_cast<const Elf64_Ehdr*>(image)->e_machine != EM_CUDA || driver < kCuda13)
+    throw Refusal{abi::kInvalidImage};
+  return assumed_machine_code();
+}
+
+}  // namespace vramwalk::sim

@@ -1,0 +1,174 @@
+#include "stand_ins/runtime.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstring>
+#include <fstream>
+
+#include "core/text.h"
+#include "device/driver_abi.h"
+#include "os/console.h"
+#include "os/files.h"
+
+namespace vramwalk::sim {
+namespace {
+
+constexpr int kNotReady = 600;
+
+[[noreturn]] void never_return() {
+  for (;;) ::pause();
+}
+
+kernels::Action action_of(const Kernel& kernel) {
+  const std::map<std::string_view, kernels::Action> actions{{"vramwalk_fill", kernels::Action::fill},
+                                                            {"vramwalk_check", kernels::Action::check},
+                                                            {"vramwalk_rewrite", kernels::Action::rewrite},
+                                                            {"vramwalk_checksum", kernels::Action::checksum}};
+  return actions.at(kernel.name);
+}
+
+}  // namespace
+
+void copy_text(char* to, int capacity, std::string_view text) {
+  to[text.copy(to, static_cast<size_t>(capacity - 1))] = '\0';
+}
+
+Runtime::Runtime(const char* cards_variable, const std::optional<std::string>& visible, std::string (*last_words)(u64))
+    : specs_(parse_cards(os::environment(cards_variable).value_or(""))), last_words_(last_words) {
+  if (!visible) {
+    for (size_t index = 0; index < specs_.size(); ++index) visible_.push_back(index);
+    return;
+  }
+  for (const std::string_view item : split(*visible, ',')) {
+    const auto index = whole_number(item);
+    if (!index || *index >= specs_.size()) break;
+    visible_.push_back(*index);
+  }
+}
+
+int Runtime::call(std::string_view name, const std::function<void()>& body) {
+  if (!specs_.empty()) {
+    if (const auto planned = specs_[0].calls.find(name); planned != specs_[0].calls.end()) {
+      if (planned->second == "hang") never_return();
+      if (planned->second == "crash") std::abort();
+      return std::stoi(planned->second);
+    }
+  }
+  try {
+    body();
+    return abi::kSuccess;
+  } catch (const Refusal& refusal) {
+    return refusal.status;
+  }
+}
+
+const CardSpec& Runtime::spec(int device) const { return specs_[static_cast<size_t>(bus_of(device) - 1)]; }
+
+int Runtime::bus_of(int device) const {
+  if (device < 0 || device >= count()) throw Refusal{abi::kInvalidDevice};
+  return static_cast<int>(visible_[static_cast<size_t>(device)]) + 1;
+}
+
+u64 Runtime::driver_version(u64 fallback) const {
+  return specs_.empty() || specs_[0].driver == 0 ? fallback : specs_[0].driver;
+}
+
+void Runtime::select(int device) {
+  if (device != current_) card_ = std::make_unique<Card>(spec(device));
+  current_ = device;
+}
+
+Card& Runtime::card() {
+  if (!card_) throw Refusal{abi::kInvalidContext};
+  if (sticky_status_ != 0) throw Refusal{sticky_status_};
+  return *card_;
+}
+
+u64 Runtime::allocate(u64 bytes) {
+  const auto address = card().allocate(bytes);
+  if (!address) throw Refusal{abi::kOutOfMemory};
+  return *address;
+}
+
+void Runtime::release(u64 address) {
+  wait();
+  if (!card().release(address)) throw Refusal{abi::kInvalidValue};
+}
+
+void Runtime::copy_in(u64 to, const void* from, u64 bytes) {
+  const auto* const first = static_cast<const std::byte*>(from);
+  enqueue(
+      [to, staged = std::vector(first, first + bytes)](Card& card) { card.copy_in(to, staged.data(), staged.size()); });
+}
+
+void Runtime::copy_out(void* to, u64 from, u64 bytes) {
+  enqueue([=](Card& card) { card.copy_out(static_cast<std::byte*>(to), from, bytes); });
+  wait();
+}
+
+void Runtime::enqueue(std::function<void(Card&)> work) {
+  card();
+  queue_.push_back(std::move(work));
+}
+
+void Runtime::wait() {
+  try {
+    for (card(); !queue_.empty(); queue_.pop_front()) queue_.front()(card());
+  } catch (const Mishap& mishap) {
+    suffer(mishap);
+  }
+  write_statistics();
+}
+
+void Runtime::suffer(const Mishap& mishap) {
+  if (mishap.flaw == Flaw::hang) never_return();
+  if (mishap.flaw == Flaw::kill) static_cast<void>(std::raise(SIGKILL));
+  if (mishap.flaw == Flaw::abort) {
+    os::print(os::Stream::errors, last_words_(mishap.address));
+    std::abort();
+  }
+  sticky_status_ = abi::kIllegalAddress;
+  throw Refusal{sticky_status_};
+}
+
+void Runtime::write_statistics() {
+  const auto path = os::environment("SIMULATED_STATISTICS");
+  if (!path) return;
+  std::ofstream(*path) << fmt::format("dram_bytes {}\nbytes_ever_fetched {}\n", card().traffic().dram_bytes,
+                                      card().traffic().bytes_ever_fetched);
+}
+
+Kernel* Runtime::find(Module& module, std::string_view name) {
+  const auto kernel = std::ranges::find(module, name, &Kernel::name);
+  if (kernel == module.end()) throw Refusal{abi::kNotFound};
+  return &*kernel;
+}
+
+void Runtime::launch(const Kernel& kernel, LaunchShape shape, void** parameters) {
+  // The image's own layout places each parameter, so a host that disagrees with it gets nonsense, as on a card.
+  std::vector<std::byte> block(kernel.parameters.back().offset + kernel.parameters.back().bytes);
+  if (parameters == nullptr || block.size() != sizeof(KernelParameters)) throw Refusal{abi::kInvalidValue};
+  for (size_t i = 0; i < kernel.parameters.size(); ++i) {
+    std::memcpy(&block[kernel.parameters[i].offset], parameters[i], kernel.parameters[i].bytes);
+  }
+  KernelParameters given;
+  std::memcpy(&given, block.data(), sizeof given);
+  if (shape.threads != kernel.max_threads || shape.blocks == 0 || shape.blocks != given.arguments.blocks) {
+    throw Refusal{abi::kInvalidValue};
+  }
+  enqueue([action = action_of(kernel), given](Card& card) { card.run(action, given); });
+}
+
+void Runtime::record(Event& event) {
+  event.time.reset();
+  enqueue([&event](const Card& card) { event.time = card.now(); });
+}
+
+float Runtime::milliseconds_between(const Event& start, const Event& end) {
+  if (!start.time || !end.time) throw Refusal{kNotReady};
+  return static_cast<float>((*end.time - *start.time) * 1e3);
+}
+
+}  // namespace vramwalk::sim

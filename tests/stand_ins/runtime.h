@@ -1,0 +1,90 @@
+// What the CUDA and HIP stand-ins share. Queued work runs only when the caller waits, so a missing wait shows.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <list>
+#include <memory>
+
+#include "stand_ins/card.h"
+
+namespace vramwalk::sim {
+
+// Ends a call with this status.
+struct Refusal {
+  int status;
+};
+
+struct Parameter {
+  size_t offset = 0;
+  size_t bytes = 0;
+};
+
+struct Kernel {
+  std::string name;
+  std::vector<Parameter> parameters;
+  u32 max_threads = 0;
+};
+
+using Module = std::vector<Kernel>;
+
+struct Event {
+  std::optional<double> time;
+};
+
+struct LaunchShape {
+  u64 blocks = 0;
+  u64 threads = 0;
+};
+
+// Cut to fit, and ended with a zero.
+void copy_text(char* to, int capacity, std::string_view text);
+
+class Runtime {
+ public:
+  // The cards come from `cards_variable`; `visible` is a *_VISIBLE_DEVICES list. `last_words` precede an abort.
+  Runtime(const char* cards_variable, const std::optional<std::string>& visible,
+          std::string (*last_words)(u64 address));
+
+  // Runs an entry point's body, unless the first card's description has that entry point misbehave.
+  int call(std::string_view name, const std::function<void()>& body);
+
+  [[nodiscard]] int count() const { return static_cast<int>(visible_.size()); }
+  [[nodiscard]] const CardSpec& spec(int device) const;
+  [[nodiscard]] const CardSpec& current_spec() const { return spec(current_); }
+  [[nodiscard]] int bus_of(int device) const;
+  [[nodiscard]] u64 driver_version(u64 fallback) const;
+  void select(int device);
+  Card& card();
+
+  u64 allocate(u64 bytes);
+  void release(u64 address);
+  void copy_in(u64 to, const void* from, u64 bytes);
+  void copy_out(void* to, u64 from, u64 bytes);
+  void enqueue(std::function<void(Card&)> work);
+  void wait();
+
+  Module* keep(Module module) { return &modules_.emplace_back(std::move(module)); }
+  static Kernel* find(Module& module, std::string_view name);
+  void launch(const Kernel& kernel, LaunchShape shape, void** parameters);
+
+  Event* new_event() { return &events_.emplace_back(); }
+  void record(Event& event);
+  static float milliseconds_between(const Event& start, const Event& end);
+
+ private:
+  void suffer(const Mishap& mishap);
+  void write_statistics();
+
+  std::vector<CardSpec> specs_;
+  std::vector<size_t> visible_;
+  std::string (*last_words_)(u64);
+  int current_ = -1;
+  std::unique_ptr<Card> card_;
+  std::deque<std::function<void(Card&)>> queue_;
+  std::list<Module> modules_;
+  std::list<Event> events_;
+  int sticky_status_ = 0;
+};
+
+}  // namespace vramwalk::sim

@@ -1,0 +1,50 @@
+#include "support/scratch.h"
+
+#include <cstdlib>
+#include <fstream>
+#include <stdexcept>
+
+#include "os/files.h"
+
+namespace vramwalk::test {
+namespace {
+
+void assign(const char* name, const std::optional<std::string>& value) {
+  if (value) {
+    ::setenv(name, value->c_str(), 1);
+  } else {
+    ::unsetenv(name);
+  }
+}
+
+}  // namespace
+
+Scratch::Scratch() {
+  std::string name = (std::filesystem::temp_directory_path() / "vramwalk-test-XXXXXX").string();
+  if (::mkdtemp(name.data()) == nullptr) throw std::runtime_error("cannot make " + name);
+  root_ = name;
+}
+
+Scratch::~Scratch() {
+  std::error_code ignored;
+  std::filesystem::remove_all(root_, ignored);
+}
+
+std::string Scratch::read(std::string_view relative) const {
+  return os::read_all(os::open_to_read(root_ / relative), kGiB);
+}
+
+std::string Scratch::write(std::string_view relative, std::string_view contents) {
+  std::filesystem::create_directories((root_ / relative).parent_path());
+  std::ofstream(root_ / relative, std::ios::binary) << contents;
+  return path(relative);
+}
+
+ScopedVariable::ScopedVariable(const char* name, const std::optional<std::string>& value)
+    : name_(name), before_(os::environment(name)) {
+  assign(name_, value);
+}
+
+ScopedVariable::~ScopedVariable() { assign(name_, before_); }
+
+}  // namespace vramwalk::test

@@ -1,0 +1,68 @@
+#include "probes/rig/budget.h"
+
+#include <gtest/gtest.h>
+
+#include "core/random.h"
+#include "kernels/abi.h"
+
+namespace vramwalk {
+namespace {
+
+Job card(u64 memory, std::optional<bool> display = false) {
+  return {.device = {.backend = "cuda",
+                     .memory_bytes = memory,
+                     .cache_bytes = 2 * kMiB,
+                     .compute_units = 100,
+                     .display = display}};
+}
+
+TEST(Budget, LeavesAtMostOnePercentOrEightMebibytesWithoutADisplay) {
+  Random random(1);
+  for (int trial = 0; trial < 1000; ++trial) {
+    const u64 free = (32 * kMiB) + (random.below(200 * kGiB) >> random.below(12));
+    const Budget budget = plan_budget(card(free), free);
+    EXPECT_LE(budget.held_bytes, free);
+    EXPECT_LE(free - budget.arena_bytes, std::max(free / 100, 8 * kMiB));
+  }
+}
+
+TEST(Budget, KeepsHeadroomWhereThereIsOrMayBeADisplay) {
+  EXPECT_EQ(plan_budget(card(4 * kGiB, true), 3 * kGiB).arena_bytes, (3 * kGiB) - (256 * kMiB));
+  Job greedy = card(20 * kGiB, std::nullopt);
+  greedy.options.size = Size{.bytes = 20 * kGiB};
+  EXPECT_EQ(plan_budget(greedy, 20 * kGiB).held_bytes, 19 * kGiB);
+}
+
+TEST(Budget, SharesWhatTheHostCanSpare) {
+  Job job = card(64 * kGiB);
+  job.device.kind = MemoryKind::integrated;
+  EXPECT_EQ(plan_budget(job, 10 * kGiB).arena_bytes, 8 * kGiB);
+  EXPECT_EQ(plan_budget(job, 200 * kMiB).arena_bytes, 100 * kMiB);
+  job.host_memory_users = 2;
+  EXPECT_EQ(plan_budget(job, 10 * kGiB).arena_bytes, 4 * kGiB);
+}
+
+TEST(Budget, HoldsEnoughBehindASmallArenaToEmptyTheCache) {
+  Job job = card(kGiB);
+  job.options.size = Size{.bytes = 1000};
+  const Budget budget = plan_budget(job, kGiB);
+  EXPECT_EQ(budget.arena_bytes, kGranuleBytes);
+  EXPECT_EQ(plan_strides(job.device, budget.held_bytes).cache_distance, kCacheMultiple * job.device.cache_bytes);
+}
+
+TEST(Strides, AlwaysLeaveRoomToEvictAroundALaunch) {
+  Random random(2);
+  for (int trial = 0; trial < 1000; ++trial) {
+    DeviceInfo device = card((16 * kMiB) + (random.below(300 * kGiB) >> random.below(12))).device;
+    device.cache_bytes = 1 + random.below(256 * kMiB);
+    const u64 held = round_up(1 + random.below(device.memory_bytes), 2 * kMiB);
+    const Strides strides = plan_strides(device, held);
+    EXPECT_LE(strides.cache_distance + strides.launch_bytes, held);
+    EXPECT_LE(strides.launch_bytes, kernels::kMaxLaunchBytes);
+    EXPECT_LE(strides.bin_bytes, std::min(strides.launch_bytes, std::max(16 * kMiB, device.memory_bytes / 100)));
+    EXPECT_GE(strides.bin_bytes, kGranuleBytes);
+  }
+}
+
+}  // namespace
+}  // namespace vramwalk

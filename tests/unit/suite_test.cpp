@@ -1,0 +1,83 @@
+#include "core/suite.h"
+
+#include <gmock/gmock.h>
+
+#include "probes/catalogue.h"
+#include "probes/march_notation.h"
+
+namespace vramwalk {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::ThrowsMessage;
+
+std::vector<std::string> test_names(const std::string& toml) {
+  std::vector<std::string> names;
+  for (const PlannedTest& test : plan_tests(parse_suite({"mine.toml", toml}))) names.push_back(test.name);
+  return names;
+}
+
+std::vector<std::string> pass_names(std::string_view notation) {
+  std::vector<std::string> names;
+  for (const MarchPass& pass : parse_march(notation)) names.push_back(pass.name());
+  return names;
+}
+
+TEST(Suites, ThatAreBuiltInAreValidAndNamedAfterTheirFiles) {
+  ASSERT_GE(built_in_suites().size(), 2);
+  for (const SuiteSource& source : built_in_suites()) {
+    EXPECT_EQ(parse_suite(source).name, source.origin);
+    EXPECT_EQ(test_names(source.text).front(), "self-check");
+  }
+}
+
+TEST(Suites, AreReadAsWindowsSavesThem) {
+  const Suite suite = parse_suite({"folder/mine.toml",
+                                   "\xef\xbb\xbf"
+                                   "duration = \"10 m\"\r\n[[test]]\r\nprobe = \"march\"\r\n"});
+  EXPECT_EQ(suite.name, "mine");
+  EXPECT_EQ(suite.duration, 600);
+}
+
+TEST(Suites, GiveEachTestItsOwnName) {
+  EXPECT_THAT(test_names("test = [{probe='march'}, {probe='march', name='march-2'}, {probe='march'}, {probe='march', "
+                         "name='self-check'}]"),
+              ElementsAre("self-check", "march", "march-2", "march-3", "self-check-2"));
+}
+
+TEST(Suites, AreRefusedWithTheLineAndTheCause) {
+  for (const auto& bad : std::vector<std::pair<std::string, const char*>>{
+           {"", "mine.toml: the suite has no [[test]]"},
+           {std::string("\xff\xfen\0", 4), "UTF-16"},
+           {"\nnmae = 'x'", "mine.toml:2: unknown key 'nmae'; did you mean 'name'?"},
+           {"duration = 60", "mine.toml:1: duration: '60' has no unit"},
+           {"[test]\nprobe = 'march'", "mine.toml:1: write each test as a [[test]]"},
+           {"[[test]]\nname = 'x'", "mine.toml:1: this test has no 'probe'"},
+           {"[[test]]\nprobe = 'marsh'", "mine.toml:2: unknown probe 'marsh'; did you mean 'march'?"},
+           {"[[test]]\nprobe = 'march'\nelement = 'x'",
+            "mine.toml:3: unknown key 'element' for march; did you mean 'elements'?"},
+           {"[[test]]\nprobe = 'march'\nelements = [1]", "mine.toml:3: 'elements' must be a quoted string"},
+           {"[[test]]\nprobe = 'march'\nelements = 'up(w0)'", "mine.toml:3: elements: this march never reads"}}) {
+    EXPECT_THAT([&] { test_names(bad.first); }, ThrowsMessage<InputError>(HasSubstr(bad.second)));
+  }
+}
+
+TEST(Marches, AreReadInWordsOrArrows) {
+  EXPECT_THAT(pass_names("any(w0); UP( r0, w1 ); down(r1,w0);"), ElementsAre("up(w0)", "up(r0,w1)", "down(r1,w0)"));
+  EXPECT_EQ(parse_march("{⇕(w0); ⇑(r0,w1); ⇓(r1)}"), parse_march("any(w0); up(r0,w1); down(r1)"));
+}
+
+TEST(Marches, NeverReadStraightAfterWriting) {
+  EXPECT_THAT(pass_names("up(w0); down(r0,w1,r1,r1,w0,w1)"),
+              ElementsAre("up(w0)", "down(r0,w1)", "down(r1)", "down(r1,w0)", "down(w1)"));
+}
+
+TEST(Marches, ThatWouldFailAGoodCardAreRefused) {
+  for (const char* notation : {"up(r0)", "up(w0); up(r1)", "up(w0) up(r0)", "left(w0)", "up(w2)", "up()", ""}) {
+    EXPECT_THROW(parse_march(notation), InputError) << notation;
+  }
+}
+
+}  // namespace
+}  // namespace vramwalk

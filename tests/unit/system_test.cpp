@@ -1,0 +1,94 @@
+// What is read from /sys, /proc and /dev.
+#include <gmock/gmock.h>
+#include <unistd.h>
+
+#include "device/absence.h"
+#include "device/sysfs.h"
+#include "os/host_memory.h"
+#include "support/scratch.h"
+
+namespace vramwalk {
+namespace {
+
+class System : public ::testing::Test {
+ protected:
+  test::Scratch root;
+  test::ScopedVariable sysroot{"VRAMWALK_SYSROOT", root.path()};
+};
+
+TEST_F(System, ADisplayIsConnectedAbsentOrUnknown) {
+  const std::string drm = "sys/bus/pci/devices/0000:03:00.0/drm/";
+  EXPECT_EQ(has_connected_display("0000:03:00.0"), std::nullopt);
+  root.write(drm + "card1/dev", "226:1");
+  root.write(drm + "card1/card1-Writeback-1/status", "unknown\n");
+  root.write(drm + "card1/card1-DP-1/status", "disconnected\n");
+  EXPECT_EQ(has_connected_display("0000:03:00.0"), false);
+  root.write(drm + "card1/card1-DP-2/status", "unknown\n");
+  EXPECT_EQ(has_connected_display("0000:03:00.0"), std::nullopt);
+  root.write(drm + "card1/card1-HDMI-A-1/status", "connected\n");
+  EXPECT_EQ(has_connected_display("0000:03:00.0"), true);
+}
+
+TEST_F(System, AKfdNodeIsFoundByItsAddress) {
+  const std::string nodes = "sys/class/kfd/kfd/topology/nodes/";
+  root.write(nodes + "0/properties", "simd_count 0\nlocation_id 0\n");
+  root.write(nodes + "1/properties", "simd_count 8\ngfx_target_version 90010\ndomain 1\nlocation_id 49411\n");
+  root.write(nodes + "1/caches/0/properties", "level 2\nsize 8192\n");
+  root.write(nodes + "1/caches/1/properties", "cache_line_size 64\nlevel 3\nsize 131072\n");
+  const KfdNode node = find_kfd_node("0001:c1:00.0").value_or(KfdNode{});
+  EXPECT_EQ(node.target, "gfx90a");
+  EXPECT_EQ(node.level_3_bytes, 128 * kMiB);
+  EXPECT_FALSE(find_kfd_node("0000:00:00.0"));
+}
+
+TEST_F(System, AvailableMemoryRespectsEveryCgroupAbove) {
+  root.write("proc/meminfo", "MemTotal:       16777216 kB\nMemAvailable:    8388608 kB\n");
+  EXPECT_EQ(os::host_total_bytes(), 16 * kGiB);
+  EXPECT_EQ(os::host_available_bytes(), 8 * kGiB);
+
+  root.write("proc/self/cgroup", "0::/jobs/one\n4:memory:/old\n");
+  root.write("sys/fs/cgroup/jobs/one/memory.max", "max\n");
+  root.write("sys/fs/cgroup/jobs/memory.max", "5000\n");
+  root.write("sys/fs/cgroup/jobs/memory.current", "3000\n");
+  root.write("sys/fs/cgroup/jobs/memory.stat", "active_file 7\ninactive_file 1000\n");
+  EXPECT_EQ(os::host_available_bytes(), 3000);
+
+  root.write("sys/fs/cgroup/memory/old/memory.limit_in_bytes", "2000\n");
+  EXPECT_EQ(os::host_available_bytes(), 2000);
+}
+
+TEST_F(System, ASharedCacheCountsOnce) {
+  EXPECT_EQ(os::host_cache_bytes(), std::nullopt);
+  for (const auto& [processor, sharers] : {std::pair{"cpu0", "0-1"}, {"cpu1", "0-1"}, {"cpu2", "2-3"}}) {
+    const std::string cache = std::string("sys/devices/system/cpu/") + processor + "/cache/index3/";
+    root.write(cache + "level", "3\n");
+    root.write(cache + "size", "32768K\n");
+    root.write(cache + "shared_cpu_list", sharers);
+  }
+  EXPECT_EQ(os::host_cache_bytes(), 64 * kMiB);
+}
+
+TEST_F(System, AClosedKfdIsAMatterOfPermission) {
+  std::filesystem::permissions(root.write("dev/kfd", ""), std::filesystem::perms::none);
+  std::filesystem::permissions(root.path(), std::filesystem::perms::all);
+  // Root may open anything, so the question is asked as nobody.
+  const auto ask = [] {
+    constexpr uid_t kNobody = 65534;
+    const bool unprivileged = ::getuid() != 0 || ::setuid(kNobody) == 0;
+    ::_exit(unprivileged && explain_hip_absence(abi::kNoDevice).cause == "no-permission" ? 0 : 1);
+  };
+  EXPECT_EXIT(ask(), ::testing::ExitedWithCode(0), "");
+}
+
+TEST_F(System, AnOverrideThatHidesTheGpuIsNamed) {
+  root.write("dev/kfd", "");
+  const test::ScopedVariable rocr("ROCR_VISIBLE_DEVICES", std::nullopt);
+  const test::ScopedVariable cuda("CUDA_VISIBLE_DEVICES", std::nullopt);
+  const test::ScopedVariable hip("HIP_VISIBLE_DEVICES", "");
+  const test::ScopedVariable version("HSA_OVERRIDE_GFX_VERSION", "8.3.0");
+  EXPECT_THAT(explain_hip_absence(abi::kNoDevice).reason,
+              ::testing::HasSubstr("HSA_OVERRIDE_GFX_VERSION set to '8.3.0'"));
+}
+
+}  // namespace
+}  // namespace vramwalk
