@@ -157,7 +157,10 @@ class SpeedMap {
     std::erase_if(readings, [&](const Reading& reading) { return reading.bytes != full_bytes_; });
     std::ranges::sort(readings, {}, &Reading::seconds);
     const double good_seconds = readings[readings.size() / 10].seconds;
-    if (!(good_seconds > 0)) return bench_.report_problem("the device's timer gives no times, so speed was not tested");
+    if (!(good_seconds > 0)) {
+      bench_.report_problem("the device's timer gives no times, so speed was not tested");
+      return;
+    }
     for (const Reading& reading : readings) {
       reading.bin->share = std::min(reading.bin->share, good_seconds / reading.seconds);
       reading.bin->suspect = reading.bin->suspect || looks_slow(reading.seconds, good_seconds);

@@ -42,7 +42,7 @@ Strides plan_strides(const DeviceInfo& device, u64 held_bytes) {
   constexpr u64 kLeastBytes = 8 * kMiB;
   const u64 by_card = std::min(device.memory_bytes / 32, u64{device.compute_units} * 16 * kMiB);
   const u64 launch = std::min({std::max(by_card, kLeastBytes), kernels::kMaxLaunchBytes, held_bytes / 4});
-  const u64 bin = std::min({std::max(device.memory_bytes / 128, kLeastBytes), 512 * kMiB, launch});
+  const u64 bin = std::min({std::max((device.memory_bytes - 1) / 128, kLeastBytes), 512 * kMiB, launch});
   return {.launch_bytes = std::bit_floor(launch),
           .bin_bytes = std::bit_floor(bin),
           .cache_distance = round_up(std::min(kCacheMultiple * device.cache_bytes, held_bytes / 2), kGranuleBytes)};

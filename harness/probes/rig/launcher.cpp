@@ -41,7 +41,8 @@ Launcher::Launcher(Device& device, CounterBuffer& counters, const Arena& arena, 
 // That leaves the memory after `range` cold as well.
 std::vector<Step> Launcher::evictions_for(Range range, bool descending) const {
   const u64 held = arena_.size();
-  const u64 begin = (descending ? range.end : range.begin + held - strides_.cache_distance) % held;
+  const u64 unwrapped = descending ? range.end : range.begin + held - strides_.cache_distance;
+  const u64 begin = unwrapped < held ? unwrapped : unwrapped - held;
   const u64 end = begin + strides_.cache_distance;
   std::vector<Step> steps;
   for (const Range part : {Range{begin, std::min(end, held)}, Range{0, subtract_or_zero(end, held)}}) {
