@@ -23,17 +23,42 @@ inline constexpr u32 kTileVectors = kBlockThreads * kLoadsInFlight;
 inline constexpr u64 kMaxLaunchBytes = u64{1} << 30;
 inline constexpr u64 kIndexWrapBytes = u64{kVectorBytes} << kWordBits;
 
-enum class Action : unsigned char { fill, check, rewrite, checksum };
+// Each is a kernel named vramwalk_<action>.
+#define VRAMWALK_ACTIONS(X) \
+  X(fill) X(check) X(rewrite) X(checksum) X(copy) X(scatter) X(gather) X(atomic_add) X(atomic_xor) X(chase)
 
-// Address-dependent data. `invert` is zero, or all ones for the complement.
+#define VRAMWALK_ENUMERATOR(action) action,
+enum class Action : unsigned char { VRAMWALK_ACTIONS(VRAMWALK_ENUMERATOR) };
+#undef VRAMWALK_ENUMERATOR
+
+// These stream through a range. The others take turns, in an Order.
+inline constexpr Action kLastStreaming = Action::copy;
+
+// The data, as pattern.h computes it.
 struct Pattern {
   u32 key[kVectorWords];
-  u32 invert;
+  u32 invert;     // zero, or all ones for the complement
+  u32 plain;      // zero for hashed data, which ignores the rest
+  u32 step;       // added for each vector
+  u32 rotation;   // bits to the left for each vector
+  u32 alternate;  // vectors whose index has this bit are inverted
+};
+
+// Which element each turn reaches, as order.h computes it.
+struct Order {
+  u32 width;   // of an element, in bytes
+  u32 stride;  // in elements; zero for a random permutation
+  u32 rows;    // of a stride: the turns in one trip through the range
+  u32 bits;    // of a permutation's index
+  u32 key;
+  u32 first_turn;
+  u32 turns;  // in this launch
 };
 
 struct WalkArguments {
-  u64 offset;  // of the first vector, in bytes from the start of the arena
+  u64 offset;  // of the first vector (in a copy, of its source), in bytes from the start of the arena
   Pattern pattern;
+  Order order;
   u32 flip;  // a rewrite stores what it read, xor this
   u32 vectors;
   u32 cell_shift;  // a cell spans 2^cell_shift vectors, and at least a tile
@@ -43,7 +68,7 @@ struct WalkArguments {
 
 // Totals lie in the memory under test, so each is redundant: right + wrong is known, and the two sums cancel.
 struct Totals {
-  u64 counts;  // right vectors in the low half, wrong ones in the high half
+  u64 counts;  // right vectors (or turns) in the low half, wrong ones in the high half
   u64 checksum;
   u64 negated_checksum;
 };

@@ -55,9 +55,9 @@ template <class Block>
 VRAMWALK_INLINE void offer_sample(Block& block, Cell& cell, u32 index, Vector read) {
   const u32 slot = block.add(&cell.samples_claimed, 1U);
   if (slot >= kCellSamples) return;
-  block.store_word(&cell.samples[slot].index, index);
+  block.store(&cell.samples[slot].index, index);
   VRAMWALK_UNROLL
-  for (u32 word = 0; word < kVectorWords; ++word) block.store_word(&cell.samples[slot].read[word], read[word]);
+  for (u32 word = 0; word < kVectorWords; ++word) block.store(&cell.samples[slot].read[word], read[word]);
 }
 
 // Records one lane's vectors, which lie kLanes apart from `index` in one cell. Returns how many were wrong.

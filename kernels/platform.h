@@ -49,6 +49,7 @@ VRAMWALK_BY_WORD(*)
 VRAMWALK_BY_WORD(^)
 VRAMWALK_BY_WORD(|)
 VRAMWALK_BY_WORD(>>)
+VRAMWALK_BY_WORD(<<)
 #undef VRAMWALK_BY_WORD
 #else
 using Vector = u32 __attribute__((vector_size(kVectorBytes)));
@@ -116,6 +117,7 @@ class GpuBlock {
   VRAMWALK_INLINE static u32 add(u32* to, u32 value) { return atomicAdd(to, value); }
   VRAMWALK_INLINE static void add(u64* to, u64 value) { atomicAdd(reinterpret_cast<unsigned long long*>(to), value); }
   VRAMWALK_INLINE static void raise(u32* to, u32 value) { atomicMax(to, value); }
+  VRAMWALK_INLINE static void toggle(u32* to, u32 bits) { atomicXor(to, bits); }
 #elif defined(__HIP__)
   VRAMWALK_INLINE static u32 lane() { return __builtin_amdgcn_workitem_id_x(); }
   VRAMWALK_INLINE static u32 block() { return __builtin_amdgcn_workgroup_id_x(); }
@@ -131,6 +133,9 @@ class GpuBlock {
   VRAMWALK_INLINE static void raise(u32* to, u32 value) {
     __hip_atomic_fetch_max(to, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
   }
+  VRAMWALK_INLINE static void toggle(u32* to, u32 bits) {
+    __hip_atomic_fetch_xor(to, bits, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+  }
 #else
   VRAMWALK_INLINE static u32 lane() { return static_cast<u32>(__nvvm_read_ptx_sreg_tid_x()); }
   VRAMWALK_INLINE static u32 block() { return static_cast<u32>(__nvvm_read_ptx_sreg_ctaid_x()); }
@@ -140,11 +145,18 @@ class GpuBlock {
     return __atomic_fetch_add(to, value, __ATOMIC_RELAXED);
   }
   VRAMWALK_INLINE static void raise(u32* to, u32 value) { __atomic_fetch_max(to, value, __ATOMIC_RELAXED); }
+  VRAMWALK_INLINE static void toggle(u32* to, u32 bits) { __atomic_fetch_xor(to, bits, __ATOMIC_RELAXED); }
 #endif
 
-  VRAMWALK_INLINE static Vector load(const Vector* from) { return *from; }
-  VRAMWALK_INLINE static void store(Vector* to, Vector value) { *to = value; }
-  VRAMWALK_INLINE static void store_word(u32* to, u32 value) { *to = value; }
+  template <class Value>
+  VRAMWALK_INLINE static Value load(const Value* from) {
+    return *from;
+  }
+  template <class Value>
+  VRAMWALK_INLINE static void store(Value* to, Value value) {
+    *to = value;
+  }
+
   VRAMWALK_INLINE static u32 add_local(u32* to, u32 value) { return add(to, value); }
   VRAMWALK_INLINE static void raise_local(u32* to, u32 value) { raise(to, value); }
 
@@ -189,15 +201,22 @@ class HostBlock {
   static Count add(Count* to, Count value) {
     return __atomic_fetch_add(to, value, __ATOMIC_RELAXED);
   }
+  static void toggle(u32* to, u32 bits) { __atomic_fetch_xor(to, bits, __ATOMIC_RELAXED); }
   static void raise(u32* to, u32 value) {
     u32 seen = __atomic_load_n(to, __ATOMIC_RELAXED);
     while (seen < value && !__atomic_compare_exchange_n(to, &seen, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
     }
   }
 
-  VRAMWALK_INLINE static Vector load(const Vector* from) { return *from; }
-  VRAMWALK_INLINE static void store(Vector* to, Vector value) { *to = value; }
-  static void store_word(u32* to, u32 value) { *to = value; }
+  template <class Value>
+  VRAMWALK_INLINE static Value load(const Value* from) {
+    return *from;
+  }
+  template <class Value>
+  VRAMWALK_INLINE static void store(Value* to, Value value) {
+    *to = value;
+  }
+
   static u32 add_local(u32* to, u32 value) { return (*to += value) - value; }
   static void raise_local(u32* to, u32 value) { *to = *to < value ? value : *to; }
 

@@ -1,24 +1,24 @@
-// The streaming kernels: fill, check, check-and-rewrite and checksum, for any kind of block (platform.h).
+// The streaming kernels: fill, check, check-and-rewrite, checksum and copy, for any kind of block (platform.h).
 #pragma once
 
 #include "kernels/error_counters.h"
+#include "kernels/launch.h"
 #include "kernels/pattern.h"
 
 // NOLINTBEGIN(modernize-avoid-c-arrays): device code has no std::array
 namespace vramwalk::kernels {
 
-template <Action kAction, class Block>
+template <Action kAction, class Data, class Block>
 class Walker {
  public:
-  VRAMWALK_INLINE Walker(Block& block, Vector* data, Cell* cells, const WalkArguments& arguments)
-      : first_phase_(phase_at(arguments.pattern, arguments.offset)),
-        first_weights_(weights_at(arguments.offset)),
+  VRAMWALK_INLINE Walker(Block& block, const Memory& memory, const WalkArguments& arguments)
+      : first_weights_(weights_at(arguments.offset)),
+        pattern_(arguments.pattern, arguments.offset),
         block_(block),
-        data_(data),
-        cells_(cells),
+        memory_(memory),
         arguments_(arguments) {}
 
-  VRAMWALK_INLINE void run(Totals* totals) {
+  VRAMWALK_INLINE void run() {
     if constexpr (kCompares) clear_error_counters(block_);
 
     constexpr u32 kTile = Block::kLanes * kLoadsInFlight;
@@ -35,7 +35,12 @@ class Walker {
         visit<1>(index);
       }
     }
-    publish(totals);
+    publish_counts(block_, memory_, (u64{wrong_} << kWordBits) | right_);
+    if constexpr (kCompares) {
+      publish_error_counters(block_, memory_.cells);
+    } else {
+      publish_checksum(block_, memory_, checksum_.total());
+    }
   }
 
  private:
@@ -44,16 +49,15 @@ class Walker {
   // Handles kCount vectors that lie kLanes apart, so that neighbouring lanes touch neighbouring bytes.
   template <u32 kCount>
   VRAMWALK_INLINE void visit(u32 index) {
-    Vector* const place = data_ + index;
+    const Vector* const from = (kAction == Action::copy ? memory_.source : memory_.data) + index;
     Vector values[kCount];
     VRAMWALK_UNROLL
     for (u32 k = 0; k < kCount; ++k) {
-      if constexpr (kAction == Action::fill) {
-        values[k] = expected(index, k);
-        block_.store(place + (u64{k} * Block::kLanes), values[k]);
-      } else {
-        values[k] = block_.load(place + (u64{k} * Block::kLanes));
-      }
+      values[k] = kAction == Action::fill ? expected(index, k) : block_.load(from + (u64{k} * Block::kLanes));
+    }
+    if constexpr (kAction == Action::fill || kAction == Action::copy) {
+      VRAMWALK_UNROLL
+      for (u32 k = 0; k < kCount; ++k) store(index, k, values[k]);
     }
     if constexpr (kCompares) {
       compare(index, values);
@@ -85,62 +89,32 @@ class Walker {
     for (u32 k = 0; k < kCount; ++k) {
       if (!any_bit(wrong_bits[k])) rewrite(index, k, read[k]);
     }
-    const u32 wrong = record_errors(block_, cells_, arguments_.cell_shift, index, read, wrong_bits);
+    const u32 wrong = record_errors(block_, memory_.cells, arguments_.cell_shift, index, read, wrong_bits);
     wrong_ += wrong;
     right_ += kCount - wrong;
   }
 
   [[nodiscard]] VRAMWALK_INLINE Vector expected(u32 index, u32 k) const {
-    const Vector phase = first_phase_ + (splat(index) * phase_step());
-    return data_of(arguments_.pattern, phase + (splat(k * Block::kLanes) * phase_step()));
+    return pattern_.at(index, k * Block::kLanes);
+  }
+
+  VRAMWALK_INLINE void store(u32 index, u32 k, Vector value) {
+    block_.store(memory_.data + index + (u64{k} * Block::kLanes), value);
   }
 
   VRAMWALK_INLINE void rewrite(u32 index, u32 k, Vector read) {
-    if constexpr (kAction == Action::rewrite) {
-      block_.store(data_ + index + (u64{k} * Block::kLanes), read ^ splat(arguments_.flip));
-    }
+    if constexpr (kAction == Action::rewrite) store(index, k, read ^ splat(arguments_.flip));
   }
 
-  VRAMWALK_INLINE void publish(Totals* totals) {
-    const u64 counts = block_.sum((u64{wrong_} << kWordBits) | right_);
-    if (block_.lane() == 0) block_.add(&totals->counts, counts);
-    if constexpr (kCompares) {
-      publish_error_counters(block_, cells_);
-    } else {
-      const u64 checksum = block_.sum(checksum_.total());
-      if (block_.lane() != 0) return;
-      block_.add(&totals->checksum, checksum);
-      block_.add(&totals->negated_checksum, 0 - checksum);
-    }
-  }
-
-  Vector first_phase_;
   Vector first_weights_;
   ProductSum checksum_;
+  Data pattern_;
   Block& block_;
-  Vector* data_;
-  Cell* cells_;
+  Memory memory_;
   WalkArguments arguments_;
   u32 right_ = 0;
   u32 wrong_ = 0;
 };
-
-template <Action kAction, class Block>
-VRAMWALK_INLINE void walk(Block& block, Vector* data, Totals* totals, Cell* cells, const WalkArguments& arguments) {
-  Walker<kAction, Block>(block, data, cells, arguments).run(totals);
-}
-
-// For the host, where the action is known only at run time.
-template <class Block>
-VRAMWALK_INLINE void walk(Action action, Block& block, Vector* data, Totals* totals, Cell* cells,
-                          const WalkArguments& arguments) {
-  switch (action) {
-    case Action::fill: walk<Action::fill>(block, data, totals, cells, arguments); break;
-    case Action::check: walk<Action::check>(block, data, totals, cells, arguments); break;
-    case Action::rewrite: walk<Action::rewrite>(block, data, totals, cells, arguments); break;
-    case Action::checksum: walk<Action::checksum>(block, data, totals, cells, arguments); break;
-  }
-}
 
 }  // namespace vramwalk::kernels
 // NOLINTEND(modernize-avoid-c-arrays)

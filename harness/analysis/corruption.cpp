@@ -7,14 +7,15 @@
 namespace vramwalk {
 namespace {
 
-// "bit 5", "bits 5, 16-23".
-std::string describe_bits(const std::vector<u32>& bits) {
-  std::vector<std::string> runs;
-  for (size_t first = 0, last = 0; first < bits.size(); first = ++last) {
-    while (last + 1 < bits.size() && bits[last + 1] == bits[last] + 1) ++last;
-    runs.push_back(first == last ? std::to_string(bits[first]) : fmt::format("{}-{}", bits[first], bits[last]));
+bool explains(const BadRange& clear, const BadRange& vague) {
+  if (clear.signature == vague.signature || vague.range.clipped_to(clear.range) != vague.range ||
+      (vague.bit_mask() & ~clear.bit_mask()) != 0) {
+    return false;
   }
-  return (bits.size() == 1 ? "bit " : "bits ") + joined(runs);
+  // Data that is not unique cannot show an alias, and a slow test can outlast a leaking cell.
+  return vague.signature == Signature::unknown ||
+         (clear.signature == Signature::alias && vague.signature != Signature::stuck) ||
+         (clear.signature == Signature::retention && vague.signature == Signature::disturbed);
 }
 
 std::string describe_signature(const BadRange& bad) {
@@ -38,6 +39,27 @@ std::string describe_count(const BadRange& bad) {
 
 }  // namespace
 
+std::string describe_bits(const std::vector<u32>& bits) {
+  std::vector<std::string> runs;
+  for (size_t first = 0, last = 0; first < bits.size(); first = ++last) {
+    while (last + 1 < bits.size() && bits[last + 1] == bits[last] + 1) ++last;
+    runs.push_back(first == last ? std::to_string(bits[first]) : fmt::format("{}-{}", bits[first], bits[last]));
+  }
+  return (bits.size() == 1 ? "bit " : "bits ") + joined(runs);
+}
+
+std::vector<BadRange> reconcile(std::vector<BadRange> errors) {
+  for (BadRange& vague : errors) {
+    const auto clear = std::ranges::find_if(errors, [&](const BadRange& other) { return explains(other, vague); });
+    if (clear == errors.end()) continue;
+    vague.signature = clear->signature;
+    vague.alias_distance = clear->alias_distance;
+    vague.test = clear->test;
+    vague.round = clear->round;
+  }
+  return merge_bad_ranges(std::move(errors));
+}
+
 std::optional<Range> alias_source_of(const BadRange& bad) {
   if (!bad.alias_distance) return std::nullopt;
   const auto distance = static_cast<u64>(*bad.alias_distance);
@@ -47,7 +69,12 @@ std::optional<Range> alias_source_of(const BadRange& bad) {
 Finding corruption_finding(const BadRange& bad) {
   const std::string message = bad.bit_mask() == 0 ? "a checksum was wrong, and the error did not recur"
                                                   : describe_count(bad) + "; " + describe_signature(bad);
-  return {.kind = FindingKind::corruption, .range = bad.range, .test = bad.test, .message = message, .errors = bad};
+  return {.kind = FindingKind::corruption,
+          .range = bad.range,
+          .test = bad.test,
+          .message = message,
+          .errors = bad,
+          .round = bad.round};
 }
 
 Finding counter_corruption_finding(const BadRange& bad) {

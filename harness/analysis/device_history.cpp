@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "analysis/clues.h"
 #include "analysis/corruption.h"
+#include "analysis/rerun.h"
 #include "analysis/slow_ranges.h"
 
 namespace vramwalk {
@@ -15,7 +17,8 @@ std::optional<std::string> missing_proof(const DeviceResult& result, const RunOp
   const bool all_ran =
       std::ranges::all_of(result.tests, [](const TestResult& test) { return test.status == TestStatus::finished; });
   if (!all_ran || !result.arena || result.tested_bytes() < result.arena->range.size()) {
-    return "the journal does not show that everything was tested";
+    return result.problems.empty() ? std::optional("not all of the memory was checked by the tests that ran")
+                                   : std::nullopt;
   }
   const double coverage = ratio(result.tested_bytes(), result.info.memory_bytes);
   if (options.size || options.range || result.info.kind != MemoryKind::discrete || coverage >= options.min_coverage) {
@@ -55,7 +58,34 @@ void DeviceHistory::on(const CountersCorrupted& corrupted) {
 
 void DeviceHistory::on(const SpeedsMeasured& speeds) {
   result_.speeds = speeds.bins;
-  speed_test_ = progress_.test;
+  at_speed_map_ = progress_;
+}
+
+void DeviceHistory::on(const Progress& progress) {
+  progress_ = progress;
+  for (const Range& range : progress.tested) tested_.add(range);
+}
+
+void DeviceHistory::on(const RatesMeasured& rates) {
+  result_.rates.insert(result_.rates.end(), rates.rates.begin(), rates.rates.end());
+}
+
+void DeviceHistory::on(const SizeTried& tried) {
+  result_.largest_buffer_bytes = tried.largest_bytes;
+  std::vector<SizeStep>& sizes = result_.sizes;
+  const auto step = std::ranges::lower_bound(sizes, tried.step.bytes, {}, &SizeStep::bytes);
+  if (step == sizes.end() || step->bytes != tried.step.bytes) {
+    sizes.insert(step, tried.step);
+  } else if (step->outcome != SizeOutcome::failed) {
+    *step = tried.step;
+  }
+}
+
+void DeviceHistory::on(const WorkerRestarted& /*restarted*/) {
+  ++result_.restarts;
+  result_.moved_bytes += progress_.moved_bytes;
+  progress_ = {};
+  just_faulted_ = ended_ = false;
 }
 
 void DeviceHistory::on(const Problem& problem) {
@@ -69,8 +99,10 @@ void DeviceHistory::on(const DeviceFailed& failure) {
 
 void DeviceHistory::on(const WorkerEnded& end) {
   ended_ = true;
+  if (!just_faulted_) faults_.add_clean(progress_.scouted);
   if (finished_) return;
-  result_.driver_output = end.output;
+  if (result_.driver_output.empty()) result_.driver_output = end.output;
+  if (just_faulted_) return;
   // ROCm aborts from a thread of its own, which can be a moment after the launch has returned.
   const bool rocm_spoke =
       mentions(end.output, "Memory access fault by GPU") || mentions(end.output, "HW Exception by GPU");
@@ -79,13 +111,34 @@ void DeviceHistory::on(const WorkerEnded& end) {
   } else if (end.ending == Ending::aborted && (progress_.in_flight || (rocm_spoke && result_.arena))) {
     add_failure(mentions(end.output, "GPU Hang") ? FindingKind::hang : FindingKind::fault,
                 "the driver aborted the process");
-  } else if (end.ending != Ending::exited || (result_.problems.empty() && result_.findings.empty())) {
+  } else if (end.ending != Ending::exited || (result_.problems.empty() && !has_failed())) {
     result_.problems.push_back(end.message + whereabouts());
   }
 }
 
 void DeviceHistory::add_failure(FindingKind kind, const std::string& message) {
-  result_.findings.push_back({kind, progress_.in_flight.value_or(Range{}), progress_.test, message + whereabouts()});
+  Finding finding{kind, progress_.in_flight.value_or(Range{}), progress_.test, message + whereabouts()};
+  finding.round = progress_.round;
+  for (SizeStep& step : result_.sizes) {
+    if (step.outcome == SizeOutcome::unfinished) step.outcome = SizeOutcome::failed;
+  }
+  // A hang may have wedged the card, and is never provoked again.
+  if (kind == FindingKind::hang) {
+    result_.findings.push_back(finding);
+    return;
+  }
+  faults_.add_clean(progress_.scouted);
+  faults_.add_fault(finding);
+  just_faulted_ = true;
+}
+
+std::optional<Recovery> DeviceHistory::recovery() const {
+  if (!just_faulted_ || !result_.arena) return std::nullopt;
+  auto recovery = faults_.plan(result_.arena->range, result_.restarts);
+  for (const TestResult& test : result_.tests) {
+    if (recovery && test.status == TestStatus::finished) recovery->finished_tests.push_back(test.totals.test);
+  }
+  return recovery;
 }
 
 std::string DeviceHistory::whereabouts() const {
@@ -93,21 +146,31 @@ std::string DeviceHistory::whereabouts() const {
   return fmt::format(", during {}{}{}", progress_.test, progress_.step.empty() ? "" : " ", progress_.step);
 }
 
-DeviceResult DeviceHistory::result(const RunOptions& options) const {
+DeviceResult DeviceHistory::result(const RunStarted& run) const {
   DeviceResult result = result_;
-  result.tested = progress_.tested;
+  result.tested = tested_.ranges();
   result.rounds = progress_.test.empty() ? 0 : progress_.round;
-  result.moved_bytes = progress_.moved_bytes;
+  result.moved_bytes += progress_.moved_bytes;
   result.typical_gbps = typical_gbps_of(result.speeds);
-  for (const BadRange& bad : errors_) result.findings.push_back(corruption_finding(bad));
+  std::ranges::copy(faults_.findings(finished_), std::back_inserter(result.findings));
+  const std::vector<BadRange> errors = reconcile(errors_);
+  for (const BadRange& bad : errors) result.findings.push_back(corruption_finding(bad));
+  result.clues = find_clues(errors, result.info.memory_bytes);
+  result.real_capacity_bytes = real_capacity_of(errors, result.info.memory_bytes);
   for (Finding& slow : find_slow_ranges(result.info, result.speeds)) {
-    slow.test = speed_test_;
+    slow.test = at_speed_map_.test;
+    slow.round = at_speed_map_.round;
     result.findings.push_back(std::move(slow));
   }
+  for (Finding& finding : result.findings) finding.rerun = rerun_command(run, result.info, finding);
 
   if (finished_) {
-    const auto missing = missing_proof(result, options);
+    // What faults is reported as such, not as untested.
+    const auto missing = faults_.empty() ? missing_proof(result, run.options) : std::nullopt;
     if (missing) result.problems.push_back(*missing);
+  } else if (ended_ && just_faulted_ && result.restarts > 0 && !recovery()) {
+    result.problems.push_back(
+        fmt::format("it still faulted after {} restarts, so the rest was not tested", result.restarts));
   } else if (!ended_) {
     const auto& range = progress_.in_flight;
     result.problems.push_back("the journal ends" + whereabouts() +

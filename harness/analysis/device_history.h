@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "core/result.h"
+#include "analysis/fault_history.h"
 
 namespace vramwalk {
 
@@ -13,18 +13,25 @@ class DeviceHistory {
 
   [[nodiscard]] const DeviceInfo& info() const { return result_.info; }
   void add(const Event& event);
-  [[nodiscard]] bool has_failed() const { return !errors_.empty() || !result_.findings.empty(); }
-  [[nodiscard]] DeviceResult result(const RunOptions& options) const;
+  [[nodiscard]] bool has_failed() const { return !errors_.empty() || !result_.findings.empty() || !faults_.empty(); }
+
+  // What a new worker should do, where the last one ended in a fault.
+  [[nodiscard]] std::optional<Recovery> recovery() const;
+
+  [[nodiscard]] DeviceResult result(const RunStarted& run) const;
 
  private:
   void on(const ArenaTaken& arena) { result_.arena = arena; }
   void on(const TestStarted& started);
   void on(const TestFinished& finished);
-  void on(const Progress& progress) { progress_ = progress; }
+  void on(const Progress& progress);
   void on(const ErrorsFound& found) { add_bad_ranges(errors_, found.ranges); }
   void on(const CountersCorrupted& corrupted);
   void on(const SpeedsMeasured& speeds);
-  void on(const RatesMeasured& rates) { result_.rates = rates.rates; }
+  void on(const RatesMeasured& rates);
+  void on(const LatenciesMeasured& latencies) { result_.latencies = latencies.bins; }
+  void on(const SizeTried& tried);
+  void on(const WorkerRestarted& restarted);
   void on(const Problem& problem);
   void on(const DeviceFailed& failure);
   void on(const WorkerFinished& /*finished*/) { finished_ = true; }
@@ -37,7 +44,10 @@ class DeviceHistory {
   DeviceResult result_;
   Progress progress_;
   std::vector<BadRange> errors_;
-  std::string speed_test_;
+  FaultHistory faults_;
+  RangeSet tested_;
+  Progress at_speed_map_;
+  bool just_faulted_ = false;
   bool finished_ = false;
   bool ended_ = false;
 };

@@ -25,13 +25,20 @@ void RunHistory::add(const Record& record) {
 
 bool RunHistory::has_failed() const { return std::ranges::any_of(devices_, &DeviceHistory::has_failed); }
 
+std::optional<Recovery> RunHistory::recovery_for(const std::string& device) const {
+  const auto history = std::ranges::find(devices_, device, [](const DeviceHistory& each) { return each.info().id(); });
+  auto recovery = history == devices_.end() ? std::nullopt : history->recovery();
+  if (recovery) recovery->elapsed_seconds = result_.seconds;
+  return recovery;
+}
+
 Result RunHistory::result() const {
   Result result = result_;
   if (!ended_)
     result.problems.emplace_back("the run has no end: it is still going, was killed, or the machine went down");
   result.verdict = result.problems.empty() && !devices_.empty() ? Verdict::pass : Verdict::incomplete;
   for (const DeviceHistory& device : devices_) {
-    result.devices.push_back(device.result(result.run.options));
+    result.devices.push_back(device.result(result.run));
     result.verdict = std::max(result.verdict, result.devices.back().verdict);
   }
   return result;

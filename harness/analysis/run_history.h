@@ -13,6 +13,9 @@ class RunHistory {
   [[nodiscard]] bool has_failed() const;
   [[nodiscard]] Result result() const;
 
+  // What the next worker on this device should do, if there is to be one. It follows from the journal alone.
+  [[nodiscard]] std::optional<Recovery> recovery_for(const std::string& device) const;
+
  private:
   Result result_;
   std::vector<DeviceHistory> devices_;

@@ -37,6 +37,12 @@ void excuse_gtx_970_segment(std::vector<Finding>& findings, u64 bin_bytes) {
   }
 }
 
+bool is_like_link(double gbps, std::optional<double> link_gbps) {
+  // Where the link is unknown: from PCIe 3 by 4 to PCIe 5 by 16. A link carries well under its nominal rate.
+  constexpr double kLeastShare = 0.4;
+  return gbps >= kLeastShare * link_gbps.value_or(4) && gbps <= link_gbps.value_or(64);
+}
+
 }  // namespace
 
 std::optional<double> typical_gbps_of(const std::vector<SpeedBin>& bins) {
@@ -77,6 +83,11 @@ std::vector<Finding> find_slow_ranges(const DeviceInfo& device, const std::vecto
                         .slowness = slowness});
   }
   if (is_desktop_gtx_970(device.name)) excuse_gtx_970_segment(findings, bin_bytes);
+  for (Finding& finding : findings) {
+    if (!finding.slowness || finding.slowness->expected || !is_like_link(finding.slowness->gbps, device.link_gbps))
+      continue;
+    finding.message += "; that is like a PCIe link's rate, so the driver may have spilled this memory to the host";
+  }
   return findings;
 }
 

@@ -51,10 +51,13 @@ void add_run_options(CLI::App& run, RunArguments& arguments) {
                  "cuda:0, hip:1, host, a PCI address or a UUID; repeatable (default: every GPU)")
       ->type_name("DEVICE")
       ->allow_extra_args(false);
+  run.add_option("--test", options.only_tests, "Run only this test of the suite; repeatable")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
   add_parsed(run, "--size", "SIZE", options.size, parse_size, "Take only this much: 3.5GiB, or 90% of what is free");
   add_parsed(run, "--range", "BEGIN-END", options.range, parse_range, "Test only these offsets, such as 3GiB-3.5GiB");
   add_parsed(run, "--duration", "TIME", options.duration, parse_seconds,
-             "Repeat the suite with fresh data for this long, such as 10m");
+             "Keep testing with fresh data for this long, such as 10m");
   add_parsed(run, "--seed", "NUMBER", options.seed, parse_integer, "Use the data of an earlier run (default: random)");
   add_parsed(run, "--hang-timeout", "TIME", options.hang_timeout, parse_seconds,
              "A launch that takes longer is a hang (default: 30s)");

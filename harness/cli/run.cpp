@@ -23,11 +23,9 @@ ProgressView::Screen progress_screen(bool json) {
   return screen;
 }
 
-RunStarted describe_run(const SuiteSource& source, RunOptions options) {
-  const Suite suite = parse_suite(source);
-  if (!options.duration) options.duration = suite.duration;
+RunStarted describe_run(const SuiteSource& source, const Suite& suite, const RunOptions& options) {
   RunStarted run{kFormatVersion, kVersion, os::current_time(), suite.name, source, {}, options};
-  for (const PlannedTest& test : plan_tests(suite)) run.tests.push_back(test.name);
+  for (const PlannedTest& test : plan_tests(suite, options.only_tests)) run.tests.push_back(test.name);
   return run;
 }
 
@@ -60,20 +58,30 @@ std::string supervise(const std::vector<Job>& jobs, bool fail_fast, Recorder& re
     condensers.emplace_back([&recorder, id = job.device.id()](const Event& event) { recorder.record(id, event); });
   }
   bool cut_short = false;
-  run_workers(
-      jobs,
-      [&](size_t job, const Event& event) {
-        condensers[job].add(event, recorder.now());
-        view.add(job, event, recorder.now());
-        const auto* const end = std::get_if<WorkerEnded>(&event);
-        cut_short = cut_short || (end != nullptr && end->ending == Ending::stopped);
-      },
-      [&] {
-        for (Condenser& condenser : condensers) condenser.tick(recorder.now());
-        recorder.folder().sync_if_due();
-        view.tick(recorder.now());
-        return !os::stop_request() && !(fail_fast && recorder.history().has_failed());
-      });
+  Overseer overseer;
+  overseer.on_event = [&](size_t job, const Event& event) {
+    condensers[job].add(event, recorder.now());
+    view.add(job, event, recorder.now());
+    if (std::holds_alternative<TestStarted>(event)) recorder.folder().sync();
+    const auto* const end = std::get_if<WorkerEnded>(&event);
+    cut_short = cut_short || (end != nullptr && end->ending == Ending::stopped);
+  };
+  overseer.keep_going = [&] {
+    for (Condenser& condenser : condensers) condenser.tick(recorder.now());
+    recorder.folder().sync_if_due();
+    view.tick(recorder.now());
+    return !os::stop_request() && !(fail_fast && recorder.history().has_failed());
+  };
+  overseer.successor = [&](size_t index) -> std::optional<Job> {
+    const auto recovery = recorder.history().recovery_for(jobs[index].device.id());
+    if (!recovery) return std::nullopt;
+    overseer.on_event(index, WorkerRestarted{*recovery});
+    recorder.folder().sync();
+    Job job = jobs[index];
+    job.recovery = *recovery;
+    return job;
+  };
+  run_workers(jobs, overseer);
   view.clear();
   return os::stop_request().value_or(cut_short ? "--fail-fast" : "");
 }
@@ -81,7 +89,9 @@ std::string supervise(const std::vector<Job>& jobs, bool fail_fast, Recorder& re
 }  // namespace
 
 int run_command(const RunArguments& arguments, bool json) {
-  const RunStarted run = describe_run(find_suite(arguments.suite), arguments.options);
+  const SuiteSource source = find_suite(arguments.suite);
+  const Suite suite = parse_suite(source);
+  const RunStarted run = describe_run(source, suite, arguments.options);
   const Inventory inventory = discover(backends_for(arguments.devices), run.options);
   const Selection selection = os::stop_request() ? Selection{} : select_devices(arguments.devices, inventory);
   const std::vector<Job> jobs = make_jobs(selection.devices, run.suite, run.options);
@@ -94,7 +104,7 @@ int run_command(const RunArguments& arguments, bool json) {
   for (const std::string& problem : selection.problems) recorder.record("", Problem{problem});
   for (const DeviceInfo& device : selection.devices) recorder.record(device.id(), DeviceFound{device});
 
-  ProgressView view(progress_screen(json), selection.devices, run.options.duration);
+  ProgressView view(progress_screen(json), selection.devices, duration_of(suite, run.options));
   recorder.record("", RunEnded{supervise(jobs, run.options.fail_fast, recorder, view)});
 
   const Result result = recorder.history().result();

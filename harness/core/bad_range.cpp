@@ -1,5 +1,6 @@
 #include "core/bad_range.h"
 
+#include <functional>
 #include <tuple>
 #include <utility>
 
@@ -18,14 +19,15 @@ bool looks_like_one_defect(const BadRange& low, const BadRange& high) {
   return gap == 0 || (loose && gap <= kScatterGap && (low.bit_mask() & high.bit_mask()) != 0);
 }
 
-// Keeps samples from all over the range, one for each word.
-void thin_samples(std::vector<Sample>& samples) {
-  std::ranges::stable_sort(samples, {}, &Sample::offset);
-  const auto repeats = std::ranges::unique(samples, {}, &Sample::offset);
-  samples.erase(repeats.begin(), repeats.end());
-  if (samples.size() <= kMaxRangeSamples) return;
-  for (size_t i = 1; i < kMaxRangeSamples; ++i) samples[i] = samples[i * (samples.size() - 1) / (kMaxRangeSamples - 1)];
-  samples.resize(kMaxRangeSamples);
+// Keeps items from all over the range, one for each offset.
+template <class Item, class OffsetOf>
+void thin_out(std::vector<Item>& items, size_t limit, OffsetOf offset_of) {
+  std::ranges::stable_sort(items, {}, offset_of);
+  const auto repeats = std::ranges::unique(items, {}, offset_of);
+  items.erase(repeats.begin(), repeats.end());
+  if (items.size() <= limit) return;
+  for (size_t i = 1; i < limit; ++i) items[i] = items[i * (items.size() - 1) / (limit - 1)];
+  items.resize(limit);
 }
 
 void absorb(BadRange& into, const BadRange& other) {
@@ -35,6 +37,7 @@ void absorb(BadRange& into, const BadRange& other) {
   for (size_t bit = 0; bit < into.bit_errors.size(); ++bit) into.bit_errors[bit] += other.bit_errors[bit];
   if (into.alias_distance != other.alias_distance) into.alias_distance.reset();
   into.samples.insert(into.samples.end(), other.samples.begin(), other.samples.end());
+  into.positions.insert(into.positions.end(), other.positions.begin(), other.positions.end());
 }
 
 template <class Predicate>
@@ -80,7 +83,10 @@ const char* name_of(Signature signature) {
 }
 
 BadRange BadRange::of_word(const Sample& sample) {
-  BadRange bad{.range = {sample.offset, sample.offset + sizeof(u32)}, .errors = 1, .samples = {sample}};
+  BadRange bad{.range = {sample.offset, sample.offset + sizeof(u32)},
+               .errors = 1,
+               .samples = {sample},
+               .positions = {sample.offset}};
   for (u32 bit = 0; bit < bad.bit_errors.size(); ++bit)
     bad.bit_errors[bit] = ((sample.expected ^ sample.read) >> bit) & 1U;
   return bad;
@@ -93,11 +99,11 @@ u32 BadRange::bit_mask() const {
 }
 
 std::vector<u32> BadRange::bits() const {
-  std::vector<u32> positions;
+  std::vector<u32> set;
   for (u32 bit = 0; bit < bit_errors.size(); ++bit) {
-    if (bit_errors[bit] != 0) positions.push_back(bit);
+    if (bit_errors[bit] != 0) set.push_back(bit);
   }
-  return positions;
+  return set;
 }
 
 std::vector<BadRange> merge_bad_ranges(std::vector<BadRange> ranges, size_t limit) {
@@ -105,7 +111,10 @@ std::vector<BadRange> merge_bad_ranges(std::vector<BadRange> ranges, size_t limi
       ranges, {}, [](const BadRange& bad) { return std::tuple(bad.signature, bad.alias_distance, bad.range.begin); });
   ranges = join_neighbours(std::move(ranges), looks_like_one_defect);
   if (ranges.size() > limit) ranges = join_closest(std::move(ranges), limit);
-  for (BadRange& bad : ranges) thin_samples(bad.samples);
+  for (BadRange& bad : ranges) {
+    thin_out(bad.samples, kMaxRangeSamples, &Sample::offset);
+    thin_out(bad.positions, kMaxRangePositions, std::identity());
+  }
   std::ranges::stable_sort(ranges, {}, [](const BadRange& bad) { return bad.range.begin; });
   return ranges;
 }

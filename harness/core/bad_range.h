@@ -11,6 +11,7 @@ namespace vramwalk {
 
 inline constexpr size_t kMaxBadRanges = 256;
 inline constexpr size_t kMaxRangeSamples = 8;
+inline constexpr size_t kMaxRangePositions = 32;
 
 enum class Signature : std::uint8_t { unknown, stuck, disturbed, transient, alias, retention };
 
@@ -32,7 +33,9 @@ struct BadRange {
   bool scattered = false;               // right words may lie between the wrong ones
   std::optional<i64> alias_distance{};  // from this range to the one whose data it holds
   std::vector<Sample> samples{};
+  std::vector<u64> positions{};  // of wrong words from all over the range, in which to look for a period
   std::string test{};
+  u64 round = 1;
 
   static BadRange of_word(const Sample& sample);
   [[nodiscard]] u32 bit_mask() const;

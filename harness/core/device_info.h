@@ -24,6 +24,7 @@ struct DeviceInfo {
   u64 cache_bytes = 0;  // the last level
   u32 compute_units = 1;
   std::optional<bool> display{};  // whether it drives one; nothing where there is no way to tell
+  std::optional<double> link_gbps{};
 
   // What --device calls it: cuda:0, hip:1, host.
   [[nodiscard]] std::string id() const;

@@ -29,6 +29,21 @@ struct Rate {
   double gbps = 0;
 };
 
+struct LatencyBin {
+  Range range;
+  double nanoseconds = 0;
+};
+
+enum class SizeOutcome : std::uint8_t { unfinished, right, slow, failed };
+
+// One buffer of this size, filled, checksummed and timed.
+struct SizeStep {
+  u64 bytes = 0;
+  SizeOutcome outcome = SizeOutcome::unfinished;
+  double gbps = 0;
+  bool in_cache = false;  // so the rate is the cache's
+};
+
 struct RunStarted {
   int format = kFormatVersion;
   std::string version;
@@ -70,7 +85,8 @@ struct Progress {
   u64 round = 1;
   double done = 0;  // share of the first round
   u64 moved_bytes = 0;
-  std::vector<Range> tested;  // written, read back from DRAM and compared
+  std::vector<Range> tested;     // written, read back from DRAM and compared
+  std::vector<Range> scouted{};  // touched without a fault, while narrowing one
 };
 
 struct ErrorsFound {
@@ -88,6 +104,16 @@ struct SpeedsMeasured {
 
 struct RatesMeasured {
   std::vector<Rate> rates;
+};
+
+struct LatenciesMeasured {
+  std::vector<LatencyBin> bins;
+};
+
+// Sent before and after each step.
+struct SizeTried {
+  SizeStep step;
+  u64 largest_bytes = 0;  // that can be allocated
 };
 
 // Something asked for could not be done or proved.
@@ -110,13 +136,17 @@ struct WorkerEnded {
   std::string output;  // the end of what it printed
 };
 
+struct WorkerRestarted {
+  Recovery recovery;
+};
+
 struct RunEnded {
   std::string stopped_by;  // empty unless it was cut short
 };
 
 using Event = std::variant<RunStarted, MissingBackend, DeviceFound, ArenaTaken, TestStarted, TestFinished, Progress,
-                           ErrorsFound, CountersCorrupted, SpeedsMeasured, RatesMeasured, Problem, DeviceFailed,
-                           WorkerFinished, WorkerEnded, RunEnded>;
+                           ErrorsFound, CountersCorrupted, SpeedsMeasured, RatesMeasured, LatenciesMeasured, SizeTried,
+                           Problem, DeviceFailed, WorkerFinished, WorkerEnded, WorkerRestarted, RunEnded>;
 
 using EventSink = std::function<void(const Event&)>;
 

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "core/device_info.h"
 #include "core/suite.h"
@@ -22,6 +23,34 @@ struct RunOptions {
   double min_coverage = 0.5;
   bool fail_fast = false;
   ImageChoice image = ImageChoice::automatic;
+  std::vector<std::string> only_tests;  // all, where empty
+};
+
+// A suite's own duration is for the whole of it.
+inline std::optional<double> duration_of(const Suite& suite, const RunOptions& options) {
+  return options.duration || !options.only_tests.empty() ? options.duration : suite.duration;
+}
+
+// Only a user who shortens a timed suite has tests dropped. Otherwise each runs once, however long that takes.
+inline std::optional<double> time_limit_of(const Suite& suite, const RunOptions& options) {
+  return suite.duration && options.duration < suite.duration ? options.duration : std::nullopt;
+}
+
+// A fault is narrowed to a piece of at most this size.
+inline constexpr u64 kNarrowBytes = 16 * kMiB;
+
+struct Leg {
+  Range range;
+  bool descending = false;
+};
+
+// What a worker takes over from those that faulted before it.
+struct Recovery {
+  std::vector<Leg> scout;      // to be touched first, one small piece at a time
+  std::vector<Range> suspect;  // to be tested in small pieces
+  std::vector<Range> avoid;    // never to be touched
+  std::vector<std::string> finished_tests;
+  double elapsed_seconds = 0;
 };
 
 // What one worker process is to do: list a back end's devices, or (given a suite) test one of them.
@@ -30,6 +59,7 @@ struct Job {
   std::optional<SuiteSource> suite{};
   RunOptions options{};
   u32 host_memory_users = 1;  // workers of this run that take their arena from the host's memory
+  Recovery recovery{};
 };
 
 }  // namespace vramwalk

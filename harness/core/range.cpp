@@ -12,6 +12,8 @@ void RangeSet::add(Range range) {
 
 void RangeSet::remove(Range range) { ranges_ = without(ranges_, range); }
 
+bool RangeSet::overlaps(Range range) const { return any_overlaps(ranges_, range); }
+
 u64 RangeSet::bytes() const { return total_bytes(ranges_); }
 
 u64 total_bytes(const std::vector<Range>& ranges) {
@@ -31,6 +33,15 @@ std::vector<Range> without(const std::vector<Range>& ranges, Range hole) {
     if (hole.end < range.end) rest.push_back({hole.end, range.end});
   }
   return rest;
+}
+
+std::vector<Range> without(std::vector<Range> ranges, const std::vector<Range>& holes) {
+  for (const Range& hole : holes) ranges = without(ranges, hole);
+  return ranges;
+}
+
+bool any_overlaps(const std::vector<Range>& ranges, Range range) {
+  return std::ranges::any_of(ranges, [&](Range each) { return each.overlaps(range); });
 }
 
 }  // namespace vramwalk

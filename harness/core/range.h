@@ -46,6 +46,7 @@ class RangeSet {
  public:
   void add(Range range);
   void remove(Range range);
+  [[nodiscard]] bool overlaps(Range range) const;
   [[nodiscard]] u64 bytes() const;
   [[nodiscard]] const std::vector<Range>& ranges() const { return ranges_; }
 
@@ -55,7 +56,10 @@ class RangeSet {
 
 u64 total_bytes(const std::vector<Range>& ranges);
 
+bool any_overlaps(const std::vector<Range>& ranges, Range range);
+
 // What is left of `ranges` outside `hole`, in the same order.
 std::vector<Range> without(const std::vector<Range>& ranges, Range hole);
+std::vector<Range> without(std::vector<Range> ranges, const std::vector<Range>& holes);
 
 }  // namespace vramwalk

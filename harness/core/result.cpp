@@ -2,6 +2,18 @@
 
 namespace vramwalk {
 
+namespace {
+
+std::optional<u64> first_size(const std::vector<SizeStep>& sizes, SizeOutcome outcome) {
+  const auto step = std::ranges::find(sizes, outcome, &SizeStep::outcome);
+  return step == sizes.end() ? std::nullopt : std::optional(step->bytes);
+}
+
+}  // namespace
+
+std::optional<u64> DeviceResult::first_failing_size() const { return first_size(sizes, SizeOutcome::failed); }
+std::optional<u64> DeviceResult::first_slow_size() const { return first_size(sizes, SizeOutcome::slow); }
+
 const char* name_of(Verdict verdict) {
   switch (verdict) {
     case Verdict::pass: return "pass";
@@ -30,6 +42,16 @@ const char* name_of(TestStatus status) {
     case TestStatus::not_run: break;
   }
   return "not-run";
+}
+
+const char* name_of(SizeOutcome outcome) {
+  switch (outcome) {
+    case SizeOutcome::right: return "right";
+    case SizeOutcome::slow: return "slow";
+    case SizeOutcome::failed: return "failed";
+    case SizeOutcome::unfinished: break;
+  }
+  return "unfinished";
 }
 
 int exit_code_of(Verdict verdict) {

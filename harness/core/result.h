@@ -29,6 +29,9 @@ struct Finding {
   std::string message{};
   std::optional<BadRange> errors{};
   std::optional<Slowness> slowness{};
+  bool intermittent = false;  // a fault that did not come back
+  u64 round = 1;
+  std::string rerun{};  // a command line
 };
 
 enum class TestStatus : std::uint8_t { not_run, started, finished };
@@ -52,8 +55,16 @@ struct DeviceResult {
   std::vector<SpeedBin> speeds;
   std::optional<double> typical_gbps;
   std::vector<Rate> rates;
+  std::vector<LatencyBin> latencies;
+  std::vector<SizeStep> sizes;
+  u64 largest_buffer_bytes = 0;
+  std::vector<std::string> clues;  // what the findings have in common
+  std::optional<u64> real_capacity_bytes;
+  u64 restarts = 0;
 
   [[nodiscard]] u64 tested_bytes() const { return total_bytes(tested); }
+  [[nodiscard]] std::optional<u64> first_failing_size() const;
+  [[nodiscard]] std::optional<u64> first_slow_size() const;
 };
 
 struct Result {
@@ -75,6 +86,7 @@ struct Inventory {
 const char* name_of(Verdict verdict);
 const char* name_of(FindingKind kind);
 const char* name_of(TestStatus status);
+const char* name_of(SizeOutcome outcome);
 int exit_code_of(Verdict verdict);
 Verdict verdict_of(const Finding& finding);
 

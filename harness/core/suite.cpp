@@ -23,7 +23,15 @@ Setting read_setting(std::string_view origin, std::string_view key, const toml::
 
 TestSpec read_test(std::string_view origin, const toml::table& table) {
   TestSpec test;
-  for (const auto& [key, node] : table) test.settings.emplace(key.str(), read_setting(origin, key.str(), node));
+  for (const auto& [key, node] : table) {
+    if (key != "repeat") {
+      test.settings.emplace(key.str(), read_setting(origin, key.str(), node));
+    } else if (const auto* repeat = node.as_boolean()) {
+      test.repeat = repeat->get();
+    } else {
+      refuse_suite_line(origin, line_of(node), "'repeat' must be true or false, without quotes");
+    }
+  }
   auto probe = test.settings.extract("probe");
   if (probe.empty()) refuse_suite_line(origin, line_of(table), "this test has no 'probe' key");
   test.probe = probe.mapped();
@@ -38,7 +46,7 @@ std::vector<TestSpec> read_tests(std::string_view origin, const toml::node& node
     refuse_suite_line(origin, line_of(node), fmt::format("a suite has at most {} tests", kMaxSuiteTests));
   }
   std::vector<TestSpec> tests;
-  std::set<std::string> taken{kSelfCheckName};
+  std::set<std::string> taken{kSelfCheckName, kNarrowingName};
   for (const toml::node& table : *node.as_array()) {
     TestSpec test = read_test(origin, *table.as_table());
     const std::string wanted = test.name;

@@ -12,7 +12,10 @@ namespace vramwalk {
 
 inline constexpr u64 kMaxSuiteBytes = kMiB;
 inline constexpr size_t kMaxSuiteTests = 1000;
+
+// Steps of a run that no suite names.
 inline constexpr const char* kSelfCheckName = "self-check";
+inline constexpr const char* kNarrowingName = "narrowing";
 
 struct Setting {
   std::string value;
@@ -23,6 +26,7 @@ struct Setting {
 struct TestSpec {
   std::string name;  // unique in its suite
   Setting probe;
+  bool repeat = true;  // in the rounds after the first
   std::map<std::string, Setting> settings;
 };
 

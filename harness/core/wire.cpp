@@ -36,15 +36,25 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Ending, {{Ending::exited, "exited"},
                                       {Ending::hung, "hung"},
                                       {Ending::silent, "silent"},
                                       {Ending::stopped, "stopped"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(SizeOutcome, {{SizeOutcome::unfinished, "unfinished"},
+                                           {SizeOutcome::right, "right"},
+                                           {SizeOutcome::slow, "slow"},
+                                           {SizeOutcome::failed, "failed"}})
 VRAMWALK_FIELDS(Range, begin, end)
 VRAMWALK_FIELDS(Size, bytes, share)
 VRAMWALK_FIELDS(Sample, offset, expected, read, reread)
-VRAMWALK_FIELDS(BadRange, range, errors, bit_errors, signature, scattered, alias_distance, samples, test)
+VRAMWALK_FIELDS(BadRange, range, errors, bit_errors, signature, scattered, alias_distance, samples, positions, test,
+                round)
 VRAMWALK_FIELDS(DeviceInfo, backend, ordinal, name, pci, uuid, target, driver, kind, memory_bytes, cache_bytes,
-                compute_units, display)
+                compute_units, display, link_gbps)
 VRAMWALK_FIELDS(SuiteSource, origin, text)
-VRAMWALK_FIELDS(RunOptions, size, range, duration, seed, hang_timeout, setup_timeout, min_coverage, fail_fast, image)
-VRAMWALK_FIELDS(Job, device, suite, options, host_memory_users)
+VRAMWALK_FIELDS(RunOptions, size, range, duration, seed, hang_timeout, setup_timeout, min_coverage, fail_fast, image,
+                only_tests)
+VRAMWALK_FIELDS(Leg, range, descending)
+VRAMWALK_FIELDS(Recovery, scout, suspect, avoid, finished_tests, elapsed_seconds)
+VRAMWALK_FIELDS(Job, device, suite, options, host_memory_users, recovery)
+VRAMWALK_FIELDS(LatencyBin, range, nanoseconds)
+VRAMWALK_FIELDS(SizeStep, bytes, outcome, gbps, in_cache)
 VRAMWALK_FIELDS(SpeedBin, range, gbps, share, slow)
 VRAMWALK_FIELDS(Rate, name, gbps)
 VRAMWALK_FIELDS(RunStarted, format, version, time, suite_name, suite, tests, options)
@@ -53,11 +63,14 @@ VRAMWALK_FIELDS(DeviceFound, info)
 VRAMWALK_FIELDS(ArenaTaken, image, free_bytes, headroom_bytes, arena_bytes, range)
 VRAMWALK_FIELDS(TestStarted, test)
 VRAMWALK_FIELDS(TestFinished, test, seconds, device_seconds, moved_bytes)
-VRAMWALK_FIELDS(Progress, test, step, in_flight, round, done, moved_bytes, tested)
+VRAMWALK_FIELDS(Progress, test, step, in_flight, round, done, moved_bytes, tested, scouted)
 VRAMWALK_FIELDS(ErrorsFound, ranges)
 VRAMWALK_FIELDS(CountersCorrupted, errors)
 VRAMWALK_FIELDS(SpeedsMeasured, bins)
 VRAMWALK_FIELDS(RatesMeasured, rates)
+VRAMWALK_FIELDS(LatenciesMeasured, bins)
+VRAMWALK_FIELDS(SizeTried, step, largest_bytes)
+VRAMWALK_FIELDS(WorkerRestarted, recovery)
 VRAMWALK_FIELDS(Problem, message)
 VRAMWALK_FIELDS(DeviceFailed, message, timed_out)
 VRAMWALK_FIELDS(WorkerEnded, ending, message, output)
@@ -94,10 +107,13 @@ constexpr std::array kEventKinds{
     kind<CountersCorrupted>("counters-corrupted"),
     kind<SpeedsMeasured>("speeds-measured"),
     kind<RatesMeasured>("rates-measured"),
+    kind<LatenciesMeasured>("latencies-measured"),
+    kind<SizeTried>("size-tried"),
     kind<Problem>("problem"),
     kind<DeviceFailed>("device-failed"),
     kind<WorkerFinished>("worker-finished"),
     kind<WorkerEnded>("worker-ended"),
+    kind<WorkerRestarted>("worker-restarted"),
     kind<RunEnded>("run-ended"),
 };
 static_assert(kEventKinds.size() == std::variant_size_v<Event>);

@@ -1,7 +1,10 @@
 // Device memory, and the work that can be done on it.
 #pragma once
 
+#include <array>
+#include <cstddef>
 #include <functional>
+#include <memory>
 #include <utility>
 #include <variant>
 
@@ -39,10 +42,19 @@ class Buffer {
   std::function<void()> release_;
 };
 
+// Host memory that the device can reach directly.
+using PinnedMemory = std::unique_ptr<std::byte, std::function<void(std::byte*)>>;
+
+// In the order of kernels::Action.
+#define VRAMWALK_NAME(action) "vramwalk_" #action,
+inline constexpr std::array kKernelNames{VRAMWALK_ACTIONS(VRAMWALK_NAME)};
+#undef VRAMWALK_NAME
+
 // One launch of a kernel. The device chooses `arguments.blocks`.
 struct Walk {
   kernels::Action action = kernels::Action::check;
   Place data;
+  Place source;
   Place totals;
   Place cells;
   kernels::WalkArguments arguments{};
@@ -61,6 +73,19 @@ struct DriverSet {
   u64 bytes = 0;
 };
 
-using Command = std::variant<Walk, DriverCopy, DriverSet>;
+// Timed transfers from and to host memory.
+struct Upload {
+  Place to;
+  const std::byte* from = nullptr;
+  u64 bytes = 0;
+};
+
+struct Download {
+  std::byte* to = nullptr;
+  Place from;
+  u64 bytes = 0;
+};
+
+using Command = std::variant<Walk, DriverCopy, DriverSet, Upload, Download>;
 
 }  // namespace vramwalk

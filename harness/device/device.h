@@ -42,6 +42,7 @@ class Device {
 
   // Empty where the memory is refused. A buffer must not outlive its device.
   virtual Buffer allocate(u64 bytes) = 0;
+  virtual PinnedMemory allocate_pinned(u64 bytes) = 0;
 
   virtual void write(Place to, std::span<const std::byte> bytes) = 0;
   virtual void read(Place from, std::span<std::byte> bytes) = 0;

@@ -8,6 +8,7 @@
 
 #include "core/text.h"
 #include "device/backends.h"
+#include "device/sysfs.h"
 
 namespace vramwalk {
 namespace {
@@ -117,6 +118,7 @@ DeviceInfo Driver::describe_shared(int ordinal) const {
   if (api_.device_pci.call(text.data(), kTextBytes, handle_of(ordinal)) == abi::kSuccess) {
     info.pci = lower_case(text.data());
   }
+  info.link_gbps = link_gbps_of(info.pci);
   size_t memory = 0;
   call(api_.device_memory, &memory, handle_of(ordinal));
   info.memory_bytes = memory;

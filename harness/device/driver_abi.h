@@ -29,6 +29,10 @@ using Uuid = std::array<unsigned char, 16>;
   X(copy_in, cuMemcpyHtoD_v2, hipMemcpyHtoD, (Address, const void*, size_t))                                    \
   X(copy_out, cuMemcpyDtoH_v2, hipMemcpyDtoH, (void*, Address, size_t))                                         \
   X(copy_within, cuMemcpyDtoDAsync_v2, hipMemcpyDtoDAsync, (Address, Address, size_t, Handle))                  \
+  X(upload, cuMemcpyHtoDAsync_v2, hipMemcpyHtoDAsync, (Address, const void*, size_t, Handle))                   \
+  X(download, cuMemcpyDtoHAsync_v2, hipMemcpyDtoHAsync, (void*, Address, size_t, Handle))                       \
+  X(allocate_pinned, cuMemHostAlloc, hipHostMalloc, (void**, size_t, unsigned))                                 \
+  X(release_pinned, cuMemFreeHost, hipHostFree, (void*))                                                        \
   X(set_words, cuMemsetD32Async, hipMemsetD32Async, (Address, unsigned, size_t, Handle))                        \
   X(load_module, cuModuleLoadData, hipModuleLoadData, (Handle*, const void*))                                   \
   X(unload_module, cuModuleUnload, hipModuleUnload, (Handle))                                                   \

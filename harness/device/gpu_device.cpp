@@ -12,15 +12,17 @@
 namespace vramwalk {
 namespace {
 
-// In the order of kernels::Action.
-constexpr std::array kKernelNames{"vramwalk_fill", "vramwalk_check", "vramwalk_rewrite", "vramwalk_checksum"};
-
 // All work goes through the default stream, which keeps it in order with the host's copies.
 constexpr std::nullptr_t kStream = nullptr;
 
 using OwnedHandle = std::unique_ptr<void, abi::Status (*)(abi::Handle)>;
 
 abi::Address address_of(Place place) { return place.handle + place.offset; }
+
+u32 blocks_with_work(const Walk& walk) {
+  if (walk.action <= kernels::kLastStreaming) return walk.arguments.vectors / kernels::kTileVectors;
+  return walk.action == kernels::Action::chase ? 1 : walk.arguments.order.turns / kernels::kBlockThreads;
+}
 
 class GpuDevice final : public Device {
  public:
@@ -52,6 +54,14 @@ class GpuDevice final : public Device {
     if (status == abi::kOutOfMemory) return {};
     driver_->check(status, api().allocate.symbol);
     return {address, [release = api().release.call, address] { release(address); }};
+  }
+
+  PinnedMemory allocate_pinned(u64 bytes) override {
+    void* memory = nullptr;
+    const abi::Status status = api().allocate_pinned.call(&memory, bytes, 0);
+    if (status == abi::kOutOfMemory) return {};
+    driver_->check(status, api().allocate_pinned.symbol);
+    return {static_cast<std::byte*>(memory), api().release_pinned.call};
   }
 
   void write(Place to, std::span<const std::byte> bytes) override {
@@ -127,11 +137,12 @@ class GpuDevice final : public Device {
 
   void enqueue(Walk walk) {
     const Kernel& kernel = kernels_[static_cast<size_t>(walk.action)];
-    walk.arguments.blocks = std::clamp(walk.arguments.vectors / kernels::kTileVectors, 1U, kernel.resident_blocks);
+    walk.arguments.blocks = std::clamp(blocks_with_work(walk), 1U, kernel.resident_blocks);
     abi::Address data = address_of(walk.data);
+    abi::Address source = address_of(walk.source);
     abi::Address totals = address_of(walk.totals);
     abi::Address cells = address_of(walk.cells);
-    std::array<void*, 4> parameters{&data, &totals, &cells, &walk.arguments};
+    std::array<void*, 5> parameters{&data, &source, &totals, &cells, &walk.arguments};
     driver_->call(api().launch, kernel.function, walk.arguments.blocks, 1U, 1U, kernels::kBlockThreads, 1U, 1U, 0U,
                   kStream, parameters.data(), nullptr);
   }
@@ -142,6 +153,14 @@ class GpuDevice final : public Device {
 
   void enqueue(const DriverSet& set) {
     driver_->call(api().set_words, address_of(set.to), set.word, set.bytes / sizeof set.word, kStream);
+  }
+
+  void enqueue(const Upload& upload) {
+    driver_->call(api().upload, address_of(upload.to), upload.from, upload.bytes, kStream);
+  }
+
+  void enqueue(const Download& download) {
+    driver_->call(api().download, download.to, address_of(download.from), download.bytes, kStream);
   }
 
   std::unique_ptr<Driver> driver_;

@@ -6,7 +6,7 @@
 #include "core/stopwatch.h"
 #include "device/crew.h"
 #include "device/sysfs.h"
-#include "kernels/walk.h"
+#include "kernels/dispatch.h"
 #include "os/host_memory.h"
 
 namespace vramwalk {
@@ -19,8 +19,9 @@ Pointee* pointer_to(Place place) {
 
 VRAMWALK_INLINE void walk_share(const Walk& walk, u32 member) {
   kernels::HostBlock block(member);
-  kernels::walk(walk.action, block, pointer_to<kernels::Vector>(walk.data), pointer_to<kernels::Totals>(walk.totals),
-                pointer_to<kernels::Cell>(walk.cells), walk.arguments);
+  const kernels::Memory memory{pointer_to<kernels::Vector>(walk.data), pointer_to<kernels::Vector>(walk.source),
+                               pointer_to<kernels::Totals>(walk.totals), pointer_to<kernels::Cell>(walk.cells)};
+  kernels::run(walk.action, block, memory, walk.arguments);
 }
 
 struct HostCode {
@@ -56,6 +57,8 @@ class HostDevice final : public Device {
     execute(DriverSet{{handle, 0}, 0, bytes});
     return {handle, [pages]() mutable { pages.reset(); }};
   }
+
+  PinnedMemory allocate_pinned(u64 bytes) override { return os::map_host_pages(bytes); }
 
   void write(Place to, std::span<const std::byte> bytes) override {
     std::memcpy(pointer_to(to), bytes.data(), bytes.size());
@@ -98,6 +101,9 @@ class HostDevice final : public Device {
       std::fill_n(pointer_to<u32>(set.to) + words.begin, words.size(), set.word);
     });
   }
+
+  void execute(const Upload& upload) { write(upload.to, {upload.from, upload.bytes}); }
+  void execute(const Download& download) { read(download.from, {download.to, download.bytes}); }
 
   DeviceInfo info_;
   HostCode code_ = best_code();

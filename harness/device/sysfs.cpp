@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/text.h"
 #include "os/files.h"
 
 namespace vramwalk {
@@ -39,6 +40,16 @@ std::optional<bool> has_connected_display(const std::string& pci) {
     }
   }
   return unsure ? std::nullopt : std::optional(false);
+}
+
+std::optional<double> link_gbps_of(const std::string& pci) {
+  const os::Path device = os::system_path("/sys/bus/pci/devices") / pci;
+  // "16.0 GT/s PCIe". The current speed drops at idle.
+  const std::string speed = os::read_attribute(device / "max_link_speed").value_or("");
+  const auto transfers = whole_number(speed.substr(0, speed.find_first_of(". ")));
+  const auto lanes = whole_number(os::read_attribute(device / "current_link_width").value_or(""));
+  if (!transfers || lanes.value_or(0) == 0) return std::nullopt;
+  return ratio(*transfers * lanes.value_or(0), 8);
 }
 
 std::optional<KfdNode> find_kfd_node(const std::string& pci) {

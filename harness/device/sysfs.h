@@ -14,6 +14,9 @@ inline constexpr u64 kAssumedCacheBytes = 256 * kMiB;
 // Nothing where there is no way to tell.
 std::optional<bool> has_connected_display(const std::string& pci);
 
+// The most that its PCIe link can carry in one direction.
+std::optional<double> link_gbps_of(const std::string& pci);
+
 struct KfdNode {
   std::string target;  // empty on old kernels
   std::optional<u64> level_3_bytes;

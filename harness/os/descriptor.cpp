@@ -32,7 +32,8 @@ void Descriptor::flush_to_disk() const {
 std::optional<std::string> Descriptor::read_some() const {
   std::string bytes(size_t{16} * 1024, '\0');
   const ssize_t count = ::read(number_, bytes.data(), bytes.size());
-  if (count == 0) return std::nullopt;
+  // ECONNRESET: the other end died with something unread.
+  if (count == 0 || (count < 0 && errno == ECONNRESET)) return std::nullopt;
   if (count < 0 && (errno == EAGAIN || errno == EINTR)) return "";
   bytes.resize(static_cast<size_t>(checked(static_cast<int>(count))));
   return bytes;

@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -28,10 +29,10 @@ Descriptor moved_up(const Descriptor& descriptor) {
   return Descriptor(checked(::fcntl(descriptor.number(), F_DUPFD_CLOEXEC, kMessageDescriptor + 1)));
 }
 
-// Sets `reader`, which does not block, and returns the writing end.
+// Sets `reader`, which does not block, and returns the child's end. The channel works both ways.
 Descriptor open_pipe(Descriptor& reader) {
   std::array<int, 2> ends{};
-  checked(::pipe2(ends.data(), O_CLOEXEC));
+  checked(::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()));
   reader = Descriptor(ends[0]);
   const Descriptor writer(ends[1]);
   checked(::fcntl(reader.number(), F_SETFL, O_NONBLOCK));
@@ -88,6 +89,8 @@ std::string ChildProcess::drain(Descriptor& pipe) {
   }
   return bytes;
 }
+
+void ChildProcess::acknowledge() const { ::send(messages_.number(), "\n", 1, MSG_NOSIGNAL); }
 
 std::optional<ExitStatus> ChildProcess::exit_status() {
   int status = 0;

@@ -30,6 +30,9 @@ class ChildProcess {
   std::string read_messages() { return drain(messages_); }
   std::string read_output() { return drain(output_); }
 
+  // Sends the child one byte, on the channel of its messages.
+  void acknowledge() const;
+
   // Nothing while it runs.
   std::optional<ExitStatus> exit_status();
   [[nodiscard]] bool suspended() const { return suspended_; }

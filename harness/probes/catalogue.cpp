@@ -15,7 +15,15 @@ struct Entry {
 
 std::vector<Entry> catalogue() {
   return {
-      {"march", make_march, {"elements"}},
+      {"march", make_march, {"elements", "data", "value", "steps"}},
+      {"pattern", make_pattern, {"elements", "data", "value", "steps"}},
+      {"access", make_access, {"width", "order", "stride"}},
+      {"copy", make_copy, {"by"}},
+      {"atomics", make_atomics, {}},
+      {"chase", make_chase, {"hops"}},
+      {"retention", make_retention, {"wait"}},
+      {"transfer", make_transfer, {"size"}},
+      {"sizes", make_sizes, {}},
       {"speed-map", make_speed_map, {}},
       {"rates", make_rates, {}},
   };
@@ -31,7 +39,7 @@ Probe make_probe(std::string_view origin, const TestSpec& spec) {
                       fmt::format("unknown probe '{}'; {}", spec.probe.value, suggestion(spec.probe.value, names)));
   }
   std::vector<std::string> keys = entry->keys;
-  keys.insert(keys.end(), {"name", "probe"});
+  keys.insert(keys.end(), {"name", "probe", "repeat"});
   for (const auto& [key, setting] : spec.settings) {
     if (std::ranges::find(keys, key) != keys.end()) continue;
     refuse_suite_line(origin, setting.line,
@@ -42,9 +50,18 @@ Probe make_probe(std::string_view origin, const TestSpec& spec) {
 
 }  // namespace
 
-std::vector<PlannedTest> plan_tests(const Suite& suite) {
+std::vector<PlannedTest> plan_tests(const Suite& suite, const std::vector<std::string>& only) {
   std::vector<PlannedTest> tests{{kSelfCheckName, make_self_check()}};
-  for (const TestSpec& spec : suite.tests) tests.push_back({spec.name, make_probe(suite.origin, spec)});
+  std::vector<std::string> names{kSelfCheckName};
+  for (const TestSpec& spec : suite.tests) {
+    PlannedTest test{spec.name, make_probe(suite.origin, spec), spec.repeat};
+    if (only.empty() || std::ranges::find(only, spec.name) != only.end()) tests.push_back(std::move(test));
+    names.push_back(spec.name);
+  }
+  for (const std::string& name : only) {
+    if (std::ranges::find(names, name) != names.end()) continue;
+    throw InputError(fmt::format("--test: {} has no test '{}'; {}", suite.name, name, suggestion(name, names)));
+  }
   return tests;
 }
 

@@ -1,12 +1,11 @@
-// A march over address-dependent data: finds stuck bits, failed transitions, coupling and wrong addressing.
+// Marches over chosen data: they find stuck bits, failed transitions, coupling and wrong addressing.
+#include "probes/backgrounds.h"
 #include "probes/catalogue.h"
 #include "probes/march_notation.h"
 #include "probes/rig/bench.h"
 
 namespace vramwalk {
 namespace {
-
-constexpr std::string_view kMarchCMinus = "any(w0); up(r0,w1); up(r1,w0); down(r0,w1); down(r1,w0); any(r0)";
 
 Step step_for(const MarchPass& pass, Range range, const Pattern& pattern) {
   const bool inverted = pass.read.value_or(pass.write.value_or(false));
@@ -16,19 +15,28 @@ Step step_for(const MarchPass& pass, Range range, const Pattern& pattern) {
   return step;
 }
 
-}  // namespace
-
-Probe make_march(const Settings& settings) {
-  const std::vector<MarchPass> passes = settings.get("elements", kMarchCMinus, parse_march);
-  double traffic = 0;
-  for (const MarchPass& pass : passes) traffic += pass.read && pass.write ? 2 : 1;
-  return {traffic, [passes](Bench& bench) {
-            const Pattern pattern = random_pattern(bench.random());
-            for (const MarchPass& pass : passes) {
-              bench.reporter().begin_step(pass.name());
-              bench.sweep(step_for(pass, bench.range(), pattern));
+Probe march_with_default(const Settings& settings, std::string_view elements) {
+  const std::vector<MarchPass> passes = settings.get("elements", elements, parse_march);
+  const auto backgrounds = read_backgrounds(settings);
+  size_t traffic = 0;
+  for (const MarchPass& pass : passes) traffic += backgrounds.size() * (pass.read && pass.write ? 2 : 1);
+  return {static_cast<double>(traffic), [passes, backgrounds](Bench& bench) {
+            for (const std::optional<Pattern>& background : backgrounds) {
+              const Pattern pattern = background.value_or(random_pattern(bench.random()));
+              for (const MarchPass& pass : passes) {
+                bench.reporter().begin_step(pass.name());
+                bench.sweep(step_for(pass, bench.range(), pattern));
+              }
             }
           }};
 }
+
+}  // namespace
+
+Probe make_march(const Settings& settings) {
+  return march_with_default(settings, "any(w0); up(r0,w1); up(r1,w0); down(r0,w1); down(r1,w0); any(r0)");
+}
+
+Probe make_pattern(const Settings& settings) { return march_with_default(settings, "any(w0); up(r0,w1); down(r1)"); }
 
 }  // namespace vramwalk

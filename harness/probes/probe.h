@@ -3,6 +3,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/input_error.h"
 #include "core/suite.h"
@@ -15,26 +16,33 @@ class Bench;
 struct Probe {
   double traffic = 0;  // in multiples of the tested range; for the progress bar
   std::function<void(Bench&)> run;
+  double idle_seconds = 0;  // that it spends waiting
 };
 
-// The keys of one [[test]].
+// The keys of one [[test]]. Errors name the file, the line and the key.
 class Settings {
  public:
   Settings(std::string_view origin, const TestSpec& spec) : origin_(origin), spec_(spec) {}
 
-  // An InputError from `parse` gains the file, the line and the key.
+  [[nodiscard]] bool has(const std::string& key) const { return spec_.settings.contains(key); }
+
   template <class Parse>
   auto get(const std::string& key, std::string_view fallback, Parse parse) const {
-    const auto found = spec_.settings.find(key);
-    if (found == spec_.settings.end()) return parse(fallback);
     try {
-      return parse(found->second.value);
+      return parse(has(key) ? spec_.settings.at(key).value : fallback);
     } catch (const InputError& error) {
-      refuse_suite_line(origin_, found->second.line, key + ": " + error.what());
+      refuse(key, error.what());
     }
   }
 
+  // The first choice is the default.
+  [[nodiscard]] std::string choice(const std::string& key, const std::vector<std::string>& choices) const;
+  [[nodiscard]] u64 number(const std::string& key, u64 fallback, u64 least, u64 most) const;
+  void require(bool condition, const std::string& key, std::string_view otherwise) const;
+
  private:
+  [[noreturn]] void refuse(const std::string& key, std::string_view why) const;
+
   std::string_view origin_;
   const TestSpec& spec_;
 };

@@ -2,7 +2,7 @@
 #include <functional>
 
 #include "probes/catalogue.h"
-#include "probes/rig/bench.h"
+#include "probes/rig/halves.h"
 
 namespace vramwalk {
 namespace {
@@ -40,24 +40,16 @@ std::vector<Transfer> memsets(const Bench& bench) {
   // Four different bytes: drivers have short cuts for zeros and for one repeated byte.
   constexpr u32 kWord = 0x9e3779b1;
   std::vector<Transfer> transfers;
-  for (const Range& piece : bench.arena().pieces(bench.range(), bench.strides().launch_bytes)) {
+  for (const Range& piece : bench.pieces()) {
     transfers.push_back({DriverSet{bench.arena().place_of(piece.begin), kWord, piece.size()}, piece, piece.size()});
   }
   return transfers;
 }
 
-// From the lower half of the range to the upper.
 std::vector<Transfer> copies(const Bench& bench) {
-  const Range range = bench.range();
-  const u64 half = range.size() / 2;
-  const u64 step = bench.strides().launch_bytes;
-  const u64 shift = half > step ? round_down(half, step) : half;
   std::vector<Transfer> transfers;
-  for (const Range& from : bench.arena().pieces({range.begin, range.begin + shift}, step)) {
-    for (const Range& to : bench.arena().stretches({from.begin + shift, from.end + shift})) {
-      const DriverCopy copy{bench.arena().place_of(to.begin), bench.arena().place_of(to.begin - shift), to.size()};
-      transfers.push_back({copy, from.joined_with(to), 2 * to.size()});
-    }
+  for (const Move& move : moves_between_halves(bench)) {
+    transfers.push_back({move.by_driver(bench.arena()), move.from.joined_with(move.to), 2 * move.to.size()});
   }
   return transfers;
 }

@@ -3,6 +3,7 @@
 
 #include "probes/catalogue.h"
 #include "probes/rig/bench.h"
+#include "probes/rig/tally.h"
 
 namespace vramwalk {
 namespace {
@@ -15,7 +16,9 @@ constexpr u64 kHostSampleBytes = kGranuleBytes;
 
 // The start, the end, and just past each offset at which a 32-bit count would wrap: bytes, words, vectors.
 std::vector<Range> choose_windows(const Bench& bench) {
-  const Range range = bench.range();
+  // Where a fault has taken one end away, what is left begins or ends elsewhere.
+  const std::vector<Range> usable = bench.arena().stretches(bench.range());
+  const Range range{usable.front().begin, usable.back().end};
   const u64 bytes =
       std::min(round_up(std::max(range.size() / 64, 64 * kKiB), kGranuleBytes), bench.strides().launch_bytes);
   std::vector<Range> windows;
@@ -77,13 +80,12 @@ class WindowCheck {
     for (const u64 index : {u64{0}, bench_.random().below(samples), samples - 1}) {
       const u64 begin = window_.begin + (index * kHostSampleBytes);
       const std::vector<u32> words = bench_.launcher().read({begin, begin + kHostSampleBytes});
-      for (size_t i = 0; i < words.size(); ++i) {
-        const Sample sample{begin + (i * sizeof(u32)), word_at(pattern_, begin + (i * sizeof(u32))), words[i]};
-        if (sample.read != sample.expected) outcome.errors.push_back(BadRange::of_word(sample));
-      }
-      if (outcome.errors.size() > words.size() / 2) give_up("the host does not see what the kernels wrote and checked");
+      compare_on_host(pattern_, begin, std::as_bytes(std::span(words)), outcome);
     }
-    outcome.clean = outcome.errors.empty();
+    u64 wrong_words = 0;
+    for (const BadRange& bad : outcome.errors) wrong_words += bad.errors;
+    if (wrong_words * sizeof(u32) > kHostSampleBytes / 2)
+      give_up("the host does not see what the kernels wrote and checked");
     return outcome;
   }
 

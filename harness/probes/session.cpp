@@ -1,7 +1,10 @@
 #include "probes/session.h"
 
+#include <fmt/core.h>
+
+#include "core/text.h"
 #include "probes/catalogue.h"
-#include "probes/rig/bench.h"
+#include "probes/narrowing.h"
 
 namespace vramwalk {
 namespace {
@@ -13,40 +16,66 @@ u64 seed_for(u64 run_seed, u64 round, std::string_view test) {
   return seed;
 }
 
-void run_round(Bench& bench, std::span<const PlannedTest> tests, u64 seed, u64 round) {
+TestFinished run_test(Bench& bench, const PlannedTest& test, u64 seed, u64 round, double share) {
+  Reporter& reporter = bench.reporter();
+  reporter.begin_test(test.name, round, share, test.probe.traffic * static_cast<double>(bench.range().size()));
+  if (round == 1) reporter.emit(TestStarted{test.name});
+  bench.reseed(seed_for(seed, round, test.name));
+  const Stopwatch watch;
+  test.probe.run(bench);
+  TestFinished totals = reporter.test_totals();
+  totals.seconds = watch.seconds();
+  return totals;
+}
+
+void run_first_round(Bench& bench, std::vector<PlannedTest> tests, const Job& job, std::optional<double> time_limit) {
+  // Each process must prove its own kernels.
+  std::erase_if(tests, [&](const PlannedTest& test) {
+    const auto& finished = job.recovery.finished_tests;
+    return test.name != kSelfCheckName && std::ranges::find(finished, test.name) != finished.end();
+  });
   double traffic = 0;
   for (const PlannedTest& test : tests) traffic += test.probe.traffic;
-  Reporter& reporter = bench.reporter();
+  std::vector<std::string> dropped;
   for (const PlannedTest& test : tests) {
-    reporter.begin_test(test.name, round, test.probe.traffic / traffic,
-                        test.probe.traffic * static_cast<double>(bench.range().size()));
-    if (round == 1) reporter.emit(TestStarted{test.name});
-    bench.reseed(seed_for(seed, round, test.name));
-    const Stopwatch watch;
-    test.probe.run(bench);
-    TestFinished totals = reporter.test_totals();
-    totals.seconds = watch.seconds();
-    if (round == 1) reporter.emit(totals);
+    if (time_limit && test.name != kSelfCheckName && bench.seconds() + test.probe.idle_seconds >= *time_limit) {
+      dropped.push_back(test.name);
+    } else {
+      bench.reporter().emit(run_test(bench, test, job.options.seed, 1, test.probe.traffic / traffic));
+    }
+  }
+  if (!dropped.empty()) bench.report_problem(fmt::format("--duration left no time for {}", joined(dropped)));
+}
+
+void repeat_until(Bench& bench, std::vector<PlannedTest> tests, u64 seed, double duration) {
+  std::erase_if(tests, [](const PlannedTest& test) { return !test.repeat; });
+  bench.stop_at(duration);
+  try {
+    for (u64 round = 2; !tests.empty(); ++round) {
+      for (const PlannedTest& test : tests) {
+        if (bench.seconds() >= duration) return;
+        run_test(bench, test, seed, round, 1);
+      }
+    }
+  } catch (const OutOfTime&) {
+    bench.reporter().begin_step("");
   }
 }
 
 }  // namespace
 
 void run_suite(Device& device, const Job& job, const Suite& suite, const EventSink& sink) {
-  const std::vector<PlannedTest> tests = plan_tests(suite);
+  const std::vector<PlannedTest> tests = plan_tests(suite, job.options.only_tests);
   Reporter reporter(sink);
   reporter.begin_step("taking memory");
   Bench bench(device, job, reporter);
-
-  run_round(bench, tests, job.options.seed, 1);
-  const double duration = job.options.duration.value_or(0);
-  bench.stop_at(duration);
-  try {
-    for (u64 round = 2; bench.seconds() < duration; ++round)
-      run_round(bench, std::span(tests).subspan(1), job.options.seed, round);
-  } catch (const OutOfTime&) {
-    reporter.begin_step("");
+  if (!job.recovery.scout.empty()) {
+    reporter.begin_test(kNarrowingName, 1, 0, 0);
+    scout(bench, job.recovery.scout);
   }
+
+  run_first_round(bench, tests, job, time_limit_of(suite, job.options));
+  repeat_until(bench, tests, job.options.seed, duration_of(suite, job.options).value_or(0));
   reporter.show_life();
   reporter.emit(WorkerFinished{});
 }

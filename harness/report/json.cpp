@@ -74,8 +74,10 @@ Json finding_json(const Finding& finding) {
     json["typical_gbps"] = rate(slowness->typical_gbps);
     json["expected"] = slowness->expected;
   }
+  if (finding.kind == FindingKind::fault) json["intermittent"] = finding.intermittent;
   json["test"] = or_null(finding.test);
   json["message"] = finding.message;
+  json["rerun"] = finding.rerun;
   return json;
 }
 
@@ -96,23 +98,46 @@ Json arena_json(const ArenaTaken& arena) {
   return {{"bytes", arena.arena_bytes}, {"free_bytes", arena.free_bytes}, {"headroom_bytes", arena.headroom_bytes}};
 }
 
+Json latency_json(const LatencyBin& bin) {
+  return {{"begin", bin.range.begin}, {"end", bin.range.end}, {"nanoseconds", rounded(bin.nanoseconds, 10)}};
+}
+
+Json sizes_json(const DeviceResult& device) {
+  if (device.sizes.empty()) return nullptr;
+  const auto step_json = [](const SizeStep& step) {
+    return Json{{"bytes", step.bytes},
+                {"outcome", name_of(step.outcome)},
+                {"gbps", step.gbps > 0 ? Json(rate(step.gbps)) : Json()},
+                {"in_cache", step.in_cache}};
+  };
+  return {{"largest_bytes", device.largest_buffer_bytes},
+          {"first_failing_bytes", or_null(device.first_failing_size())},
+          {"first_slow_bytes", or_null(device.first_slow_size())},
+          {"steps", array_of(device.sizes, step_json)}};
+}
+
 Json device_json(const DeviceResult& device) {
   Json json = identity_json(device.info);
   json["verdict"] = name_of(device.verdict);
   json["tested_bytes"] = device.tested_bytes();
   json["tested_ranges"] = array_of(device.tested, range_json);
   json["findings"] = array_of(device.findings, finding_json);
+  json["clues"] = device.clues;
+  json["real_capacity_bytes"] = or_null(device.real_capacity_bytes);
   json["problems"] = device.problems;
   json["driver_output"] = or_null(device.driver_output);
   json["image"] = device.arena ? Json(device.arena->image) : Json();
   json["arena"] = device.arena ? arena_json(*device.arena) : Json();
   json["rounds"] = device.rounds;
+  json["restarts"] = device.restarts;
   json["moved_bytes"] = device.moved_bytes;
   json["tests"] = array_of(device.tests, test_json);
   json["rates"] =
       array_of(device.rates, [](const Rate& each) { return Json{{"name", each.name}, {"gbps", rate(each.gbps)}}; });
   json["typical_gbps"] = device.typical_gbps ? Json(rate(*device.typical_gbps)) : Json();
   json["speed_map"] = array_of(device.speeds, bin_json);
+  json["latency_map"] = array_of(device.latencies, latency_json);
+  json["sizes"] = sizes_json(device);
   return json;
 }
 

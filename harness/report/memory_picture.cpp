@@ -34,7 +34,7 @@ Mark mark_of(const Finding& finding) {
 }
 
 Mark mark_of(const DeviceResult& device, Range column) {
-  const bool tested = std::ranges::any_of(device.tested, [&](Range range) { return range.overlaps(column); });
+  const bool tested = any_overlaps(device.tested, column);
   Mark mark = tested ? Mark::right : Mark::untested;
   for (const Finding& finding : device.findings) {
     if (finding.range.overlaps(column)) mark = std::max(mark, mark_of(finding));

@@ -31,12 +31,18 @@ void ProgressView::add(size_t device, const Event& event, double now) {
     row.rate_since = now;
     row.moved_then = progress->moved_bytes;
   } else if (const auto* arena = std::get_if<ArenaTaken>(&event)) {
-    row.began = row.rate_since = now;
+    row.rate_since = now;
+    if (row.began) return;
+    row.began = now;
     say(row, fmt::format("testing {} of {} on {}", format_bytes(arena->range.size()),
                          format_bytes(row.info.memory_bytes), row.info.name));
   } else if (const auto* found = std::get_if<ErrorsFound>(&event)) {
     if (!found->ranges.empty() && !std::exchange(row.has_errors, true))
       say(row, "wrong data: " + format_range(found->ranges.front().range));
+  } else if (std::holds_alternative<WorkerRestarted>(event)) {
+    row.ended = false;
+    row.moved_then = 0;
+    say(row, "the device faulted; a new worker narrows the fault and goes on");
   } else if (const auto* finished = std::get_if<TestFinished>(&event); finished != nullptr && !screen_.columns) {
     say(row, fmt::format("{} took {}", finished->test, format_seconds(finished->seconds)));
   }
@@ -50,7 +56,9 @@ void ProgressView::say(const Row& row, const std::string& news) {
 
 double ProgressView::share_done(const Row& row, double now) const {
   if (!row.began) return 0;
-  return duration_ ? std::min(row.progress.done, (now - *row.began) / *duration_) : row.progress.done;
+  const double of_time = duration_ ? (now - *row.began) / *duration_ : 1;
+  // Past its duration a run is finishing its first round.
+  return of_time < 1 ? of_time : row.progress.done;
 }
 
 std::string ProgressView::status_of(const Row& row, double now) const {

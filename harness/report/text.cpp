@@ -6,6 +6,7 @@
 
 #include "analysis/summary.h"
 #include "core/text.h"
+#include "report/measurements.h"
 #include "report/memory_picture.h"
 
 namespace vramwalk {
@@ -38,19 +39,17 @@ const char* heading_of(FindingKind kind) {
 }
 
 std::string finding_lines(const Finding& finding, const Palette& palette) {
-  const bool placed_roughly = finding.kind == FindingKind::fault || finding.kind == FindingKind::hang;
   const std::string place = finding.range.empty() ? "outside the arena" : format_range(finding.range);
-  std::string text =
-      fmt::format("  {}: {}{}\n    {}\n", palette.as(verdict_of(finding), heading_of(finding.kind)), place,
-                  placed_roughly && !finding.range.empty() ? " was in flight" : "", printable(finding.message));
-  if (!finding.errors) return text;
-  const std::vector<Sample>& samples = finding.errors->samples;
+  std::string text = fmt::format("  {}: {}{}\n    {}\n", palette.as(verdict_of(finding), heading_of(finding.kind)),
+                                 finding.errors || finding.slowness || finding.range.empty() ? "" : "within ", place,
+                                 printable(finding.message));
+  const std::vector<Sample> samples = finding.errors ? finding.errors->samples : std::vector<Sample>();
   for (size_t i = 0; i < std::min(samples.size(), kShownSamples); ++i) {
     const Sample& sample = samples[i];
     text += fmt::format("    at {:#x}: expected {:08x}, read {:08x}{}\n", sample.offset, sample.expected, sample.read,
                         sample.reread ? fmt::format(", read again {:08x}", *sample.reread) : "");
   }
-  return text;
+  return text + fmt::format("    again: {}\n", printable(finding.rerun));
 }
 
 std::string findings_lines(std::vector<Finding> findings, const Palette& palette) {
@@ -77,24 +76,13 @@ std::string coverage_line(const DeviceResult& device) {
                                      : ".\n");
 }
 
-std::string tests_line(const std::vector<TestResult>& tests) {
-  std::vector<std::string> parts;
-  for (const TestResult& test : tests) {
-    const std::string shortfall = test.status == TestStatus::started ? "unfinished" : "not run";
-    parts.push_back(fmt::format("{} ({})", printable(test.totals.test),
-                                test.status == TestStatus::finished ? format_seconds(test.totals.seconds) : shortfall));
-  }
-  return fmt::format("  Tests: {}.\n", joined(parts));
-}
-
 std::string device_text(const DeviceResult& device, const Palette& palette) {
   const MemoryPicture picture = draw_memory(device, palette);
   std::string text = fmt::format("\n{}: {}\n  [{}]\n   {}\n", identity_line(device.info, palette),
                                  palette.as(device.verdict, name_of(device.verdict)), picture.line, picture.legend);
-  text += coverage_line(device) + tests_line(device.tests);
-  for (const Rate& rate : device.rates)
-    text += fmt::format("    {:<18} {:>10}\n", printable(rate.name), format_gbps(rate.gbps));
+  text += coverage_line(device) + measurements_text(device);
   text += findings_lines(device.findings, palette);
+  for (const std::string& clue : device.clues) text += fmt::format("  {}\n", printable(clue));
   for (const std::string& problem : device.problems) {
     text += fmt::format("  {}: {}\n", palette.as(Verdict::incomplete, "Incomplete"), printable(problem));
   }

@@ -5,6 +5,7 @@ namespace vramwalk {
 void Condenser::add(const Event& event, double now) {
   if (const auto* progress = std::get_if<Progress>(&event)) {
     progress_ = *progress;
+    round_ = progress->round;
     if (progress->round == 1 && journaled_step_ != std::pair(progress->test, progress->step)) pass_progress(now);
     return;
   }
@@ -13,14 +14,17 @@ void Condenser::add(const Event& event, double now) {
     if (now >= errors_due_) pass_errors(now);
     return;
   }
-  // Of repeated maps the worst stands, and of repeated rates the first.
+  // Of repeated maps the worst stands, and of other measurements the first.
   if (const auto* speeds = std::get_if<SpeedsMeasured>(&event)) {
     u64 slow = 0;
     for (const SpeedBin& bin : speeds->bins) slow += bin.slow ? bin.range.size() : 0;
     if (slow_bytes_ && slow <= *slow_bytes_) return;
     slow_bytes_ = slow;
   }
-  if (std::holds_alternative<RatesMeasured>(event) && std::exchange(has_rates_, true)) return;
+  const bool is_measurement = std::holds_alternative<RatesMeasured>(event) ||
+                              std::holds_alternative<LatenciesMeasured>(event) ||
+                              std::holds_alternative<SizeTried>(event);
+  if (is_measurement && round_ > 1) return;
   pass_errors(now);
   pass_progress(now);
   journal_(event);

@@ -27,7 +27,7 @@ class Condenser {
   std::vector<BadRange> errors_;
   double errors_due_ = 0;
   std::optional<u64> slow_bytes_;
-  bool has_rates_ = false;
+  u64 round_ = 1;
 };
 
 }  // namespace vramwalk

@@ -30,8 +30,8 @@ Inventory discover(const std::vector<std::string>& backends, const RunOptions& o
   std::vector<Job> jobs(backends.size());
   for (size_t i = 0; i < jobs.size(); ++i) jobs[i] = {.device = {.backend = backends[i]}, .options = options};
   std::vector<Listing> listings(jobs.size());
-  run_workers(
-      jobs, [&](size_t job, const Event& event) { listings[job].add(event); }, [] { return !os::stop_request(); });
+  run_workers(jobs,
+              {[&](size_t job, const Event& event) { listings[job].add(event); }, [] { return !os::stop_request(); }});
 
   Inventory inventory;
   for (size_t i = 0; i < listings.size(); ++i) {

@@ -129,14 +129,17 @@ void RunFolder::append(const Record& record) {
   if (!unsynced_) unsynced_.emplace();
 }
 
-void RunFolder::sync_if_due() {
-  if (!journal_.is_open() || !unsynced_ || unsynced_->seconds() < kSyncSeconds) return;
-  attempt(kJournalName, [&] { journal_.flush_to_disk(); });
+void RunFolder::sync() {
+  if (journal_.is_open()) attempt(kJournalName, [&] { journal_.flush_to_disk(); });
   unsynced_.reset();
 }
 
+void RunFolder::sync_if_due() {
+  if (unsynced_ && unsynced_->seconds() >= kSyncSeconds) sync();
+}
+
 void RunFolder::finish(std::string_view result_json) {
-  if (journal_.is_open()) attempt(kJournalName, [&] { journal_.flush_to_disk(); });
+  sync();
   attempt(kResultName, [&] { os::write_whole(path_ / kResultName, result_json); });
 }
 

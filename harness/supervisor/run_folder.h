@@ -20,6 +20,7 @@ class RunFolder {
 
   // These never throw: a full disk must not cost the run. `trouble` tells afterwards.
   void append(const Record& record);
+  void sync();
   void sync_if_due();
   void finish(std::string_view result_json);
   [[nodiscard]] const std::optional<std::string>& trouble() const { return trouble_; }

@@ -30,7 +30,13 @@ void be_worker() {
   // An abort with a launch in flight is put down to the card, so a bug of ours must not end in one.
   std::set_terminate([] { os::exit_at_once(kExitInternalError); });
   const os::ParentLink parent = os::link_to_parent();
-  const EventSink sink = [&](const Event& event) { parent.messages.write(encode(Record{0, "", event})); };
+  const EventSink sink = [&](const Event& event) {
+    parent.messages.write(encode(Record{0, "", event}));
+    // A test may freeze the machine, so it starts only once the journal on the disk says so.
+    if (!std::holds_alternative<TestStarted>(event)) return;
+    while (parent.messages.read_some() == "") {
+    }
+  };
   const auto job = decode_job(os::read_all(parent.input, 16 * kMaxSuiteBytes));
   if (!job) os::exit_at_once(kExitInternalError);
 

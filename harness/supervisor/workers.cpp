@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <list>
+#include <map>
 #include <system_error>
 #include <utility>
 
@@ -76,6 +76,7 @@ class Worker {
       const auto* const progress = std::get_if<Progress>(&event);
       watchdog_.heard(progress != nullptr && progress->in_flight);
       sink_(event);
+      if (std::holds_alternative<TestStarted>(event)) process_.acknowledge();
     }
     unread_.erase(0, unread_.size() - lines.back().size());
     return lines.size() > 1;
@@ -105,23 +106,34 @@ class Worker {
 
 }  // namespace
 
-void run_workers(const std::vector<Job>& jobs, const std::function<void(size_t, const Event&)>& on_event,
-                 const std::function<bool()>& keep_going) {
-  std::list<Worker> workers;
-  for (size_t job = 0; job < jobs.size(); ++job) {
+void run_workers(const std::vector<Job>& jobs, const Overseer& overseer) {
+  std::map<size_t, Worker> workers;
+  const auto start = [&](size_t index, const Job& job) {
     try {
-      workers.emplace_back(jobs[job], [&on_event, job](const Event& event) { on_event(job, event); });
+      workers.try_emplace(index, job, [&overseer, index](const Event& event) { overseer.on_event(index, event); });
     } catch (const std::system_error& error) {
-      on_event(job, WorkerEnded{Ending::exited, "no worker could be started: " + error.code().message(), ""});
+      overseer.on_event(index,
+                        WorkerEnded{Ending::exited, "no worker could be started: " + error.code().message(), ""});
     }
-  }
+  };
+  for (size_t index = 0; index < jobs.size(); ++index) start(index, jobs[index]);
+
   while (!workers.empty()) {
     std::vector<const os::ChildProcess*> processes;
-    for (const Worker& worker : workers) processes.push_back(&worker.process());
+    for (const auto& [index, worker] : workers) processes.push_back(&worker.process());
     os::ChildProcess::wait_for_any(processes, kTickSeconds);
-    workers.remove_if([](Worker& worker) { return worker.attend(); });
-    if (keep_going()) continue;
-    for (Worker& worker : workers) worker.kill(Ending::stopped, "it was stopped before the end");
+    std::vector<size_t> ended;
+    for (auto& [index, worker] : workers) {
+      if (worker.attend()) ended.push_back(index);
+    }
+    for (const size_t index : ended) workers.erase(index);
+    if (!overseer.keep_going()) {
+      for (auto& [index, worker] : workers) worker.kill(Ending::stopped, "it was stopped before the end");
+      continue;
+    }
+    for (const size_t index : ended) {
+      if (const auto job = overseer.successor(index)) start(index, *job);
+    }
   }
 }
 

@@ -44,6 +44,7 @@ TEST_F(CommandLine, BadInputGetsOneLineBeforeAnyTest) {
   expect_refusal("run --device gpu", "unknown device 'gpu'");
   expect_refusal("run --device cuda:7", "this machine has cuda:0");
   expect_refusal("run --device 0000:09:00.0", "this machine has cuda:0");
+  expect_refusal("run --test marsh", "did you mean 'march'?");
   expect_refusal("run --size 0", "--size: '0' is zero");
   expect_refusal("run --size 3,5G", "comma");
   expect_refusal("run --size 1GiB", "above the 32 MiB that cuda:0 has");

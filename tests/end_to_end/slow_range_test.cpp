@@ -25,6 +25,7 @@ TEST_P(SlowRange, IsFoundThroughNoise) {
   expect_one_slow_range(done, {192 * kMiB, 256 * kMiB});
   EXPECT_NEAR(done.findings()[0]["gbps"].get<double>(), 27.6, 1);
   EXPECT_NEAR(done.findings()[0]["typical_gbps"].get<double>(), 182, 6);
+  EXPECT_THAT(done.findings()[0]["message"], ::testing::HasSubstr("may have spilled"));
 }
 
 TEST_P(SlowRange, IsExpectedOnAGtx970Only) {

@@ -41,6 +41,45 @@ TEST_P(FailingCard, ALaunchThatNeverEndsIsAHang) {
   expect_failure_at(run("hang=40MiB-42MiB", "--hang-timeout 2s"), "hang", 40 * kMiB);
 }
 
+TEST_P(FailingCard, AFaultIsNarrowedAndTheRestIsTested) {
+  for (const std::string mishap : {"trap", "abort"}) {
+    const Finished done = run("memory=128MiB,stuck=43MiB:5:1," + mishap + "=41MiB");
+    ASSERT_EQ(done.findings().size(), 2) << done.output;
+    EXPECT_EQ(range_of(done.findings()[0]), (Range{40 * kMiB, 42 * kMiB}));
+    EXPECT_EQ(done.findings()[0]["intermittent"], false);
+    EXPECT_EQ(done.findings()[1]["begin"], 43 * kMiB);
+    EXPECT_EQ(done.device()["tested_bytes"], 124 * kMiB);
+    EXPECT_EQ(done.problems(), "[]");
+  }
+}
+
+TEST_P(FailingCard, AWideFaultCostsFewRestarts) {
+  const Finished done = run("memory=256MiB,trap=0,trap=60MiB-200MiB,abort=230MiB");
+  ASSERT_EQ(done.findings().size(), 3) << done.output;
+  EXPECT_EQ(range_of(done.findings()[1]), (Range{60 * kMiB, 200 * kMiB}));
+  EXPECT_EQ(done.device()["tested_bytes"], 110 * kMiB);
+}
+
+TEST_P(FailingCard, AFaultThatDoesNotComeBackIsIntermittent) {
+  const Finished done = run("trap=40MiB,once=has-trapped");
+  expect_failure_at(done, "fault", 40 * kMiB);
+  EXPECT_EQ(done.findings()[0]["intermittent"], true);
+  EXPECT_EQ(done.device()["tested_bytes"], 62 * kMiB);
+}
+
+TEST_P(FailingCard, AFaultThatMovesIsSaidTo) {
+  const Finished done = run("memory=512MiB,shuffle,trap=40MiB");
+  EXPECT_EQ(done.exit_code, 1);
+  EXPECT_LE(done.device()["restarts"], 16);
+  EXPECT_THAT(done.findings().dump(), HasSubstr("did not stay put"));
+}
+
+TEST_P(FailingCard, AHangIsNotProvokedAgain) {
+  const Finished done = run("hang=40MiB-60MiB", "--hang-timeout 2s");
+  EXPECT_EQ(done.findings().size(), 1);
+  EXPECT_EQ(done.device()["restarts"], 0);
+}
+
 TEST_P(FailingCard, LeavesTheOtherCardsToFinish) {
   const Finished done = run("abort=0;memory=32MiB;hang=0;slow=0-16MiB:0.2", "--hang-timeout 3s");
   EXPECT_EQ(done.exit_code, 1);

@@ -82,6 +82,39 @@ TEST_P(WrongData, AnAliasNamesBothRanges) {
   EXPECT_EQ(range_of(done.findings()[0]["alias_of"]), high);
   EXPECT_EQ(range_of(done.findings()[1]), high);
   EXPECT_EQ(range_of(done.findings()[1]["alias_of"]), low);
+  EXPECT_EQ(done.device()["real_capacity_bytes"], 56 * kMiB);
+}
+
+TEST_P(WrongData, ABadChannelShowsItsBitsAndItsPeriod) {
+  const std::string clues = run("memory=32MiB,channel=0-16MiB:6:0xff0000:0.0002").device()["clues"].dump();
+  EXPECT_THAT(clues, HasSubstr("bits 16-23"));
+  EXPECT_THAT(clues, HasSubstr("every 1536 bytes, in bytes 256 to 511"));
+  EXPECT_EQ(run("memory=32MiB,stuck=9MiB:5:1").device()["clues"], Json::array());
+  EXPECT_EQ(run("memory=32MiB,stuck=2MiB-28MiB:5:1").device()["clues"].size(), 1) << "a shared bit, but no period";
+}
+
+TEST_P(WrongData, EveryWordWrongCostsLittle) {
+  const Finished done = run("memory=128MiB,zeros=0-128MiB");
+  EXPECT_EQ(done.exit_code, 1);
+  ASSERT_EQ(done.findings().size(), 1);
+  EXPECT_GT(done.findings()[0]["errors"], 150'000'000);
+  EXPECT_THAT(done.device()["clues"].dump(), HasSubstr("driver"));
+  EXPECT_LT(done.output.size(), kMiB);
+}
+
+TEST_P(WrongData, ThousandsOfRangesStayWithinTheLimits) {
+  const Finished done = run("memory=512MiB,channel=0-512MiB:31:0xffffffff:0.00002,stuck=9MiB:5:1");
+  EXPECT_LE(done.findings().size(), 256);
+  EXPECT_LT(done.output.size(), kMiB);
+}
+
+TEST_P(WrongData, ItsRerunCommandGivesTheSameWords) {
+  machine.files().write("it's mine.toml", "test = [{probe='pattern', data='solid'}, {probe='march'}]");
+  const Json first =
+      run("memory=32MiB,couple=4MiB:9:20MiB", "\"it's mine.toml\" --test march --size 24MiB").findings().at(0);
+  const Finished again = machine.shell("PATH='" BUILD_FOLDER "' " + first["rerun"].get<std::string>() + " --json");
+  EXPECT_EQ(again.findings().at(0), first);
+  EXPECT_EQ(again.device()["tests"].size(), 2);
 }
 
 TEST_P(WrongData, CountsAreExactWhenEveryWordIsWrong) {

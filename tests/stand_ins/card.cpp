@@ -6,41 +6,42 @@
 #include <cstring>
 #include <numbers>
 
-#include "kernels/walk.h"
+#include "kernels/dispatch.h"
 
 namespace vramwalk::sim {
 namespace {
+
+constexpr double kLatencySeconds = 400e-9;
+constexpr double kLinkBytesPerSecond = 12e9;
 
 // Runs the kernels' source with every access to device memory going through the card.
 class SimulatedBlock : public kernels::HostBlock {
  public:
   explicit SimulatedBlock(Card& card) : HostBlock(0), card_(card) {}
 
-  kernels::Vector load(const kernels::Vector* from) { return get(from); }
-  void store(kernels::Vector* to, kernels::Vector value) { put(to, value); }
-  void store_word(u32* to, u32 value) { put(to, value); }
-  void raise(u32* to, u32 value) { put(to, std::max(get(to), value)); }
-
-  template <class Count>
-  Count add(Count* to, Count value) {
-    const Count old = get(to);
-    put(to, old + value);
-    return old;
-  }
-
- private:
   template <class Value>
-  Value get(const Value* from) {
+  Value load(const Value* from) {
     Value value{};
     std::memcpy(&value, card_.access(reinterpret_cast<u64>(from), sizeof value, false), sizeof value);
     return value;
   }
 
   template <class Value>
-  void put(Value* to, Value value) {
+  void store(Value* to, Value value) {
     std::memcpy(card_.access(reinterpret_cast<u64>(to), sizeof value, true), &value, sizeof value);
   }
 
+  template <class Count>
+  Count add(Count* to, Count value) {
+    const Count old = load(to);
+    store(to, old + value);
+    return old;
+  }
+
+  void raise(u32* to, u32 value) { store(to, std::max(load(to), value)); }
+  void toggle(u32* to, u32 bits) { store(to, load(to) ^ bits); }
+
+ private:
   Card& card_;
 };
 
@@ -65,7 +66,7 @@ std::optional<u64> Card::allocate(u64 bytes) {
     mappings_.push_back({spec_.memory + driver_page_used_, bytes});
     driver_page_used_ += round_up(bytes, kLineBytes);
   } else {
-    if (bytes > free_pages_.size() * kPageBytes) return std::nullopt;
+    if (bytes > std::min(spec_.largest, free_pages_.size() * kPageBytes)) return std::nullopt;
     for (u64 left = bytes; left > 0; left -= mappings_.back().bytes) {
       mappings_.push_back({free_pages_.back(), std::min(left, kPageBytes)});
       free_pages_.pop_back();
@@ -98,10 +99,12 @@ void Card::run(kernels::Action action, KernelParameters parameters) {
   if (spec_.kernels == "blind" && compares) {
     block.add(&totals->counts, u64{arguments.vectors});
   } else if (spec_.kernels != "dead") {
-    kernels::walk(action, block, as_pointer<kernels::Vector>(parameters.data), totals,
-                  as_pointer<kernels::Cell>(parameters.cells), arguments);
+    const kernels::Memory memory{as_pointer<kernels::Vector>(parameters.data),
+                                 as_pointer<kernels::Vector>(parameters.source), totals,
+                                 as_pointer<kernels::Cell>(parameters.cells)};
+    kernels::run(action, block, memory, arguments);
   }
-  advance_clock();
+  advance_clock(action == kernels::Action::chase ? arguments.order.turns * kLatencySeconds : 0);
 }
 
 void Card::copy_in(u64 to, const std::byte* from, u64 bytes) {
@@ -109,7 +112,7 @@ void Card::copy_in(u64 to, const std::byte* from, u64 bytes) {
     piece = std::min(bytes - done, to_end_of_line(to + done));
     std::memcpy(access(to + done, piece, true), from + done, piece);
   }
-  advance_clock();
+  advance_clock(static_cast<double>(bytes) / kLinkBytesPerSecond);
 }
 
 void Card::copy_out(std::byte* to, u64 from, u64 bytes) {
@@ -117,7 +120,7 @@ void Card::copy_out(std::byte* to, u64 from, u64 bytes) {
     piece = std::min(bytes - done, to_end_of_line(from + done));
     std::memcpy(to + done, access(from + done, piece, false), piece);
   }
-  advance_clock();
+  advance_clock(static_cast<double>(bytes) / kLinkBytesPerSecond);
 }
 
 void Card::copy_within(u64 to, u64 from, u64 bytes) {
@@ -134,11 +137,12 @@ void Card::set_words(u64 to, u32 word, u64 count) {
   advance_clock();
 }
 
-void Card::advance_clock() {
+void Card::advance_clock(double at_least) {
   constexpr double kLaunchSeconds = 4e-6;
   constexpr double kSpikeSeconds = 2e-3;
   constexpr double kIdleClock = 0.3;
-  double seconds = kLaunchSeconds + ((traffic().weighted_bytes - clocked_bytes_) / (spec_.gbps * 1e9));
+  double seconds =
+      kLaunchSeconds + std::max(at_least, (traffic().weighted_bytes - clocked_bytes_) / (spec_.gbps * 1e9));
   clocked_bytes_ = traffic().weighted_bytes;
   if (now_ < spec_.ramp_seconds) seconds /= kIdleClock + ((1 - kIdleClock) * now_ / spec_.ramp_seconds);
   if (traffic().dram_bytes > spec_.throttle_after) seconds /= spec_.throttle;

@@ -13,6 +13,7 @@ namespace vramwalk::sim {
 // The parameters of every kernel, as they lie in its argument block.
 struct KernelParameters {
   u64 data = 0;
+  u64 source = 0;
   u64 totals = 0;
   u64 cells = 0;
   kernels::WalkArguments arguments{};
@@ -51,7 +52,7 @@ class Card {
     u64 bytes = 0;
   };
 
-  void advance_clock();
+  void advance_clock(double at_least = 0);
 
   CardSpec spec_;
   MemorySystem memory_;

@@ -37,6 +37,11 @@ Defect parse_defect(std::string_view key, const Fields& fields) {
   if (key == "norise") return {Flaw::norise, where, bit(fields.at(1))};
   if (key == "couple") return {Flaw::couple, where, bit(fields.at(1)), 0, address(fields.at(2))};
   if (key == "flaky") return {Flaw::flaky, where, bit(fields.at(1)), real(fields.at(2))};
+  if (key == "zeros") return {Flaw::stuck, where, ~0U};
+  if (key == "decay") return {Flaw::decay, where, bit(fields.at(1)), parse_seconds(fields.at(2))};
+  if (key == "channel")
+    return {Flaw::channel, where, static_cast<u32>(parse_integer(fields.at(2))), real(fields.at(3)),
+            parse_integer(fields.at(1))};
   if (key == "alias") return {Flaw::alias, where, 0, 0, address(fields.at(1))};
   if (key == "slow") return {Flaw::slow, where, 0, real(fields.at(1))};
   if (key == "trap") return {Flaw::trap, where};
@@ -55,6 +60,8 @@ void apply(CardSpec& card, std::string_view key, std::string_view value) {
       {"cache", [&] { card.cache = address(value); }},
       {"busy", [&] { card.busy = address(value); }},
       {"phantom", [&] { card.phantom = address(value); }},
+      {"largest", [&] { card.largest = address(value); }},
+      {"once", [&] { card.once = value; }},
       {"driver", [&] { card.driver = parse_integer(value); }},
       {"seed", [&] { card.seed = parse_integer(value); }},
       {"gbps", [&] { card.gbps = real(value); }},

@@ -10,15 +10,15 @@
 
 namespace vramwalk::sim {
 
-enum class Flaw : std::uint8_t { stuck, norise, couple, flaky, alias, slow, trap, abort, hang, kill };
+enum class Flaw : std::uint8_t { stuck, norise, couple, flaky, channel, decay, alias, slow, trap, abort, hang, kill };
 
 // Addresses are physical.
 struct Defect {
   Flaw flaw = Flaw::stuck;
   Range where;
   u32 mask = 0;
-  double amount = 0;  // a stuck value, a probability or a share of the rate
-  u64 other = 0;      // a victim, or where an alias leads
+  double amount = 0;  // a stuck value, a probability, seconds, or a share of the rate
+  u64 other = 0;      // a victim, where an alias leads, or the number of channels
 };
 
 struct CardSpec {
@@ -28,7 +28,9 @@ struct CardSpec {
   u64 cache = 2 * kMiB;
   u64 busy = 0;
   u64 phantom = 0;
+  u64 largest = kTiB;
   u64 driver = 0;
+  std::string once;  // a file: the first process to trap makes it, and later ones have no traps
   u64 seed = 1;
   double gbps = 200;
   double noise = 0;

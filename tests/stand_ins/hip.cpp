@@ -1,4 +1,5 @@
 // libamdhip64.so over the cards in SIMULATED_HIP. It is built once as HIP 5, and once with SIMULATED_HIP_6.
+#define __HIP_DISABLE_CPP_FUNCTIONS__  // NOLINT(bugprone-reserved-identifier)
 #include <fmt/core.h>
 #include <hip/hip_runtime_api.h>
 #undef hipGetDeviceProperties
@@ -106,7 +107,14 @@ hipError_t hipMemGetInfo(size_t* free, size_t* total)
 hipError_t hipMalloc(void** pointer, size_t bytes) ENTRY(*pointer = std::bit_cast<void*>(runtime().allocate(bytes)))
 hipError_t hipFree(void* pointer) ENTRY(runtime().release(address_of(pointer)))
 hipError_t hipMemcpyHtoD(hipDeviceptr_t to, HostSource from, size_t bytes) ENTRY(runtime().copy_in(address_of(to), from, bytes))
-hipError_t hipMemcpyDtoH(void* to, hipDeviceptr_t from, size_t bytes) ENTRY(runtime().copy_out(to, address_of(from), bytes))
+hipError_t hipMemcpyDtoH(void* to, hipDeviceptr_t from, size_t bytes)
+    ENTRY(runtime().copy_out(to, address_of(from), bytes); runtime().wait())
+hipError_t hipMemcpyHtoDAsync(hipDeviceptr_t to, HostSource from, size_t bytes, hipStream_t /*stream*/)
+    ENTRY(runtime().copy_in(address_of(to), from, bytes))
+hipError_t hipMemcpyDtoHAsync(void* to, hipDeviceptr_t from, size_t bytes, hipStream_t /*stream*/)
+    ENTRY(runtime().copy_out(to, address_of(from), bytes))
+hipError_t hipHostMalloc(void** memory, size_t bytes, unsigned /*flags*/) ENTRY(*memory = ::operator new(bytes))
+hipError_t hipHostFree(void* memory) ENTRY(::operator delete(memory))
 hipError_t hipMemcpyDtoDAsync(hipDeviceptr_t to, hipDeviceptr_t from, size_t bytes, hipStream_t /*stream*/)
     ENTRY(runtime().enqueue([=](Card& card) { card.copy_within(address_of(to), address_of(from), bytes); }))
 hipError_t hipMemsetD32Async(hipDeviceptr_t to, int word, size_t count, hipStream_t /*stream*/)

@@ -9,6 +9,8 @@
 namespace vramwalk::sim {
 namespace {
 
+constexpr u64 kStripeBytes = 256;
+
 // A large card costs only what is touched.
 os::HostPages lazy_zeros(u64 bytes) {
   void* const pages =
@@ -92,12 +94,18 @@ void MemorySystem::fetch(u64 line, const Page& page, bool write) {
   const Range bytes{line * kLineBytes, (line + 1) * kLineBytes};
   std::memcpy(visible_.get() + bytes.begin, &cell(bytes.begin, page), kLineBytes);
   for (const Defect& defect : page.defects) {
-    const Range hit = defect.where.clipped_to(bytes);
-    for (u64 at = hit.begin; at < hit.end; at += sizeof(u32)) {
-      u32& word = word_in(visible_, at);
-      if (defect.flaw == Flaw::stuck) word = defect.amount == 0 ? word & ~defect.mask : word | defect.mask;
-      if (defect.flaw == Flaw::flaky && uniform(random_) < defect.amount) word ^= defect.mask;
-    }
+    if (!write) spoil_read(defect, bytes);
+  }
+}
+
+void MemorySystem::spoil_read(const Defect& defect, Range line) {
+  const Range hit = defect.where.clipped_to(line);
+  for (u64 at = hit.begin; at < hit.end; at += sizeof(u32)) {
+    u32& word = word_in(visible_, at);
+    if (defect.flaw == Flaw::stuck) word = defect.amount == 0 ? word & ~defect.mask : word | defect.mask;
+    if (defect.flaw == Flaw::decay && since_written_[at].seconds() > defect.amount) word &= ~defect.mask;
+    const bool in_channel = defect.flaw == Flaw::channel && at / kStripeBytes % defect.other == 1;
+    if ((defect.flaw == Flaw::flaky || in_channel) && uniform(random_) < defect.amount) word ^= defect.mask;
   }
 }
 
@@ -116,7 +124,9 @@ void MemorySystem::write_back(const Slot& slot) {
     const u32 rising = ~stored & word_in(visible_, at);
     stored = word_in(visible_, at);
     for (const Defect& defect : page.defects) {
-      if (!defect.where.contains(at) || (rising & defect.mask) == 0) continue;
+      if (!defect.where.contains(at)) continue;
+      if (defect.flaw == Flaw::decay) since_written_[at] = {};
+      if ((rising & defect.mask) == 0) continue;
       if (defect.flaw == Flaw::norise) stored &= ~defect.mask;
       if (defect.flaw == Flaw::couple) word_in(cells_, defect.other) |= defect.mask;
     }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/random.h"
+#include "core/stopwatch.h"
 #include "os/host_memory.h"
 #include "stand_ins/card_spec.h"
 
@@ -31,7 +32,8 @@ class MemorySystem {
   // The bytes at `address`, through the cache. They lie in one line. Throws Mishap.
   std::byte* access(u64 address, u64 bytes, bool write) {
     if (address / kLineBytes != current_line_) enter(address / kLineBytes, write);
-    if (write) *current_dirty_ |= (~u64{0} >> (64 - (bytes / sizeof(u32)))) << (address % kLineBytes / sizeof(u32));
+    if (write)
+      *current_dirty_ |= (~u64{0} >> (64 - ((bytes + 3) / sizeof(u32)))) << (address % kLineBytes / sizeof(u32));
     return visible_.get() + address;
   }
 
@@ -52,6 +54,7 @@ class MemorySystem {
 
   void enter(u64 line, bool write);
   void fetch(u64 line, const Page& page, bool write);
+  void spoil_read(const Defect& defect, Range line);
   void write_back(const Slot& slot);
   u32& cell(u64 address, const Page& page);
   u32& directory(u64 line);
@@ -64,6 +67,7 @@ class MemorySystem {
   size_t oldest_ = 0;
   u64 current_line_ = kNoLine;
   u64* current_dirty_ = nullptr;
+  std::map<u64, Stopwatch> since_written_;  // of the words that decay
   Random random_;
   Traffic traffic_;
 };

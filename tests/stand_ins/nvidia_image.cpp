@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "core/text.h"
+#include "device/commands.h"
 #include "device/driver_abi.h"
 #include "stand_ins/images.h"
 
@@ -44,11 +45,12 @@ Module read_ptx(std::string_view text, u64 capability, u64 driver) {
 // The format is not public, so machine code is taken to hold what the source declares.
 Module assumed_machine_code() {
   const std::vector<Parameter> parameters{{offsetof(KernelParameters, data), sizeof(u64)},
+                                          {offsetof(KernelParameters, source), sizeof(u64)},
                                           {offsetof(KernelParameters, totals), sizeof(u64)},
                                           {offsetof(KernelParameters, cells), sizeof(u64)},
                                           {offsetof(KernelParameters, arguments), sizeof(kernels::WalkArguments)}};
   Module module;
-  for (const char* name : {"vramwalk_fill", "vramwalk_check", "vramwalk_rewrite", "vramwalk_checksum"}) {
+  for (const char* name : kKernelNames) {
     module.push_back({name, parameters, kernels::kBlockThreads});
   }
   return module;

@@ -8,6 +8,7 @@
 #include <fstream>
 
 #include "core/text.h"
+#include "device/commands.h"
 #include "device/driver_abi.h"
 #include "os/console.h"
 #include "os/files.h"
@@ -22,11 +23,7 @@ constexpr int kNotReady = 600;
 }
 
 kernels::Action action_of(const Kernel& kernel) {
-  const std::map<std::string_view, kernels::Action> actions{{"vramwalk_fill", kernels::Action::fill},
-                                                            {"vramwalk_check", kernels::Action::check},
-                                                            {"vramwalk_rewrite", kernels::Action::rewrite},
-                                                            {"vramwalk_checksum", kernels::Action::checksum}};
-  return actions.at(kernel.name);
+  return static_cast<kernels::Action>(std::ranges::find(kKernelNames, kernel.name) - kKernelNames.begin());
 }
 
 }  // namespace
@@ -76,7 +73,10 @@ u64 Runtime::driver_version(u64 fallback) const {
 }
 
 void Runtime::select(int device) {
-  if (device != current_) card_ = std::make_unique<Card>(spec(device));
+  CardSpec card = spec(device);
+  if (os::exists(card.once))
+    std::erase_if(card.defects, [](const Defect& defect) { return defect.flaw == Flaw::trap; });
+  if (device != current_) card_ = std::make_unique<Card>(card);
   current_ = device;
 }
 
@@ -105,7 +105,6 @@ void Runtime::copy_in(u64 to, const void* from, u64 bytes) {
 
 void Runtime::copy_out(void* to, u64 from, u64 bytes) {
   enqueue([=](Card& card) { card.copy_out(static_cast<std::byte*>(to), from, bytes); });
-  wait();
 }
 
 void Runtime::enqueue(std::function<void(Card&)> work) {
@@ -129,6 +128,7 @@ void Runtime::suffer(const Mishap& mishap) {
     os::print(os::Stream::errors, last_words_(mishap.address));
     std::abort();
   }
+  const std::ofstream has_trapped(current_spec().once);
   sticky_status_ = abi::kIllegalAddress;
   throw Refusal{sticky_status_};
 }

@@ -23,6 +23,7 @@ class HostSession : public ::testing::Test {
     [[nodiscard]] std::string image() const override { return host_->image(); }
     u64 free_bytes() override { return host_->free_bytes(); }
     Buffer allocate(u64 bytes) override { return host_->allocate(bytes); }
+    PinnedMemory allocate_pinned(u64 bytes) override { return host_->allocate_pinned(bytes); }
     void write(Place to, std::span<const std::byte> bytes) override { host_->write(to, bytes); }
     void read(Place from, std::span<std::byte> bytes) override { host_->read(from, bytes); }
 
@@ -48,7 +49,11 @@ class HostSession : public ::testing::Test {
     Job job{.device = describe_host()};
     job.device.cache_bytes = 64 * kKiB;
     job.options.size = Size{.bytes = 600 * kKiB};
-    const Suite suite = parse_suite({"all", "test = [{probe='march'}, {probe='speed-map'}, {probe='rates'}]"});
+    const Suite suite =
+        parse_suite({"all", R"(test = [{probe='march'}, {probe='speed-map'}, {probe='rates'}, {probe='sizes'},
+        {probe='pattern', data='walking', steps=2}, {probe='access', width=1, stride='7B'}, {probe='access', order='random'},
+        {probe='copy'}, {probe='copy', by='engine'}, {probe='atomics'}, {probe='chase'}, {probe='transfer'},
+        {probe='retention', wait='1ms'}])"});
     RunHistory history;
     RunStarted start;
     for (const PlannedTest& test : plan_tests(suite)) start.tests.push_back(test.name);

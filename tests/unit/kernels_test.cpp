@@ -5,7 +5,8 @@
 #include <bit>
 
 #include "device/crew.h"
-#include "kernels/walk.h"
+#include "kernels/dispatch.h"
+#include "probes/rig/orders.h"
 #include "probes/rig/tally.h"
 
 namespace vramwalk {
@@ -58,16 +59,16 @@ class Kernels : public ::testing::Test {
     constexpr u32 kBlocks = 3;
     totals = {};
     cells = {};
-    const kernels::WalkArguments arguments{step.range.begin, step.pattern,         step.flip,
-                                           step.vectors(),   cell_shift_for(step), step.descending ? 1U : 0U,
-                                           kBlocks};
+    const kernels::WalkArguments arguments{
+        step.range.begin,          step.pattern, step.order, step.flip, step.vectors(), cell_shift_for(step),
+        step.descending ? 1U : 0U, kBlocks};
     for (u32 index = 0; index < kBlocks; ++index) {
       LaneBlock::Shared shared;
       shared.counters.fill(0xdeadbeef);
       lanes.run([&](u32 lane) {
         LaneBlock block(shared, index, lane);
-        kernels::walk(step.action, block, reinterpret_cast<kernels::Vector*>(words.data()), &totals, cells.data(),
-                      arguments);
+        kernels::run(step.action, block,
+                     {reinterpret_cast<kernels::Vector*>(words.data()), nullptr, &totals, cells.data()}, arguments);
       });
     }
     EXPECT_EQ(doubt_about(step, totals), "");
@@ -144,6 +145,22 @@ TEST_F(Kernels, CountsAreExactAtAnyErrorRate) {
     EXPECT_EQ(found.errors, truth.errors);
     EXPECT_EQ(found.bit_errors, truth.bit_errors);
     EXPECT_EQ(found.range, truth.range);
+  }
+}
+
+TEST_F(Kernels, EveryWidthAndOrderWritesAndSumsTheSameBytes) {
+  const u64 checksum = totals.checksum;
+  const std::vector<u32> filled = words;
+  for (const u32 width : {1U, 2U, 4U, 8U, 16U}) {
+    for (const u32 stride : {0U, width, 20 * width}) {
+      words.assign(kWords, 0);
+      Step access = step(Action::scatter);
+      access.order = order_over(kRange.size(), width, stride, 7);
+      EXPECT_EQ(launch(access).checksum, checksum);
+      EXPECT_EQ(words, filled) << "width " << width << ", stride " << stride;
+      access.action = Action::gather;
+      EXPECT_EQ(launch(access).checksum, checksum);
+    }
   }
 }
 

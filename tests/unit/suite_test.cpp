@@ -57,6 +57,12 @@ TEST(Suites, AreRefusedWithTheLineAndTheCause) {
            {"[[test]]\nprobe = 'marsh'", "mine.toml:2: unknown probe 'marsh'; did you mean 'march'?"},
            {"[[test]]\nprobe = 'march'\nelement = 'x'",
             "mine.toml:3: unknown key 'element' for march; did you mean 'elements'?"},
+           {"[[test]]\nprobe = 'access'\nwidth = 3", "mine.toml:3: width: it must be 1, 2, 4, 8 or 16"},
+           {"[[test]]\nprobe = 'access'\nstride = '6B'", "mine.toml:3: stride: it must be a multiple of the width"},
+           {"[[test]]\nprobe = 'pattern'\ndata = 'constant'", "mine.toml:3: data: a constant needs a key 'value'"},
+           {"[[test]]\nprobe = 'pattern'\nvalue = 1", "mine.toml:3: value: it goes with"},
+           {"[[test]]\nprobe = 'pattern'\ndata = 'soild'", "did you mean 'solid'?"},
+           {"[[test]]\nprobe = 'chase'\nrepeat = 'no'", "mine.toml:3: 'repeat' must be true or false"},
            {"[[test]]\nprobe = 'march'\nelements = [1]", "mine.toml:3: 'elements' must be a quoted string"},
            {"[[test]]\nprobe = 'march'\nelements = 'up(w0)'", "mine.toml:3: elements: this march never reads"}}) {
     EXPECT_THAT([&] { test_names(bad.first); }, ThrowsMessage<InputError>(HasSubstr(bad.second)));

@@ -4,20 +4,36 @@
 #include <stdexcept>
 
 namespace vramwalk {
+namespace {
 
-Arena::Arena(Device& device, u64 bytes, const std::function<void()>& on_chunk) {
+void cut_at_multiples(Range range, u64 bytes, std::vector<Range>& parts) {
+  if (range.empty()) return;
+  for (u64 at = round_down(range.begin, bytes); at < range.end; at += bytes)
+    parts.push_back(range.clipped_to({at, at + bytes}));
+}
+
+}  // namespace
+
+Arena::Arena(Device& device, const Recovery& recovery, std::function<void()> on_chunk)
+    : device_(device), avoid_(recovery.avoid), suspect_(recovery.suspect), on_chunk_(std::move(on_chunk)) {}
+
+u64 Arena::grow_to(u64 bytes) {
   constexpr u64 kSmallestChunk = 2 * kMiB;
   for (u64 chunk = kGiB; size() < bytes && chunk >= kSmallestChunk;) {
     // The last chunk takes in a short remainder, which would be too small to time.
-    const u64 left = std::min(bytes - size(), kernels::kIndexWrapBytes - (size() % kernels::kIndexWrapBytes));
+    const u64 left = bytes - size();
     const u64 asked = left < chunk + (chunk / 2) ? left : chunk;
-    if (Buffer buffer = device.allocate(asked)) {
-      chunks_.push_back({{size(), size() + asked}, std::move(buffer)});
-    } else {
-      chunk = std::bit_floor(asked / 2);  // reported free memory is only an estimate
-    }
-    on_chunk();
+    if (!append(asked)) chunk = std::bit_floor(asked / 2);  // reported free memory is only an estimate
   }
+  return size();
+}
+
+bool Arena::append(u64 bytes) {
+  Buffer buffer = device_.allocate(bytes);
+  on_chunk_();
+  if (!buffer) return false;
+  chunks_.push_back({{size(), size() + bytes}, std::move(buffer)});
+  return true;
 }
 
 Place Arena::place_of(u64 offset) const {
@@ -28,20 +44,16 @@ Place Arena::place_of(u64 offset) const {
 
 std::vector<Range> Arena::stretches(Range range) const {
   std::vector<Range> parts;
-  for (const Chunk& chunk : chunks_) {
-    if (chunk.range.overlaps(range)) parts.push_back(chunk.range.clipped_to(range));
-  }
-  return parts;
+  for (const Chunk& chunk : chunks_) cut_at_multiples(chunk.range.clipped_to(range), kernels::kIndexWrapBytes, parts);
+  return without(parts, avoid_);
 }
 
 std::vector<Range> Arena::pieces(Range range, u64 bytes) const {
   std::vector<Range> parts;
-  for (const Range& stretch : stretches(range)) {
-    for (u64 at = round_down(stretch.begin, bytes); at < stretch.end; at += bytes) {
-      parts.push_back(stretch.clipped_to({at, at + bytes}));
-    }
-  }
-  return parts;
+  for (const Range& stretch : stretches(range)) cut_at_multiples(stretch, bytes, parts);
+  std::vector<Range> finer;
+  for (const Range& part : parts) cut_at_multiples(part, is_suspect(part) ? kNarrowBytes : bytes, finer);
+  return finer;
 }
 
 }  // namespace vramwalk

@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include "core/range.h"
+#include "core/job.h"
 #include "device/device.h"
 
 namespace vramwalk {
@@ -11,16 +11,27 @@ namespace vramwalk {
 // Many allocations, addressed as one in the order in which they were made.
 class Arena {
  public:
-  // Takes `bytes`, or as much of it as the device gives. `on_chunk` is a sign of life.
-  Arena(Device& device, u64 bytes, const std::function<void()>& on_chunk);
+  // `on_chunk` is a sign of life.
+  Arena(Device& device, const Recovery& recovery, std::function<void()> on_chunk);
+
+  // Takes memory in chunks, as far as the device gives it. Returns the new size.
+  u64 grow_to(u64 bytes);
+
+  // One allocation, if it is granted.
+  bool append(u64 bytes);
+  void clear() { chunks_.clear(); }
 
   [[nodiscard]] u64 size() const { return chunks_.empty() ? 0 : chunks_.back().range.end; }
+  [[nodiscard]] u64 usable_bytes() const { return total_bytes(stretches({0, size()})); }
   [[nodiscard]] Place place_of(u64 offset) const;
 
-  // `range`, cut where one allocation ends.
+  // Whether an earlier worker faulted somewhere around here.
+  [[nodiscard]] bool is_suspect(Range range) const { return any_overlaps(suspect_, range); }
+
+  // The parts of `range` that one launch may span: each in one allocation, and none where faults are known.
   [[nodiscard]] std::vector<Range> stretches(Range range) const;
 
-  // The same, and also cut at every multiple of `bytes`.
+  // The same, and also cut at every multiple of `bytes`; more finely where it is suspect.
   [[nodiscard]] std::vector<Range> pieces(Range range, u64 bytes) const;
 
  private:
@@ -29,6 +40,10 @@ class Arena {
     Buffer buffer;
   };
 
+  Device& device_;
+  std::vector<Range> avoid_;
+  std::vector<Range> suspect_;
+  std::function<void()> on_chunk_;
   std::vector<Chunk> chunks_;
 };
 

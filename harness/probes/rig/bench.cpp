@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <thread>
+
 #include "probes/rig/diagnosis.h"
 
 namespace vramwalk {
@@ -25,42 +27,57 @@ Bench::Bench(Device& device, const Job& job, Reporter& reporter)
       counters_(device),
       free_bytes_(free_after_warm_up(device, counters_)),
       budget_(plan_budget(job, free_bytes_)),
-      arena_(device, budget_.held_bytes, [&] { reporter.show_life(); }),
-      strides_(plan_strides(device.info(), arena_.size())),
-      launcher_(device, counters_, arena_, strides_, reporter) {
-  const u64 arena_bytes = std::min(budget_.arena_bytes, arena_.size());
-  const Range asked = job.options.range.value_or(Range{0, arena_bytes});
+      arena_(device, job.recovery, [&] { reporter.show_life(); }),
+      held_bytes_(arena_.grow_to(budget_.held_bytes)),
+      arena_bytes_(std::min(budget_.arena_bytes, held_bytes_)),
+      strides_(plan_strides(device.info(), arena_.usable_bytes())),
+      launcher_(device, counters_, arena_, strides_, reporter),
+      seconds_before_(job.recovery.elapsed_seconds) {
+  const Range asked = job.options.range.value_or(Range{0, arena_bytes_});
   range_ =
-      Range{round_down(asked.begin, kGranuleBytes), round_up(asked.end, kGranuleBytes)}.clipped_to({0, arena_bytes});
-  reporter.emit(ArenaTaken{device.image(), free_bytes_, budget_.headroom_bytes, arena_bytes, range_});
+      Range{round_down(asked.begin, kGranuleBytes), round_up(asked.end, kGranuleBytes)}.clipped_to({0, arena_bytes_});
+  reporter.emit(ArenaTaken{device.image(), free_bytes_, budget_.headroom_bytes, arena_bytes_, range_});
 
-  if (arena_bytes == 0) {
+  if (arena_bytes_ == 0) {
     const std::string kept = fmt::format(", and {} must stay free", format_bytes(budget_.headroom_bytes));
     throw std::runtime_error(fmt::format("no memory could be taken: {} is free{}", format_bytes(free_bytes_),
                                          budget_.headroom_bytes > 0 ? kept : ""));
   }
   if (range_.empty()) {
     throw std::runtime_error(
-        fmt::format("--range begins beyond the {} that could be taken", format_bytes(arena_bytes)));
+        fmt::format("--range begins beyond the {} that could be taken", format_bytes(arena_bytes_)));
   }
-  report_shortfalls(job.options, arena_bytes);
+  if (arena_.stretches(range_).empty()) throw std::runtime_error("no memory is left to test outside the faults");
+  report_shortfalls(job.options);
 }
 
-void Bench::report_shortfalls(const RunOptions& options, u64 arena_bytes) {
-  if (options.size && arena_bytes < std::max(options.size->bytes, budget_.arena_bytes)) {
-    report_problem(fmt::format("only {} of the {} asked for could be taken", format_bytes(arena_bytes),
+void Bench::report_shortfalls(const RunOptions& options) {
+  if (options.size && arena_bytes_ < std::max(options.size->bytes, budget_.arena_bytes)) {
+    report_problem(fmt::format("only {} of the {} asked for could be taken", format_bytes(arena_bytes_),
                                format_bytes(std::max(options.size->bytes, budget_.arena_bytes))));
-  } else if (options.range && arena_bytes < options.range->end) {
-    report_problem(fmt::format("--range ends beyond the {} that could be taken", format_bytes(arena_bytes)));
+  } else if (options.range && arena_bytes_ < options.range->end) {
+    report_problem(fmt::format("--range ends beyond the {} that could be taken", format_bytes(arena_bytes_)));
   }
   if (strides_.cache_distance < kLeastCacheMultiple * info().cache_bytes) {
     report_problem(fmt::format("{} of memory is too little to be sure of reading past a cache of {}",
-                               format_bytes(arena_.size()), format_bytes(info().cache_bytes)));
+                               format_bytes(arena_.usable_bytes()), format_bytes(info().cache_bytes)));
   }
 }
 
-double Bench::sweep(const Step& pass) {
+void Bench::check_time() const {
   if (deadline_ && seconds() >= *deadline_) throw OutOfTime();
+}
+
+void Bench::idle(double seconds) {
+  constexpr double kHeartbeatSeconds = 0.1;
+  for (const Stopwatch watch; watch.seconds() < seconds; reporter_.show_life()) {
+    check_time();
+    std::this_thread::sleep_for(std::chrono::duration<double>(std::min(kHeartbeatSeconds, seconds - watch.seconds())));
+  }
+}
+
+double Bench::sweep(const Step& pass, Signature stored_wrong) {
+  check_time();
   std::vector<Step> steps;
   for (const Range& piece : arena_.pieces(pass.range, strides_.launch_bytes)) steps.emplace_back(pass).range = piece;
   if (pass.descending) std::ranges::reverse(steps);
@@ -71,20 +88,54 @@ double Bench::sweep(const Step& pass) {
   launcher_.run(steps, [&](const Step& step, const Outcome& outcome) {
     device_seconds += outcome.seconds;
     if (step.compares()) reporter_.count_tested(step.range);
-    settle(step, outcome);
+    settle(step, outcome, stored_wrong);
   });
   return device_seconds;
 }
 
-void Bench::settle(const Step& step, const Outcome& outcome) {
+void Bench::ensure_checked() {
+  if (reporter_.tested_bytes() >= total_bytes(arena_.stretches(range_))) return;
+  reporter_.begin_step("first check");
+  const Pattern pattern = random_pattern(random_);
+  for (const Pattern& polarity : {pattern, flipped(pattern)}) {
+    sweep({Action::fill, range_, polarity});
+    sweep({Action::check, range_, polarity});
+  }
+}
+
+void Bench::settle(const Step& step, const Outcome& outcome, Signature stored_wrong) {
   if (outcome.clean) return;
   if (!outcome.all_located)
     report_problem("a launch counted errors whose records do not add up, so they cannot be placed");
-  reporter_.report_errors(diagnose(launcher_, step, outcome, arena_.size()));
+  reporter_.report_errors(diagnose(launcher_, step, outcome, arena_.size(), stored_wrong));
   launcher_.run({.action = Action::fill,
                  .range = step.range,
                  .pattern = flipped(step.pattern, step.flip),
                  .descending = step.descending});
+}
+
+void Bench::locate_errors(Range range, const Pattern& pattern) {
+  const Step check{Action::check, range, pattern};
+  settle(check, launcher_.run(check));
+  if (!reporter_.has_errors_near(range)) reporter_.report_errors({{.range = range, .errors = 1, .scattered = true}});
+}
+
+bool Bench::hold_one_buffer(u64 bytes) {
+  arena_.clear();
+  if (!arena_.append(bytes)) return false;
+  // A small buffer needs other memory behind it, to empty the cache through.
+  const u64 needed = strides_.cache_distance + strides_.launch_bytes;
+  while (arena_.usable_bytes() < needed && arena_.size() < held_bytes_) {
+    const u64 target = std::min(held_bytes_, round_up(arena_.size() + needed - arena_.usable_bytes(), 2 * kMiB));
+    if (arena_.grow_to(target) < target) break;
+  }
+  return true;
+}
+
+void Bench::hold_arena() {
+  arena_.clear();
+  if (arena_.grow_to(held_bytes_) < held_bytes_)
+    throw std::runtime_error("another program took memory that was being tested");
 }
 
 void Bench::report_problem(const std::string& message) {

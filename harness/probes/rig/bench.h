@@ -20,8 +20,10 @@ class Bench {
   Bench(Device& device, const Job& job, Reporter& reporter);
 
   [[nodiscard]] const DeviceInfo& info() const { return device_.info(); }
+  Device& device() { return device_; }
   [[nodiscard]] const Arena& arena() const { return arena_; }
   [[nodiscard]] Range range() const { return range_; }
+  [[nodiscard]] u64 arena_bytes() const { return arena_bytes_; }
   [[nodiscard]] const Strides& strides() const { return strides_; }
   Launcher& launcher() { return launcher_; }
   CounterBuffer& counters() { return counters_; }
@@ -30,19 +32,37 @@ class Bench {
 
   void reseed(u64 seed) { random_ = Random(seed); }
   void stop_at(double seconds) { deadline_ = seconds; }
-  [[nodiscard]] double seconds() const { return since_ready_.seconds(); }
+  [[nodiscard]] double seconds() const { return seconds_before_ + since_ready_.seconds(); }
 
-  // One pass over `pass.range`, of any size. Errors are diagnosed and reported. Returns the device's seconds.
-  double sweep(const Step& pass);
+  // Waits, without looking dead.
+  void idle(double seconds);
+
+  // The tested range, in launches.
+  [[nodiscard]] std::vector<Range> pieces() const { return arena_.pieces(range_, strides_.launch_bytes); }
+
+  // One pass over `pass.range`, of any size. Errors are settled. Returns the device's seconds.
+  double sweep(const Step& pass, Signature stored_wrong = Signature::disturbed);
+
+  // Fills and checks the range, unless an earlier test has. For tests that would smear a known error about.
+  void ensure_checked();
 
   // Diagnoses and reports a launch's errors, and leaves its range as a faultless launch would have.
-  void settle(const Step& step, const Outcome& outcome);
+  // `stored_wrong` is the signature of a word that stays wrong until it is rewritten.
+  void settle(const Step& step, const Outcome& outcome, Signature stored_wrong = Signature::disturbed);
+
+  // After a wrong checksum: finds the wrong words, or else reports the whole range.
+  void locate_errors(Range range, const Pattern& pattern);
+
+  // Gives up the arena for one allocation of this size, if the device grants it, and takes it again.
+  bool hold_one_buffer(u64 bytes);
+  void hold_arena();
 
   // Said once for each different message.
   void report_problem(const std::string& message);
 
  private:
-  void report_shortfalls(const RunOptions& options, u64 arena_bytes);
+  void report_shortfalls(const RunOptions& options);
+  void check_time() const;
 
   Device& device_;
   Reporter& reporter_;
@@ -50,10 +70,13 @@ class Bench {
   u64 free_bytes_;
   Budget budget_;
   Arena arena_;
+  u64 held_bytes_;
+  u64 arena_bytes_;
   Strides strides_;
   Launcher launcher_;
   Range range_;
   Random random_{0};
+  double seconds_before_;
   Stopwatch since_ready_;
   std::optional<double> deadline_;
   std::vector<std::string> problems_;

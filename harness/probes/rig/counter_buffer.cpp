@@ -26,23 +26,26 @@ CounterBuffer::CounterBuffer(Device& device) : device_(device), buffer_(device.a
 void CounterBuffer::warm_up() {
   clear_cells(0, kSlots);
   std::vector<Step> steps;
-  for (const Action action : {Action::fill, Action::check, Action::rewrite, Action::checksum}) {
-    steps.push_back({.action = action, .range = {0, kWarmUpBytes}});
+  static_assert(kKernelNames.size() <= kSlots);
+  for (size_t action = 0; action < kKernelNames.size(); ++action) {
+    steps.push_back({.action = static_cast<Action>(action), .range = {0, kWarmUpBytes}});
   }
   // The self-check judges the kernels, on the arena.
-  run(steps, std::vector(steps.size(), buffer_.at(kWarmUpOffset)));
+  run(steps, [&](u64) { return buffer_.at(kWarmUpOffset); });
 }
 
-CounterBuffer::Batch CounterBuffer::run(std::span<const Step> steps, std::span<const Place> places) {
+CounterBuffer::Batch CounterBuffer::run(std::span<const Step> steps, const std::function<Place(u64)>& place_of) {
   std::vector<Command> walks;
   for (size_t slot = 0; slot < steps.size(); ++slot) {
     const Step& step = steps[slot];
     walks.emplace_back(Walk{step.action,
-                            places[slot],
+                            place_of(step.range.begin),
+                            place_of(step.read_range().begin),
                             buffer_.at(slot * sizeof(kernels::Totals)),
                             buffer_.at(cells_offset(slot)),
-                            {.offset = step.range.begin,
+                            {.offset = step.read_range().begin,
                              .pattern = step.pattern,
+                             .order = step.order,
                              .flip = step.flip,
                              .vectors = step.vectors(),
                              .cell_shift = cell_shift_for(step),
@@ -75,7 +78,7 @@ CounterBuffer::Batch CounterBuffer::run(std::span<const Step> steps, std::span<c
 
 std::optional<BadRange> CounterBuffer::audit(const Pattern& pattern, const std::function<void()>& empty_cache) {
   // Only the cells: emptying the cache uses the totals, which vouch for themselves.
-  std::vector<BadRange> errors;
+  Outcome outcome;
   for (const Pattern& polarity : {pattern, flipped(pattern)}) {
     std::vector<u32> written(kCellBytes / sizeof(u32));
     for (size_t i = 0; i < written.size(); ++i) written[i] = word_at(polarity, i * sizeof(u32));
@@ -83,13 +86,10 @@ std::optional<BadRange> CounterBuffer::audit(const Pattern& pattern, const std::
     empty_cache();
     std::vector<u32> read(written.size());
     device_.read(buffer_.at(kCellsOffset), std::as_writable_bytes(std::span(read)));
-    for (size_t i = 0; i < written.size(); ++i) {
-      if (read[i] != written[i]) errors.push_back(BadRange::of_word({i * sizeof(u32), written[i], read[i]}));
-      if (errors.size() > kMaxBadRanges) errors = merge_bad_ranges(std::move(errors), 1);
-    }
+    compare_on_host(polarity, 0, std::as_bytes(std::span(read)), outcome);
   }
   clear_cells(0, kSlots);
-  return errors.empty() ? std::nullopt : std::optional(merge_bad_ranges(std::move(errors), 1).front());
+  return outcome.clean ? std::nullopt : std::optional(merge_bad_ranges(outcome.errors, 1).front());
 }
 
 void CounterBuffer::clear_cells(size_t first_slot, size_t slots) {

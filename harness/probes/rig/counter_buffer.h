@@ -26,8 +26,7 @@ class CounterBuffer {
   // Runs each kernel once, so that the driver has set up all it needs before the memory is taken.
   void warm_up();
 
-  // `places` holds the first byte of each step's range.
-  Batch run(std::span<const Step> steps, std::span<const Place> places);
+  Batch run(std::span<const Step> steps, const std::function<Place(u64 offset)>& place_of);
 
   // Tests the buffer's own memory with host copies.
   std::optional<BadRange> audit(const Pattern& pattern, const std::function<void()>& empty_cache);

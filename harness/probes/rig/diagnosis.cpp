@@ -66,7 +66,8 @@ void take_vote(BadRange& bad, std::span<const Case> cases) {
 
 }  // namespace
 
-std::vector<BadRange> diagnose(Launcher& launcher, const Step& step, const Outcome& outcome, u64 held_bytes) {
+std::vector<BadRange> diagnose(Launcher& launcher, const Step& step, const Outcome& outcome, u64 held_bytes,
+                               Signature stored_wrong) {
   std::vector<BadRange> ranges = merge_bad_ranges(outcome.errors, kMaxDiagnosedRanges);
   std::vector<Case> cases;
   for (BadRange& bad : ranges) {
@@ -74,7 +75,7 @@ std::vector<BadRange> diagnose(Launcher& launcher, const Step& step, const Outco
   }
 
   close_if_right(launcher, step.range, cases, Signature::transient);
-  if (const auto stored_wrong = open_samples(cases); !stored_wrong.empty()) launcher.write_expected_words(stored_wrong);
+  if (const auto lasting = open_samples(cases); !lasting.empty()) launcher.write_expected_words(lasting);
   close_if_right(launcher, step.range, cases, Signature::disturbed);
   for (Case& suspect : cases) {
     if (suspect.signature == Signature::unknown) suspect.signature = Signature::stuck;
@@ -83,6 +84,7 @@ std::vector<BadRange> diagnose(Launcher& launcher, const Step& step, const Outco
   std::span<const Case> rest = cases;
   for (BadRange& bad : ranges) {
     take_vote(bad, rest.first(bad.samples.size()));
+    if (bad.signature == Signature::disturbed) bad.signature = stored_wrong;
     rest = rest.subspan(bad.samples.size());
   }
   return merge_bad_ranges(std::move(ranges));

@@ -32,8 +32,16 @@ Pattern flipped(Pattern pattern, u32 bits) {
   return pattern;
 }
 
+Pattern moved(Pattern pattern, u64 from, u64 to) {
+  const kernels::Vector key =
+      kernels::key_of(pattern) + kernels::phase_at(pattern, from) - kernels::phase_at(pattern, to);
+  std::ranges::copy(std::bit_cast<Words>(key), std::begin(pattern.key));
+  return pattern;
+}
+
 Words vector_at(const Pattern& pattern, u64 offset) {
-  return std::bit_cast<Words>(kernels::data_of(pattern, kernels::phase_at(pattern, offset)));
+  return std::bit_cast<Words>(pattern.plain != 0 ? kernels::PlainData(pattern, offset).at(0)
+                                                 : kernels::HashedData(pattern, offset).at(0));
 }
 
 u32 word_at(const Pattern& pattern, u64 offset) {
@@ -49,6 +57,7 @@ u64 checksum_of(const Pattern& pattern, Range range) {
 }
 
 std::optional<u64> offset_of(const Pattern& pattern, const Words& words) {
+  if (pattern.plain != 0) return std::nullopt;
   const kernels::Vector step = kernels::phase_step();
   for (const Pattern& candidate : {pattern, flipped(pattern)}) {
     const u32 low = (phase_of(candidate, words[0]) - candidate.key[0]) * inverse_of(step[0]);

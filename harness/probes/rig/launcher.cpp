@@ -14,7 +14,7 @@ constexpr double kBatchSeconds = 0.004;
 
 Range hull_of(std::span<const Step> steps) {
   Range hull = steps.front().range;
-  for (const Step& step : steps) hull = hull.joined_with(step.range);
+  for (const Step& step : steps) hull = hull.joined_with(step.range).joined_with(step.read_range());
   return hull;
 }
 
@@ -23,8 +23,12 @@ Range hull_of(std::span<const Sample> samples) {
   return {first.offset, last.offset + sizeof(u32)};
 }
 
-u64 moved_by(std::span<const Step> steps) {
-  return std::transform_reduce(steps.begin(), steps.end(), u64{0}, std::plus{}, std::mem_fn(&Step::moved_bytes));
+// In streamed bytes. A lone access costs at least a burst of the memory.
+double cost_of(std::span<const Step> steps) {
+  constexpr u64 kBurstBytes = 64;
+  u64 cost = 0;
+  for (const Step& step : steps) cost += step.streams() ? step.moved_bytes() : step.visits() * kBurstBytes;
+  return static_cast<double>(cost);
 }
 
 }  // namespace
@@ -40,18 +44,37 @@ Launcher::Launcher(Device& device, CounterBuffer& counters, const Arena& arena, 
 // Reads what a pass that goes round and round the held memory would read just before `range`.
 // That leaves the memory after `range` cold as well.
 std::vector<Step> Launcher::evictions_for(Range range, bool descending) const {
-  const u64 held = arena_.size();
-  const u64 unwrapped = descending ? range.end : range.begin + held - strides_.cache_distance;
-  const u64 begin = unwrapped < held ? unwrapped : unwrapped - held;
-  const u64 end = begin + strides_.cache_distance;
+  const Range below{0, range.begin};
+  const Range above{range.end, arena_.size()};
+  std::vector<Range> others = arena_.stretches(above);
+  std::ranges::copy(arena_.stretches(below), std::back_inserter(others));
+  if (!descending) std::ranges::reverse(others);
+
   std::vector<Step> steps;
-  for (const Range part : {Range{begin, std::min(end, held)}, Range{0, subtract_or_zero(end, held)}}) {
-    for (const Range& piece : arena_.pieces(part, strides_.launch_bytes)) {
+  u64 wanted = strides_.cache_distance;
+  for (const Range& other : others) {
+    const u64 bytes = std::min(wanted, other.size());
+    wanted -= bytes;
+    std::vector<Range> pieces =
+        arena_.pieces(descending ? Range{other.begin, other.begin + bytes} : Range{other.end - bytes, other.end},
+                      strides_.launch_bytes);
+    if (!descending) std::ranges::reverse(pieces);
+    for (const Range& piece : pieces) {
       steps.push_back({.action = Action::checksum, .range = piece, .descending = descending, .from_dram = false});
     }
   }
-  if (descending) std::ranges::reverse(steps);
+  if (wanted > 0) throw std::runtime_error("too little memory is left to empty the cache through");
+  std::ranges::reverse(steps);  // they were gathered nearest first
   return steps;
+}
+
+void Launcher::remember(const Step& step) {
+  if (!step.streams()) {
+    recent_.graze(step.range);
+    return;
+  }
+  if (step.action == Action::copy) recent_.stream(step.read_range());
+  recent_.stream(step.range);
 }
 
 bool Launcher::fits_in(std::span<const Step> batch, const Step& step) const {
@@ -59,8 +82,8 @@ bool Launcher::fits_in(std::span<const Step> batch, const Step& step) const {
   // Reads that are timed must not start on an idle device. Other batches stay in one piece, to place a fault.
   const Range last = batch.back().range;
   const bool follows = step.action == Action::checksum || step.range.begin == last.end || step.range.end == last.begin;
-  return follows && batch.size() < CounterBuffer::kSlots &&
-         static_cast<double>(moved_by(batch) + step.moved_bytes()) <= batch_bytes_;
+  return follows && batch.size() < CounterBuffer::kSlots && cost_of(batch) + cost_of({&step, 1}) <= batch_bytes_ &&
+         !arena_.is_suspect(last) && !arena_.is_suspect(step.range);
 }
 
 void Launcher::run(std::span<const Step> steps, const OnOutcome& on_outcome) {
@@ -70,14 +93,13 @@ void Launcher::run(std::span<const Step> steps, const OnOutcome& on_outcome) {
     std::vector<size_t> asked_for;
     while (!steps.empty()) {
       const Step& wanted = steps.front();
-      if (evictions.empty() && wanted.action != Action::fill && wanted.from_dram &&
-          recent_.may_be_cached(wanted.range)) {
-        evictions = evictions_for(wanted.range, wanted.descending);
+      if (evictions.empty() && wanted.reads() && wanted.from_dram && recent_.may_be_cached(wanted.read_range())) {
+        evictions = evictions_for(wanted.read_range(), wanted.descending);
       }
       const Step& next = evictions.empty() ? wanted : evictions.front();
       if (!fits_in(batch, next)) break;
       batch.push_back(next);
-      recent_.stream(next.range);
+      remember(next);
       if (evictions.empty()) {
         asked_for.push_back(batch.size() - 1);
         steps = steps.subspan(1);
@@ -97,13 +119,11 @@ Outcome Launcher::run(const Step& step) {
 }
 
 std::vector<Outcome> Launcher::run_batch(std::span<const Step> batch) {
-  std::vector<Place> places;
-  for (const Step& step : batch) places.push_back(arena_.place_of(step.range.begin));
   CounterBuffer::Batch done;
   reporter_.in_flight(hull_of(batch), [&] {
     const Stopwatch watch;
-    done = counters_.run(batch, places);
-    batch_bytes_ = static_cast<double>(moved_by(batch)) * kBatchSeconds / watch.seconds();
+    done = counters_.run(batch, [&](u64 offset) { return arena_.place_of(offset); });
+    batch_bytes_ = cost_of(batch) * kBatchSeconds / watch.seconds();
     for (size_t slot = 0; slot < batch.size(); ++slot) {
       reporter_.count_traffic(batch[slot].moved_bytes(), done.outcomes[slot].seconds);
     }

@@ -39,6 +39,7 @@ class Launcher {
  private:
   [[nodiscard]] std::vector<Step> evictions_for(Range range, bool descending) const;
   [[nodiscard]] bool fits_in(std::span<const Step> batch, const Step& step) const;
+  void remember(const Step& step);
   std::vector<Outcome> run_batch(std::span<const Step> batch);
 
   Device& device_;

@@ -16,7 +16,9 @@ void RecentTouches::stream(Range range) {
   touches_ = std::move(kept);
 }
 
-void RecentTouches::graze(Range range) { touches_.insert(touches_.begin(), {range, false}); }
+void RecentTouches::graze(Range range) {
+  if (touches_.empty() || touches_.front().range != range) touches_.insert(touches_.begin(), {range, false});
+}
 
 bool RecentTouches::may_be_cached(Range range) const {
   return std::ranges::any_of(touches_, [&](const Touch& touch) { return touch.range.overlaps(range); });

@@ -24,9 +24,20 @@ void Reporter::count_tested(Range range) {
   progress_.tested = tested_.ranges();
 }
 
-void Reporter::report_errors(std::vector<BadRange> ranges) const {
-  for (BadRange& bad : ranges) bad.test = progress_.test;
-  if (!ranges.empty()) emit(ErrorsFound{std::move(ranges)});
+void Reporter::count_scouted(Range range) {
+  scouted_.add(range);
+  progress_.scouted = scouted_.ranges();
+}
+
+void Reporter::report_errors(std::vector<BadRange> ranges) {
+  if (ranges.empty()) return;
+  ++error_reports_;
+  for (BadRange& bad : ranges) {
+    bad.test = progress_.test;
+    bad.round = progress_.round;
+    near_errors_.add({round_down(bad.range.begin, kMiB), round_up(bad.range.end, kMiB)});  // coarse, to stay small
+  }
+  emit(ErrorsFound{std::move(ranges)});
 }
 
 }  // namespace vramwalk

@@ -32,12 +32,20 @@ class Reporter {
   void show_life() const { emit(progress_); }
   void count_traffic(u64 bytes, double device_seconds);
   void count_tested(Range range);
-  void report_errors(std::vector<BadRange> ranges) const;
+  [[nodiscard]] u64 tested_bytes() const { return tested_.bytes(); }
+  void count_scouted(Range range);
+
+  void report_errors(std::vector<BadRange> ranges);
+  [[nodiscard]] u64 error_reports() const { return error_reports_; }
+  [[nodiscard]] bool has_errors_near(Range range) const { return near_errors_.overlaps(range); }
 
  private:
   EventSink sink_;
   Progress progress_;
   RangeSet tested_;
+  RangeSet scouted_;
+  RangeSet near_errors_;
+  u64 error_reports_ = 0;
   TestFinished totals_;
   double done_before_ = 0;
   double share_ = 0;

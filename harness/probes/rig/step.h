@@ -18,10 +18,24 @@ struct Step {
   u32 flip = 0;  // of a rewrite
   bool descending = false;
   bool from_dram = true;  // empty the cache first, where it may hold part of what is to be read
+  u64 source = 0;         // of a copy
+  kernels::Order order{};
 
   [[nodiscard]] bool compares() const { return action == Action::check || action == Action::rewrite; }
-  [[nodiscard]] u64 moved_bytes() const { return range.size() * (action == Action::rewrite ? 2 : 1); }
+  [[nodiscard]] bool reads() const { return action != Action::fill && action != Action::scatter; }
+  [[nodiscard]] bool streams() const { return action <= kernels::kLastStreaming; }
+  [[nodiscard]] Range read_range() const {
+    return action == Action::copy ? Range{source, source + range.size()} : range;
+  }
   [[nodiscard]] u32 vectors() const { return static_cast<u32>(range.size() / kernels::kVectorBytes); }
+
+  // What its kernel must count.
+  [[nodiscard]] u32 visits() const { return streams() ? vectors() : order.turns; }
+
+  [[nodiscard]] u64 moved_bytes() const {
+    if (!streams()) return u64{order.turns} * order.width;
+    return range.size() * (action == Action::rewrite || action == Action::copy ? 2 : 1);
+  }
 };
 
 struct Outcome {

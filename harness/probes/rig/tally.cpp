@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <bit>
+#include <cstring>
 #include <numeric>
 #include <optional>
 
@@ -21,6 +22,8 @@ std::optional<BadRange> counted_errors(const Step& step, const Cell& cell, Range
                step.range.begin + (u64{cell.counters[kernels::kEndWord]} * kWordBytes)};
   bad.errors = cell.counters[kernels::kWrongWords];
   bad.scattered = true;
+  // Not the samples, which crowd at the start of a cell and so would have its period.
+  bad.positions = {bad.range.begin, bad.range.end - kWordBytes};
   std::copy_n(std::begin(cell.counters), bad.bit_errors.size(), bad.bit_errors.begin());
 
   const u64 vectors = cell.counters[kernels::kWrongVectors];
@@ -89,11 +92,26 @@ u32 wrong_vectors_in(const kernels::Totals& totals) { return static_cast<u32>(to
 std::string doubt_about(const Step& step, const kernels::Totals& totals) {
   if (totals.counts == 0) return "a launch reported success but did nothing";
   const u64 visited = u64{static_cast<u32>(totals.counts)} + wrong_vectors_in(totals);
-  if (visited != step.vectors()) return fmt::format("a launch over {} vectors counted {}", step.vectors(), visited);
+  if (visited != step.visits()) return fmt::format("a launch of {} accesses counted {}", step.visits(), visited);
   if (totals.checksum + totals.negated_checksum != 0 || (!step.compares() && wrong_vectors_in(totals) != 0)) {
     return "a launch's counters contradict each other";
   }
   return "";
+}
+
+void compare_on_host(const Pattern& pattern, u64 offset, std::span<const std::byte> bytes, Outcome& outcome) {
+  for (u64 at = 0; at < bytes.size(); at += kVectorBytes) {
+    const Words expected = vector_at(pattern, offset + at);
+    Words read{};
+    std::memcpy(read.data(), &bytes[at], sizeof read);
+    if (read == expected) continue;
+    outcome.clean = false;
+    for (u64 word = 0; word < kVectorWords; ++word) {
+      if (read[word] != expected[word])
+        outcome.errors.push_back(BadRange::of_word({offset + at + (word * kWordBytes), expected[word], read[word]}));
+    }
+    if (outcome.errors.size() > 4 * kMaxBadRanges) outcome.errors = merge_bad_ranges(std::move(outcome.errors));
+  }
 }
 
 u64 read_cells(const Step& step, std::span<const Cell> cells, Outcome& outcome) {

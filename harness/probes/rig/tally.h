@@ -15,6 +15,9 @@ std::string doubt_about(const Step& step, const kernels::Totals& totals);
 
 u32 wrong_vectors_in(const kernels::Totals& totals);
 
+// Adds the wrong words in `bytes`, a host copy of the memory at `offset`.
+void compare_on_host(const Pattern& pattern, u64 offset, std::span<const std::byte> bytes, Outcome& outcome);
+
 // Adds the errors of every cell that is consistent. Returns how many wrong vectors those hold.
 u64 read_cells(const Step& step, std::span<const kernels::Cell> cells, Outcome& outcome);
 

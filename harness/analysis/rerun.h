@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "core/result.h"
+
+namespace vramwalk {
+
+// The shell command that runs the finding's test again, on the same device and with the same data.
+std::string rerun_command(const RunStarted& run, const DeviceInfo& device, const Finding& finding);
+
+}  // namespace vramwalk

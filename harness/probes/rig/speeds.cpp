@@ -1,0 +1,221 @@
+#include "probes/rig/speeds.h"
+
+#include <map>
+
+namespace vramwalk {
+namespace {
+
+// Two, in different orders: one that straddles a change of clock could hide a slow bin.
+constexpr int kSurveys = 2;
+constexpr int kRetimings = 7;
+constexpr size_t kReferences = 5;
+constexpr size_t kBinsOutsideRange = 8;
+
+bool looks_slow(double seconds, double good_seconds) {
+  // In a read this brief, launch cost and the timer's steps outweigh all but a gross difference.
+  constexpr double kBriefSeconds = 12e-6;
+  constexpr double kTimerSlack = 5e-6;
+  return good_seconds < kBriefSeconds ? seconds > (2 * good_seconds) + kTimerSlack
+                                      : seconds * kSlowShare > good_seconds;
+}
+
+class SpeedMap {
+ public:
+  SpeedMap(Bench& bench, Range range) : bench_(bench), range_(range), pattern_(random_pattern(bench.random())) {}
+
+  std::vector<SpeedBin> run() {
+    fill();
+    add_bins_outside_range();
+    warm_up();
+    for (int round = 0; round < kSurveys; ++round) survey();
+    if (bench_.info().kind == MemoryKind::discrete) retime_suspects();
+
+    std::vector<SpeedBin> measured;
+    for (const Bin& bin : bins_) {
+      if (bin.checksum) measured.push_back({bin.range, bin.best_gbps, bin.share, bin.slow});
+    }
+    return measured;
+  }
+
+ private:
+  struct Bin {
+    Range range;
+    std::optional<u64> checksum{};  // none outside the tested range
+    double best_gbps = 0;
+    double share = 1;
+    bool suspect = false;
+    bool slow = false;
+    bool known_wrong = false;
+  };
+
+  // The first `bytes` of a bin.
+  struct Reading {
+    Bin* bin = nullptr;
+    u64 bytes = 0;
+    double seconds = 0;
+    u64 checksum = 0;
+  };
+
+  static Reading whole(Bin& bin) { return {&bin, bin.range.size()}; }
+
+  void fill() {
+    bench_.reporter().begin_step("fill");
+    std::vector<Step> steps;
+    for (const Range& bin : bins_of(bench_, range_)) {
+      steps.push_back({.action = Action::fill, .range = bin, .pattern = pattern_});
+    }
+    bench_.launcher().run(
+        steps, [&](const Step& step, const Outcome& outcome) { bins_.push_back({step.range, outcome.checksum}); });
+  }
+
+  // Without them, a --range that is slow throughout would look even.
+  void add_bins_outside_range() {
+    std::vector<Range> outside = bins_of(bench_, {0, bench_.arena().size()});
+    std::erase_if(outside, [&](Range bin) { return bin.overlaps(range_); });
+    const size_t count = std::min(outside.size(), kBinsOutsideRange);
+    for (size_t i = 0; i < count; ++i) bins_.push_back({outside[i * outside.size() / count]});
+    for (const Bin& bin : bins_) full_bytes_ = std::max(full_bytes_, bin.range.size());
+  }
+
+  void measure(std::vector<Reading>& readings) {
+    std::vector<Step> steps;
+    for (const Reading& reading : readings) {
+      const u64 begin = reading.bin->range.begin;
+      steps.push_back({.action = Action::checksum, .range = {begin, begin + reading.bytes}});
+    }
+    auto next = readings.begin();
+    bench_.launcher().run(steps, [&](const Step&, const Outcome& outcome) {
+      next->seconds = outcome.seconds;
+      next++->checksum = outcome.checksum;
+    });
+    for (const Reading& reading : readings) {
+      Bin& bin = *reading.bin;
+      if (reading.bytes != bin.range.size()) continue;
+      bin.best_gbps = std::max(bin.best_gbps, gbps_of(reading.bytes, reading.seconds));
+      if (bin.checksum && *bin.checksum != reading.checksum && !std::exchange(bin.known_wrong, true)) {
+        bench_.locate_errors(bin.range, pattern_);
+      }
+    }
+  }
+
+  // Until the rate has stopped rising: an idle card takes a while to reach its clocks.
+  void warm_up() {
+    constexpr double kWindowSeconds = 0.01;
+    constexpr double kLongestSeconds = 2;
+    constexpr double kRise = 1.02;
+    bench_.reporter().begin_step("warm-up");
+    const Stopwatch total;
+    double best = 0;
+    size_t next = 0;
+    for (int steady_windows = 0; steady_windows < 2 && total.seconds() < kLongestSeconds;) {
+      const double before = best;
+      for (const Stopwatch window; window.seconds() < kWindowSeconds;) {
+        std::vector<Reading> one{whole(bins_[next++ % bins_.size()])};
+        measure(one);
+        best = std::max(best, gbps_of(one[0].bytes, one[0].seconds));
+      }
+      steady_windows = best > before * kRise ? 0 : steady_windows + 1;
+    }
+  }
+
+  void survey() {
+    bench_.reporter().begin_step("timing");
+    std::vector<Reading> readings(bins_.size());
+    std::ranges::transform(bins_, readings.begin(), whole);
+    bench_.random().shuffle(readings);
+    measure(readings);
+    for (const Range& stretch : bench_.arena().stretches(range_)) bench_.reporter().count_tested(stretch);
+
+    // Good memory is the fastest tenth, so that the map is right even where most of the card is slow.
+    std::erase_if(readings, [&](const Reading& reading) { return reading.bytes != full_bytes_; });
+    std::ranges::sort(readings, {}, &Reading::seconds);
+    const double good_seconds = readings[readings.size() / 10].seconds;
+    if (!(good_seconds > 0)) {
+      bench_.report_problem("the device's timer gives no times, so speed was not tested");
+      return;
+    }
+    for (const Reading& reading : readings) {
+      reading.bin->share = std::min(reading.bin->share, good_seconds / reading.seconds);
+      reading.bin->suspect = reading.bin->suspect || looks_slow(reading.seconds, good_seconds);
+    }
+  }
+
+  std::vector<Bin*> choose_references() {
+    std::vector<Bin*> ranked;
+    for (Bin& bin : bins_) {
+      if (bin.range.size() == full_bytes_) ranked.push_back(&bin);
+    }
+    std::ranges::sort(ranked, std::greater{}, [](const Bin* bin) { return std::pair(!bin->suspect, bin->best_gbps); });
+    const auto good = static_cast<size_t>(std::ranges::count(ranked, false, &Bin::suspect));
+    ranked.resize(std::max<size_t>(good, 1));
+    // Ordinary good bins, not the luckiest.
+    bench_.random().shuffle(ranked);
+    ranked.resize(std::min(ranked.size(), kReferences));
+    return ranked;
+  }
+
+  void retime_suspects() {
+    bench_.reporter().begin_step("timing again");
+    const std::vector<Bin*> references = choose_references();
+    std::map<u64, std::vector<Bin*>> suspects_by_size;
+    for (Bin& bin : bins_) {
+      const bool in_doubt = bin.suspect || bin.range.size() != full_bytes_;
+      if (!bin.checksum || !in_doubt || &bin == references.front()) continue;
+      bin.share = 0;
+      suspects_by_size[bin.range.size()].push_back(&bin);
+    }
+    for (auto& [bytes, suspects] : suspects_by_size) {
+      for (int round = 0; round < kRetimings && !suspects.empty(); ++round) retime(suspects, references, bytes);
+    }
+  }
+
+  // A suspect is cleared once it keeps up with the best of the good bins that were timed around it.
+  void retime(std::vector<Bin*>& suspects, const std::vector<Bin*>& references, u64 bytes) {
+    const auto reference = [&](size_t i) { return Reading{references[i % references.size()], bytes}; };
+    std::vector<Reading> readings;
+    for (Bin* const bin : suspects) readings.push_back(whole(*bin));
+    for (size_t i = 2; i < kReferences; ++i) readings.push_back(reference(i));
+    bench_.random().shuffle(readings);
+    readings.insert(readings.begin(), reference(0));
+    readings.push_back(reference(1));
+    measure(readings);
+
+    const auto is_reference = [&](const Reading& reading) {
+      return std::ranges::find(references, reading.bin) != references.end();
+    };
+    double good_seconds = readings.front().seconds;
+    for (const Reading& reading : readings) {
+      if (is_reference(reading)) good_seconds = std::min(good_seconds, reading.seconds);
+    }
+    for (const Reading& reading : readings) {
+      if (is_reference(reading)) continue;
+      reading.bin->share = std::max(reading.bin->share, std::min(1.0, good_seconds / reading.seconds));
+      reading.bin->slow = looks_slow(reading.seconds, good_seconds);
+    }
+    std::erase_if(suspects, [](const Bin* bin) { return !bin->slow; });
+  }
+
+  Bench& bench_;
+  Range range_;
+  Pattern pattern_;
+  std::vector<Bin> bins_;
+  u64 full_bytes_ = 0;
+};
+
+}  // namespace
+
+std::vector<Range> bins_of(const Bench& bench, Range range) {
+  std::vector<Range> bins;
+  for (const Range& stretch : bench.arena().stretches(range)) {
+    const u64 bytes = std::min(bench.strides().bin_bytes, stretch.size());
+    for (u64 at = stretch.begin; at < stretch.end; at += bytes) {
+      const u64 begin = std::min(at, stretch.end - bytes);
+      bins.push_back({begin, begin + bytes});
+    }
+  }
+  return bins;
+}
+
+std::vector<SpeedBin> measure_speeds(Bench& bench, Range range) { return SpeedMap(bench, range).run(); }
+
+}  // namespace vramwalk

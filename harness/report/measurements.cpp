@@ -1,0 +1,65 @@
+#include "report/measurements.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "core/text.h"
+
+namespace vramwalk {
+namespace {
+
+constexpr size_t kLineColumns = 100;
+
+std::string tests_lines(const std::vector<TestResult>& tests) {
+  std::string text;
+  std::string line = "  Tests:";
+  for (const TestResult& test : tests) {
+    const std::string shortfall = test.status == TestStatus::started ? "unfinished" : "not run";
+    const std::string item =
+        fmt::format(" {} ({}){}", printable(test.totals.test),
+                    test.status == TestStatus::finished ? format_seconds(test.totals.seconds) : shortfall,
+                    &test == &tests.back() ? "." : ",");
+    if (line.size() + item.size() > kLineColumns) text += std::exchange(line, "   ") + "\n";
+    line += item;
+  }
+  return text + line + "\n";
+}
+
+std::string latency_line(std::vector<LatencyBin> bins) {
+  if (bins.empty()) return "";
+  std::ranges::sort(bins, {}, &LatencyBin::nanoseconds);
+  return fmt::format("  Latency: typically {:.0f} ns; at most {:.0f} ns, in {}.\n", bins[bins.size() / 2].nanoseconds,
+                     bins.back().nanoseconds, format_range(bins.back().range));
+}
+
+// A step across a boundary differs from it by too little for the usual rounding.
+std::string step_size(u64 bytes) {
+  if (bytes < kMiB) return format_bytes(bytes);
+  return fmt::format("{} MiB{}", bytes / kMiB, bytes % kMiB == 0 ? "" : " + " + format_bytes(bytes % kMiB));
+}
+
+std::string sizes_lines(const DeviceResult& device) {
+  if (device.sizes.empty()) return "";
+  std::string text = "  Sizes: the largest buffer that allocates is " + step_size(device.largest_buffer_bytes);
+  if (const auto bytes = device.first_failing_size()) text += "; the first that fails is " + step_size(*bytes);
+  if (const auto bytes = device.first_slow_size()) text += "; the first with a slow part is " + step_size(*bytes);
+  text += ".\n";
+  for (const SizeStep& step : device.sizes) {
+    text += fmt::format("    {:>18} {:>10}  {}{}\n", step_size(step.bytes), step.gbps > 0 ? format_gbps(step.gbps) : "",
+                        name_of(step.outcome), step.in_cache ? ", fits in the cache" : "");
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string measurements_text(const DeviceResult& device) {
+  std::string text = tests_lines(device.tests);
+  if (!device.rates.empty()) text += "  Rates:\n";
+  for (const Rate& rate : device.rates)
+    text += fmt::format("    {:>18} {:>10}\n", printable(rate.name), format_gbps(rate.gbps));
+  return text + latency_line(device.latencies) + sizes_lines(device);
+}
+
+}  // namespace vramwalk

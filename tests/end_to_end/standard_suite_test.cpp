@@ -1,0 +1,91 @@
+#include <regex>
+
+#include "end_to_end/machine.h"
+
+namespace vramwalk::test {
+namespace {
+
+using ::testing::HasSubstr;
+
+class EveryTest : public OnEachBackend {
+ protected:
+  // The standard suite, with short waits and no load.
+  EveryTest() {
+    const std::string standard = machine.vramwalk("suites standard").output;
+    machine.files().write("once.toml", std::regex_replace(std::regex_replace(standard, std::regex("30s"), "1.5s"),
+                                                          std::regex("duration.*"), ""));
+  }
+
+  static constexpr const char* kSmallCard = "memory=12MiB,cache=256KiB,";
+};
+ON_EACH_BACKEND(EveryTest);
+
+TEST_P(EveryTest, PassesAHealthyCardAndMeasuresIt) {
+  const Finished done = run(std::string(kSmallCard) + "noise=0.02", "once.toml");
+  EXPECT_EQ(done.exit_code, 0) << done.output;
+  for (const Json& test : done.device()["tests"]) EXPECT_EQ(test["status"], "finished") << test;
+  EXPECT_NEAR(done.device()["latency_map"][0]["nanoseconds"].get<double>(), 410, 30);
+  ASSERT_EQ(done.device()["rates"].size(), 4);
+  for (const Json& rate : done.device()["rates"]) EXPECT_NEAR(rate["gbps"].get<double>(), 11.5, 1) << rate;
+}
+
+TEST_P(EveryTest, TogetherNameEachDefectOnce) {
+  const Finished done = run(
+      std::string(kSmallCard) + "stuck=1MiB+4:3:1,decay=3MiB+36:5:1s,flaky=5MiB-5200KiB:9:0.01,alias=8MiB-9MiB:6MiB",
+      "once.toml");
+  std::vector<std::string> signatures;
+  for (const Json& finding : done.findings()) signatures.push_back(finding["signature"]);
+  EXPECT_THAT(signatures, ::testing::ElementsAre("stuck", "retention", "transient", "alias", "alias"))
+      << done.findings();
+  EXPECT_EQ(range_of(done.findings()[1]), (Range{(3 * kMiB) + 36, (3 * kMiB) + 40}));
+  EXPECT_EQ(done.problems(), "[]");
+}
+
+TEST_P(EveryTest, FindsBadMemoryOnItsOwn) {
+  // Bits that no pattern matches throughout, away from the self-check's windows.
+  const Json tests = machine.vramwalk("suites once.toml --json").json["suites"][0]["tests"];
+  for (const std::string test : tests) {
+    const Finished done = run(std::string(kSmallCard) + "stuck=3MiB-3076KiB:5:1", "once.toml --test " + test);
+    ASSERT_EQ(done.exit_code, 1) << test;
+    for (const Json& finding : done.findings()) {
+      EXPECT_EQ(finding["test"], test);
+      EXPECT_EQ(finding["bits"], Json::array({5})) << test;
+      EXPECT_TRUE((Range{3 * kMiB, 3076 * kKiB}).contains(finding["begin"])) << test;
+    }
+  }
+}
+
+TEST_P(EveryTest, WorksAroundAFault) {
+  const Finished done = run("memory=16MiB,cache=256KiB,trap=5MiB", "once.toml");
+  EXPECT_EQ(done.findings().size(), 1) << done.findings();
+  for (const Json& test : done.device()["tests"]) EXPECT_EQ(test["status"], "finished") << test;
+}
+
+TEST_P(EveryTest, ThatAShortDurationDropsIsNamed) {
+  const Finished done = run(kSmallCard, "standard --duration 3s");
+  EXPECT_EQ(done.exit_code, 3);
+  EXPECT_THAT(done.problems(), HasSubstr("retention"));
+  EXPECT_EQ(done.device()["tests"][3], Json::parse(R"({"name": "retention", "status": "not-run"})"));
+}
+
+using Sizes = OnEachBackend;
+ON_EACH_BACKEND(Sizes);
+
+TEST_P(Sizes, GiveTheFirstThatSlowsOrFailsAndTheLargest) {
+  const Json sizes =
+      run("memory=256MiB,largest=150MiB,slow=20MiB-28MiB:0.2,stuck=100MiB-101MiB:5:1", "sizes").device()["sizes"];
+  EXPECT_EQ(sizes["largest_bytes"], 150 * kMiB);
+  EXPECT_EQ(sizes["first_slow_bytes"], 32 * kMiB);
+  EXPECT_EQ(sizes["first_failing_bytes"], 128 * kMiB);
+  EXPECT_EQ(sizes["steps"][1]["in_cache"], true);
+  EXPECT_EQ(sizes["steps"][2]["in_cache"], false);
+}
+
+TEST_P(Sizes, TellJustBelowABoundaryFromJustAcrossIt) {
+  const Finished done = run("memory=2200MiB,stuck=2GiB-2049MiB:5:1", "sizes --range 2040MiB-2056MiB");
+  EXPECT_EQ(done.device()["sizes"]["first_failing_bytes"], (2 * kGiB) + (4 * kKiB));
+  EXPECT_EQ(done.device()["sizes"]["steps"][0]["outcome"], "right");
+}
+
+}  // namespace
+}  // namespace vramwalk::test

@@ -1,0 +1,107 @@
+#include <gmock/gmock.h>
+
+#include "analysis/clues.h"
+#include "analysis/corruption.h"
+#include "analysis/fault_history.h"
+#include "core/random.h"
+
+namespace vramwalk {
+namespace {
+
+// Plays the workers' part. Returns the first piece that faults.
+std::optional<Range> scout_until_fault(const Recovery& recovery, const std::vector<Range>& traps,
+                                       FaultHistory& history) {
+  constexpr u64 kPiece = 2 * kMiB;
+  for (const Leg& leg : recovery.scout) {
+    for (u64 done = 0; done < leg.range.size(); done += kPiece) {
+      const u64 begin = leg.descending ? leg.range.end - done - kPiece : leg.range.begin + done;
+      const Range piece{begin, begin + kPiece};
+      if (any_overlaps(traps, piece)) return piece;
+      history.add_clean({piece});
+    }
+  }
+  return std::nullopt;
+}
+
+TEST(Narrowing, EndsWithEveryTrapAvoidedAndOnlyTrapsBlamed) {
+  Random random(1);
+  constexpr Range kCard{0, 512 * kMiB};
+  for (int trial = 0; trial < 200; ++trial) {
+    std::vector<Range> traps;
+    for (u64 count = 1 + random.below(2); count > 0; --count) {
+      const u64 begin = random.below(kCard.end);
+      traps.push_back(kCard.clipped_to({begin, begin + 4 + (random.below(256 * kMiB) >> random.below(10))}));
+    }
+    FaultHistory history;
+    const u64 batch = round_down(traps[0].begin, 64 * kMiB);
+    history.add_fault({FindingKind::fault, {batch, batch + (64 * kMiB)}, "march"});
+    Recovery recovery;
+    for (u64 restarts = 0;; ++restarts) {
+      ASSERT_LT(restarts, FaultHistory::kMaxRestarts);
+      recovery = history.plan(kCard, restarts).value_or(Recovery{});
+      const auto piece = scout_until_fault(recovery, traps, history);
+      if (!piece) break;
+      history.add_fault({FindingKind::fault, *piece, kNarrowingName});
+    }
+    ASSERT_THAT(without(traps, recovery.avoid), ::testing::IsEmpty());
+    for (const Finding& fault : history.findings(true)) {
+      EXPECT_TRUE(any_overlaps(traps, {fault.range.begin, fault.range.begin + (2 * kMiB)}));
+      EXPECT_TRUE(any_overlaps(traps, {fault.range.end - (2 * kMiB), fault.range.end}));
+      EXPECT_FALSE(fault.intermittent);
+    }
+  }
+}
+
+TEST(Narrowing, PlacesAFaultThatOnlyOneTestProvokes) {
+  FaultHistory history;
+  history.add_fault({FindingKind::fault, {0, kGiB}, "atomics"});
+  history.add_clean({{0, 4 * kGiB}});
+  history.add_fault({FindingKind::fault, {32 * kMiB, 48 * kMiB}, "atomics"});
+  const std::vector<Finding> findings = history.findings(true);
+  ASSERT_EQ(findings.size(), 1);
+  EXPECT_EQ(findings[0].range, (Range{32 * kMiB, 48 * kMiB}));
+  EXPECT_EQ(findings[0].test, "atomics");
+}
+
+TEST(Periods, AreFoundWhereTheyAreAndNowhereElse) {
+  Random random(2);
+  for (int trial = 0; trial < 300; ++trial) {
+    std::vector<u64> anywhere(6 + random.below(30));
+    for (u64& at : anywhere) at = 4 * random.below(kGiB >> (trial % 20));
+    ASSERT_FALSE(find_period(anywhere)) << trial;
+  }
+  std::vector<u64> striped(20);
+  std::vector<u64> spaced(20);
+  for (u64& at : striped) at = (random.below(10000) * 2048) + 768 + (4 * random.below(64));
+  for (u64& at : spaced) at = (random.below(10000) * 4096) + 36;
+  EXPECT_EQ(find_period(striped).value_or(Period{}).period, 2048);
+  EXPECT_EQ(find_period(striped).value_or(Period{}).stripe, (Range{768, 1024}));
+  EXPECT_EQ(find_period(spaced).value_or(Period{}).period, 4096);
+}
+
+TEST(Clues, PointToTheDriverWhereErrorsBeginAtFourGibibytes) {
+  const auto clues_at = [](u64 begin) {
+    BadRange bad{.range = {begin, begin + kGiB}, .errors = kGiB / 4, .samples = {{begin, 1, 2}}};
+    bad.bit_errors.fill(1);
+    return find_clues({bad}, 8 * kGiB);
+  };
+  EXPECT_THAT(clues_at(4 * kGiB), ::testing::ElementsAre(::testing::HasSubstr("driver")));
+  EXPECT_THAT(clues_at(3 * kGiB), ::testing::IsEmpty());
+}
+
+TEST(Sightings, OfOneDefectAreReconciled) {
+  const auto signatures = [](Signature first, Signature second) {
+    std::vector<BadRange> errors(2, BadRange::of_word({64, 0, 1}));
+    errors[0].signature = first;
+    errors[1].signature = second;
+    std::vector<Signature> left;
+    for (const BadRange& bad : reconcile(errors)) left.push_back(bad.signature);
+    return left;
+  };
+  EXPECT_EQ(signatures(Signature::disturbed, Signature::retention), std::vector{Signature::retention});
+  EXPECT_EQ(signatures(Signature::unknown, Signature::transient), std::vector{Signature::transient});
+  EXPECT_EQ(signatures(Signature::stuck, Signature::alias).size(), 2);
+}
+
+}  // namespace
+}  // namespace vramwalk
