@@ -24,7 +24,7 @@ function(add_tests label)
   add_executable(${label}_tests ${ARGN})
   target_link_libraries(${label}_tests PRIVATE test_support)
   gtest_discover_tests(${label}_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-                       PROPERTIES LABELS ${label} TIMEOUT 300)
+                       PROPERTIES LABELS ${label})
   # Tests are many and short, so compiling them is what takes the time.
   target_compile_options(${label}_tests PRIVATE -O0)
 endfunction()

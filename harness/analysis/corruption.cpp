@@ -12,10 +12,11 @@ bool explains(const BadRange& clear, const BadRange& vague) {
       (vague.bit_mask() & ~clear.bit_mask()) != 0) {
     return false;
   }
-  // Data that is not unique cannot show an alias, and a slow test can outlast a leaking cell.
-  return vague.signature == Signature::unknown ||
-         (clear.signature == Signature::alias && vague.signature != Signature::stuck) ||
-         (clear.signature == Signature::retention && vague.signature == Signature::disturbed);
+  // Data that is not unique cannot show an alias.
+  if (clear.signature == Signature::alias) return vague.signature != Signature::stuck;
+  // A slow test can outlast a leaking cell, and a flaky word can read wrong several times in a row.
+  const bool can_look_disturbed = clear.signature == Signature::retention || clear.signature == Signature::transient;
+  return vague.signature == Signature::unknown || (can_look_disturbed && vague.signature == Signature::disturbed);
 }
 
 std::string describe_signature(const BadRange& bad) {

@@ -8,8 +8,8 @@ namespace {
 // Faults that narrowing cannot reproduce, or that move, are not chased for ever.
 constexpr size_t kMaxSightings = 4;
 
-// Once both ends of a zone and its quartiles have faulted, the rest is left alone.
-constexpr u64 kPiecesToCondemn = 5;
+// Once both ends of a zone and every eighth of the way between have faulted, the rest is left alone.
+constexpr u64 kPiecesToCondemn = 9;
 
 }  // namespace
 

@@ -10,7 +10,7 @@ namespace vramwalk {
 // A device's faults over all its workers: where they are, and what the next worker should touch.
 class FaultHistory {
  public:
-  static constexpr u64 kMaxRestarts = 16;
+  static constexpr u64 kMaxRestarts = 24;
 
   void add_fault(const Finding& fault);
   void add_clean(const std::vector<Range>& ranges);

@@ -33,6 +33,10 @@ void thin_out(std::vector<Item>& items, size_t limit, OffsetOf offset_of) {
 void absorb(BadRange& into, const BadRange& other) {
   into.scattered = into.scattered || other.scattered || gap_between(into, other) > 0;
   into.range = into.range.joined_with(other.range);
+  if (other.errors > into.errors) {  // the test that saw more is the better one to run again
+    into.test = other.test;
+    into.round = other.round;
+  }
   into.errors += other.errors;
   for (size_t bit = 0; bit < into.bit_errors.size(); ++bit) into.bit_errors[bit] += other.bit_errors[bit];
   if (into.alias_distance != other.alias_distance) into.alias_distance.reset();

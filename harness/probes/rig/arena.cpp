@@ -36,6 +36,11 @@ bool Arena::append(u64 bytes) {
   return true;
 }
 
+// Last first, which gives an allocator the best chance of handing out the same pages at the same offsets again.
+void Arena::clear() {
+  while (!chunks_.empty()) chunks_.pop_back();
+}
+
 Place Arena::place_of(u64 offset) const {
   const auto chunk = std::ranges::upper_bound(chunks_, offset, {}, [](const Chunk& each) { return each.range.end; });
   if (chunk == chunks_.end()) throw std::out_of_range("an offset lies outside the arena");

@@ -19,7 +19,7 @@ class Arena {
 
   // One allocation, if it is granted.
   bool append(u64 bytes);
-  void clear() { chunks_.clear(); }
+  void clear();
 
   [[nodiscard]] u64 size() const { return chunks_.empty() ? 0 : chunks_.back().range.end; }
   [[nodiscard]] u64 usable_bytes() const { return total_bytes(stretches({0, size()})); }
