@@ -9,7 +9,6 @@
 #include "cli/common.h"
 #include "core/input_error.h"
 #include "core/text.h"
-#include "os/process.h"
 #include "report/json.h"
 #include "supervisor/workers.h"
 
@@ -142,7 +141,6 @@ int refuse(const std::string& message, bool json, int exit_code) {
 
 int run_program(const std::vector<std::string>& words) {
   if (words.size() == 1 && words.front() == kWorkerArgument) be_worker();
-  os::catch_signals();
   // Read ahead of the parser, so that its errors are JSON too.
   bool json = std::ranges::find(words, "--json") != words.end();
   try {

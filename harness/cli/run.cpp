@@ -92,6 +92,7 @@ int run_command(const RunArguments& arguments, bool json) {
   const SuiteSource source = find_suite(arguments.suite);
   const Suite suite = parse_suite(source);
   const RunStarted run = describe_run(source, suite, arguments.options);
+  os::catch_signals();
   const Inventory inventory = discover(backends_for(arguments.devices), run.options);
   const Selection selection = os::stop_request() ? Selection{} : select_devices(arguments.devices, inventory);
   const std::vector<Job> jobs = make_jobs(selection.devices, run.suite, run.options);
