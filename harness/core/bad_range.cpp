@@ -12,9 +12,14 @@ constexpr u64 kScatterGap = kMiB;
 
 u64 gap_between(const BadRange& low, const BadRange& high) { return subtract_or_zero(high.range.begin, low.range.end); }
 
+// Where most words are wrong, a wide gap is no accident of sampling.
+constexpr u64 kSolidBytes = 64 * kKiB;
+bool is_solid(const BadRange& bad) { return bad.range.size() >= kSolidBytes && bad.errors >= bad.range.size() / 8; }
+
 bool looks_like_one_defect(const BadRange& low, const BadRange& high) {
   if (low.signature != high.signature || low.alias_distance != high.alias_distance) return false;
   const u64 gap = gap_between(low, high);
+  if (gap >= kSolidBytes && (is_solid(low) || is_solid(high))) return false;
   const bool loose = low.scattered || high.scattered || low.signature == Signature::transient;
   return gap == 0 || (loose && gap <= kScatterGap && (low.bit_mask() & high.bit_mask()) != 0);
 }
