@@ -23,6 +23,8 @@ if(VRAMWALK_STRICT)
   list(APPEND VRAMWALK_WARNINGS -Werror)
 endif()
 add_compile_options(${VRAMWALK_WARNINGS})
+# GCC 12 sees overlapping copies in plain std::string code (its bug 105329).
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 if(VRAMWALK_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)

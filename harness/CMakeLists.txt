@@ -11,7 +11,11 @@ add_layer(device vramwalk_os Threads::Threads)
 add_layer(probes vramwalk_device)
 add_layer(supervisor vramwalk_probes)
 add_layer(analysis vramwalk_core)
+add_layer(triage vramwalk_analysis re2_library)
 add_layer(report vramwalk_analysis)
+
+# These define templates that other files of the library use first.
+set_source_files_properties(core/fmt_runtime.cpp core/wire.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 configure_file(core/version.h.in ${generated}/core/version.h)
@@ -22,6 +26,10 @@ embed_files(${generated}/suites.cpp HEADER core/suite.h TYPE SuiteSource FUNCTIO
             FILES ${suites})
 target_sources(vramwalk_core PRIVATE ${generated}/suites.cpp)
 
+embed_files(${generated}/rules.cpp HEADER triage/rules.h TYPE RuleFile FUNCTION built_in_rule_files TEXT std::string_view
+            FILES ${CMAKE_CURRENT_SOURCE_DIR}/triage/rules.toml)
+target_sources(vramwalk_triage PRIVATE ${generated}/rules.cpp)
+
 embed_files(${generated}/images.cpp HEADER device/images.h TYPE Image FUNCTION built_in_images TEXT std::string_view
             FILES ${VRAMWALK_IMAGES})
 add_library(vramwalk_images STATIC ${generated}/images.cpp)
@@ -31,6 +39,6 @@ target_link_libraries(vramwalk_device PRIVATE vramwalk_images)
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(vramwalk ${commands})
-target_link_libraries(vramwalk PRIVATE vramwalk_supervisor vramwalk_report cli11_headers)
+target_link_libraries(vramwalk PRIVATE vramwalk_supervisor vramwalk_report vramwalk_triage cli11_headers)
 target_link_options(vramwalk PRIVATE -static-libstdc++ -static-libgcc)
 set_target_properties(vramwalk PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

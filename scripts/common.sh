@@ -34,7 +34,8 @@ install_packages() {
 has_rocm() { [[ -e ${ROCM_PATH:-/opt/rocm}/include/hip/hip_runtime_api.h ]]; }
 
 install_for_program() {
-  install_packages g++ cmake ninja-build clang-19 lld-19 libcli11-dev libfmt-dev nlohmann-json3-dev libtomlplusplus-dev
+  install_packages g++ cmake ninja-build pkg-config clang-19 lld-19 libcli11-dev libfmt-dev nlohmann-json3-dev \
+    libtomlplusplus-dev libre2-dev
 }
 
 install_for_tests() {

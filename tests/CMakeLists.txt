@@ -31,7 +31,7 @@ endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
 add_tests(unit ${sources})
-target_link_libraries(unit_tests PRIVATE vramwalk_supervisor vramwalk_report)
+target_link_libraries(unit_tests PRIVATE vramwalk_supervisor vramwalk_report vramwalk_triage)
 
 add_tests(abi abi/hip_test.cpp)
 target_link_libraries(abi_tests PRIVATE hip_headers)

@@ -31,13 +31,32 @@ std::optional<std::string> missing_proof(const DeviceResult& result, const RunOp
 
 }  // namespace
 
-DeviceHistory::DeviceHistory(const DeviceInfo& info, const std::vector<std::string>& tests) {
-  result_.info = info;
-  for (const std::string& name : tests) result_.tests.push_back({.totals = {.test = name}});
+DeviceHistory::DeviceHistory(const TrialPlanned& plan) {
+  result_.plan = plan;
+  result_.info = plan.job.device;
+  for (const std::string& name : plan.tests) result_.tests.push_back({.totals = {.test = name}});
 }
 
-void DeviceHistory::add(const Event& event) {
+void DeviceHistory::add(const Event& event, double now) {
+  now_ = now;
   std::visit([this](const auto& alternative) { this->on(alternative); }, event);
+}
+
+// The worker's own view, with the target that its runtime reports, under the name that the user knows.
+void DeviceHistory::on(const DeviceFound& found) {
+  appeared_ = true;
+  result_.info = found.info;
+  result_.info.ordinal = plan().job.device.ordinal;
+  result_.info.chip = plan().job.device.chip;
+}
+
+void DeviceHistory::on(const Note& note) {
+  if (std::ranges::count(result_.notes, note.message) == 0) result_.notes.push_back(note.message);
+}
+
+void DeviceHistory::on(const HostLimitReached& reached) {
+  if (std::ranges::count(host_limits_, reached.message, &Finding::message) > 0) return;
+  host_limits_.push_back({FindingKind::host_limit, {}, progress_.test, reached.message});
 }
 
 void DeviceHistory::on(const TestStarted& started) {
@@ -101,6 +120,7 @@ void DeviceHistory::on(const WorkerEnded& end) {
   ended_ = true;
   if (!just_faulted_) faults_.add_clean(progress_.scouted);
   if (finished_) return;
+  stopped_ = end.ending == Ending::stopped;
   if (result_.driver_output.empty()) result_.driver_output = end.output;
   if (just_faulted_) return;
   // ROCm aborts from a thread of its own, which can be a moment after the launch has returned.
@@ -112,6 +132,7 @@ void DeviceHistory::on(const WorkerEnded& end) {
     add_failure(mentions(end.output, "GPU Hang") ? FindingKind::hang : FindingKind::fault,
                 "the driver aborted the process");
   } else if (end.ending != Ending::exited || (result_.problems.empty() && !has_failed())) {
+    crashed_ = end.ending == Ending::crashed || end.ending == Ending::aborted;
     result_.problems.push_back(end.message + whereabouts());
   }
 }
@@ -133,8 +154,10 @@ void DeviceHistory::add_failure(FindingKind kind, const std::string& message) {
 }
 
 std::optional<Recovery> DeviceHistory::recovery() const {
-  if (!just_faulted_ || !result_.arena) return std::nullopt;
+  // Code for another chip is not run again and again.
+  if (!just_faulted_ || !result_.arena || is_overridden(plan().job)) return std::nullopt;
   auto recovery = faults_.plan(result_.arena->range, result_.restarts);
+  if (recovery) recovery->elapsed_seconds = now_ - started_at_.value_or(0);
   for (const TestResult& test : result_.tests) {
     if (recovery && test.status == TestStatus::finished) recovery->finished_tests.push_back(test.totals.test);
   }
@@ -146,8 +169,21 @@ std::string DeviceHistory::whereabouts() const {
   return fmt::format(", during {}{}{}", progress_.test, progress_.step.empty() ? "" : " ", progress_.step);
 }
 
-DeviceResult DeviceHistory::result(const RunStarted& run) const {
+TrialOutcome DeviceHistory::outcome() const {
+  if (!errors_.empty() || result_.has(FindingKind::counter_corruption)) return TrialOutcome::wrong_data;
+  if (result_.has(FindingKind::hang)) return TrialOutcome::hung;
+  if (!faults_.empty()) return TrialOutcome::faulted;
+  if (finished_) return result_.problems.empty() ? TrialOutcome::passed : TrialOutcome::unfinished;
+  if (crashed_) return TrialOutcome::crashed;
+  if (!ended_ || stopped_) return appeared_ ? TrialOutcome::unfinished : TrialOutcome::not_run;
+  if (!appeared_) return TrialOutcome::absent;
+  return result_.loaded ? TrialOutcome::unfinished : TrialOutcome::not_loaded;
+}
+
+DeviceResult DeviceHistory::result() const {
   DeviceResult result = result_;
+  result.outcome = outcome();
+  std::ranges::copy(host_limits_, std::back_inserter(result.findings));
   result.tested = tested_.ranges();
   result.rounds = progress_.test.empty() ? 0 : progress_.round;
   result.moved_bytes += progress_.moved_bytes;
@@ -162,15 +198,17 @@ DeviceResult DeviceHistory::result(const RunStarted& run) const {
     slow.round = at_speed_map_.round;
     result.findings.push_back(std::move(slow));
   }
-  for (Finding& finding : result.findings) finding.rerun = rerun_command(run, result.info, finding);
+  for (Finding& finding : result.findings) finding.rerun = rerun_command(plan(), finding);
 
   if (finished_) {
     // What faults is reported as such, not as untested.
-    const auto missing = faults_.empty() ? missing_proof(result, run.options) : std::nullopt;
+    const auto missing = faults_.empty() ? missing_proof(result, plan().job.options) : std::nullopt;
     if (missing) result.problems.push_back(*missing);
   } else if (ended_ && just_faulted_ && result.restarts > 0 && !recovery()) {
     result.problems.push_back(
         fmt::format("it still faulted after {} restarts, so the rest was not tested", result.restarts));
+  } else if (!has_started()) {
+    result.problems.emplace_back("it did not start");
   } else if (!ended_) {
     const auto& range = progress_.in_flight;
     result.problems.push_back("the journal ends" + whereabouts() +
@@ -179,6 +217,9 @@ DeviceResult DeviceHistory::result(const RunStarted& run) const {
 
   result.verdict = finished_ && result.problems.empty() ? Verdict::pass : Verdict::incomplete;
   for (const Finding& finding : result.findings) result.verdict = std::max(result.verdict, verdict_of(finding));
+  if (result.outcome == TrialOutcome::passed && !result.problems.empty()) result.outcome = TrialOutcome::unfinished;
+  if (result.verdict == Verdict::pass && !plan().if_clean.empty() && plan().job.options.only_tests.empty())
+    result.notes.push_back(plan().if_clean);
   return result;
 }
 

@@ -6,21 +6,29 @@
 
 namespace vramwalk {
 
-// One device's events, folded into its result. Memory stays bounded however many there are.
+// One trial's events, folded into its result. Memory stays bounded however many there are.
 class DeviceHistory {
  public:
-  DeviceHistory(const DeviceInfo& info, const std::vector<std::string>& tests);
+  explicit DeviceHistory(const TrialPlanned& plan);
 
-  [[nodiscard]] const DeviceInfo& info() const { return result_.info; }
-  void add(const Event& event);
+  [[nodiscard]] const TrialPlanned& plan() const { return result_.plan; }
+  void add(const Event& event, double now);
+  [[nodiscard]] bool has_started() const { return started_at_.has_value(); }
+  [[nodiscard]] TrialOutcome outcome() const;
   [[nodiscard]] bool has_failed() const { return !errors_.empty() || !result_.findings.empty() || !faults_.empty(); }
 
   // What a new worker should do, where the last one ended in a fault.
   [[nodiscard]] std::optional<Recovery> recovery() const;
 
-  [[nodiscard]] DeviceResult result(const RunStarted& run) const;
+  [[nodiscard]] DeviceResult result() const;
 
  private:
+  void on(const TrialStarted& /*started*/) { started_at_ = now_; }
+  void on(const DeviceFound& found);
+  void on(const KernelsLoaded& /*loaded*/) { result_.loaded = true; }
+  void on(const Note& note);
+  void on(const HostLimitsRead& read) { result_.host_limits = read.limits; }
+  void on(const HostLimitReached& reached);
   void on(const ArenaTaken& arena) { result_.arena = arena; }
   void on(const TestStarted& started);
   void on(const TestFinished& finished);
@@ -47,6 +55,12 @@ class DeviceHistory {
   FaultHistory faults_;
   RangeSet tested_;
   Progress at_speed_map_;
+  std::vector<Finding> host_limits_;
+  std::optional<double> started_at_;
+  double now_ = 0;
+  bool appeared_ = false;
+  bool crashed_ = false;
+  bool stopped_ = false;
   bool just_faulted_ = false;
   bool finished_ = false;
   bool ended_ = false;

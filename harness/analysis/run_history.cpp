@@ -1,46 +1,107 @@
 #include "analysis/run_history.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "analysis/conclusion.h"
+#include "analysis/overrides.h"
+
 namespace vramwalk {
 
 void RunHistory::add(const Record& record) {
   result_.seconds = record.seconds;
   const Event& event = record.event;
-  if (const auto* found = std::get_if<DeviceFound>(&event)) {
-    devices_.emplace_back(found->info, result_.run.tests);
+  if (const auto* planned = std::get_if<TrialPlanned>(&event)) {
+    trials_.push_back({record.device, DeviceHistory(*planned)});
   } else if (!record.device.empty()) {
-    for (DeviceHistory& device : devices_) {
-      if (device.info().id() == record.device) device.add(event);
-    }
+    const auto trial = std::ranges::find(trials_, record.device, &Trial::name);
+    if (trial != trials_.end()) trial->history.add(event, record.seconds);
   } else if (const auto* start = std::get_if<RunStarted>(&event)) {
     result_.run = *start;
   } else if (const auto* missing = std::get_if<MissingBackend>(&event)) {
     result_.missing_backends.push_back(*missing);
   } else if (const auto* problem = std::get_if<Problem>(&event)) {
     result_.problems.push_back(problem->message);
+  } else if (const auto* note = std::get_if<Note>(&event)) {
+    result_.notes.push_back(note->message);
+  } else if (const auto* explained = std::get_if<LogExplained>(&event)) {
+    result_.explanation = explained->explanation;
   } else if (const auto* end = std::get_if<RunEnded>(&event)) {
     ended_ = true;
     if (!end->stopped_by.empty()) result_.problems.push_back("the run was stopped by " + end->stopped_by);
   }
 }
 
-bool RunHistory::has_failed() const { return std::ranges::any_of(devices_, &DeviceHistory::has_failed); }
+bool RunHistory::has_failed() const {
+  return std::ranges::any_of(trials_, [](const Trial& trial) {
+    return trial.history.has_failed() && !is_overridden(trial.history.plan().job);
+  });
+}
 
-std::optional<Recovery> RunHistory::recovery_for(const std::string& device) const {
-  const auto history = std::ranges::find(devices_, device, [](const DeviceHistory& each) { return each.info().id(); });
-  auto recovery = history == devices_.end() ? std::nullopt : history->recovery();
-  if (recovery) recovery->elapsed_seconds = result_.seconds;
-  return recovery;
+std::string RunHistory::name_for(const TrialPlanned& trial) const {
+  const std::string id = trial.job.device.id();
+  const auto earlier =
+      std::ranges::count(trials_, id, [](const Trial& each) { return each.history.plan().job.device.id(); });
+  return earlier == 0 ? id : fmt::format("{}#{}", id, earlier + 1);
+}
+
+std::vector<const DeviceHistory*> RunHistory::trials_of(const std::string& card) const {
+  std::vector<const DeviceHistory*> trials;
+  for (const Trial& trial : trials_) {
+    if (trial.history.plan().card == card) trials.push_back(&trial.history);
+  }
+  return trials;
+}
+
+std::optional<TrialPlanned> RunHistory::follow_up_for(const std::string& card) const {
+  const auto trials = trials_of(card);
+  for (const DeviceHistory* trial : trials) {
+    const auto control = control_for(trial->plan(), trial->outcome());
+    if (!control) continue;
+    const auto is_that = [&](const DeviceHistory* other) {
+      return !is_overridden(other->plan().job) && differ_only_in_override(other->plan(), *control);
+    };
+    if (std::ranges::none_of(trials, is_that)) return control;
+  }
+  return std::nullopt;
+}
+
+// Only another environment that the user named, or the control, is reason to risk it.
+bool RunHistory::would_hang_again(const DeviceHistory& trial) const {
+  const Job& job = trial.plan().job;
+  return !trial.has_started() && std::ranges::any_of(trials_of(trial.plan().card), [&](const DeviceHistory* other) {
+    const Job& hung = other->plan().job;
+    return other->result().has(FindingKind::hang) && hung.device.backend == job.device.backend &&
+           (hung.environment == job.environment || (job.purpose == Purpose::exploring && !is_overridden(hung)));
+  });
+}
+
+std::optional<Turn> RunHistory::next_turn(const std::string& card) const {
+  for (const auto& [name, history] : trials_) {
+    if (history.plan().card != card) continue;
+    if (const auto recovery = history.recovery()) return Turn{name, history.plan(), recovery};
+    if (!history.has_started() && !would_hang_again(history)) return Turn{name, history.plan(), std::nullopt};
+  }
+  return std::nullopt;
 }
 
 Result RunHistory::result() const {
   Result result = result_;
   if (!ended_)
     result.problems.emplace_back("the run has no end: it is still going, was killed, or the machine went down");
-  result.verdict = result.problems.empty() && !devices_.empty() ? Verdict::pass : Verdict::incomplete;
-  for (const DeviceHistory& device : devices_) {
-    result.devices.push_back(device.result(result.run));
-    result.verdict = std::max(result.verdict, result.devices.back().verdict);
+  for (const Trial& trial : trials_) {
+    result.devices.push_back(trial.history.result());
+    if (would_hang_again(trial.history)) result.devices.back().problems = {"it was left out, since the card had hung"};
   }
+  blame_overrides(result.devices);
+  result.safe_overrides = find_safe_overrides(result);
+
+  result.verdict = result.problems.empty() && !trials_.empty() ? Verdict::pass : Verdict::incomplete;
+  for (const DeviceResult& device : result.devices) {
+    if (device.counts) result.verdict = std::max(result.verdict, device.verdict);
+  }
+  if (result.explanation) result.conclusion = conclude(*result.explanation, result);
   return result;
 }
 

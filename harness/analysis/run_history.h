@@ -6,6 +6,12 @@
 
 namespace vramwalk {
 
+struct Turn {
+  std::string name;
+  TrialPlanned trial;
+  std::optional<Recovery> recovery;  // where it goes on after a fault
+};
+
 // A journal, folded into a result. A live run and a stored one take the same way.
 class RunHistory {
  public:
@@ -13,12 +19,25 @@ class RunHistory {
   [[nodiscard]] bool has_failed() const;
   [[nodiscard]] Result result() const;
 
-  // What the next worker on this device should do, if there is to be one. It follows from the journal alone.
-  [[nodiscard]] std::optional<Recovery> recovery_for(const std::string& device) const;
+  // The name under which the journal keeps the events of a trial that is planned now.
+  [[nodiscard]] std::string name_for(const TrialPlanned& trial) const;
+
+  // What a card does next follows from the journal alone: a trial that those so far call for is planned, and then
+  // a trial goes on after a fault, or the next one starts.
+  [[nodiscard]] std::optional<TrialPlanned> follow_up_for(const std::string& card) const;
+  [[nodiscard]] std::optional<Turn> next_turn(const std::string& card) const;
 
  private:
+  struct Trial {
+    std::string name;
+    DeviceHistory history;
+  };
+
+  [[nodiscard]] std::vector<const DeviceHistory*> trials_of(const std::string& card) const;
+  [[nodiscard]] bool would_hang_again(const DeviceHistory& trial) const;
+
   Result result_;
-  std::vector<DeviceHistory> devices_;
+  std::vector<Trial> trials_;
   bool ended_ = false;
 };
 

@@ -29,16 +29,61 @@ std::string slow_amount(const DeviceResult& device, Verdict verdict) {
   return format_bytes(bytes);
 }
 
+// For each card, the first of its trials with the worst verdict.
+std::vector<const DeviceResult*> worst_trials(const Result& result) {
+  std::vector<const DeviceResult*> worst;
+  for (const DeviceResult& trial : result.devices) {
+    if (!trial.counts) continue;
+    const auto card =
+        std::ranges::find(worst, trial.plan.card, [](const DeviceResult* each) { return each->plan.card; });
+    if (card == worst.end()) {
+      worst.push_back(&trial);
+    } else if (trial.verdict > (*card)->verdict) {
+      *card = &trial;
+    }
+  }
+  return worst;
+}
+
+std::string summarize_many(const std::vector<const DeviceResult*>& cards) {
+  std::vector<std::string> parts;
+  for (const auto& [verdict, phrase] : {std::pair{Verdict::fail, "failed"},
+                                        {Verdict::incomplete, "not fully tested"},
+                                        {Verdict::degraded, "degraded"},
+                                        {Verdict::pass, "passed"}}) {
+    std::vector<std::string> ids;
+    for (const DeviceResult* card : cards) {
+      if (card->verdict == verdict) ids.push_back(card->plan.card);
+    }
+    if (ids.empty()) continue;
+    parts.push_back(
+        fmt::format("{} {}{}", ids.size(), phrase, verdict == Verdict::pass ? "" : " (" + joined(ids) + ")"));
+  }
+  return fmt::format("of {} devices, {}", cards.size(), joined(parts));
+}
+
+std::string shortfall_of(const DeviceResult& device) {
+  if (device.has(FindingKind::target_mismatch))
+    return "cannot run that code: a target mismatch, and no fault of the card";
+  const auto limit = std::ranges::find(device.findings, FindingKind::host_limit, &Finding::kind);
+  if (limit != device.findings.end()) return "was held back by the host: " + limit->message;
+  return "was not fully tested: " + (device.problems.empty() ? "it did not finish" : device.problems.front());
+}
+
+}  // namespace
+
 std::string summarize(const DeviceResult& device) {
-  const std::string name = device.info.kind == MemoryKind::host ? "host memory" : device.info.id();
+  std::string name = device.info.kind == MemoryKind::host ? "host memory" : device.info.id();
+  if (const Environment& environment = device.plan.job.environment;
+      !environment.empty() && device.verdict != Verdict::pass) {
+    name += " with " + describe(environment);
+  }
   switch (device.verdict) {
     case Verdict::fail: return fmt::format("{} {}", name, failures_of(device));
     case Verdict::degraded:
       return fmt::format("{} returned the right data, but {} of it is slow", name,
                          slow_amount(device, Verdict::degraded));
-    case Verdict::incomplete:
-      return fmt::format("{} was not fully tested: {}", name,
-                         device.problems.empty() ? "it did not finish" : device.problems.front());
+    case Verdict::incomplete: return fmt::format("{} {}", name, shortfall_of(device));
     case Verdict::pass: break;
   }
   const std::string right =
@@ -48,29 +93,11 @@ std::string summarize(const DeviceResult& device) {
              : fmt::format("{}, and its slow {} is by design", right, slow_amount(device, Verdict::pass));
 }
 
-std::string summarize_many(const Result& result) {
-  std::vector<std::string> parts;
-  for (const auto& [verdict, phrase] : {std::pair{Verdict::fail, "failed"},
-                                        {Verdict::incomplete, "not fully tested"},
-                                        {Verdict::degraded, "degraded"},
-                                        {Verdict::pass, "passed"}}) {
-    std::vector<std::string> ids;
-    for (const DeviceResult& device : result.devices) {
-      if (device.verdict == verdict) ids.push_back(device.info.id());
-    }
-    if (ids.empty()) continue;
-    parts.push_back(
-        fmt::format("{} {}{}", ids.size(), phrase, verdict == Verdict::pass ? "" : " (" + joined(ids) + ")"));
-  }
-  return fmt::format("of {} devices, {}", result.devices.size(), joined(parts));
-}
-
-}  // namespace
-
 std::string summarize(const Result& result) {
   if (result.verdict == Verdict::incomplete && !result.problems.empty()) return result.problems.front() + ".";
-  if (result.devices.empty()) return "no GPU was found, so nothing was tested.";
-  return (result.devices.size() == 1 ? summarize(result.devices.front()) : summarize_many(result)) + ".";
+  const auto cards = worst_trials(result);
+  if (cards.empty()) return "no GPU was found, so nothing was tested.";
+  return (cards.size() == 1 ? summarize(*cards.front()) : summarize_many(cards)) + ".";
 }
 
 std::string describe_coverage(const DeviceResult& device) {

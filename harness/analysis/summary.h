@@ -9,6 +9,9 @@ namespace vramwalk {
 // The verdict as one plain sentence.
 std::string summarize(const Result& result);
 
+// What one trial came to, as a clause that starts with the device's name.
+std::string summarize(const DeviceResult& device);
+
 // "3794 MiB of 4096 MiB (92.6%)".
 std::string describe_coverage(const DeviceResult& device);
 

@@ -12,12 +12,15 @@ namespace vramwalk {
 struct RunArguments {
   std::string suite = "quick";
   std::vector<std::string> devices;
+  std::vector<std::string> environments;
   std::optional<std::string> out;
   RunOptions options;
 };
 
 int list_command(bool json);
 int run_command(const RunArguments& arguments, bool json);
+int explain_command(const std::string& log, bool json);
+int repro_command(const std::string& log, const RunArguments& arguments, bool json);
 int suites_command(const std::optional<std::string>& suite, bool json);
 int report_command(const std::string& folder, bool json);
 

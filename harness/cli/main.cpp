@@ -1,7 +1,7 @@
 // The command line. This is the only file that sees CLI11.
 #include <fmt/core.h>
-
 #include <CLI/CLI.hpp>
+
 #include <random>
 #include <span>
 
@@ -43,15 +43,32 @@ bool parse_is_json(const std::string& text) {
   throw InputError(fmt::format("unknown format '{}'; {}", text, suggestion(text, {"text", "json"})));
 }
 
+void add_suite_options(CLI::App& run, RunArguments& arguments) {
+  run.add_option("SUITE", arguments.suite, "A built-in suite or a TOML file (default: quick)")->type_name("");
+  run.add_option("--test", arguments.options.only_tests, "Run only this test of the suite; repeatable")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
+  const auto store = [&settings = arguments.options.settings](const std::vector<std::string>& texts) {
+    for (const std::string& text : texts) {
+      const size_t equals = text.find('=');
+      if (equals == std::string::npos)
+        throw InputError(fmt::format("--set: '{}' is not KEY=VALUE; write it like at=2GiB", text));
+      settings[text.substr(0, equals)] = text.substr(equals + 1);
+    }
+  };
+  run.add_option_function<std::vector<std::string>>("--set", store, "Set a key in every test that takes it; repeatable")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+}
+
 void add_run_options(CLI::App& run, RunArguments& arguments) {
   RunOptions& options = arguments.options;
-  run.add_option("SUITE", arguments.suite, "A built-in suite or a TOML file (default: quick)")->type_name("");
   run.add_option("--device", arguments.devices,
                  "cuda:0, hip:1, host, a PCI address or a UUID; repeatable (default: every GPU)")
       ->type_name("DEVICE")
       ->allow_extra_args(false);
-  run.add_option("--test", options.only_tests, "Run only this test of the suite; repeatable")
-      ->type_name("NAME")
+  run.add_option("--env", arguments.environments, "Run once with each value; unset is one. Several multiply")
+      ->type_name("NAME=A,B")
       ->allow_extra_args(false);
   add_parsed(run, "--size", "SIZE", options.size, parse_size, "Take only this much: 3.5GiB, or 90% of what is free");
   add_parsed(run, "--range", "BEGIN-END", options.range, parse_range, "Test only these offsets, such as 3GiB-3.5GiB");
@@ -98,7 +115,18 @@ int dispatch(std::vector<std::string> words, bool& json) {
   RunArguments arguments;
   arguments.options.seed = std::random_device()();
   CLI::App* const run = add_command("run", "Test memory", "run quick --device cuda:0 --duration 10m");
+  add_suite_options(*run, arguments);
   add_run_options(*run, arguments);
+
+  std::string log;
+  CLI::App* const explain =
+      add_command("explain", "Name the likely causes of the errors in a log; touches no GPU", "explain train.log");
+  CLI::App* const repro =
+      add_command("repro", "Explain a log, run the suites that tell its causes apart, and conclude", "repro train.log");
+  for (CLI::App* const command : {explain, repro}) {
+    command->add_option("LOG", log, "A file, or - for standard input")->required()->type_name("");
+  }
+  add_run_options(*repro, arguments);
 
   std::optional<std::string> suite;
   CLI::App* const suites =
@@ -127,6 +155,8 @@ int dispatch(std::vector<std::string> words, bool& json) {
 
   if (list->parsed()) return list_command(json);
   if (run->parsed()) return run_command(arguments, json);
+  if (explain->parsed()) return explain_command(log, json);
+  if (repro->parsed()) return repro_command(log, arguments, json);
   if (suites->parsed()) return suites_command(suite, json);
   if (report->parsed()) return report_command(folder, json);
   throw InputError(

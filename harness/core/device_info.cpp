@@ -1,5 +1,9 @@
 #include "core/device_info.h"
 
+#include <fmt/core.h>
+
+#include "core/text.h"
+
 namespace vramwalk {
 
 const char* name_of(MemoryKind kind) {
@@ -13,6 +17,30 @@ const char* name_of(MemoryKind kind) {
 
 std::string DeviceInfo::id() const {
   return kind == MemoryKind::host ? backend : backend + ":" + std::to_string(ordinal);
+}
+
+bool is_same_card(const DeviceInfo& one, const DeviceInfo& other) {
+  return one.pci == other.pci && (one.uuid == other.uuid || one.uuid.empty() || other.uuid.empty());
+}
+
+std::string vendor_of(const DeviceInfo& device) {
+  if (device.backend == "cuda") return "NVIDIA";
+  return device.backend == "hip" ? "AMD" : "";
+}
+
+std::optional<std::string> as_pci_address(std::string_view name) {
+  const auto slot_and_function = split(name, '.');
+  auto fields = split(slot_and_function[0], ':');
+  if (slot_and_function.size() > 2 || fields.size() < 2 || fields.size() > 3) return std::nullopt;
+  if (fields.size() == 2) fields.insert(fields.begin(), "0");
+  fields.push_back(slot_and_function.size() == 2 ? slot_and_function[1] : "0");
+  std::vector<u64> numbers;
+  for (const std::string_view field : fields) {
+    const auto number = whole_number(field, 16);
+    if (!number) return std::nullopt;
+    numbers.push_back(*number);
+  }
+  return fmt::format("{:04x}:{:02x}:{:02x}.{:x}", numbers[0], numbers[1], numbers[2], numbers[3]);
 }
 
 }  // namespace vramwalk

@@ -25,10 +25,20 @@ struct DeviceInfo {
   u32 compute_units = 1;
   std::optional<bool> display{};  // whether it drives one; nothing where there is no way to tell
   std::optional<double> link_gbps{};
+  std::string chip{};  // of an AMD card: the true target, which no override changes
 
   // What --device calls it: cuda:0, hip:1, host.
   [[nodiscard]] std::string id() const;
 };
+
+// In one spelling. nvidia-smi writes the domain with eight digits, and lspci leaves it out.
+std::optional<std::string> as_pci_address(std::string_view name);
+
+// NVIDIA or AMD; empty for any other.
+std::string vendor_of(const DeviceInfo& device);
+
+// By what both know of the PCI address and the UUID.
+bool is_same_card(const DeviceInfo& one, const DeviceInfo& other);
 
 // A back end that offers no device.
 struct MissingBackend {

@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "core/bad_range.h"
+#include "core/explanation.h"
+#include "core/host_limit.h"
 #include "core/job.h"
 
 namespace vramwalk {
@@ -49,14 +51,36 @@ struct RunStarted {
   std::string version;
   std::string time;
   std::string suite_name;
-  SuiteSource suite;
-  std::vector<std::string> tests;
-  RunOptions options;
+  u64 seed = 0;
+};
+
+// A trial is one suite on one device in one environment. A card's trials run one after another.
+struct TrialPlanned {
+  Job job;
+  std::string card;  // the id of the device whose turn it waits for
+  std::string suite_name{};
+  std::vector<std::string> tests{};
+  std::optional<double> duration{};
+  std::string if_clean{};
+};
+
+struct TrialStarted {};
+
+// The run is to reproduce this log.
+struct LogExplained {
+  Explanation explanation;
+};
+
+// Worth telling, and no reason to doubt the verdict.
+struct Note {
+  std::string message;
 };
 
 struct DeviceFound {
   DeviceInfo info;
 };
+
+struct KernelsLoaded {};
 
 struct ArenaTaken {
   std::string image;
@@ -116,6 +140,15 @@ struct SizeTried {
   u64 largest_bytes = 0;  // that can be allocated
 };
 
+struct HostLimitsRead {
+  std::vector<HostLimit> limits;
+};
+
+// The host, not the card, stood in the way.
+struct HostLimitReached {
+  std::string message;
+};
+
 // Something asked for could not be done or proved.
 struct Problem {
   std::string message;
@@ -128,7 +161,7 @@ struct DeviceFailed {
 
 struct WorkerFinished {};
 
-enum class Ending : std::uint8_t { exited, aborted, killed, hung, silent, stopped };
+enum class Ending : std::uint8_t { exited, aborted, crashed, killed, hung, silent, stopped };
 
 struct WorkerEnded {
   Ending ending = Ending::exited;
@@ -146,14 +179,15 @@ struct RunEnded {
 
 using Event = std::variant<RunStarted, MissingBackend, DeviceFound, ArenaTaken, TestStarted, TestFinished, Progress,
                            ErrorsFound, CountersCorrupted, SpeedsMeasured, RatesMeasured, LatenciesMeasured, SizeTried,
-                           Problem, DeviceFailed, WorkerFinished, WorkerEnded, WorkerRestarted, RunEnded>;
+                           Problem, DeviceFailed, WorkerFinished, WorkerEnded, WorkerRestarted, RunEnded, TrialPlanned,
+                           TrialStarted, LogExplained, Note, KernelsLoaded, HostLimitsRead, HostLimitReached>;
 
 using EventSink = std::function<void(const Event&)>;
 
 // One line of the journal.
 struct Record {
   double seconds = 0;
-  std::string device;  // empty for the run as a whole
+  std::string device;  // the trial: a device's id, with "#2" and so on after its first; empty for the run as a whole
   Event event;
 };
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/device_info.h"
+#include "core/gfx_targets.h"
 #include "core/suite.h"
 #include "core/units.h"
 
@@ -23,7 +24,8 @@ struct RunOptions {
   double min_coverage = 0.5;
   bool fail_fast = false;
   ImageChoice image = ImageChoice::automatic;
-  std::vector<std::string> only_tests;  // all, where empty
+  std::vector<std::string> only_tests;          // all, where empty
+  std::map<std::string, std::string> settings;  // each replaces that key in every test that takes it
 };
 
 // A suite's own duration is for the whole of it.
@@ -53,6 +55,10 @@ struct Recovery {
   double elapsed_seconds = 0;
 };
 
+// Why a suite is run: the user asked for it; it tries a value of the override unasked; or it repeats without
+// the override what went wrong with one.
+enum class Purpose : std::uint8_t { asked, exploring, control };
+
 // What one worker process is to do: list a back end's devices, or (given a suite) test one of them.
 struct Job {
   DeviceInfo device;
@@ -60,6 +66,16 @@ struct Job {
   RunOptions options{};
   u32 host_memory_users = 1;  // workers of this run that take their arena from the host's memory
   Recovery recovery{};
+  Environment environment{};
+  Purpose purpose = Purpose::asked;
 };
+
+// Whether HIP is told that the card is another chip than it is.
+inline bool is_overridden(const Job& job) {
+  return job.device.backend == "hip" && std::ranges::any_of(job.environment, [&](const Variable& variable) {
+           return is_override_variable(variable.name) && variable.value &&
+                  target_named_by(*variable.value) != job.device.chip;
+         });
+}
 
 }  // namespace vramwalk

@@ -14,6 +14,34 @@ std::optional<u64> first_size(const std::vector<SizeStep>& sizes, SizeOutcome ou
 std::optional<u64> DeviceResult::first_failing_size() const { return first_size(sizes, SizeOutcome::failed); }
 std::optional<u64> DeviceResult::first_slow_size() const { return first_size(sizes, SizeOutcome::slow); }
 
+bool DeviceResult::has(FindingKind kind) const {
+  return std::ranges::find(findings, kind, &Finding::kind) != findings.end();
+}
+
+const char* name_of(TrialOutcome outcome) {
+  switch (outcome) {
+    case TrialOutcome::absent: return "absent";
+    case TrialOutcome::not_loaded: return "not-loaded";
+    case TrialOutcome::unfinished: return "unfinished";
+    case TrialOutcome::crashed: return "crashed";
+    case TrialOutcome::hung: return "hung";
+    case TrialOutcome::faulted: return "faulted";
+    case TrialOutcome::wrong_data: return "wrong-data";
+    case TrialOutcome::passed: return "passed";
+    case TrialOutcome::not_run: break;
+  }
+  return "not-run";
+}
+
+const char* name_of(Reproduction outcome) {
+  switch (outcome) {
+    case Reproduction::reproduced: return "reproduced";
+    case Reproduction::not_reproduced: return "not-reproduced";
+    case Reproduction::inconclusive: break;
+  }
+  return "inconclusive";
+}
+
 const char* name_of(Verdict verdict) {
   switch (verdict) {
     case Verdict::pass: return "pass";
@@ -30,6 +58,8 @@ const char* name_of(FindingKind kind) {
     case FindingKind::fault: return "fault";
     case FindingKind::hang: return "hang";
     case FindingKind::slow: return "slow";
+    case FindingKind::target_mismatch: return "target-mismatch";
+    case FindingKind::host_limit: return "host-limit";
     case FindingKind::corruption: break;
   }
   return "corruption";
@@ -65,6 +95,8 @@ int exit_code_of(Verdict verdict) {
 }
 
 Verdict verdict_of(const Finding& finding) {
+  if (finding.kind == FindingKind::target_mismatch || finding.kind == FindingKind::host_limit)
+    return Verdict::incomplete;
   if (!finding.slowness) return Verdict::fail;
   return finding.slowness->expected ? Verdict::pass : Verdict::degraded;
 }

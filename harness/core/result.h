@@ -13,7 +13,15 @@ enum class Verdict : std::uint8_t { pass, degraded, incomplete, fail };
 
 inline constexpr int kExitBadInput = 2;
 
-enum class FindingKind : std::uint8_t { corruption, counter_corruption, fault, hang, slow };
+enum class FindingKind : std::uint8_t {
+  corruption,
+  counter_corruption,
+  fault,
+  hang,
+  slow,
+  target_mismatch,
+  host_limit
+};
 
 struct Slowness {
   double gbps = 0;
@@ -41,8 +49,26 @@ struct TestResult {
   TestFinished totals;
 };
 
+// How far a trial got, or what ended it.
+enum class TrialOutcome : std::uint8_t {
+  not_run,
+  absent,
+  not_loaded,
+  unfinished,
+  crashed,
+  hung,
+  faulted,
+  wrong_data,
+  passed
+};
+
+// Of one trial.
 struct DeviceResult {
   DeviceInfo info;
+  TrialPlanned plan;
+  TrialOutcome outcome = TrialOutcome::not_run;
+  bool loaded = false;  // the kernels
+  bool counts = true;   // towards the run's verdict
   Verdict verdict = Verdict::incomplete;
   std::optional<ArenaTaken> arena;
   std::vector<Range> tested;
@@ -61,10 +87,26 @@ struct DeviceResult {
   std::vector<std::string> clues;  // what the findings have in common
   std::optional<u64> real_capacity_bytes;
   u64 restarts = 0;
+  std::vector<HostLimit> host_limits;
+  std::vector<std::string> notes;
 
   [[nodiscard]] u64 tested_bytes() const { return total_bytes(tested); }
+  [[nodiscard]] bool appeared() const { return outcome > TrialOutcome::absent; }
+  [[nodiscard]] bool passed_self_check() const {
+    return !tests.empty() && tests.front().status == TestStatus::finished;
+  }
+  [[nodiscard]] bool has(FindingKind kind) const;
   [[nodiscard]] std::optional<u64> first_failing_size() const;
   [[nodiscard]] std::optional<u64> first_slow_size() const;
+};
+
+// The values of HSA_OVERRIDE_GFX_VERSION under which one card passed.
+struct SafeOverrides {
+  std::string card;
+  std::string chip;
+  std::vector<std::string> values{};  // "unset" among them
+  std::optional<std::string> recommended{};
+  std::string advice{};
 };
 
 struct Result {
@@ -74,6 +116,10 @@ struct Result {
   std::vector<DeviceResult> devices;
   std::vector<MissingBackend> missing_backends;
   std::vector<std::string> problems;
+  std::vector<std::string> notes;
+  std::vector<SafeOverrides> safe_overrides;
+  std::optional<Explanation> explanation;
+  std::optional<Conclusion> conclusion;
 };
 
 // What `list` shows.
@@ -81,11 +127,15 @@ struct Inventory {
   std::vector<DeviceInfo> gpus;
   std::optional<DeviceInfo> host;
   std::vector<MissingBackend> missing_backends;
+  Environment kept_overrides;  // inherited, and harmless
+  std::vector<std::string> notes;
 };
 
 const char* name_of(Verdict verdict);
 const char* name_of(FindingKind kind);
 const char* name_of(TestStatus status);
+const char* name_of(TrialOutcome outcome);
+const char* name_of(Reproduction outcome);
 const char* name_of(SizeOutcome outcome);
 int exit_code_of(Verdict verdict);
 Verdict verdict_of(const Finding& finding);

@@ -21,15 +21,18 @@ Setting read_setting(std::string_view origin, std::string_view key, const toml::
   refuse_suite_line(origin, line_of(node), fmt::format("'{}' must be a quoted string or a whole number", key));
 }
 
+bool read_switch(std::string_view origin, std::string_view key, const toml::node& node) {
+  if (const auto* value = node.as_boolean()) return value->get();
+  refuse_suite_line(origin, line_of(node), fmt::format("'{}' must be true or false, without quotes", key));
+}
+
 TestSpec read_test(std::string_view origin, const toml::table& table) {
   TestSpec test;
   for (const auto& [key, node] : table) {
     if (key != "repeat") {
       test.settings.emplace(key.str(), read_setting(origin, key.str(), node));
-    } else if (const auto* repeat = node.as_boolean()) {
-      test.repeat = repeat->get();
     } else {
-      refuse_suite_line(origin, line_of(node), "'repeat' must be true or false, without quotes");
+      test.repeat = read_switch(origin, key.str(), node);
     }
   }
   auto probe = test.settings.extract("probe");
@@ -70,7 +73,7 @@ toml::table read_toml(const SuiteSource& source) {
 }  // namespace
 
 void refuse_suite_line(std::string_view origin, u32 line, std::string_view why) {
-  throw InputError(fmt::format("{}:{}: {}", origin, line, why));
+  throw InputError(line == 0 ? fmt::format("--set: {}", why) : fmt::format("{}:{}: {}", origin, line, why));
 }
 
 Suite parse_suite(const SuiteSource& source) {
@@ -84,6 +87,10 @@ Suite parse_suite(const SuiteSource& source) {
       suite.name = read_setting(suite.origin, key, node).value;
     } else if (key == "description") {
       suite.description = read_setting(suite.origin, key, node).value;
+    } else if (key == "if_clean") {
+      suite.if_clean = read_setting(suite.origin, key, node).value;
+    } else if (key == "try_overrides") {
+      suite.tries_overrides = read_switch(suite.origin, key, node);
     } else if (key == "duration") {
       const Setting duration = read_setting(suite.origin, key, node);
       try {
@@ -92,7 +99,8 @@ Suite parse_suite(const SuiteSource& source) {
         refuse_suite_line(suite.origin, duration.line, fmt::format("duration: {}", error.what()));
       }
     } else {
-      const std::string hint = suggestion(key, {"name", "description", "duration", "test"});
+      const std::string hint =
+          suggestion(key, {"name", "description", "duration", "if_clean", "try_overrides", "test"});
       refuse_suite_line(suite.origin, line_of(node), fmt::format("unknown key '{}'; {}", key.str(), hint));
     }
   }

@@ -19,7 +19,7 @@ inline constexpr const char* kNarrowingName = "narrowing";
 
 struct Setting {
   std::string value;
-  u32 line = 0;
+  u32 line = 0;  // zero where it comes from --set
 };
 
 // One [[test]] table. Which settings are valid is for the probe to say.
@@ -41,6 +41,8 @@ struct Suite {
   std::string name;
   std::string description;
   std::optional<double> duration;
+  std::string if_clean;  // what a pass means
+  bool tries_overrides = false;
   std::vector<TestSpec> tests;
 };
 

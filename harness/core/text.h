@@ -20,6 +20,9 @@ std::optional<u64> whole_number(std::string_view text, int base = 10);
 // One line that is safe for a terminal: control characters and invalid UTF-8 become \xNN.
 std::string printable(std::string_view text);
 
+// Quoted where a shell needs it.
+std::string shell_word(std::string_view text);
+
 // "1 range", "2 ranges".
 std::string counted(u64 count, std::string_view noun);
 

@@ -1,7 +1,8 @@
 #include "core/wire.h"
 
-#include <array>
 #include <nlohmann/json.hpp>
+
+#include <array>
 
 template <class Value>
 struct nlohmann::adl_serializer<std::optional<Value>> {
@@ -32,6 +33,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Signature, {{Signature::unknown, "unknown"},
                                          {Signature::retention, "retention"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(Ending, {{Ending::exited, "exited"},
                                       {Ending::aborted, "aborted"},
+                                      {Ending::crashed, "crashed"},
                                       {Ending::killed, "killed"},
                                       {Ending::hung, "hung"},
                                       {Ending::silent, "silent"},
@@ -40,24 +42,37 @@ NLOHMANN_JSON_SERIALIZE_ENUM(SizeOutcome, {{SizeOutcome::unfinished, "unfinished
                                            {SizeOutcome::right, "right"},
                                            {SizeOutcome::slow, "slow"},
                                            {SizeOutcome::failed, "failed"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Purpose, {{Purpose::asked, "asked"},
+                                       {Purpose::exploring, "exploring"},
+                                       {Purpose::control, "control"}})
 VRAMWALK_FIELDS(Range, begin, end)
 VRAMWALK_FIELDS(Size, bytes, share)
 VRAMWALK_FIELDS(Sample, offset, expected, read, reread)
 VRAMWALK_FIELDS(BadRange, range, errors, bit_errors, signature, scattered, alias_distance, samples, positions, test,
                 round)
 VRAMWALK_FIELDS(DeviceInfo, backend, ordinal, name, pci, uuid, target, driver, kind, memory_bytes, cache_bytes,
-                compute_units, display, link_gbps)
+                compute_units, display, link_gbps, chip)
 VRAMWALK_FIELDS(SuiteSource, origin, text)
 VRAMWALK_FIELDS(RunOptions, size, range, duration, seed, hang_timeout, setup_timeout, min_coverage, fail_fast, image,
-                only_tests)
+                only_tests, settings)
 VRAMWALK_FIELDS(Leg, range, descending)
 VRAMWALK_FIELDS(Recovery, scout, suspect, avoid, finished_tests, elapsed_seconds)
-VRAMWALK_FIELDS(Job, device, suite, options, host_memory_users, recovery)
+VRAMWALK_FIELDS(Variable, name, value)
+VRAMWALK_FIELDS(Job, device, suite, options, host_memory_users, recovery, environment, purpose)
+VRAMWALK_FIELDS(Evidence, line, text, meaning)
+VRAMWALK_FIELDS(Cause, cause, gpu, weight, title, line_count, lines, evidence, cannot_prove, next_step, suite)
+VRAMWALK_FIELDS(Explanation, lines_read, causes, facts)
+VRAMWALK_FIELDS(HostLimit, name, limit_bytes, room_bytes)
 VRAMWALK_FIELDS(LatencyBin, range, nanoseconds)
 VRAMWALK_FIELDS(SizeStep, bytes, outcome, gbps, in_cache)
 VRAMWALK_FIELDS(SpeedBin, range, gbps, share, slow)
 VRAMWALK_FIELDS(Rate, name, gbps)
-VRAMWALK_FIELDS(RunStarted, format, version, time, suite_name, suite, tests, options)
+VRAMWALK_FIELDS(RunStarted, format, version, time, suite_name, seed)
+VRAMWALK_FIELDS(TrialPlanned, job, card, suite_name, tests, duration, if_clean)
+VRAMWALK_FIELDS(LogExplained, explanation)
+VRAMWALK_FIELDS(Note, message)
+VRAMWALK_FIELDS(HostLimitsRead, limits)
+VRAMWALK_FIELDS(HostLimitReached, message)
 VRAMWALK_FIELDS(MissingBackend, backend, cause, reason, remedy)
 VRAMWALK_FIELDS(DeviceFound, info)
 VRAMWALK_FIELDS(ArenaTaken, image, free_bytes, headroom_bytes, arena_bytes, range)
@@ -77,8 +92,14 @@ VRAMWALK_FIELDS(WorkerEnded, ending, message, output)
 VRAMWALK_FIELDS(RunEnded, stopped_by)
 #undef VRAMWALK_FIELDS
 
-void to_json(json& out, const WorkerFinished& /*event*/) { out = json::object(); }
-void from_json(const json& /*in*/, WorkerFinished& /*event*/) {}
+template <class Signal>
+  requires std::is_empty_v<Signal>
+void to_json(json& out, const Signal& /*event*/) {
+  out = json::object();
+}
+template <class Signal>
+  requires std::is_empty_v<Signal>
+void from_json(const json& /*in*/, Signal& /*event*/) {}
 // NOLINTEND(misc-use-internal-linkage, modernize-avoid-c-arrays, modernize-type-traits, misc-const-correctness)
 
 namespace {
@@ -97,6 +118,13 @@ constexpr EventKind kind(std::string_view name) {
 
 constexpr std::array kEventKinds{
     kind<RunStarted>("run-started"),
+    kind<LogExplained>("log-explained"),
+    kind<Note>("note"),
+    kind<TrialPlanned>("trial-planned"),
+    kind<TrialStarted>("trial-started"),
+    kind<KernelsLoaded>("kernels-loaded"),
+    kind<HostLimitsRead>("host-limits-read"),
+    kind<HostLimitReached>("host-limit-reached"),
     kind<MissingBackend>("backend-missing"),
     kind<DeviceFound>("device-found"),
     kind<ArenaTaken>("arena-taken"),

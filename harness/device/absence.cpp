@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "core/gfx_targets.h"
 #include "device/driver.h"
+#include "device/sysfs.h"
 #include "os/files.h"
 
 namespace vramwalk {
@@ -58,12 +60,19 @@ MissingBackend explain_hip_absence(abi::Status status) {
     if (const auto value = os::environment(variable); value && !value->empty())
       return hidden_by("hip", variable, *value);
   }
-  if (const auto value = os::environment("HSA_OVERRIDE_GFX_VERSION")) {
-    return {"hip", "hidden", fmt::format("no device appears with HSA_OVERRIDE_GFX_VERSION set to '{}'", *value),
-            "Unset it: ROCm drops a GPU whose override is malformed or names no chip, and vramwalk needs none."};
+  if (const auto value = os::environment(kOverrideVariable)) {
+    const std::string unknown =
+        fmt::format("no device appears with {}={}, which this ROCm may not know", kOverrideVariable, *value);
+    return {"hip", "hidden", why_override_hides_gpus({kOverrideVariable, value}).value_or(unknown), "Unset it."};
   }
   if (status != abi::kNoDevice && status != abi::kInvalidDevice) {
     return failed_to_start("hip", status, "Look at rocminfo and at the kernel log (dmesg).");
+  }
+  if (const auto nodes = kfd_nodes(); !nodes.empty() && !nodes.front().target.empty()) {
+    return {"hip", "no-device",
+            fmt::format("the kernel has a {}, but the runtime finds no device", nodes.front().target),
+            "This ROCm may not know the chip: `vramwalk run gfx-override` tries its relatives. Or /dev/dri/renderD* is "
+            "closed to this user."};
   }
   return {"hip", "no-device", "the runtime finds no device",
           "Check that rocminfo shows the card: this ROCm may not know it, or /dev/dri/renderD* may be closed to this "

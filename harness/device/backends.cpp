@@ -14,29 +14,41 @@ std::unique_ptr<Driver> load_driver(const std::string& backend) {
   throw std::invalid_argument("there is no back end called " + backend);
 }
 
+std::vector<DeviceInfo> devices_of(const Driver& driver) {
+  std::vector<DeviceInfo> devices;
+  for (int ordinal = 0, count = driver.device_count(); ordinal < count; ++ordinal)
+    devices.push_back(driver.describe(ordinal));
+  return devices;
+}
+
+// A card that an override hides, or that has left the bus, passes its number on to the next one.
+DeviceInfo find_again(const DeviceInfo& listed, std::vector<DeviceInfo> present) {
+  std::erase_if(present, [&](const DeviceInfo& each) { return !is_same_card(listed, each); });
+  if (present.empty()) throw std::runtime_error(listed.id() + " does not appear in this worker");
+  // Parts of one card can share its address and its UUID.
+  const auto same_number = std::ranges::find(present, listed.ordinal, &DeviceInfo::ordinal);
+  return same_number == present.end() ? present.front() : *same_number;
+}
+
 }  // namespace
 
 std::vector<std::string> backend_names() { return {"cuda", "hip", "host"}; }
 
 std::vector<DeviceInfo> list_devices(const std::string& backend) {
   if (backend == "host") return {describe_host()};
-  const auto driver = load_driver(backend);
-  std::vector<DeviceInfo> devices;
-  for (int ordinal = 0, count = driver->device_count(); ordinal < count; ++ordinal) {
-    devices.push_back(driver->describe(ordinal));
-  }
-  return devices;
+  return devices_of(*load_driver(backend));
 }
 
-std::unique_ptr<Device> open_device(const DeviceInfo& listed, ImageChoice image) {
-  if (listed.backend == "host") return open_host(listed);
-  auto driver = load_driver(listed.backend);
-  // A card that has left the bus since the listing would pass its number on to the next one.
-  const DeviceInfo found = driver->describe(listed.ordinal);
-  if (found.pci != listed.pci || found.uuid != listed.uuid) {
-    throw std::runtime_error(listed.id() + " is no longer the card that was listed a moment ago");
+std::unique_ptr<Device> open_device(const DeviceInfo& listed, ImageChoice image,
+                                    const std::function<void(const DeviceInfo&)>& on_found) {
+  if (listed.backend == "host") {
+    on_found(listed);
+    return open_host(listed);
   }
-  return open_gpu(std::move(driver), listed, image);
+  auto driver = load_driver(listed.backend);
+  const DeviceInfo found = find_again(listed, devices_of(*driver));
+  on_found(found);
+  return open_gpu(std::move(driver), found, image);
 }
 
 }  // namespace vramwalk

@@ -27,6 +27,8 @@ std::vector<std::string> backend_names();
 // Never empty: throws BackendUnavailable instead.
 std::vector<DeviceInfo> list_devices(const std::string& backend);
 
-std::unique_ptr<Device> open_device(const DeviceInfo& listed, ImageChoice image);
+// Finds the listed card again, whatever its number in this process, and tells `on_found` before it loads the kernels.
+std::unique_ptr<Device> open_device(const DeviceInfo& listed, ImageChoice image,
+                                    const std::function<void(const DeviceInfo&)>& on_found);
 
 }  // namespace vramwalk

@@ -62,6 +62,8 @@ class Cuda final : public Driver {
     call(own_.set_context, context);
   }
 
+  void leave(int ordinal) override { call(own_.release_context, handle_of(ordinal)); }
+
   [[nodiscard]] std::vector<Image> images_for(const DeviceInfo& device, ImageChoice choice) const override {
     const u64 card = capability_of(device.target);
     std::vector<Image> images;

@@ -28,8 +28,9 @@ class Driver {
 
   [[nodiscard]] virtual DeviceInfo describe(int ordinal) const = 0;
 
-  // Makes the device the current one, for the rest of the process.
+  // Makes the device the current one, with a context; and destroys that context.
   virtual void select(int ordinal) = 0;
+  virtual void leave(int ordinal) = 0;
 
   // The built-in images to try, best first. Throws where there is none.
   [[nodiscard]] virtual std::vector<Image> images_for(const DeviceInfo& device, ImageChoice choice) const = 0;

@@ -51,12 +51,14 @@ using Uuid = std::array<unsigned char, 16>;
 // The rest: our name, the symbol, the parameters, and whether every supported version has it.
 #define VRAMWALK_CUDA_ENTRY_POINTS(X)                               \
   X(retain_context, cuDevicePrimaryCtxRetain, (Handle*, int), true) \
+  X(release_context, cuDevicePrimaryCtxRelease, (int), true)        \
   X(set_context, cuCtxSetCurrent, (Handle), true)                   \
   X(device_uuid, cuDeviceGetUuid, (Uuid*, int), false)              \
   X(instance_uuid, cuDeviceGetUuid_v2, (Uuid*, int), false)
 
 #define VRAMWALK_HIP_ENTRY_POINTS(X)                           \
   X(set_device, hipSetDevice, (int), true)                     \
+  X(reset_device, hipDeviceReset, (), true)                    \
   X(device_uuid, hipDeviceGetUuid, (Uuid*, int), false)        \
   X(properties_5, hipGetDeviceProperties, (void*, int), false) \
   X(properties_6, hipGetDevicePropertiesR0600, (void*, int), false)

@@ -27,13 +27,11 @@ u32 blocks_with_work(const Walk& walk) {
 class GpuDevice final : public Device {
  public:
   GpuDevice(std::unique_ptr<Driver> driver, DeviceInfo info, ImageChoice choice)
-      : driver_(std::move(driver)), info_(std::move(info)), module_(nullptr, api().unload_module.call) {
-    driver_->select(info_.ordinal);
-    load_best_image(choice);
-    for (const char* name : kKernelNames) kernels_.push_back(find_kernel(name));
-    // Events may take device memory, of which there is none left later.
-    constexpr size_t kUsualEvents = 32;
-    ensure_events(kUsualEvents);
+      : driver_(std::move(driver)),
+        info_(std::move(info)),
+        choice_(choice),
+        module_(nullptr, api().unload_module.call) {
+    set_up_context();
   }
 
   [[nodiscard]] const DeviceInfo& info() const override { return info_; }
@@ -62,6 +60,14 @@ class GpuDevice final : public Device {
     if (status == abi::kOutOfMemory) return {};
     driver_->check(status, api().allocate_pinned.symbol);
     return {static_cast<std::byte*>(memory), api().release_pinned.call};
+  }
+
+  void renew_context() override {
+    events_.clear();
+    kernels_.clear();
+    module_.reset();
+    driver_->leave(info_.ordinal);
+    set_up_context();
   }
 
   void write(Place to, std::span<const std::byte> bytes) override {
@@ -99,9 +105,18 @@ class GpuDevice final : public Device {
 
   [[nodiscard]] const abi::SharedApi& api() const { return driver_->api(); }
 
-  void load_best_image(ImageChoice choice) {
+  void set_up_context() {
+    driver_->select(info_.ordinal);
+    load_best_image();
+    for (const char* name : kKernelNames) kernels_.push_back(find_kernel(name));
+    // Events may take device memory, of which there is none left later.
+    constexpr size_t kUsualEvents = 32;
+    ensure_events(kUsualEvents);
+  }
+
+  void load_best_image() {
     std::vector<std::string> refusals;
-    for (const Image& image : driver_->images_for(info_, choice)) {
+    for (const Image& image : driver_->images_for(info_, choice_)) {
       abi::Handle module = nullptr;
       const abi::Status status = api().load_module.call(&module, image.bytes.data());
       if (status == abi::kSuccess) {
@@ -165,6 +180,7 @@ class GpuDevice final : public Device {
 
   std::unique_ptr<Driver> driver_;
   DeviceInfo info_;
+  ImageChoice choice_;
   std::string image_;
   OwnedHandle module_;
   std::vector<Kernel> kernels_;

@@ -65,6 +65,7 @@ class Hip final : public Driver {
 
     // The runtime's target follows HSA_OVERRIDE_GFX_VERSION; the kernel's does not.
     const KfdNode node = find_kfd_node(info.pci).value_or(KfdNode{});
+    info.chip = node.target;
     const std::string chip = node.target.empty() ? info.target : node.target;
     const bool integrated = attribute(ordinal, abi::hip::kIntegrated) != 0 || is_apu(chip);
     info.kind = integrated ? MemoryKind::integrated : MemoryKind::discrete;
@@ -75,6 +76,8 @@ class Hip final : public Driver {
   }
 
   void select(int ordinal) override { call(own_.set_device, ordinal); }
+
+  void leave(int /*ordinal*/) override { call(own_.reset_device); }
 
   [[nodiscard]] std::vector<Image> images_for(const DeviceInfo& device, ImageChoice /*choice*/) const override {
     const auto image = std::ranges::find(built_in_images(), device.target, &Image::target);

@@ -52,16 +52,24 @@ std::optional<double> link_gbps_of(const std::string& pci) {
   return ratio(*transfers * lanes.value_or(0), 8);
 }
 
-std::optional<KfdNode> find_kfd_node(const std::string& pci) {
+std::vector<KfdNode> kfd_nodes() {
+  std::vector<KfdNode> nodes;
   for (const os::Path& node : os::entries_of(os::system_path("/sys/class/kfd/kfd/topology/nodes"))) {
     // In a container, other people's GPUs cannot be read.
     const std::string properties = os::read_attribute(node / "properties").value_or("");
-    if (os::number_after(properties, "simd_count").value_or(0) == 0 || !pci.starts_with(pci_slot_of(properties)))
-      continue;
+    if (os::number_after(properties, "simd_count").value_or(0) == 0) continue;
     const u64 version = os::number_after(properties, "gfx_target_version").value_or(0);
-    return KfdNode{
-        version == 0 ? "" : fmt::format("gfx{}{:x}{:x}", version / 10000, version / 100 % 100, version % 100),
-        level_3_bytes_of(node)};
+    const std::string bank = os::read_attribute(node / "mem_banks/0/properties").value_or("");
+    nodes.push_back(
+        {version == 0 ? "" : fmt::format("gfx{}{:x}{:x}", version / 10000, version / 100 % 100, version % 100),
+         level_3_bytes_of(node), pci_slot_of(properties), os::number_after(bank, "size_in_bytes").value_or(0)});
+  }
+  return nodes;
+}
+
+std::optional<KfdNode> find_kfd_node(const std::string& pci) {
+  for (const KfdNode& node : kfd_nodes()) {
+    if (pci.starts_with(node.slot)) return node;
   }
   return std::nullopt;
 }

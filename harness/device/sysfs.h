@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "core/range.h"
 
@@ -20,7 +21,12 @@ std::optional<double> link_gbps_of(const std::string& pci);
 struct KfdNode {
   std::string target;  // empty on old kernels
   std::optional<u64> level_3_bytes;
+  std::string slot;  // its PCI address without the function digit
+  u64 memory_bytes = 0;
 };
+
+// The GPUs that this process may see, whether or not ROCm knows them.
+std::vector<KfdNode> kfd_nodes();
 
 std::optional<KfdNode> find_kfd_node(const std::string& pci);
 

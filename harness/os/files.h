@@ -15,6 +15,7 @@ namespace vramwalk::os {
 using Path = std::filesystem::path;
 
 Descriptor open_to_read(const Path& path);
+Descriptor standard_input();
 
 // Fails where the file exists.
 Descriptor create_new(const Path& path);

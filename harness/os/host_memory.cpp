@@ -1,5 +1,6 @@
 #include "os/host_memory.h"
 
+#include <fcntl.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -27,16 +28,52 @@ constexpr CgroupFiles kVersion2Throttle{"/sys/fs/cgroup", "memory.high", "memory
 std::optional<u64> read_number(const Path& path) { return whole_number(read_attribute(path).value_or("")); }
 
 // A group is bound by its ancestors' limits too.
-u64 within_cgroup(u64 bytes, const CgroupFiles& files, Path group) {
+void tighten(HostLimit& tightest, const CgroupFiles& files, Path group) {
+  constexpr u64 kNoLimit = u64{1} << 62U;  // version 1 has no word for it
   for (;; group = group.parent_path()) {
     const Path folder = system_path(files.mount) / group.relative_path();
-    if (const auto limit = read_number(folder / files.limit)) {
+    if (const auto limit = read_number(folder / files.limit); limit && *limit < kNoLimit) {
       const auto reclaimable = number_after(read_attribute(folder / "memory.stat").value_or(""), files.reclaimable);
       const u64 used = subtract_or_zero(read_number(folder / files.usage).value_or(0), reclaimable.value_or(0));
-      bytes = std::min(bytes, subtract_or_zero(*limit, used));
+      const u64 room = subtract_or_zero(*limit, used);
+      if (room < tightest.room_bytes.value_or(kNoLimit)) tightest = {tightest.name, limit, room};
     }
-    if (!group.has_relative_path()) return bytes;
+    if (!group.has_relative_path()) return;
   }
+}
+
+HostLimit cgroup_limit() {
+  HostLimit tightest{"the cgroup", std::nullopt, std::nullopt};
+  const std::string groups = read_attribute(system_path("/proc/self/cgroup")).value_or("");
+  for (const std::string_view line : split(groups, '\n')) {
+    const auto fields = split(line, ':');
+    if (fields.size() < 3) continue;
+    const Path group = line.substr(fields[0].size() + fields[1].size() + 2);
+    if (fields[1].empty()) {
+      tighten(tightest, kVersion2, group);
+      tighten(tightest, kVersion2Throttle, group);
+    }
+    if (fields[1].find("memory") != std::string_view::npos) tighten(tightest, kVersion1, group);
+  }
+  return tightest;
+}
+
+// Only strict accounting enforces it.
+HostLimit commit_limit() {
+  const std::string memory = read_attribute(system_path("/proc/meminfo")).value_or("");
+  const auto limit = number_after(memory, "CommitLimit:");
+  HostLimit commit{"the commit limit", std::nullopt, std::nullopt};
+  if (!limit || read_number(system_path("/proc/sys/vm/overcommit_memory")) != 2) return commit;
+  return {commit.name, *limit * kKiB,
+          subtract_or_zero(*limit, number_after(memory, "Committed_AS:").value_or(0)) * kKiB};
+}
+
+HostLimit shared_memory_limit() {
+  std::error_code error;
+  const std::filesystem::space_info space = std::filesystem::space(system_path("/dev/shm"), error);
+  // A tmpfs without a size reports none.
+  if (error || space.capacity == 0) return {"/dev/shm", std::nullopt, std::nullopt};
+  return {"/dev/shm", space.capacity, space.available};
 }
 
 u64 from_meminfo(std::string_view key, int fallback_pages) {
@@ -59,16 +96,25 @@ HostPages map_host_pages(u64 bytes) {
 u64 host_total_bytes() { return from_meminfo("MemTotal:", _SC_PHYS_PAGES); }
 
 u64 host_available_bytes() {
-  u64 bytes = from_meminfo("MemAvailable:", _SC_AVPHYS_PAGES);
-  const std::string groups = read_attribute(system_path("/proc/self/cgroup")).value_or("");
-  for (const std::string_view line : split(groups, '\n')) {
-    const auto fields = split(line, ':');
-    if (fields.size() < 3) continue;
-    const Path group = line.substr(fields[0].size() + fields[1].size() + 2);
-    if (fields[1].empty()) bytes = within_cgroup(within_cgroup(bytes, kVersion2, group), kVersion2Throttle, group);
-    if (fields[1].find("memory") != std::string_view::npos) bytes = within_cgroup(bytes, kVersion1, group);
-  }
-  return bytes;
+  return std::min(from_meminfo("MemAvailable:", _SC_AVPHYS_PAGES), cgroup_limit().room_bytes.value_or(~u64{0}));
+}
+
+std::vector<HostLimit> host_limits() {
+  return {{"the host's memory", host_total_bytes(), from_meminfo("MemAvailable:", _SC_AVPHYS_PAGES)},
+          commit_limit(),
+          cgroup_limit(),
+          shared_memory_limit()};
+}
+
+HostPages map_shared_pages(u64 bytes) {
+  std::string name = system_path("/dev/shm/vramwalk-XXXXXX").string();
+  const Descriptor file(::mkostemp(name.data(), O_CLOEXEC));
+  if (!file.is_open()) return nullptr;
+  ::unlink(name.c_str());
+  // Without this, a full file system would show only later, as a bus error.
+  if (::posix_fallocate(file.number(), 0, static_cast<off_t>(bytes)) != 0) return nullptr;
+  void* const pages = ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file.number(), 0);
+  return pages == MAP_FAILED ? nullptr : HostPages(static_cast<std::byte*>(pages), Unmapper{bytes});
 }
 
 std::optional<u64> host_cache_bytes() {

@@ -4,7 +4,9 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
+#include "core/host_limit.h"
 #include "core/range.h"
 
 namespace vramwalk::os {
@@ -18,6 +20,12 @@ using HostPages = std::unique_ptr<std::byte, Unmapper>;
 // Huge pages where the kernel grants them, kept out of swap where the limits allow. Null where refused.
 // A page takes memory only once it is written.
 HostPages map_host_pages(u64 bytes);
+
+// A nameless file in /dev/shm, as processes share memory through. Null where refused.
+HostPages map_shared_pages(u64 bytes);
+
+// The memory itself, the commit limit, the cgroup and /dev/shm.
+std::vector<HostLimit> host_limits();
 
 u64 host_total_bytes();
 

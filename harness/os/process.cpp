@@ -50,12 +50,31 @@ ExitStatus describe(int status) {
   if (!WIFSIGNALED(status)) return {.description = fmt::format("exited with status {}", WEXITSTATUS(status))};
   const int signal = WTERMSIG(status);
   const char* const meaning = ::strsignal(signal);  // NOLINT(concurrency-mt-unsafe): the supervisor has one thread
-  return {signal == SIGABRT, true, fmt::format("was ended by signal {} ({})", signal, meaning)};
+  const bool crashed = signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE;
+  return {signal == SIGABRT, true, crashed, fmt::format("was ended by signal {} ({})", signal, meaning)};
 }
 
 }  // namespace
 
-ChildProcess::ChildProcess(const char* argument, std::string_view input) {
+Environment own_environment() {
+  Environment variables;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    const size_t equals = text.find('=');
+    if (equals != std::string_view::npos)
+      variables.push_back({std::string(text.substr(0, equals)), std::string(text.substr(equals + 1))});
+  }
+  return variables;
+}
+
+ChildProcess::ChildProcess(const char* argument, std::string_view input, const Environment& environment) {
+  std::vector<std::string> assignments;
+  for (const Variable& variable : environment) {
+    if (variable.value) assignments.push_back(variable.name + "=" + *variable.value);
+  }
+  std::vector<char*> entries(assignments.size() + 1);
+  for (size_t i = 0; i < assignments.size(); ++i) entries[i] = assignments[i].data();
+
   const Descriptor job = memory_file(input);
   const Descriptor message_writer = open_pipe(messages_);
   const Descriptor output_writer = open_pipe(output_);
@@ -70,7 +89,7 @@ ChildProcess::ChildProcess(const char* argument, std::string_view input) {
   if (::getppid() == parent && ::dup2(job.number(), STDIN_FILENO) >= 0 &&
       ::dup2(output_writer.number(), STDOUT_FILENO) >= 0 && ::dup2(output_writer.number(), STDERR_FILENO) >= 0 &&
       ::dup2(message_writer.number(), kMessageDescriptor) >= 0) {
-    ::execl("/proc/self/exe", "vramwalk", argument, nullptr);
+    ::execle("/proc/self/exe", "vramwalk", argument, nullptr, entries.data());
   }
   exit_at_once(kCannotExecute);
 }

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/environment.h"
 #include "os/descriptor.h"
 
 namespace vramwalk::os {
@@ -12,14 +13,15 @@ namespace vramwalk::os {
 struct ExitStatus {
   bool aborted = false;
   bool signalled = false;
+  bool crashed = false;     // by an access or an instruction of its own
   std::string description;  // "exited with status 1", "was killed by signal 9 (Killed)"
 };
 
 // This program again, by fork and exec. It has a process group of its own, and dies with its parent.
 class ChildProcess {
  public:
-  // `input` becomes its standard input. Throws std::system_error.
-  ChildProcess(const char* argument, std::string_view input);
+  // `input` becomes its standard input, and `environment` is all that it gets. Throws std::system_error.
+  ChildProcess(const char* argument, std::string_view input, const Environment& environment);
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
   ChildProcess(ChildProcess&&) = delete;
@@ -52,6 +54,8 @@ class ChildProcess {
   Descriptor messages_;
   Descriptor output_;
 };
+
+Environment own_environment();
 
 // The child's side.
 struct ParentLink {

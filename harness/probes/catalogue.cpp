@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 #include "core/text.h"
 
 namespace vramwalk {
@@ -24,12 +26,17 @@ std::vector<Entry> catalogue() {
       {"retention", make_retention, {"wait"}},
       {"transfer", make_transfer, {"size"}},
       {"sizes", make_sizes, {}},
+      {"boundary", make_boundary, {"at"}},
+      {"working-set", make_working_set, {"buffers"}},
+      {"allocation", make_allocation, {"style", "step"}},
+      {"host-memory", make_host_memory, {"size"}},
       {"speed-map", make_speed_map, {}},
       {"rates", make_rates, {}},
   };
 }
 
-Probe make_probe(std::string_view origin, const TestSpec& spec) {
+// `taken` gains the keys that this probe takes.
+Probe make_probe(std::string_view origin, TestSpec spec, const RunOptions& options, std::set<std::string>& taken) {
   const std::vector<Entry> entries = catalogue();
   const auto entry = std::ranges::find(entries, spec.probe.value, &Entry::name);
   if (entry == entries.end()) {
@@ -38,6 +45,11 @@ Probe make_probe(std::string_view origin, const TestSpec& spec) {
     refuse_suite_line(origin, spec.probe.line,
                       fmt::format("unknown probe '{}'; {}", spec.probe.value, suggestion(spec.probe.value, names)));
   }
+  for (const std::string& key : entry->keys) {
+    taken.insert(key);
+    if (options.settings.contains(key)) spec.settings[key] = {options.settings.at(key)};
+  }
+
   std::vector<std::string> keys = entry->keys;
   keys.insert(keys.end(), {"name", "probe", "repeat"});
   for (const auto& [key, setting] : spec.settings) {
@@ -50,17 +62,24 @@ Probe make_probe(std::string_view origin, const TestSpec& spec) {
 
 }  // namespace
 
-std::vector<PlannedTest> plan_tests(const Suite& suite, const std::vector<std::string>& only) {
+std::vector<PlannedTest> plan_tests(const Suite& suite, const RunOptions& options) {
+  const std::vector<std::string>& only = options.only_tests;
+  std::set<std::string> keys;
   std::vector<PlannedTest> tests{{kSelfCheckName, make_self_check()}};
   std::vector<std::string> names{kSelfCheckName};
   for (const TestSpec& spec : suite.tests) {
-    PlannedTest test{spec.name, make_probe(suite.origin, spec), spec.repeat};
+    PlannedTest test{spec.name, make_probe(suite.origin, spec, options, keys), spec.repeat};
     if (only.empty() || std::ranges::find(only, spec.name) != only.end()) tests.push_back(std::move(test));
     names.push_back(spec.name);
   }
   for (const std::string& name : only) {
     if (std::ranges::find(names, name) != names.end()) continue;
     throw InputError(fmt::format("--test: {} has no test '{}'; {}", suite.name, name, suggestion(name, names)));
+  }
+  for (const auto& [key, value] : options.settings) {
+    if (keys.contains(key)) continue;
+    throw InputError(fmt::format("--set: no test of {} takes '{}'; {}", suite.name, key,
+                                 suggestion(key, {keys.begin(), keys.end()})));
   }
   return tests;
 }

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "core/job.h"
 #include "probes/probe.h"
 
 namespace vramwalk {
@@ -14,7 +15,7 @@ struct PlannedTest {
 };
 
 // The self-check, which no suite can leave out, then the suite's tests: all, or only those named. Throws InputError.
-std::vector<PlannedTest> plan_tests(const Suite& suite, const std::vector<std::string>& only = {});
+std::vector<PlannedTest> plan_tests(const Suite& suite, const RunOptions& options = {});
 
 Probe make_self_check();
 Probe make_march(const Settings& settings);
@@ -26,6 +27,10 @@ Probe make_chase(const Settings& settings);
 Probe make_retention(const Settings& settings);
 Probe make_transfer(const Settings& settings);
 Probe make_sizes(const Settings& settings);
+Probe make_boundary(const Settings& settings);
+Probe make_working_set(const Settings& settings);
+Probe make_allocation(const Settings& settings);
+Probe make_host_memory(const Settings& settings);
 Probe make_speed_map(const Settings& settings);
 Probe make_rates(const Settings& settings);
 

@@ -65,7 +65,7 @@ void repeat_until(Bench& bench, std::vector<PlannedTest> tests, u64 seed, double
 }  // namespace
 
 void run_suite(Device& device, const Job& job, const Suite& suite, const EventSink& sink) {
-  const std::vector<PlannedTest> tests = plan_tests(suite, job.options.only_tests);
+  const std::vector<PlannedTest> tests = plan_tests(suite, job.options);
   Reporter reporter(sink);
   reporter.begin_step("taking memory");
   Bench bench(device, job, reporter);

@@ -1,10 +1,13 @@
 #include "report/json.h"
 
-#include <cmath>
 #include <nlohmann/json.hpp>
+
+#include <cmath>
 
 #include "analysis/corruption.h"
 #include "analysis/summary.h"
+#include "core/text.h"
+#include "report/triage_text.h"
 
 namespace vramwalk {
 namespace {
@@ -41,6 +44,7 @@ Json identity_json(const DeviceInfo& info) {
           {"backend", info.backend},
           {"driver", or_null(info.driver)},
           {"target", info.target},
+          {"true_target", or_null(info.chip)},
           {"memory_kind", name_of(info.kind)},
           {"memory_bytes", info.memory_bytes},
           {"cache_bytes", info.cache_bytes},
@@ -116,8 +120,17 @@ Json sizes_json(const DeviceResult& device) {
           {"steps", array_of(device.sizes, step_json)}};
 }
 
+Json host_limit_json(const HostLimit& limit) {
+  return {{"name", limit.name}, {"limit_bytes", or_null(limit.limit_bytes)}, {"room_bytes", or_null(limit.room_bytes)}};
+}
+
 Json device_json(const DeviceResult& device) {
   Json json = identity_json(device.info);
+  json["suite"] = device.plan.suite_name;
+  json["env"] = Json::object();
+  for (const Variable& variable : device.plan.job.environment) json["env"][variable.name] = or_null(variable.value);
+  json["outcome"] = name_of(device.outcome);
+  json["counts"] = device.counts;
   json["verdict"] = name_of(device.verdict);
   json["tested_bytes"] = device.tested_bytes();
   json["tested_ranges"] = array_of(device.tested, range_json);
@@ -125,6 +138,7 @@ Json device_json(const DeviceResult& device) {
   json["clues"] = device.clues;
   json["real_capacity_bytes"] = or_null(device.real_capacity_bytes);
   json["problems"] = device.problems;
+  json["notes"] = device.notes;
   json["driver_output"] = or_null(device.driver_output);
   json["image"] = device.arena ? Json(device.arena->image) : Json();
   json["arena"] = device.arena ? arena_json(*device.arena) : Json();
@@ -138,7 +152,52 @@ Json device_json(const DeviceResult& device) {
   json["speed_map"] = array_of(device.speeds, bin_json);
   json["latency_map"] = array_of(device.latencies, latency_json);
   json["sizes"] = sizes_json(device);
+  json["host_limits"] = array_of(device.host_limits, host_limit_json);
   return json;
+}
+
+Json safe_overrides_json(const SafeOverrides& safe) {
+  return {{"id", safe.card},
+          {"true_target", safe.chip},
+          {"values", safe.values},
+          {"recommended", or_null(safe.recommended)},
+          {"advice", safe.advice}};
+}
+
+Json cause_json(const Cause& cause) {
+  const auto evidence_json = [](const Evidence& evidence) {
+    return Json{{"line", evidence.line}, {"text", evidence.text}, {"meaning", evidence.meaning}};
+  };
+  return {{"cause", cause.cause},
+          {"gpu", or_null(cause.gpu)},
+          {"lines", cause.lines},
+          {"line_count", cause.line_count},
+          {"evidence", array_of(cause.evidence, evidence_json)},
+          {"cannot_prove", cause.cannot_prove},
+          {"next_step", cause.next_step}};
+}
+
+Json log_json(const Explanation& explanation) {
+  Json facts = Json::object();
+  for (const auto& [name, values] : explanation.facts) {
+    const bool is_number = name == "xid" || name.ends_with("_bytes");
+    facts[name] = array_of(
+        values, [&](const std::string& value) { return is_number ? or_null(whole_number(value)) : Json(value); });
+  }
+  return {{"format", kFormatVersion},
+          {"summary", describe_likeliest(explanation) + "."},
+          {"lines_read", explanation.lines_read},
+          {"causes", array_of(explanation.causes, cause_json)},
+          {"facts", facts}};
+}
+
+Json conclusion_json(const Conclusion& conclusion) {
+  return {{"outcome", name_of(conclusion.outcome)},
+          {"cause", or_null(conclusion.cause)},
+          {"sentence", conclusion.sentence},
+          {"ruled_out", conclusion.ruled_out},
+          {"next_step", or_null(conclusion.next_step)},
+          {"differences", conclusion.differences}};
 }
 
 Json suite_json(const SuiteSource& source) {
@@ -159,9 +218,13 @@ std::string result_json(const Result& result, const std::string& folder) {
                    {"started", result.run.time},
                    {"seconds", duration(result.seconds)},
                    {"suite", result.run.suite_name},
-                   {"seed", result.run.options.seed},
+                   {"seed", result.run.seed},
                    {"folder", folder},
                    {"problems", result.problems},
+                   {"notes", result.notes},
+                   {"explanation", result.explanation ? log_json(*result.explanation) : Json()},
+                   {"conclusion", result.conclusion ? conclusion_json(*result.conclusion) : Json()},
+                   {"safe_overrides", array_of(result.safe_overrides, safe_overrides_json)},
                    {"missing_backends", array_of(result.missing_backends, missing_json)},
                    {"devices", array_of(result.devices, device_json)}});
 }
@@ -170,12 +233,15 @@ std::string inventory_json(const Inventory& inventory) {
   return document({{"format", kFormatVersion},
                    {"devices", array_of(inventory.gpus, identity_json)},
                    {"host", inventory.host ? identity_json(*inventory.host) : Json()},
+                   {"notes", inventory.notes},
                    {"missing_backends", array_of(inventory.missing_backends, missing_json)}});
 }
 
 std::string suites_json(const std::vector<SuiteSource>& suites) {
   return document({{"format", kFormatVersion}, {"suites", array_of(suites, suite_json)}});
 }
+
+std::string explanation_json(const Explanation& explanation) { return document(log_json(explanation)); }
 
 std::string error_json(const std::string& message) {
   return document({{"format", kFormatVersion}, {"error", message}});

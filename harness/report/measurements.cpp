@@ -39,6 +39,16 @@ std::string step_size(u64 bytes) {
   return fmt::format("{} MiB{}", bytes / kMiB, bytes % kMiB == 0 ? "" : " + " + format_bytes(bytes % kMiB));
 }
 
+std::string host_limit_lines(const std::vector<HostLimit>& limits) {
+  std::string text = limits.empty() ? "" : "  The host's limits:\n";
+  for (const HostLimit& limit : limits) {
+    const std::string room = fmt::format("{} left of {}", format_bytes(limit.room_bytes.value_or(0)),
+                                         format_bytes(limit.limit_bytes.value_or(0)));
+    text += fmt::format("    {:>18}  {}\n", printable(limit.name), limit.limit_bytes ? room : "none in force");
+  }
+  return text;
+}
+
 std::string sizes_lines(const DeviceResult& device) {
   if (device.sizes.empty()) return "";
   std::string text = "  Sizes: the largest buffer that allocates is " + step_size(device.largest_buffer_bytes);
@@ -59,7 +69,7 @@ std::string measurements_text(const DeviceResult& device) {
   if (!device.rates.empty()) text += "  Rates:\n";
   for (const Rate& rate : device.rates)
     text += fmt::format("    {:>18} {:>10}\n", printable(rate.name), format_gbps(rate.gbps));
-  return text + latency_line(device.latencies) + sizes_lines(device);
+  return text + latency_line(device.latencies) + sizes_lines(device) + host_limit_lines(device.host_limits);
 }
 
 }  // namespace vramwalk

@@ -17,9 +17,10 @@ constexpr size_t kBarColumns = 20;
 
 }  // namespace
 
-ProgressView::ProgressView(Screen screen, const std::vector<DeviceInfo>& devices, std::optional<double> duration)
-    : screen_(std::move(screen)), duration_(duration) {
-  for (const DeviceInfo& device : devices) rows_.push_back({device});
+void ProgressView::begin_trial(size_t card, const TrialPlanned& trial) {
+  const Environment& environment = trial.job.environment;
+  rows_[card] = {trial.job.device, trial.suite_name + (environment.empty() ? "" : " with " + describe(environment)),
+                 trial.duration};
 }
 
 void ProgressView::add(size_t device, const Event& event, double now) {
@@ -34,8 +35,8 @@ void ProgressView::add(size_t device, const Event& event, double now) {
     row.rate_since = now;
     if (row.began) return;
     row.began = now;
-    say(row, fmt::format("testing {} of {} on {}", format_bytes(arena->range.size()),
-                         format_bytes(row.info.memory_bytes), row.info.name));
+    say(row, fmt::format("testing {} of {} on {}, suite {}", format_bytes(arena->range.size()),
+                         format_bytes(row.info.memory_bytes), row.info.name, row.label));
   } else if (const auto* found = std::get_if<ErrorsFound>(&event)) {
     if (!found->ranges.empty() && !std::exchange(row.has_errors, true))
       say(row, "wrong data: " + format_range(found->ranges.front().range));
@@ -54,14 +55,14 @@ void ProgressView::say(const Row& row, const std::string& news) {
   screen_.print(fmt::format("{}: {}\n", row.info.id(), printable(news)));
 }
 
-double ProgressView::share_done(const Row& row, double now) const {
+double ProgressView::share_done(const Row& row, double now) {
   if (!row.began) return 0;
-  const double of_time = duration_ ? (now - *row.began) / *duration_ : 1;
+  const double of_time = row.duration ? (now - *row.began) / *row.duration : 1;
   // Past its duration a run is finishing its first round.
   return of_time < 1 ? of_time : row.progress.done;
 }
 
-std::string ProgressView::status_of(const Row& row, double now) const {
+std::string ProgressView::status_of(const Row& row, double now) {
   if (row.ended) return "ended";
   if (!row.began) return "starting";
   const double done = share_done(row, now);

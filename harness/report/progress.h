@@ -17,7 +17,9 @@ class ProgressView {
     std::function<unsigned()> columns;  // none where it is not a terminal
   };
 
-  ProgressView(Screen screen, const std::vector<DeviceInfo>& devices, std::optional<double> duration);
+  ProgressView(Screen screen, size_t cards) : screen_(std::move(screen)), rows_(cards) {}
+
+  void begin_trial(size_t card, const TrialPlanned& trial);
 
   void add(size_t device, const Event& event, double now);
   void tick(double now);
@@ -28,6 +30,8 @@ class ProgressView {
  private:
   struct Row {
     DeviceInfo info;
+    std::string label{};
+    std::optional<double> duration{};
     Progress progress{};
     std::optional<double> began{};
     double gbps = 0;
@@ -38,11 +42,11 @@ class ProgressView {
   };
 
   void say(const Row& row, const std::string& news);
-  [[nodiscard]] double share_done(const Row& row, double now) const;
-  [[nodiscard]] std::string status_of(const Row& row, double now) const;
+  static double share_done(const Row& row, double now);
+  static std::string status_of(const Row& row, double now);
 
   Screen screen_;
-  std::optional<double> duration_;
+
   std::vector<Row> rows_;
   size_t drawn_lines_ = 0;
   double last_shown_ = 0;

@@ -6,8 +6,11 @@
 
 #include "analysis/summary.h"
 #include "core/text.h"
+#include "report/layout.h"
+#include "report/matrix.h"
 #include "report/measurements.h"
 #include "report/memory_picture.h"
+#include "report/triage_text.h"
 
 namespace vramwalk {
 namespace {
@@ -22,7 +25,8 @@ std::string badge(Verdict verdict, const Palette& palette) {
 }
 
 std::string identity_line(const DeviceInfo& info, const Palette& palette) {
-  std::vector<std::string> facts{info.pci, info.target, info.driver};
+  const bool is_disguised = !info.chip.empty() && info.chip != info.target;
+  std::vector<std::string> facts{info.pci, is_disguised ? info.chip + " as " + info.target : info.target, info.driver};
   std::erase(facts, "");
   return fmt::format("{}  {} ({})", palette.bold(info.id()), printable(info.name), printable(joined(facts)));
 }
@@ -32,6 +36,8 @@ const char* heading_of(FindingKind kind) {
     case FindingKind::fault: return "Fault";
     case FindingKind::hang: return "Hang";
     case FindingKind::slow: return "Slow";
+    case FindingKind::target_mismatch: return "Target mismatch";
+    case FindingKind::host_limit: return "Host limit";
     case FindingKind::corruption:
     case FindingKind::counter_corruption: break;
   }
@@ -39,6 +45,10 @@ const char* heading_of(FindingKind kind) {
 }
 
 std::string finding_lines(const Finding& finding, const Palette& palette) {
+  if (verdict_of(finding) == Verdict::incomplete) {
+    return fmt::format("  {}: {}\n    again: {}\n", palette.as(Verdict::incomplete, heading_of(finding.kind)),
+                       printable(finding.message), printable(finding.rerun));
+  }
   const std::string place = finding.range.empty() ? "outside the arena" : format_range(finding.range);
   std::string text = fmt::format("  {}: {}{}\n    {}\n", palette.as(verdict_of(finding), heading_of(finding.kind)),
                                  finding.errors || finding.slowness || finding.range.empty() ? "" : "within ", place,
@@ -76,16 +86,51 @@ std::string coverage_line(const DeviceResult& device) {
                                      : ".\n");
 }
 
-std::string device_text(const DeviceResult& device, const Palette& palette) {
+std::string trial_line(const DeviceResult& trial) {
+  const Environment& environment = trial.plan.job.environment;
+  return printable(fmt::format("  Suite {}{}{}", trial.plan.suite_name, environment.empty() ? "" : " with ",
+                               describe(environment))) +
+         ".\n";
+}
+
+// A further environment that has nothing to add to its row of the table.
+bool is_told_by_table(const DeviceResult& trial, const Result& result) {
+  const auto first = std::ranges::find_if(result.devices, [&](const DeviceResult& each) {
+    return each.plan.card == trial.plan.card && each.plan.suite_name == trial.plan.suite_name && each.appeared();
+  });
+  if (first != result.devices.end() && &*first == &trial) return false;
+  return !trial.counts || (trial.verdict == Verdict::pass && !trial.plan.job.environment.empty());
+}
+
+std::string matrix_text(const Result& result) {
+  auto rows = matrix_rows(result);
+  for (auto& row : rows) std::ranges::transform(row, row.begin(), printable);
+  std::string text = rows.empty() ? "" : table(rows, 0) + "\n";
+  for (const SafeOverrides& safe : result.safe_overrides) text += paragraph(printable(describe(safe))) + "\n";
+  return text;
+}
+
+std::string notes_text(const std::vector<std::string>& notes, size_t indent) {
+  std::string text;
+  for (const std::string& note : notes) text += paragraph("Note: " + printable(note) + ".", indent, 2);
+  return text;
+}
+
+std::string device_text(const DeviceResult& device, bool names_trial, const Palette& palette) {
   const MemoryPicture picture = draw_memory(device, palette);
-  std::string text = fmt::format("\n{}: {}\n  [{}]\n   {}\n", identity_line(device.info, palette),
-                                 palette.as(device.verdict, name_of(device.verdict)), picture.line, picture.legend);
-  text += coverage_line(device) + measurements_text(device);
+  std::string text = fmt::format("\n{}: {}\n", identity_line(device.info, palette),
+                                 palette.as(device.verdict, name_of(device.verdict)));
+  if (names_trial) text += trial_line(device);
+  if (device.arena) {
+    text += fmt::format("  [{}]\n   {}\n", picture.line, picture.legend) + coverage_line(device) +
+            measurements_text(device);
+  }
   text += findings_lines(device.findings, palette);
   for (const std::string& clue : device.clues) text += fmt::format("  {}\n", printable(clue));
   for (const std::string& problem : device.problems) {
     text += fmt::format("  {}: {}\n", palette.as(Verdict::incomplete, "Incomplete"), printable(problem));
   }
+  text += notes_text(device.notes, 2);
   if (!device.driver_output.empty()) {
     text += "  The driver printed:\n";
     for (const std::string_view line : split(device.driver_output, '\n'))
@@ -104,8 +149,11 @@ std::string missing_lines(const MissingBackend& missing, const Palette& palette)
 std::string result_text(const Result& result, const std::string& folder, const Palette& palette) {
   const std::string summary = summarize(result);
   std::string text = fmt::format("{}: {}\n", badge(result.verdict, palette), printable(summary));
-  for (const DeviceResult& device : result.devices) text += device_text(device, palette);
-  text += "\n";
+  for (const DeviceResult& device : result.devices) {
+    const bool names_trial = result.explanation || !device.plan.job.environment.empty();
+    if (!is_told_by_table(device, result)) text += device_text(device, names_trial, palette);
+  }
+  text += "\n" + notes_text(result.notes, 0) + (result.notes.empty() ? "" : "\n") + matrix_text(result);
   for (const std::string& problem : result.problems) {
     if (!summary.starts_with(problem)) text += fmt::format("Note: {}.\n", printable(problem));
   }
@@ -115,8 +163,9 @@ std::string result_text(const Result& result, const std::string& folder, const P
     if (result.devices.empty() || !plainly_absent) text += missing_lines(missing, palette);
   }
   if (result.devices.empty()) text += "To test this machine's own RAM instead, pass --device host.\n\n";
+  if (result.conclusion) text += conclusion_text(*result.conclusion, palette) + "\n";
   return text + fmt::format("Suite {}, seed {}, {}. The run is in {}\n", printable(result.run.suite_name),
-                            result.run.options.seed, format_seconds(result.seconds), printable(folder));
+                            result.run.seed, format_seconds(result.seconds), printable(folder));
 }
 
 std::string inventory_text(const Inventory& inventory, const Palette& palette) {
@@ -128,11 +177,14 @@ std::string inventory_text(const Inventory& inventory, const Palette& palette) {
       facts.emplace_back(gpu.display.has_value() ? "drives a display" : "may drive a display");
     if (!gpu.uuid.empty()) facts.push_back(gpu.uuid);
     text += fmt::format("{}\n  {}\n", identity_line(gpu, palette), joined(facts));
+    if (!gpu.chip.empty())
+      text += printable(fmt::format("  true target {}, reported target {}", gpu.chip, gpu.target)) + "\n";
   }
   if (inventory.host) {
     text += fmt::format("\n{}\n  {}; tested only with --device host\n", identity_line(*inventory.host, palette),
                         format_bytes(inventory.host->memory_bytes));
   }
+  if (!inventory.notes.empty()) text += "\n" + notes_text(inventory.notes, 0);
   if (!inventory.missing_backends.empty()) text += "\n";
   for (const MissingBackend& missing : inventory.missing_backends) text += missing_lines(missing, palette);
   return text;
@@ -142,7 +194,7 @@ std::string suites_text(const std::vector<SuiteSource>& suites, const Palette& p
   std::string text;
   for (const SuiteSource& source : suites) {
     const Suite suite = parse_suite(source);
-    text += fmt::format("{} {}\n", palette.bold(fmt::format("{:<9}", suite.name)), suite.description);
+    text += fmt::format("{} {}\n", palette.bold(fmt::format("{:<13}", suite.name)), suite.description);
   }
   return text;
 }

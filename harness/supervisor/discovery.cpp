@@ -1,6 +1,7 @@
 #include "supervisor/discovery.h"
 
 #include "os/process.h"
+#include "supervisor/overrides.h"
 #include "supervisor/workers.h"
 
 namespace vramwalk {
@@ -27,21 +28,26 @@ struct Listing {
 }  // namespace
 
 Inventory discover(const std::vector<std::string>& backends, const RunOptions& options) {
-  std::vector<Job> jobs(backends.size());
-  for (size_t i = 0; i < jobs.size(); ++i) jobs[i] = {.device = {.backend = backends[i]}, .options = options};
+  std::vector<Job> jobs;
+  for (const std::string& backend : backends) jobs.push_back({.device = {.backend = backend}, .options = options});
+  // HIP is asked without the inherited overrides, and then with them, to see what they do.
+  const Environment overrides = std::ranges::count(backends, "hip") > 0 ? inherited_overrides() : Environment();
+  if (!overrides.empty()) jobs.push_back({.device = {.backend = "hip"}, .options = options, .environment = overrides});
+
   std::vector<Listing> listings(jobs.size());
   run_workers(jobs,
               {[&](size_t job, const Event& event) { listings[job].add(event); }, [] { return !os::stop_request(); }});
 
   Inventory inventory;
-  for (size_t i = 0; i < listings.size(); ++i) {
+  for (size_t i = 0; i < backends.size(); ++i) {
     const Listing& listing = listings[i];
     if (!listing.finished) {
       inventory.missing_backends.push_back(listing.missing.value_or(
           MissingBackend{backends[i], kListingFailed, "its devices could not be listed: " + listing.trouble,
                          "Look at the kernel log (dmesg): the driver or a card is in a bad state."}));
     }
-    for (const DeviceInfo& device : listing.devices) {
+    for (DeviceInfo device : listing.devices) {
+      if (device.backend == "hip" && device.chip.empty()) device.chip = device.target;
       if (device.kind == MemoryKind::host) {
         inventory.host = device;
       } else {
@@ -49,6 +55,7 @@ Inventory discover(const std::vector<std::string>& backends, const RunOptions& o
       }
     }
   }
+  if (!overrides.empty()) weigh_overrides(overrides, listings.back().devices, inventory);
   return inventory;
 }
 

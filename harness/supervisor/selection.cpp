@@ -11,22 +11,6 @@
 namespace vramwalk {
 namespace {
 
-// In one spelling. nvidia-smi writes the domain with eight digits, and lspci leaves it out.
-std::optional<std::string> as_pci_address(std::string_view name) {
-  const auto slot_and_function = split(name, '.');
-  auto fields = split(slot_and_function[0], ':');
-  if (slot_and_function.size() > 2 || fields.size() < 2 || fields.size() > 3) return std::nullopt;
-  if (fields.size() == 2) fields.insert(fields.begin(), "0");
-  fields.push_back(slot_and_function.size() == 2 ? slot_and_function[1] : "0");
-  std::vector<u64> numbers;
-  for (const std::string_view field : fields) {
-    const auto number = whole_number(field, 16);
-    if (!number) return std::nullopt;
-    numbers.push_back(*number);
-  }
-  return fmt::format("{:04x}:{:02x}:{:02x}.{:x}", numbers[0], numbers[1], numbers[2], numbers[3]);
-}
-
 std::optional<std::string> as_uuid(std::string_view name) {
   constexpr size_t kShortestUuid = 16;
   if (name.starts_with("gpu-") || name.starts_with("mig-")) name.remove_prefix(4);
@@ -49,16 +33,6 @@ bool answers_to(const DeviceInfo& device, std::string_view name) {
   if (const auto address = as_pci_address(name)) return address == as_pci_address(device.pci);
   if (const auto uuid = as_uuid(name)) return uuid == as_uuid(lower_case(device.uuid));
   return name == device.id();
-}
-
-void check_fit(const DeviceInfo& device, const RunOptions& options) {
-  const auto refuse = [&](std::string_view what, u64 bytes) {
-    return InputError(fmt::format("{} {} is above the {} that {} has", what, format_bytes(bytes),
-                                  format_bytes(device.memory_bytes), device.id()));
-  };
-  if (options.size && options.size->bytes > device.memory_bytes) throw refuse("--size:", options.size->bytes);
-  if (options.range && options.range->end > device.memory_bytes)
-    throw refuse("--range: its end at", options.range->end);
 }
 
 }  // namespace
@@ -119,18 +93,6 @@ Selection select_devices(const std::vector<std::string>& names, const Inventory&
     }
   }
   return selection;
-}
-
-std::vector<Job> make_jobs(const std::vector<DeviceInfo>& devices, const SuiteSource& suite,
-                           const RunOptions& options) {
-  const auto sharing =
-      std::ranges::count_if(devices, [](const DeviceInfo& each) { return each.kind != MemoryKind::discrete; });
-  std::vector<Job> jobs;
-  for (const DeviceInfo& device : devices) {
-    check_fit(device, options);
-    jobs.push_back({device, suite, options, std::max(1U, static_cast<u32>(sharing))});
-  }
-  return jobs;
 }
 
 }  // namespace vramwalk

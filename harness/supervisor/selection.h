@@ -1,4 +1,4 @@
-// From --device to the jobs of a run. These throw InputError.
+// From --device to the devices of a run. These throw InputError.
 #pragma once
 
 #include <string>
@@ -17,7 +17,5 @@ struct Selection {
 };
 
 Selection select_devices(const std::vector<std::string>& names, const Inventory& inventory);
-
-std::vector<Job> make_jobs(const std::vector<DeviceInfo>& devices, const SuiteSource& suite, const RunOptions& options);
 
 }  // namespace vramwalk

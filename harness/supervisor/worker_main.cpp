@@ -16,8 +16,11 @@ constexpr int kExitInternalError = 70;
 // `device` outlives a failure: freeing it would call into a driver that may never answer again.
 void do_job(const Job& job, std::unique_ptr<Device>& device, const EventSink& sink) {
   if (job.suite) {
-    device = open_device(job.device, job.options.image);
-    run_suite(*device, job, parse_suite(*job.suite), sink);
+    device = open_device(job.device, job.options.image, [&](const DeviceInfo& found) { sink(DeviceFound{found}); });
+    sink(KernelsLoaded{});
+    Job here = job;
+    here.device = device->info();
+    run_suite(*device, here, parse_suite(*job.suite), sink);
   } else {
     for (const DeviceInfo& info : list_devices(job.device.backend)) sink(DeviceFound{info});
     sink(WorkerFinished{});

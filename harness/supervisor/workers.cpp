@@ -30,7 +30,7 @@ class Worker {
       : sink_(std::move(sink)),
         options_(job.options),
         watchdog_(options_.hang_timeout, options_.setup_timeout),
-        process_(kWorkerArgument, encode(job)) {}
+        process_(kWorkerArgument, encode(job), overlaid(without_overrides(os::own_environment()), job.environment)) {}
 
   [[nodiscard]] const os::ChildProcess& process() const { return process_; }
 
@@ -86,7 +86,8 @@ class Worker {
     if (!status) {
       end_.message += "; the worker could not be killed, and may still hold the device";
     } else if (!killed_) {
-      const Ending by_signal = status->aborted ? Ending::aborted : Ending::killed;
+      Ending by_signal = status->aborted ? Ending::aborted : Ending::killed;
+      if (status->crashed) by_signal = Ending::crashed;
       end_ = {status->signalled ? by_signal : Ending::exited, "the worker " + status->description, ""};
     }
     end_.output = trimmed(output_);

@@ -21,6 +21,7 @@ struct Overseer {
 };
 
 // Runs each job in a process of its own, all at once, and returns when every one has ended.
+// A worker gets an override of the gfx version only from its job, never by inheritance.
 void run_workers(const std::vector<Job>& jobs, const Overseer& overseer);
 
 // The other side: does the job on standard input, and exits.

@@ -22,7 +22,9 @@ TEST(CudaHeader, DeclaresOurSignatures) {
 // A name that the header maps to a _v2 is an older entry point, usually with 32-bit sizes.
 TEST(CudaHeader, RenamesOnlyEntryPointsWhoseOldSignatureWeKnow) {
   const auto check = [](std::string_view loaded, std::string_view current) {
-    EXPECT_TRUE(loaded == current || loaded == "cuEventElapsedTime" || loaded == "cuDeviceGetUuid") << loaded;
+    EXPECT_TRUE(loaded == current || loaded == "cuEventElapsedTime" || loaded == "cuDeviceGetUuid" ||
+                loaded == "cuDevicePrimaryCtxRelease")
+        << loaded;
   };
 #define EXPANDED(symbol) #symbol
 #define CHECK_SHARED_NAME(name, cuda, hip, parameters) check(#cuda, EXPANDED(cuda));
@@ -30,6 +32,7 @@ TEST(CudaHeader, RenamesOnlyEntryPointsWhoseOldSignatureWeKnow) {
   VRAMWALK_SHARED_ENTRY_POINTS(CHECK_SHARED_NAME)
   VRAMWALK_CUDA_ENTRY_POINTS(CHECK_OWN_NAME)
   EXPECT_TRUE(test::same_abi(SharedApi().elapsed_time.call, PFN_cuEventElapsedTime_v2000{}));
+  EXPECT_TRUE(test::same_abi(CudaApi().release_context.call, PFN_cuDevicePrimaryCtxRelease_v11000{}));
   EXPECT_TRUE(test::same_abi(CudaApi().device_uuid.call, PFN_cuDeviceGetUuid_v9020{}));
 }
 

@@ -24,6 +24,7 @@ TEST(HipHeader, DeclaresOurSignatures) {
 #define CHECK_SHARED(name, cuda, hip, parameters) EXPECT_SAME_ABI(shared.name, hip)
   VRAMWALK_SHARED_ENTRY_POINTS(CHECK_SHARED)
   EXPECT_SAME_ABI(own.set_device, hipSetDevice)
+  EXPECT_SAME_ABI(own.reset_device, hipDeviceReset)
   EXPECT_SAME_ABI(own.device_uuid, hipDeviceGetUuid)
   EXPECT_SAME_ABI(own.properties_5, hipGetDeviceProperties)
   EXPECT_SAME_ABI(own.properties_6, hipGetDeviceProperties)

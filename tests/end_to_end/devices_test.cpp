@@ -45,6 +45,7 @@ TEST_F(Devices, AreListedWithTheirIdentity) {
   EXPECT_EQ(done.exit_code, 0);
   EXPECT_EQ(done.device(0), Json::parse(R"({"id": "cuda:0", "name": "Simulated A", "pci": "0000:01:00.0",
       "uuid": "GPU-a1a1a1a1-a1a1-a1a1-a1a1-a1a1a1a1a1a1", "backend": "cuda", "driver": "CUDA 10.0", "target": "sm_52",
+      "true_target": null,
       "memory_kind": "discrete", "memory_bytes": 4294967296, "cache_bytes": 2097152, "display": true})"));
   EXPECT_EQ(done.device(1)["target"], "gfx1010");
   EXPECT_EQ(done.json["host"]["id"], "host");

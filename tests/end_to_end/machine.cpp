@@ -17,6 +17,7 @@ namespace {
 
 std::string schema_for(const Json& document) {
   if (document.contains("error")) return "error";
+  if (document.contains("causes")) return "explanation";
   if (document.contains("verdict")) return "result";
   return document.contains("suites") ? "suites" : "list";
 }
@@ -44,9 +45,27 @@ void Machine::install(const std::string& library, const std::string& cards) {
     for (const std::string_view card : split(cards, ';')) {
       files_.write(fmt::format("root/sys/bus/pci/devices/0000:{:02x}:00.0/drm/card0/card0-DP-1/status", ++bus),
                    card.find("display") == std::string_view::npos ? "disconnected\n" : "connected\n");
+      describe_to_kernel(card, bus);
     }
   }
   set("LD_LIBRARY_PATH", fmt::format("{0}/stand-ins/cuda:{0}/stand-ins/{1}", BUILD_FOLDER, hip_library_));
+}
+
+void Machine::describe_to_kernel(std::string_view card, int bus) {
+  const size_t at = card.find("target=gfx");
+  const std::string digits(at == std::string_view::npos ? "906" : split(card.substr(at + 10), ',').front());
+  const auto number = [&](size_t begin, size_t count, int base) {
+    return whole_number(digits.substr(begin, count), base).value_or(0);
+  };
+  const size_t major = digits.size() - 2;
+  const u64 version = (number(0, major, 10) * 10000) + (number(major, 1, 16) * 100) + number(major + 1, 1, 16);
+  const std::string nodes = "root/sys/class/kfd/kfd/topology/nodes/";
+  const std::string node = nodes + std::to_string(bus - 0x40);
+  files_.write(nodes + "0/properties", "cpu_cores_count 8\nsimd_count 0\n");
+  files_.write(node + "/properties",
+               fmt::format("simd_count 240\ngfx_target_version {}\ndomain 0\nlocation_id {}\n", version, bus * 256));
+  files_.write(node + "/mem_banks/0/properties", fmt::format("size_in_bytes {}\n", 64 * kMiB));
+  if (version >= 100300) files_.write(node + "/caches/0/properties", "level 3\nsize 2048\n");
 }
 
 pid_t Machine::spawn(const std::string& command) {

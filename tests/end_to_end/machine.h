@@ -4,9 +4,9 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <sys/types.h>
+#include <nlohmann/json.hpp>
 
 #include <map>
-#include <nlohmann/json.hpp>
 #include <string>
 
 #include "core/range.h"
@@ -53,6 +53,7 @@ class Machine {
   [[nodiscard]] std::vector<pid_t> workers() const;
 
  private:
+  void describe_to_kernel(std::string_view card, int bus);
   pid_t spawn(const std::string& command);
 
   Scratch files_;

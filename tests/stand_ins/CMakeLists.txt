@@ -28,7 +28,7 @@ if(TARGET cuda_headers)
   target_link_libraries(cuda_stand_in_without_toolkit PRIVATE simulated_card)
 endif()
 
-add_library(amd_code_object STATIC amd_code_object.cpp)
+add_library(amd_code_object STATIC amd_code_object.cpp rocm.cpp)
 target_link_libraries(amd_code_object PUBLIC simulated_card)
 foreach(version 5 6)
   add_stand_in(hip${version} SOURCES hip.cpp NAMES libamdhip64.so.5 libamdhip64.so.6 libamdhip64.so.7)

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <cmath>
+#include <csignal>
 #include <cstring>
 #include <numbers>
 
@@ -21,6 +22,7 @@ class SimulatedBlock : public kernels::HostBlock {
 
   template <class Value>
   Value load(const Value* from) {
+    if constexpr (sizeof(Value) < sizeof(u32)) card_.check_narrow_access(reinterpret_cast<u64>(from));
     Value value{};
     std::memcpy(&value, card_.access(reinterpret_cast<u64>(from), sizeof value, false), sizeof value);
     return value;
@@ -65,8 +67,13 @@ std::optional<u64> Card::allocate(u64 bytes) {
   if (bytes < kMiB && !free_pages_.empty() && driver_page_used_ + bytes <= kPageBytes) {
     mappings_.push_back({spec_.memory + driver_page_used_, bytes});
     driver_page_used_ += round_up(bytes, kLineBytes);
+  } else if (page_counts_.size() >= spec_.crowded && bytes <= kPageBytes) {
+    mappings_.push_back({0, bytes, true});
   } else {
-    if (bytes > std::min(spec_.largest, free_pages_.size() * kPageBytes)) return std::nullopt;
+    if (bytes > std::min(spec_.largest, free_pages_.size() * kPageBytes)) {
+      if (spec_.brittle) static_cast<void>(std::raise(SIGSEGV));
+      return std::nullopt;
+    }
     for (u64 left = bytes; left > 0; left -= mappings_.back().bytes) {
       mappings_.push_back({free_pages_.back(), std::min(left, kPageBytes)});
       free_pages_.pop_back();
@@ -82,10 +89,15 @@ bool Card::release(u64 address) {
   if (allocation.empty()) return false;
   for (u64 page = allocation.mapped(); page > 0; --page) {
     Mapping& mapping = mappings_[(address / kPageBytes) + page - 1];
-    if (mapping.physical < spec_.memory) free_pages_.push_back(mapping.physical);
+    if (mapping.physical < spec_.memory && !mapping.borrowed) free_pages_.push_back(mapping.physical);
     mapping = {};
   }
   return true;
+}
+
+void Card::check_narrow_access(u64 address) const {
+  if (spec_.narrow == kTiB) return;
+  if (address - std::prev(page_counts_.upper_bound(address))->first >= spec_.narrow) throw Mishap{Flaw::trap, address};
 }
 
 void Card::run(kernels::Action action, KernelParameters parameters) {

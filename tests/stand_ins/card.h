@@ -38,6 +38,8 @@ class Card {
   void copy_within(u64 to, u64 from, u64 bytes);
   void set_words(u64 to, u32 word, u64 count);
 
+  void check_narrow_access(u64 address) const;
+
   // Within one cache line.
   std::byte* access(u64 address, u64 bytes, bool write) {
     const u64 page = address / kPageBytes;
@@ -50,6 +52,7 @@ class Card {
   struct Mapping {
     u64 physical = 0;
     u64 bytes = 0;
+    bool borrowed = false;
   };
 
   void advance_clock(double at_least = 0);

@@ -46,6 +46,7 @@ Defect parse_defect(std::string_view key, const Fields& fields) {
   if (key == "slow") return {Flaw::slow, where, 0, real(fields.at(1))};
   if (key == "trap") return {Flaw::trap, where};
   if (key == "abort") return {Flaw::abort, where};
+  if (key == "fault") return {Flaw::fault, where};
   if (key == "hang") return {Flaw::hang, where};
   if (key == "kill") return {Flaw::kill, where};
   throw std::invalid_argument("unknown key " + std::string(key));
@@ -75,6 +76,10 @@ void apply(CardSpec& card, std::string_view key, std::string_view value) {
        }},
       {"display", [&] { card.display = true; }},
       {"integrated", [&] { card.integrated = true; }},
+      {"narrow", [&] { card.narrow = address(value); }},
+      {"crowded", [&] { card.crowded = parse_integer(value); }},
+      {"brittle", [&] { card.brittle = true; }},
+      {"overridden", [&] { card.overridden = value; }},
       {"shuffle", [&] { card.shuffle = true; }},
       {"kernels", [&] { card.kernels = value; }},
       {"call", [&] { card.calls[std::string(fields.at(0))] = fields.at(1); }},

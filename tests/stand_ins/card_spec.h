@@ -10,7 +10,21 @@
 
 namespace vramwalk::sim {
 
-enum class Flaw : std::uint8_t { stuck, norise, couple, flaky, channel, decay, alias, slow, trap, abort, hang, kill };
+enum class Flaw : std::uint8_t {
+  stuck,
+  norise,
+  couple,
+  flaky,
+  channel,
+  decay,
+  alias,
+  slow,
+  trap,
+  abort,
+  fault,
+  hang,
+  kill
+};
 
 // Addresses are physical.
 struct Defect {
@@ -41,6 +55,11 @@ struct CardSpec {
   bool display = false;
   bool integrated = false;
   bool shuffle = false;
+  bool dropped = false;    // by the runtime, so that it has no number
+  u64 narrow = kTiB;       // within an allocation, accesses of one or two bytes trap from here on
+  u64 crowded = kTiB;      // with so many allocations alive, a new one gets the pages of the first
+  bool brittle = false;    // it crashes where it should refuse memory
+  std::string overridden;  // what any override leads to, in place of what ROCm would do
   std::string kernels = "right";
   std::map<std::string, std::string, std::less<>> calls;  // entry point to an error code, "hang" or "crash"
   std::vector<Defect> defects;

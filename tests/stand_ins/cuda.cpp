@@ -16,7 +16,8 @@ using namespace vramwalk::sim;
 bool initialised = false;
 
 Runtime& runtime() {
-  static Runtime instance("SIMULATED_CUDA", os::environment("CUDA_VISIBLE_DEVICES"), [](u64) { return std::string(); });
+  static Runtime instance(parse_cards(os::environment("SIMULATED_CUDA").value_or("")),
+                          os::environment("CUDA_VISIBLE_DEVICES"), [](u64) { return std::string(); });
   return instance;
 }
 
@@ -71,6 +72,7 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute which, CUdevice dev
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device)
     ENTRY(*context = reinterpret_cast<CUcontext>(new CUdevice(device)))
+CUresult cuDevicePrimaryCtxRelease(CUdevice /*device*/) ENTRY(runtime().leave())
 CUresult cuCtxSetCurrent(CUcontext context) ENTRY(runtime().select(*reinterpret_cast<CUdevice*>(context)))
 
 CUresult cuMemGetInfo_v2(size_t* free, size_t* total)

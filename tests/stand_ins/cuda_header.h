@@ -3,9 +3,10 @@
 
 #ifdef VRAMWALK_HAS_CUDA_H
 #include <cuda.h>
-// Newer headers rename these two, and drivers still export the old names.
+// Newer headers rename these, and drivers still export the old names.
 #undef cuEventElapsedTime
 #undef cuDeviceGetUuid
+#undef cuDevicePrimaryCtxRelease
 #else
 #include <array>
 

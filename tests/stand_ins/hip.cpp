@@ -10,6 +10,7 @@
 #include "device/driver_abi.h"
 #include "os/files.h"
 #include "stand_ins/images.h"
+#include "stand_ins/rocm.h"
 
 namespace {
 
@@ -40,11 +41,10 @@ std::string fault_message(u64 address) {
 }
 
 Runtime& runtime() {
-  static Runtime instance("SIMULATED_HIP", visible_devices(), fault_message);
+  static Runtime instance(as_rocm_sees(parse_cards(os::environment("SIMULATED_HIP").value_or("")), kVersion),
+                          visible_devices(), fault_message);
   return instance;
 }
-
-std::string target_of(const CardSpec& card) { return card.target.empty() ? "gfx906" : card.target; }
 
 u64 attribute_of(const CardSpec& card, hipDeviceAttribute_t which) {
   switch (which) {
@@ -58,7 +58,7 @@ u64 attribute_of(const CardSpec& card, hipDeviceAttribute_t which) {
 void fill_properties(void* properties, abi::hip::PropertiesLayout layout, int device) {
   std::memset(properties, '?', layout.bytes);
   copy_text(static_cast<char*>(properties) + layout.target_offset, abi::hip::kTargetBytes,
-            target_of(runtime().spec(device)) + ":sramecc+:xnack-");
+            runtime().spec(device).target + ":sramecc+:xnack-");
 }
 
 u64 address_of(const void* pointer) { return reinterpret_cast<u64>(pointer); }
@@ -92,6 +92,7 @@ hipError_t hipDeviceGetUuid(hipUUID* uuid, hipDevice_t device)
     ENTRY(std::memset(uuid, '0' + runtime().bus_of(device), sizeof *uuid))
 hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t which, int device)
     ENTRY(*value = static_cast<int>(attribute_of(runtime().spec(device), which)))
+hipError_t hipDeviceReset() ENTRY(runtime().leave())
 hipError_t hipSetDevice(int device) ENTRY(runtime().select(device))
 
 // A header declares only its own version's layout, so these two are exported by name.
@@ -122,7 +123,7 @@ hipError_t hipMemsetD32Async(hipDeviceptr_t to, int word, size_t count, hipStrea
 
 hipError_t hipModuleLoadData(hipModule_t* module, const void* image)
     ENTRY(*module = reinterpret_cast<hipModule_t>(
-              runtime().keep(read_amd_code_object(image, target_of(runtime().current_spec())))))
+              runtime().keep(read_amd_code_object(image, runtime().current_spec().target))))
 hipError_t hipModuleUnload(hipModule_t /*module*/) ENTRY(runtime().wait())
 hipError_t hipModuleGetFunction(hipFunction_t* kernel, hipModule_t module, const char* name)
     ENTRY(*kernel = reinterpret_cast<hipFunction_t>(Runtime::find(*reinterpret_cast<Module*>(module), name)))

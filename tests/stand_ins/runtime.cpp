@@ -32,16 +32,20 @@ void copy_text(char* to, int capacity, std::string_view text) {
   to[text.copy(to, static_cast<size_t>(capacity - 1))] = '\0';
 }
 
-Runtime::Runtime(const char* cards_variable, const std::optional<std::string>& visible, std::string (*last_words)(u64))
-    : specs_(parse_cards(os::environment(cards_variable).value_or(""))), last_words_(last_words) {
+Runtime::Runtime(std::vector<CardSpec> cards, const std::optional<std::string>& visible, std::string (*last_words)(u64))
+    : specs_(std::move(cards)), last_words_(last_words) {
+  std::vector<size_t> known;
+  for (size_t index = 0; index < specs_.size(); ++index) {
+    if (!specs_[index].dropped) known.push_back(index);
+  }
   if (!visible) {
-    for (size_t index = 0; index < specs_.size(); ++index) visible_.push_back(index);
+    visible_ = known;
     return;
   }
   for (const std::string_view item : split(*visible, ',')) {
     const auto index = whole_number(item);
-    if (!index || *index >= specs_.size()) break;
-    visible_.push_back(*index);
+    if (!index || *index >= known.size()) break;
+    visible_.push_back(known[*index]);
   }
 }
 
@@ -78,6 +82,12 @@ void Runtime::select(int device) {
     std::erase_if(card.defects, [](const Defect& defect) { return defect.flaw == Flaw::trap; });
   if (device != current_) card_ = std::make_unique<Card>(card);
   current_ = device;
+}
+
+void Runtime::leave() {
+  wait();
+  card_.reset();
+  current_ = -1;
 }
 
 Card& Runtime::card() {

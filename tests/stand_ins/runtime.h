@@ -42,8 +42,8 @@ void copy_text(char* to, int capacity, std::string_view text);
 
 class Runtime {
  public:
-  // The cards come from `cards_variable`; `visible` is a *_VISIBLE_DEVICES list. `last_words` precede an abort.
-  Runtime(const char* cards_variable, const std::optional<std::string>& visible,
+  // `visible` is a *_VISIBLE_DEVICES list. `last_words` precede an abort.
+  Runtime(std::vector<CardSpec> cards, const std::optional<std::string>& visible,
           std::string (*last_words)(u64 address));
 
   // Runs an entry point's body, unless the first card's description has that entry point misbehave.
@@ -55,6 +55,8 @@ class Runtime {
   [[nodiscard]] int bus_of(int device) const;
   [[nodiscard]] u64 driver_version(u64 fallback) const;
   void select(int device);
+  // Destroys the context, and with it every allocation.
+  void leave();
   Card& card();
 
   u64 allocate(u64 bytes);

@@ -24,6 +24,7 @@ class HostSession : public ::testing::Test {
     u64 free_bytes() override { return host_->free_bytes(); }
     Buffer allocate(u64 bytes) override { return host_->allocate(bytes); }
     PinnedMemory allocate_pinned(u64 bytes) override { return host_->allocate_pinned(bytes); }
+    void renew_context() override { host_->renew_context(); }
     void write(Place to, std::span<const std::byte> bytes) override { host_->write(to, bytes); }
     void read(Place from, std::span<std::byte> bytes) override { host_->read(from, bytes); }
 
@@ -53,12 +54,15 @@ class HostSession : public ::testing::Test {
         parse_suite({"all", R"(test = [{probe='march'}, {probe='speed-map'}, {probe='rates'}, {probe='sizes'},
         {probe='pattern', data='walking', steps=2}, {probe='access', width=1, stride='7B'}, {probe='access', order='random'},
         {probe='copy'}, {probe='copy', by='engine'}, {probe='atomics'}, {probe='chase'}, {probe='transfer'},
-        {probe='retention', wait='1ms'}])"});
+        {probe='retention', wait='1ms'}, {probe='working-set'}, {probe='allocation'}, {probe='allocation', style='grow'},
+        {probe='allocation', style='fragment'}, {probe='allocation', style='churn'}, {probe='allocation', style='contexts'},
+        {probe='allocation', style='exhaust'}])"});
     RunHistory history;
-    RunStarted start;
-    for (const PlannedTest& test : plan_tests(suite)) start.tests.push_back(test.name);
-    history.add({0, "", start});
-    history.add({0, "host", DeviceFound{job.device}});
+    TrialPlanned trial{job, "host"};
+    for (const PlannedTest& test : plan_tests(suite)) trial.tests.push_back(test.name);
+    history.add({0, "", RunStarted{}});
+    history.add({0, "host", trial});
+    history.add({0, "host", TrialStarted{}});
     bool armed = false;
     Tampering device(job.device, armed);
     run_suite(device, job, suite, [&](const Event& event) {

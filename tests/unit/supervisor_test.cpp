@@ -65,7 +65,7 @@ TEST(Wire, CarriesRecordsUnchanged) {
   BadRange bad = BadRange::of_word({70 * kGiB, 1, 3, 7});
   bad.alias_distance = -4096;
   RunStarted start;
-  start.options.seed = ~u64{0};
+  start.seed = ~u64{0};
   for (const Event& event :
        {Event(start), Event(ErrorsFound{{bad}}), Event(WorkerFinished{}), Event(Problem{"a\n\"b\""})}) {
     const std::string line = encode(Record{1.5, "hip:0", event});

@@ -22,13 +22,12 @@ std::vector<Event> passing_but(const Event& extra) {
 
 Result result_of(const std::vector<std::vector<Event>>& devices) {
   RunHistory history;
-  RunStarted start;
-  start.tests = {"march"};
-  history.add({0, "", start});
+  history.add({0, "", RunStarted{}});
   int ordinal = 0;
   for (const std::vector<Event>& events : devices) {
     const DeviceInfo info{.backend = "cuda", .ordinal = ordinal++, .memory_bytes = kGiB};
-    history.add({0, info.id(), DeviceFound{info}});
+    history.add({0, info.id(), TrialPlanned{{info}, info.id(), "quick", {"march"}}});
+    history.add({0, info.id(), TrialStarted{}});
     for (const Event& event : events) history.add({0, info.id(), event});
   }
   history.add({0, "", RunEnded{}});

@@ -28,12 +28,26 @@ u64 Arena::grow_to(u64 bytes) {
   return size();
 }
 
-bool Arena::append(u64 bytes) {
-  Buffer buffer = device_.allocate(bytes);
+bool Arena::append(u64 bytes) { return retake({size(), size() + bytes}); }
+
+bool Arena::retake(Range range) {
+  Buffer buffer = device_.allocate(range.size());
   on_chunk_();
   if (!buffer) return false;
-  chunks_.push_back({{size(), size() + bytes}, std::move(buffer)});
+  const auto next =
+      std::ranges::upper_bound(chunks_, range.begin, {}, [](const Chunk& each) { return each.range.begin; });
+  chunks_.insert(next, {range, std::move(buffer)});
   return true;
+}
+
+void Arena::release(Range range) {
+  std::erase_if(chunks_, [&](const Chunk& chunk) { return chunk.range.clipped_to(range) == chunk.range; });
+}
+
+std::vector<Range> Arena::allocations() const {
+  std::vector<Range> ranges;
+  for (const Chunk& chunk : chunks_) ranges.push_back(chunk.range);
+  return ranges;
 }
 
 // Last first, which gives an allocator the best chance of handing out the same pages at the same offsets again.
@@ -43,7 +57,8 @@ void Arena::clear() {
 
 Place Arena::place_of(u64 offset) const {
   const auto chunk = std::ranges::upper_bound(chunks_, offset, {}, [](const Chunk& each) { return each.range.end; });
-  if (chunk == chunks_.end()) throw std::out_of_range("an offset lies outside the arena");
+  if (chunk == chunks_.end() || !chunk->range.contains(offset))
+    throw std::out_of_range("an offset lies outside the arena");
   return chunk->buffer.at(offset - chunk->range.begin);
 }
 

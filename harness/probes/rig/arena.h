@@ -21,6 +21,11 @@ class Arena {
   bool append(u64 bytes);
   void clear();
 
+  // Frees the allocations within `range`, which leaves a gap in the offsets; and fills a gap with one allocation.
+  void release(Range range);
+  bool retake(Range range);
+  [[nodiscard]] std::vector<Range> allocations() const;
+
   [[nodiscard]] u64 size() const { return chunks_.empty() ? 0 : chunks_.back().range.end; }
   [[nodiscard]] u64 usable_bytes() const { return total_bytes(stretches({0, size()})); }
   [[nodiscard]] Place place_of(u64 offset) const;

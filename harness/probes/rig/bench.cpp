@@ -9,7 +9,12 @@
 namespace vramwalk {
 namespace {
 
-u64 free_after_warm_up(Device& device, CounterBuffer& counters) {
+u64 free_after_warm_up(Device& device, CounterBuffer& counters, const Job& job, Reporter& reporter) {
+  // Under an override the first launch is the very thing in question, and may hang.
+  if (is_overridden(job)) {
+    reporter.in_flight({}, [&] { counters.warm_up(); });
+    return device.free_bytes();
+  }
   try {
     counters.warm_up();
   } catch (const DeviceFault& fault) {
@@ -25,7 +30,7 @@ Bench::Bench(Device& device, const Job& job, Reporter& reporter)
     : device_(device),
       reporter_(reporter),
       counters_(device),
-      free_bytes_(free_after_warm_up(device, counters_)),
+      free_bytes_(free_after_warm_up(device, counters_, job, reporter)),
       budget_(plan_budget(job, free_bytes_)),
       arena_(device, job.recovery, [&] { reporter.show_life(); }),
       held_bytes_(arena_.grow_to(budget_.held_bytes)),
@@ -80,6 +85,7 @@ double Bench::sweep(const Step& pass, Signature stored_wrong) {
   check_time();
   std::vector<Step> steps;
   for (const Range& piece : arena_.pieces(pass.range, strides_.launch_bytes)) steps.emplace_back(pass).range = piece;
+  if (steps.empty()) return 0;
   if (pass.descending) std::ranges::reverse(steps);
 
   // The last pass's final writes must reach DRAM before this one reads: a coupling fault acts only then.
@@ -91,6 +97,15 @@ double Bench::sweep(const Step& pass, Signature stored_wrong) {
     settle(step, outcome, stored_wrong);
   });
   return device_seconds;
+}
+
+double Bench::check_afresh(Range range) {
+  range = range.clipped_to(range_);
+  const Pattern pattern = random_pattern(random_);
+  double seconds = sweep({Action::fill, range, pattern});
+  seconds += sweep({Action::rewrite, range, pattern, kAllBits});
+  seconds += sweep({Action::check, range, flipped(pattern)});
+  return gbps_of(4 * total_bytes(arena_.stretches(range)), seconds);
 }
 
 void Bench::ensure_checked() {
@@ -120,16 +135,27 @@ void Bench::locate_errors(Range range, const Pattern& pattern) {
   if (!reporter_.has_errors_near(range)) reporter_.report_errors({{.range = range, .errors = 1, .scattered = true}});
 }
 
-bool Bench::hold_one_buffer(u64 bytes) {
+u64 Bench::hold_buffers(const std::vector<u64>& sizes) {
   arena_.clear();
-  if (!arena_.append(bytes)) return false;
+  for (const u64 bytes : sizes) {
+    if (!arena_.append(bytes)) break;
+  }
+  const u64 granted = arena_.size();
+  if (granted == 0) return 0;
+
   // A small buffer needs other memory behind it, to empty the cache through.
   const u64 needed = strides_.cache_distance + strides_.launch_bytes;
   while (arena_.usable_bytes() < needed && arena_.size() < held_bytes_) {
     const u64 target = std::min(held_bytes_, round_up(arena_.size() + needed - arena_.usable_bytes(), 2 * kMiB));
     if (arena_.grow_to(target) < target) break;
   }
-  return true;
+  return granted;
+}
+
+void Bench::renew_context() {
+  arena_.clear();
+  counters_.do_without([&] { device_.renew_context(); });
+  hold_arena();
 }
 
 void Bench::hold_arena() {

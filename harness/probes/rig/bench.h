@@ -22,8 +22,10 @@ class Bench {
   [[nodiscard]] const DeviceInfo& info() const { return device_.info(); }
   Device& device() { return device_; }
   [[nodiscard]] const Arena& arena() const { return arena_; }
+  Arena& arena() { return arena_; }
   [[nodiscard]] Range range() const { return range_; }
   [[nodiscard]] u64 arena_bytes() const { return arena_bytes_; }
+  [[nodiscard]] u64 held_bytes() const { return held_bytes_; }
   [[nodiscard]] const Strides& strides() const { return strides_; }
   Launcher& launcher() { return launcher_; }
   CounterBuffer& counters() { return counters_; }
@@ -43,6 +45,9 @@ class Bench {
   // One pass over `pass.range`, of any size. Errors are settled. Returns the device's seconds.
   double sweep(const Step& pass, Signature stored_wrong = Signature::disturbed);
 
+  // Fills `range`, and checks it in both polarities. Returns the rate.
+  double check_afresh(Range range);
+
   // Fills and checks the range, unless an earlier test has. For tests that would smear a known error about.
   void ensure_checked();
 
@@ -53,8 +58,11 @@ class Bench {
   // After a wrong checksum: finds the wrong words, or else reports the whole range.
   void locate_errors(Range range, const Pattern& pattern);
 
-  // Gives up the arena for one allocation of this size, if the device grants it, and takes it again.
-  bool hold_one_buffer(u64 bytes);
+  // These give up the arena: for allocations of these sizes, of which it returns the bytes that were granted;
+  // for one allocation, if it is granted; for the same arena in a new context; and to take it again.
+  u64 hold_buffers(const std::vector<u64>& sizes);
+  bool hold_one_buffer(u64 bytes) { return hold_buffers({bytes}) == bytes; }
+  void renew_context();
   void hold_arena();
 
   // Said once for each different message.

@@ -19,8 +19,18 @@ constexpr u64 cells_offset(size_t slot) { return kCellsOffset + (slot * kSlotCel
 
 }  // namespace
 
-CounterBuffer::CounterBuffer(Device& device) : device_(device), buffer_(device.allocate(kWarmUpOffset + kWarmUpBytes)) {
+CounterBuffer::CounterBuffer(Device& device) : device_(device) { allocate(); }
+
+void CounterBuffer::allocate() {
+  buffer_ = device_.allocate(kWarmUpOffset + kWarmUpBytes);
   if (!buffer_) throw std::runtime_error("the device has no free memory at all; another program is using it");
+}
+
+void CounterBuffer::do_without(const std::function<void()>& work) {
+  buffer_ = Buffer();
+  work();
+  allocate();
+  warm_up();
 }
 
 void CounterBuffer::warm_up() {

@@ -20,7 +20,7 @@ kernels::Order order_over(u64 bytes, u32 width, u64 stride_bytes, u32 key) {
   return order;
 }
 
-u64 take_turns(Bench& bench, const Step& whole) {
+Outcome take_turns(Bench& bench, const Step& whole) {
   const auto most = static_cast<u32>(bench.strides().launch_bytes / kernels::kVectorBytes);
   std::vector<Step> parts;
   for (u32 first = 0; first < whole.order.turns; first += most) {
@@ -30,9 +30,12 @@ u64 take_turns(Bench& bench, const Step& whole) {
     // Whatever a later part finds in the cache, an earlier one has just fetched from DRAM.
     part.from_dram = whole.from_dram && first == 0;
   }
-  u64 checksum = 0;
-  bench.launcher().run(parts, [&](const Step&, const Outcome& outcome) { checksum += outcome.checksum; });
-  return checksum;
+  Outcome total;
+  bench.launcher().run(parts, [&](const Step&, const Outcome& outcome) {
+    total.checksum += outcome.checksum;
+    total.seconds += outcome.seconds;
+  });
+  return total;
 }
 
 }  // namespace vramwalk

@@ -1,0 +1,215 @@
+#include "analysis/conclusion.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "analysis/summary.h"
+#include "core/text.h"
+
+namespace vramwalk {
+namespace {
+
+// "GeForce GTX 1080 Ti" is {gtx, 1080, ti}.
+std::vector<std::string> model_words(std::string_view name) {
+  std::string text = lower_case(name);
+  std::ranges::replace_if(text, [](unsigned char letter) { return std::isalnum(letter) == 0; }, ' ');
+  std::vector<std::string> words;
+  for (const std::string_view word : split(text, ' ')) {
+    if (!word.empty() && word != "nvidia" && word != "geforce" && word != "amd" && word != "tesla")
+      words.emplace_back(word);
+  }
+  return words;
+}
+
+bool log_has(const Explanation& log, std::string_view cause) {
+  return std::ranges::count(log.causes, cause, &Cause::cause) > 0;
+}
+
+// Empty where nothing in the log speaks against it.
+std::string other_card(const Facts& facts, const DeviceInfo& device) {
+  const std::string here = fmt::format("and {} here is {}", device.id(), device.name);
+  const auto cards = values_of(facts, "card");
+  const bool named =
+      std::ranges::any_of(cards, [&](const std::string& card) { return is_same_model(device.name, card); });
+  if (!cards.empty() && !named) return fmt::format("The log's card is {}, {}.", joined(cards, " or "), here);
+  const auto vendors = values_of(facts, "vendor");
+  if (!named && !vendors.empty() && std::ranges::count(vendors, vendor_of(device)) == 0) {
+    return fmt::format("The log comes from an {} card, {}.", vendors.front(), here);
+  }
+  const auto addresses = values_of(facts, "pci");
+  if (addresses.empty() || std::ranges::count(addresses, device.pci) > 0) return "";
+  return fmt::format("The log's card is at {}, and {} here is at {}.", joined(addresses, " or "), device.id(),
+                     device.pci.empty() ? "no PCI address" : device.pci);
+}
+
+std::vector<std::string> differences_of(const Explanation& log, const Result& result, bool& is_logs_card) {
+  std::vector<std::string> differences;
+  for (const DeviceResult& trial : result.devices) {
+    const std::string difference = other_card(log.facts, trial.info);
+    is_logs_card = is_logs_card || difference.empty();
+    if (!difference.empty() && std::ranges::count(differences, difference) == 0) differences.push_back(difference);
+  }
+  for (const std::string& system : values_of(log.facts, "os")) {
+    differences.push_back(fmt::format(
+        "The log comes from {}. This is Linux, which can test only the counterparts of its driver and its limits.",
+        system));
+  }
+  return differences;
+}
+
+template <class Predicate>
+const DeviceResult* find_trial(const Result& result, Predicate predicate) {
+  const auto trial =
+      std::ranges::find_if(result.devices, [&](const DeviceResult& each) { return each.counts && predicate(each); });
+  return trial == result.devices.end() ? nullptr : &*trial;
+}
+
+Conclusion card_failed(const DeviceResult& trial, const Result& result) {
+  const bool control_passed = find_trial(result, [&](const DeviceResult& each) {
+                                return each.plan.card == trial.plan.card && each.plan.suite_name == kControlSuite &&
+                                       each.outcome == TrialOutcome::passed;
+                              }) != nullptr;
+  const std::string what = fmt::format("{} in suite {}", summarize(trial), trial.plan.suite_name);
+  // The control has read the same cells. A suite that differs from it only in how it allocates tests the mapping.
+  const bool by_mapping =
+      control_passed && !trial.plan.duration && std::ranges::none_of(trial.findings, [](const Finding& finding) {
+        return finding.errors && finding.errors->signature != Signature::alias && finding.errors->bits().size() < 32;
+      });
+  if (by_mapping) {
+    return {Reproduction::reproduced,
+            "driver",
+            what + ", though the same memory passes the control. That points to the driver, and not to your program.",
+            {"program"},
+            "Install another version of the driver, and run this again. Suspect the card only if it fails under both."};
+  }
+  if (trial.outcome == TrialOutcome::wrong_data) {
+    return {Reproduction::reproduced,
+            "vram",
+            what + ". The card's memory is at fault, and not your program.",
+            {"program"},
+            "Run this again at stock clocks. If it still fails, return the card with this report."};
+  }
+  return {
+      Reproduction::reproduced,
+      "driver",
+      what + ", with vramwalk's own kernels. It is the driver or the card, and not your program.",
+      {"program"},
+      "Look at the kernel log (dmesg), and try another version of the driver. If the fault stays, return the card."};
+}
+
+std::optional<Conclusion> trouble_seen(const Explanation& log, const Result& result) {
+  const auto unless_unrelated = [](Conclusion conclusion, bool related) {
+    if (!related) {
+      conclusion.outcome = Reproduction::not_reproduced;
+      conclusion.sentence = "this is other trouble than the log's, but " + conclusion.sentence;
+      conclusion.ruled_out.clear();
+    }
+    return conclusion;
+  };
+  if (const auto* trial = find_trial(result, [](const DeviceResult& each) { return each.verdict == Verdict::fail; })) {
+    const auto is_of_gpu = [](const Cause& cause) {
+      return cause.cause != "host-memory" && cause.cause != "vram-exhausted";
+    };
+    return unless_unrelated(card_failed(*trial, result), std::ranges::any_of(log.causes, is_of_gpu));
+  }
+  if (const auto* trial =
+          find_trial(result, [](const DeviceResult& each) { return each.has(FindingKind::target_mismatch); })) {
+    return unless_unrelated({Reproduction::reproduced,
+                             "target-mismatch",
+                             summarize(*trial) + ".",
+                             {"vram"},
+                             "Unset the override, or take one of the values that are listed as safe."},
+                            log_has(log, "target-mismatch"));
+  }
+  if (const auto* trial =
+          find_trial(result, [](const DeviceResult& each) { return each.outcome == TrialOutcome::crashed; })) {
+    return unless_unrelated(
+        {Reproduction::reproduced,
+         "driver",
+         fmt::format("the driver crashed without your program: {}. No data was wrong.", trial->problems.front()),
+         {"program"},
+         "Install another version of the driver. Until then, have the framework take memory on demand, and not all at "
+         "once."},
+        log_has(log, "driver") || log_has(log, "vram-exhausted"));
+  }
+  if (const auto* trial =
+          find_trial(result, [](const DeviceResult& each) { return each.has(FindingKind::host_limit); })) {
+    return unless_unrelated(
+        {Reproduction::reproduced,
+         "host-memory",
+         summarize(*trial) + ". It is the host's memory, and not the card.",
+         {"vram"},
+         "Raise that limit (for /dev/shm in a container: --shm-size), or use fewer loader processes."},
+        log_has(log, "host-memory"));
+  }
+  return std::nullopt;
+}
+
+Conclusion nothing_seen(const Explanation& log, const Result& result, bool is_logs_card) {
+  std::vector<std::string> suites;
+  u64 tested = kMaxSize;
+  for (const DeviceResult& trial : result.devices) {
+    if (!trial.counts) continue;
+    if (std::ranges::count(suites, trial.plan.suite_name) == 0) suites.push_back(trial.plan.suite_name);
+    tested = std::min(tested, trial.tested_bytes());
+  }
+  Conclusion conclusion{Reproduction::not_reproduced};
+  conclusion.sentence =
+      fmt::format("{} found no wrong data and no fault in {}", joined(suites, " and "), format_bytes(tested));
+  if (log.causes.empty()) {
+    conclusion.outcome = Reproduction::inconclusive;
+    conclusion.sentence = "nothing in the log was recognised, so only the control ran: " + conclusion.sentence + ".";
+    return conclusion;
+  }
+  const Cause& likeliest = log.causes.front();
+  conclusion.next_step = likeliest.next_step;
+  if (!is_logs_card) {
+    conclusion.sentence += ". This is not the log's card, so nothing is ruled out.";
+    conclusion.next_step = "Run this on the machine that the log comes from. " + conclusion.next_step;
+  } else if (likeliest.cause == "vram" || likeliest.cause == "bus-or-power") {
+    conclusion.sentence +=
+        ". That does not undo the log's hardware error: such errors come and go, and a driver retires bad pages.";
+  } else {
+    conclusion.ruled_out = {"vram"};
+    conclusion.sentence +=
+        fmt::format(". That rules out a lasting defect in this memory, and leaves {}.", likeliest.title);
+  }
+  for (const SafeOverrides& safe : result.safe_overrides) {
+    if (safe.recommended && is_logs_card) conclusion.next_step = safe.advice;
+  }
+  return conclusion;
+}
+
+}  // namespace
+
+bool is_same_model(std::string_view here, std::string_view in_log) {
+  const std::vector<std::string> ours = model_words(here);
+  const std::vector<std::string> theirs = model_words(in_log);
+  const auto found = std::ranges::search(ours, theirs);
+  if (found.empty()) return false;
+  // A 1080 is not a 1080 Ti.
+  const auto is_suffix = [](const std::string& word) {
+    return word == "ti" || word == "super" || word == "xt" || word == "xtx";
+  };
+  return found.end() == ours.end() || !is_suffix(*found.end());
+}
+
+Conclusion conclude(const Explanation& log, const Result& result) {
+  bool is_logs_card = false;
+  std::vector<std::string> differences = differences_of(log, result, is_logs_card);
+  Conclusion conclusion;
+  if (auto seen = trouble_seen(log, result)) {
+    conclusion = std::move(*seen);
+    if (!is_logs_card) conclusion.ruled_out.clear();
+  } else if (result.verdict == Verdict::incomplete) {
+    conclusion.sentence = summarize(result);
+    if (!log.causes.empty()) conclusion.next_step = log.causes.front().next_step;
+  } else {
+    conclusion = nothing_seen(log, result, is_logs_card);
+  }
+  conclusion.differences = std::move(differences);
+  return conclusion;
+}
+
+}  // namespace vramwalk

@@ -1,0 +1,43 @@
+#include "report/layout.h"
+
+#include <algorithm>
+
+#include "core/text.h"
+
+namespace vramwalk {
+
+std::string paragraph(std::string_view text, size_t indent, size_t hang) {
+  constexpr size_t kColumns = 100;
+  std::string lines;
+  std::string line(indent, ' ');
+  bool is_empty = true;
+  for (const std::string_view word : split(text, ' ')) {
+    if (!is_empty && line.size() + word.size() >= kColumns) {
+      lines += line + "\n";
+      line.assign(indent + hang, ' ');
+    } else if (!is_empty) {
+      line += ' ';
+    }
+    line += word;
+    is_empty = false;
+  }
+  return lines + line + "\n";
+}
+
+std::string table(const std::vector<std::vector<std::string>>& rows, size_t indent) {
+  std::vector<size_t> widths(rows.front().size());
+  for (const auto& row : rows) {
+    for (size_t column = 0; column < row.size(); ++column)
+      widths[column] = std::max(widths[column], row[column].size());
+  }
+  std::string text;
+  for (const auto& row : rows) {
+    std::string line(indent, ' ');
+    for (size_t column = 0; column < row.size(); ++column)
+      line += row[column] + std::string(widths[column] + 2 - row[column].size(), ' ');
+    text += line.erase(line.find_last_not_of(' ') + 1) + "\n";
+  }
+  return text;
+}
+
+}  // namespace vramwalk

@@ -1,0 +1,14 @@
+// The table of a run in several environments.
+#pragma once
+
+#include "core/result.h"
+
+namespace vramwalk {
+
+// The head, then a row for each trial. Empty where no trial has an environment of its own.
+std::vector<std::vector<std::string>> matrix_rows(const Result& result);
+
+// The sentences under the table.
+std::string describe(const SafeOverrides& safe);
+
+}  // namespace vramwalk

@@ -1,0 +1,109 @@
+#include "report/triage_text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <span>
+
+#include "core/text.h"
+#include "core/units.h"
+#include "report/layout.h"
+
+namespace vramwalk {
+namespace {
+
+constexpr size_t kShownCauses = 12;
+constexpr size_t kShownValues = 8;
+
+std::string on_gpu(const Cause& cause) { return cause.gpu.empty() ? "" : " (GPU " + cause.gpu + ")"; }
+
+std::string facts_lines(const Facts& facts) {
+  constexpr auto kLabels = std::to_array<std::pair<const char*, const char*>>({{"card", "Card"},
+                                                                               {"vendor", "Vendor"},
+                                                                               {"target", "Target"},
+                                                                               {"framework_target", "Built for"},
+                                                                               {"override", "Override"},
+                                                                               {"pci", "PCI address"},
+                                                                               {"gpu", "GPU"},
+                                                                               {"xid", "Xid"},
+                                                                               {"fault_address", "Fault address"},
+                                                                               {"allocated_bytes", "Allocated"},
+                                                                               {"requested_bytes", "Asked for"},
+                                                                               {"free_bytes", "Free"},
+                                                                               {"total_bytes", "Capacity"},
+                                                                               {"os", "System"}});
+  std::string text;
+  for (const auto& [name, label] : kLabels) {
+    std::vector<std::string> values = values_of(facts, name);
+    if (values.empty()) continue;
+    for (std::string& value : values) {
+      if (std::string_view(name).ends_with("_bytes")) value = format_bytes(whole_number(value).value_or(0));
+      if (value.empty()) value = "''";
+    }
+    if (values.size() > kShownValues) {
+      values.resize(kShownValues);
+      values.emplace_back("and more");
+    }
+    text += fmt::format("  {:<14} {}\n", label, printable(joined(values)));
+  }
+  return text.empty() ? "" : "\nFacts\n" + text;
+}
+
+// Evidence and advice that an earlier cause has shown are not repeated.
+std::string cause_lines(const Cause& cause, std::span<const Cause> earlier, const Palette& palette) {
+  std::string text =
+      fmt::format("\n{}. {}: {}{}\n", earlier.size() + 1, palette.bold(cause.cause), cause.title, on_gpu(cause));
+  for (const Evidence& evidence : cause.evidence) {
+    const bool shown = std::ranges::any_of(earlier, [&](const Cause& other) {
+      return std::ranges::count(other.evidence, evidence.text, &Evidence::text) > 0;
+    });
+    if (shown) {
+      text += fmt::format("   Line {}, as above.\n", evidence.line);
+      continue;
+    }
+    text += fmt::format("   Line {}: {}\n", evidence.line, palette.faint(printable(evidence.text)));
+    text += paragraph(printable(evidence.meaning) + ".", 5);
+  }
+  if (cause.line_count > cause.evidence.size())
+    text += fmt::format("   {} in all.\n", counted(cause.line_count, "line"));
+  if (std::ranges::count(earlier, cause.cause, &Cause::cause) == 0)
+    text += paragraph("The log cannot prove: " + cause.cannot_prove, 3, 2);
+  if (std::ranges::count(earlier, cause.next_step, &Cause::next_step) == 0)
+    text += paragraph("Next: " + cause.next_step, 3, 2);
+  return text;
+}
+
+}  // namespace
+
+std::string describe_likeliest(const Explanation& explanation) {
+  if (explanation.causes.empty())
+    return fmt::format("No GPU trouble was recognised in {}", counted(explanation.lines_read, "line"));
+  return fmt::format("The likeliest cause is {}{}", explanation.causes.front().title,
+                     on_gpu(explanation.causes.front()));
+}
+
+std::string explanation_text(const Explanation& explanation, const std::string& source, const Palette& palette) {
+  const std::span causes = explanation.causes;
+  std::string text = palette.bold(describe_likeliest(explanation) + ".") + "\n";
+  for (size_t i = 0; i < std::min(causes.size(), kShownCauses); ++i)
+    text += cause_lines(causes[i], causes.first(i), palette);
+  if (causes.size() > kShownCauses) text += fmt::format("\nAnd {} more, with --json.\n", causes.size() - kShownCauses);
+  text += facts_lines(explanation.facts);
+  if (causes.empty())
+    return text +
+           "\nThat does not clear the card. Try the kernel's log (sudo dmesg | vramwalk explain -), or test the card: "
+           "vramwalk run\n";
+  return text + fmt::format("\nTo test this on the card: vramwalk repro {}\n", printable(shell_word(source)));
+}
+
+std::string conclusion_text(const Conclusion& conclusion, const Palette& palette) {
+  std::string heading = name_of(conclusion.outcome);
+  for (char& letter : heading) letter = letter == '-' ? ' ' : static_cast<char>(std::toupper(letter));
+  std::string text = palette.bold(paragraph(heading + ": " + printable(conclusion.sentence), 0, 2));
+  for (const std::string& difference : conclusion.differences) text += paragraph(printable(difference), 2, 2);
+  if (!conclusion.next_step.empty()) text += paragraph("Next: " + printable(conclusion.next_step), 2, 2);
+  return text;
+}
+
+}  // namespace vramwalk

@@ -1,0 +1,113 @@
+#include "supervisor/overrides.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "device/sysfs.h"
+#include "os/files.h"
+#include "os/process.h"
+
+namespace vramwalk {
+namespace {
+
+bool is_hip(const DeviceInfo& device) { return device.backend == "hip"; }
+
+const DeviceInfo* find_card(const std::vector<DeviceInfo>& devices, const DeviceInfo& card) {
+  const auto found =
+      std::ranges::find_if(devices, [&](const DeviceInfo& each) { return is_hip(each) && is_same_card(each, card); });
+  return found == devices.end() ? nullptr : &*found;
+}
+
+std::optional<std::string> harm_of(const Environment& overrides, const std::vector<DeviceInfo>& with,
+                                   const std::vector<DeviceInfo>& without) {
+  for (const Variable& variable : overrides) {
+    if (auto why = why_override_hides_gpus(variable)) return why;
+  }
+  for (const DeviceInfo& device : without) {
+    if (!is_hip(device) || find_card(with, device) != nullptr) continue;
+    return fmt::format("{} hides {}, so a framework runs without it or on the CPU", describe(overrides), device.id());
+  }
+  for (const DeviceInfo& device : with) {
+    const DeviceInfo* const plain = find_card(without, device);
+    const std::string& chip = plain == nullptr ? device.chip : plain->chip;
+    if (same_instruction_set(chip, device.target)) continue;
+    return fmt::format("{} makes {} pass for a {}, whose code can fault or hang it", describe(overrides),
+                       chip.empty() ? "a chip that cannot be identified" : "a " + chip, device.target);
+  }
+  return std::nullopt;
+}
+
+void add_hip_gpu(DeviceInfo device, Inventory& inventory) {
+  device.ordinal = static_cast<int>(std::ranges::count_if(inventory.gpus, is_hip));
+  inventory.gpus.push_back(std::move(device));
+  std::erase_if(inventory.missing_backends,
+                [](const MissingBackend& missing) { return missing.backend == "hip" && missing.cause == "no-device"; });
+}
+
+}  // namespace
+
+Environment inherited_overrides() {
+  Environment overrides = os::own_environment();
+  std::erase_if(overrides, [](const Variable& variable) { return !is_override_variable(variable.name); });
+  return overrides;
+}
+
+void weigh_overrides(const Environment& overrides, const std::vector<DeviceInfo>& with, Inventory& inventory) {
+  const auto harm = harm_of(overrides, with, inventory.gpus);
+  if (harm) {
+    inventory.notes.push_back(*harm + ". vramwalk drops it; unset it for other programs too");
+  } else if (!with.empty()) {
+    inventory.kept_overrides = overrides;
+    inventory.notes.push_back(describe(overrides) +
+                              " is set. It names the chip's own instruction set, so vramwalk keeps it");
+  }
+  for (DeviceInfo& device : inventory.gpus) {
+    if (const DeviceInfo* const reported = is_hip(device) ? find_card(with, device) : nullptr)
+      device.target = reported->target;
+  }
+  for (const DeviceInfo& device : with) {
+    if (!harm && find_card(inventory.gpus, device) == nullptr) add_hip_gpu(device, inventory);
+  }
+}
+
+void add_unknown_gpus(Inventory& inventory) {
+  // A GPU that the user has hidden stays hidden.
+  for (const char* variable : {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"}) {
+    if (os::environment(variable)) return;
+  }
+  const auto missing = std::ranges::find(inventory.missing_backends, "hip", &MissingBackend::backend);
+  if (missing == inventory.missing_backends.end() ? std::ranges::none_of(inventory.gpus, is_hip)
+                                                  : missing->cause != "no-device")
+    return;
+  for (const KfdNode& node : kfd_nodes()) {
+    const auto is_listed = [&](const DeviceInfo& each) { return is_hip(each) && each.pci.starts_with(node.slot); };
+    if (node.target.empty() || std::ranges::any_of(inventory.gpus, is_listed)) continue;
+    add_hip_gpu({.backend = "hip",
+                 .name = "AMD " + node.target,
+                 .pci = node.slot + "0",
+                 .target = node.target,
+                 .memory_bytes = node.memory_bytes,
+                 .chip = node.target},
+                inventory);
+  }
+}
+
+std::vector<Variable> overrides_to_try(const DeviceInfo& device) {
+  std::vector<Variable> values{{kOverrideVariable, std::nullopt}};
+  for (const std::string& target : relatives_of(device.chip))
+    values.push_back({kOverrideVariable, override_value_for(target)});
+  return values;
+}
+
+std::optional<std::string> warning_about(const Variable& variable, const DeviceInfo& device) {
+  if (!is_hip(device) || !variable.value || !is_override_variable(variable.name)) return std::nullopt;
+  if (auto why = why_override_hides_gpus(variable)) return why;
+  const std::string target = target_named_by(*variable.value).value_or("");
+  if (same_instruction_set(device.chip, target) || override_value_for(target).empty()) return std::nullopt;
+  return fmt::format(
+      "{} runs code for {} on {}, a {}. That is another instruction set, and can hang the card until it is reset",
+      as_argument(variable), target, device.id(), device.chip);
+}
+
+}  // namespace vramwalk

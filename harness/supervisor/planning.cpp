@@ -1,0 +1,94 @@
+#include "supervisor/planning.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/input_error.h"
+#include "probes/catalogue.h"
+#include "supervisor/overrides.h"
+
+namespace vramwalk {
+namespace {
+
+void check_fit(const DeviceInfo& device, const RunOptions& options) {
+  const auto refuse = [&](std::string_view what, u64 bytes) {
+    return InputError(fmt::format("{} {} is above the {} that {} has", what, format_bytes(bytes),
+                                  format_bytes(device.memory_bytes), device.id()));
+  };
+  if (options.size && options.size->bytes > device.memory_bytes) throw refuse("--size:", options.size->bytes);
+  if (options.range && options.range->end > device.memory_bytes)
+    throw refuse("--range: its end at", options.range->end);
+}
+
+std::vector<Job> in_each_environment(Job job, const std::vector<Environment>& environments, bool tries_overrides,
+                                     const Environment& kept_overrides) {
+  const bool explores = tries_overrides && job.device.backend == "hip";
+  std::vector<Job> jobs;
+  const auto add = [&](const Environment& environment, Purpose purpose) {
+    job.environment = environment;
+    job.purpose = purpose;
+    const auto same = std::ranges::find(jobs, environment, &Job::environment);
+    (same == jobs.end() ? jobs.emplace_back() : *same) = job;
+  };
+  for (const Environment& named : environments) {
+    for (const Variable& value : explores ? overrides_to_try(job.device) : std::vector<Variable>()) {
+      add(overlaid(without_overrides(named), {value}), Purpose::exploring);
+    }
+  }
+  for (const Environment& named : environments) {
+    if (named != without_overrides(named)) {
+      const auto plain = std::ranges::find(named, kOverrideVariable, &Variable::name);
+      add(explores && plain != named.end() ? overlaid(named, {*plain}) : named, Purpose::asked);
+    } else if (!explores) {
+      add(job.device.backend == "hip" ? overlaid(kept_overrides, named) : named, Purpose::asked);
+    }
+  }
+  return jobs;
+}
+
+}  // namespace
+
+TrialPlanned outline_trial(const SuiteChoice& suite) {
+  const Suite parsed = parse_suite(suite.source);
+  TrialPlanned trial{.job = {.device = {}, .suite = suite.source, .options = suite.options},
+                     .card = "",
+                     .suite_name = parsed.name,
+                     .duration = duration_of(parsed, suite.options),
+                     .if_clean = parsed.if_clean};
+  for (const PlannedTest& test : plan_tests(parsed, suite.options)) trial.tests.push_back(test.name);
+  return trial;
+}
+
+Plan plan_trials(const std::vector<DeviceInfo>& devices, const std::vector<SuiteChoice>& suites,
+                 const std::vector<Environment>& environments, const Environment& kept_overrides) {
+  const auto sharing =
+      std::ranges::count_if(devices, [](const DeviceInfo& each) { return each.kind != MemoryKind::discrete; });
+  Plan plan;
+  for (const DeviceInfo& device : devices) {
+    std::vector<TrialPlanned> risky;
+    for (const SuiteChoice& suite : suites) {
+      check_fit(device, suite.options);
+      TrialPlanned trial = outline_trial(suite);
+      trial.card = device.id();
+      trial.job.device = device;
+      trial.job.host_memory_users = std::max(1U, static_cast<u32>(sharing));
+      for (const Job& job :
+           in_each_environment(trial.job, environments, parse_suite(suite.source).tries_overrides, kept_overrides)) {
+        trial.job = job;
+        bool warned = false;
+        for (const Variable& variable : job.environment) {
+          const auto warning = job.purpose == Purpose::asked ? warning_about(variable, device) : std::nullopt;
+          if (warning && std::ranges::count(plan.warnings, *warning) == 0) plan.warnings.push_back(*warning);
+          warned = warned || warning;
+        }
+        (warned ? risky : plan.trials).push_back(trial);
+      }
+    }
+    // Last, so that a card that they wedge has had its other trials.
+    plan.trials.insert(plan.trials.end(), risky.begin(), risky.end());
+  }
+  return plan;
+}
+
+}  // namespace vramwalk

@@ -1,0 +1,27 @@
+// From what was asked for to the trials of a run.
+#pragma once
+
+#include <vector>
+
+#include "core/result.h"
+
+namespace vramwalk {
+
+struct SuiteChoice {
+  SuiteSource source;
+  RunOptions options;
+};
+
+struct Plan {
+  std::vector<TrialPlanned> trials;
+  std::vector<std::string> warnings;
+};
+
+// Throws InputError for a bad suite, so it can be called before any device is known.
+TrialPlanned outline_trial(const SuiteChoice& suite);
+
+// Each suite on each device in each environment. Throws InputError.
+Plan plan_trials(const std::vector<DeviceInfo>& devices, const std::vector<SuiteChoice>& suites,
+                 const std::vector<Environment>& environments, const Environment& kept_overrides);
+
+}  // namespace vramwalk

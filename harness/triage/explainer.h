@@ -1,0 +1,44 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "triage/log_window.h"
+#include "triage/matcher.h"
+#include "triage/ranking.h"
+
+namespace vramwalk {
+
+// Reads a log of any length in bounded memory.
+class Explainer {
+ public:
+  Explainer() : window_([this](Range starts) { scan(starts); }) {}
+
+  // The first piece must hold the first few bytes.
+  void feed(std::string_view bytes) { window_.feed(bytes); }
+  Explanation finish();
+  [[nodiscard]] bool found_anything() const { return !readings_.empty(); }
+  [[nodiscard]] bool saw_text() const { return window_.has_text(); }
+
+ private:
+  // What a matched text comes to. It is the same wherever that text stands, so a flood of one message is cheap.
+  struct Reading {
+    std::vector<size_t> rules;  // that have causes
+    std::string gpu;
+    u64 reach = 0;
+  };
+
+  void scan(Range starts);
+  Reading read(std::string_view match, size_t position);
+  void note(size_t rule, const std::string& gpu, size_t position);
+
+  Matcher matcher_;
+  LogWindow window_;
+  std::unordered_map<std::string, Reading> readings_;
+  std::string key_;
+  std::vector<std::map<std::string, Sighting>> sightings_{rule_book().rules.size()};  // by rule, then by GPU
+  Facts facts_;
+  std::string named_gpu_;
+  u64 named_until_ = 0;
+};
+
+}  // namespace vramwalk

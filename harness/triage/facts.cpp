@@ -1,0 +1,95 @@
+#include "triage/facts.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/device_info.h"
+#include "core/gfx_targets.h"
+#include "core/input_error.h"
+#include "core/text.h"
+#include "core/units.h"
+
+namespace vramwalk {
+namespace {
+
+constexpr size_t kMostValues = 64;
+
+std::optional<std::string> as_byte_count(std::string_view text) {
+  if (text.ends_with("bytes")) text.remove_suffix(std::string_view("bytes").size());
+  if (whole_number(text)) return std::string(text);
+  try {
+    return std::to_string(parse_bytes(text));
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+// "gfx900,gfx90a" and "sm_50sm_60", as squeezing leaves them.
+std::vector<std::string> targets_in(std::string_view list) {
+  std::vector<std::string> targets;
+  const std::string_view start = list.find("gfx") != std::string_view::npos ? "gfx" : "sm_";
+  for (size_t at = list.find(start); at != std::string_view::npos; at = list.find(start, at + 1)) {
+    const std::string_view rest = list.substr(at + start.size());
+    const size_t digits = start == "gfx" ? (rest.starts_with('1') ? 4 : 3) : rest.find_first_not_of("0123456789");
+    targets.push_back(std::string(start).append(rest.substr(0, digits)));
+  }
+  return targets;
+}
+
+std::vector<std::string> spell(const std::string& name, std::string_view text) {
+  if (name == "framework_target") return targets_in(text);
+  std::optional<std::string> value(text);
+  if (name == "pci") value = as_pci_address(text);
+  if (name == "fault_address")
+    value = fmt::format(
+        "{:#x}", whole_number(std::string(text).erase(std::min(text.size(), text.find('_')), 1), 16).value_or(0));
+  if (name.ends_with("_bytes")) value = as_byte_count(text);
+  return value ? std::vector{*value} : std::vector<std::string>();
+}
+
+std::string fill_in(std::string text, const Captures& captures, bool upper_case) {
+  for (size_t at = text.find('$'); at != std::string::npos; at = text.find('$', at)) {
+    const auto capture = std::ranges::find(captures, text.substr(at + 1, 1), &Captures::value_type::first);
+    std::string value(capture == captures.end() ? "" : capture->second);
+    for (char& letter : value) letter = upper_case ? static_cast<char>(std::toupper(letter)) : letter;
+    text.replace(at, 2, value == "TI" ? "Ti" : value);
+  }
+  return std::string(trimmed(text));
+}
+
+}  // namespace
+
+Facts facts_of(const Rule& rule, const Captures& captures) {
+  Facts facts;
+  for (const auto& [name, text] : captures) {
+    if (name.size() > 1) facts[name] = spell(name, text);
+  }
+  for (const auto& [name, text] : rule.facts) facts[name] = spell(name, fill_in(text, captures, name == "card"));
+  return facts;
+}
+
+std::optional<std::string> assigned_value(std::string_view before, std::string_view after, std::string_view squeezed) {
+  after.remove_prefix(1);
+  if (before.ends_with(' ')) after = trimmed(after);
+  const bool quoted = after.starts_with('"') || after.starts_with('\'');
+  after.remove_prefix(quoted ? 1 : 0);
+  const std::string_view word = after.substr(0, after.find_first_of(quoted ? "\"'" : " \t\"'`;,)]&"));
+  if (word.find_first_of("$<{%") != std::string_view::npos || word.size() > 24) return std::nullopt;
+  // The line may have been wrapped within the value.
+  const std::string_view version = squeezed.substr(0, squeezed.find_first_not_of("0123456789."));
+  if (!target_named_by(word) && trimmed(after) == word && target_named_by(version)) return std::string(version);
+  // A sentence may end in it.
+  return std::string(word.ends_with('.') ? word.substr(0, word.size() - 1) : word);
+}
+
+void add_facts(Facts& facts, const Facts& more) {
+  for (const auto& [name, values] : more) {
+    for (const std::string& value : values) {
+      std::vector<std::string>& known = facts[name];
+      if (known.size() < kMostValues && std::ranges::find(known, value) == known.end()) known.push_back(value);
+    }
+  }
+}
+
+}  // namespace vramwalk

@@ -1,0 +1,23 @@
+// From what a rule captured to facts in one spelling.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "core/explanation.h"
+#include "triage/rules.h"
+
+namespace vramwalk {
+
+using Captures = std::vector<std::pair<std::string, std::string_view>>;
+
+Facts facts_of(const Rule& rule, const Captures& captures);
+
+// The value of an assignment to the override: `after` is the rest of its line from the '=', and `squeezed` what follows
+// in the log. Nothing where it is a placeholder.
+std::optional<std::string> assigned_value(std::string_view before, std::string_view after, std::string_view squeezed);
+
+// Keeps the first few different values of each.
+void add_facts(Facts& facts, const Facts& more);
+
+}  // namespace vramwalk

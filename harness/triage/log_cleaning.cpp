@@ -1,0 +1,197 @@
+#include "triage/log_cleaning.h"
+
+#include <algorithm>
+#include <array>
+
+#include "core/text.h"
+
+namespace vramwalk {
+namespace {
+
+constexpr char kEscape = '\x1b';
+constexpr size_t kNowhere = std::string_view::npos;
+
+bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
+// Surrogates, which only emoji and the like need, are dropped.
+void append_utf8(std::string& text, u64 code) {
+  const auto put = [&](u64 byte) { text += static_cast<char>(byte); };
+  if (code < 0x80) return put(code);
+  if ((code >= 0xd800 && code < 0xe000) || code == 0xfeff || code > 0xffff) return;
+  if (code >= 0x800) put(0xe0U | (code >> 12U));
+  put((code >= 0x800 ? 0x80U : 0xc0U) | ((code >> 6U) & 0x3fU));
+  put(0x80U | (code & 0x3fU));
+}
+
+// Each of these reads one construct at the start of `text`, and returns its length; zero where it is not there.
+
+size_t read_json_escape(std::string_view text, std::string& out) {
+  if (text.size() < 2) return 0;
+  if (text[1] == 'u' || text[1] == 'x') {
+    const size_t digits = text[1] == 'u' ? 4 : 2;
+    const auto code = text.size() < 2 + digits ? std::nullopt : whole_number(text.substr(2, digits), 16);
+    if (code) append_utf8(out, *code);
+    return code ? 2 + digits : 0;
+  }
+  constexpr std::string_view kLetters = "nrt\"'/\\";
+  constexpr std::string_view kMeanings = "\n\n \"'/\\";
+  const size_t which = kLetters.find(text[1]);
+  if (which == kNowhere) return 0;
+  out += kMeanings[which];
+  return 2;
+}
+
+size_t read_entity(std::string_view text, std::string& out) {
+  const size_t end = text.substr(0, 10).find(';');
+  if (end == kNowhere || end < 3) return 0;
+  const std::string_view name = text.substr(1, end - 1);
+  constexpr auto kEntities = std::to_array<std::pair<std::string_view, char>>(
+      {{"lt", '<'}, {"gt", '>'}, {"amp", '&'}, {"quot", '"'}, {"apos", '\''}, {"nbsp", ' '}});
+  const auto* const known = std::ranges::find(kEntities, name, &std::pair<std::string_view, char>::first);
+  std::optional<u64> code;
+  if (known != kEntities.end()) code = known->second;
+  if (name[0] == '#') code = name[1] == 'x' ? whole_number(name.substr(2), 16) : whole_number(name.substr(1));
+  if (code) append_utf8(out, *code);
+  return code ? end + 1 : 0;
+}
+
+// Only tags by name: logs have angle brackets of their own, as in "<1455>".
+size_t read_tag(std::string_view text, std::string& out) {
+  const size_t start = text.starts_with("</") ? 2 : 1;
+  const std::string_view name = text.substr(start, text.substr(start, 8).find_first_of(" />"));
+  constexpr auto kInline =
+      std::to_array<std::string_view>({"span", "code", "a", "b", "i", "em", "strong", "font", "mark", "wbr"});
+  constexpr auto kBreaking = std::to_array<std::string_view>({"br", "p", "div", "pre", "li", "tr", "td"});
+  const bool breaks = std::ranges::find(kBreaking, name) != kBreaking.end();
+  if (!breaks && std::ranges::find(kInline, name) == kInline.end()) return 0;
+  const size_t end = text.substr(0, 400).find('>');
+  if (end == kNowhere) return 0;
+  if (breaks) out += '\n';
+  return end + 1;
+}
+
+size_t read_markup(std::string_view text, std::string& out) {
+  // Syslog, cat -v and shells spell the escape character out.
+  for (const std::string_view spelling : {"#033[", "^[[", "\\033[", "\\e["}) {
+    if (!text.starts_with(spelling)) continue;
+    out += kEscape;
+    return spelling.size() - 1;
+  }
+  if (text[0] == '\\') return read_json_escape(text, out);
+  if (text[0] == '&') return read_entity(text, out);
+  return text[0] == '<' ? read_tag(text, out) : 0;
+}
+
+size_t colour_code_length(std::string_view text) {
+  if (text.starts_with("\x1b(")) return std::min<size_t>(3, text.size());
+  if (!text.starts_with("\x1b[")) return 1;
+  return std::min(text.size() - 1, text.find_first_not_of("0123456789;:?", 2)) + 1;
+}
+
+constexpr auto kStartsMarkup = [] {
+  std::array<bool, 256> table{};
+  for (const char letter : std::string_view("\\&<#^\x1b\r\0", 8)) table[static_cast<unsigned char>(letter)] = true;
+  return table;
+}();
+
+bool starts_markup(char letter) { return kStartsMarkup[static_cast<unsigned char>(letter)]; }
+
+size_t word_length(std::string_view text) { return static_cast<size_t>(std::ranges::find(text, ' ') - text.begin()); }
+
+// '0' in `shape` stands for any digit.
+bool has_shape(std::string_view text, std::string_view shape) {
+  const auto fits = [](char letter, char wanted) { return wanted == '0' ? is_digit(letter) : letter == wanted; };
+  return std::ranges::equal(text.substr(0, shape.size()), shape, fits);
+}
+
+// "[  12.345678]", "[Sat Jan  7 14:25:56 2023]", "[rank0]:", "(Worker pid=7)"; but not "[702]" or a list of targets.
+size_t bracket_length(std::string_view text) {
+  const size_t end = text.substr(0, 48).find(text[0] == '[' ? ']' : ')');
+  if (end == kNowhere) return 0;
+  const std::string_view inside = text.substr(1, end - 1);
+  const auto has = [&](std::string_view part) { return inside.find(part) != kNowhere; };
+  const bool is_label = std::ranges::any_of(inside, is_digit) && !std::ranges::all_of(inside, is_digit) &&
+                        !has("gfx") && !has("sm_") && !has("0x");
+  if (text[0] == '[' ? !is_label : !has(" pid=")) return 0;
+  return text.substr(end).starts_with("]:") ? end + 2 : end + 1;
+}
+
+size_t one_prefix_length(std::string_view text) {
+  if (text[0] == ' ' || text[0] == '\t' || text[0] == '>' || text[0] == '|') return 1;
+  if (text[0] == '[' || text[0] == '(') return bracket_length(text);
+  const size_t word = word_length(text.substr(0, 48));
+  if (has_shape(text, "0000-00-00") || has_shape(text, "0000/00/00") || has_shape(text, "00:00:00")) return word;
+  if (word == 3 && (has_shape(text.substr(3), " 00 00:00:00 ") || has_shape(text.substr(3), "  0 00:00:00 ")))
+    return 16;
+
+  // Docker's "web-1  | ", and syslog's "host kernel: " and "host name[12]: ".
+  const auto is_process = [](std::string_view name) { return name == "kernel:" || name.ends_with("]:"); };
+  if (is_process(text.substr(0, word))) return word;
+  const size_t next = text.find_first_not_of(' ', word);
+  if (next == kNowhere || next == word) return 0;
+  const std::string_view second = text.substr(next, word_length(text.substr(next, 48)));
+  return second == "|" || is_process(second) ? next + second.size() : 0;
+}
+
+}  // namespace
+
+std::string_view TextDecoder::decode(std::string_view bytes) {
+  if (encoding_ == Encoding::unknown) {
+    const auto zeros_at = [&](size_t first) {
+      return bytes.size() >= 4 && bytes[first] == 0 && bytes[first + 2] == 0 && bytes[1 - first] != 0 &&
+             bytes[3 - first] != 0;
+    };
+    encoding_ = Encoding::utf8;
+    if (bytes.starts_with("\xff\xfe") || zeros_at(1)) encoding_ = Encoding::utf16_little;
+    if (bytes.starts_with("\xfe\xff") || zeros_at(0)) encoding_ = Encoding::utf16_big;
+    if (bytes.starts_with("\xef\xbb\xbf")) bytes.remove_prefix(3);
+  }
+  if (encoding_ == Encoding::utf8) return bytes;
+
+  const std::string units = odd_byte_.append(bytes);
+  const size_t high = encoding_ == Encoding::utf16_little ? 1 : 0;
+  text_.clear();
+  for (size_t at = 0; at + 1 < units.size(); at += 2) {
+    append_utf8(text_, (u64{static_cast<unsigned char>(units[at + high])} << 8U) |
+                           static_cast<unsigned char>(units[at + 1 - high]));
+  }
+  odd_byte_ = units.substr(units.size() - (units.size() % 2));
+  return text_;
+}
+
+bool needs_cleaning(std::string_view line) {
+  bool found = false;
+  for (const char letter : line) found |= starts_markup(letter);
+  return found;
+}
+
+std::string clean_line(std::string_view line) {
+  std::string text;
+  text.reserve(line.size());
+  while (!line.empty()) {
+    const auto plain = static_cast<size_t>(std::ranges::find_if(line, starts_markup) - line.begin());
+    text += line.substr(0, plain);
+    line.remove_prefix(plain);
+    if (line.empty()) break;
+    const size_t length = read_markup(line, text);
+    if (length == 0 && line[0] != '\0') text += line[0] == '\r' ? '\n' : line[0];
+    line.remove_prefix(std::max<size_t>(length, 1));
+  }
+
+  // Last, since any of the escapes may have spelt one.
+  std::string colourless;
+  std::string_view rest = text;
+  for (size_t at = rest.find(kEscape); at != kNowhere; at = rest.find(kEscape)) {
+    colourless += rest.substr(0, at);
+    rest.remove_prefix(at + colour_code_length(rest.substr(at)));
+  }
+  return rest.size() == text.size() ? text : colourless.append(rest);
+}
+
+size_t prefix_length(std::string_view line) {
+  size_t length = 0;
+  for (size_t more = 1; more > 0 && length < line.size(); length += more) more = one_prefix_length(line.substr(length));
+  return length;
+}
+
+}  // namespace vramwalk

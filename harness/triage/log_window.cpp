@@ -1,0 +1,122 @@
+#include "triage/log_window.h"
+
+#include <algorithm>
+#include <array>
+
+#include "core/text.h"
+
+namespace vramwalk {
+namespace {
+
+constexpr size_t kLongestPart = 8 * kKiB;
+constexpr size_t kWindowBytes = 256 * kKiB;
+
+// Zero for what is dropped.
+constexpr auto kSqueezed = [] {
+  std::array<char, 256> table{};
+  for (char letter = '!'; letter <= '~'; ++letter) {
+    const bool is_quote = letter == '"' || letter == '\'' || letter == '`';
+    const bool is_upper = letter >= 'A' && letter <= 'Z';
+    if (!is_quote) table[static_cast<size_t>(letter)] = static_cast<char>(is_upper ? letter - 'A' + 'a' : letter);
+  }
+  return table;
+}();
+
+char squeeze(char letter) { return kSqueezed[static_cast<unsigned char>(letter)]; }
+
+// Where a long line can be cut without cutting an escape in two.
+size_t cut_in(std::string_view text) {
+  constexpr size_t kSearch = 512;
+  const std::string_view end = text.substr(kLongestPart - kSearch, kSearch);
+  const size_t tag = end.rfind('<');
+  const size_t at = tag != std::string_view::npos ? tag : end.rfind(' ');
+  return at == std::string_view::npos ? kLongestPart : kLongestPart - kSearch + at;
+}
+
+}  // namespace
+
+void LogWindow::feed(std::string_view bytes) {
+  unfinished_ += decoder_.decode(bytes);
+  std::string_view rest = unfinished_;
+  for (;;) {
+    const size_t end = rest.substr(0, kLongestPart).find('\n');
+    const bool ends_line = end != std::string_view::npos;
+    if (!ends_line && rest.size() < kLongestPart) break;
+    const size_t length = ends_line ? end : cut_in(rest);
+    add_part(rest.substr(0, length));
+    mid_line_ = !ends_line;
+    line_number_ += ends_line ? 1 : 0;
+    rest.remove_prefix(length + (ends_line ? 1 : 0));
+  }
+  unfinished_.erase(0, unfinished_.size() - rest.size());
+}
+
+void LogWindow::finish() {
+  if (!unfinished_.empty() || mid_line_) {
+    add_part(unfinished_);
+    ++line_number_;
+  }
+  const size_t end = squeezed_.size();
+  squeezed_ += '~';  // for rules that look at the character after a number
+  scan_({scanned_, end});
+}
+
+void LogWindow::add_part(std::string_view part) {
+  if (part.ends_with('\r')) part.remove_suffix(1);
+  if (needs_cleaning(part)) {
+    const std::string clean = clean_line(part);
+    for (const std::string_view piece : split(clean, '\n'))
+      add_piece(piece, !mid_line_ || piece.data() != clean.data());
+  } else {
+    add_piece(part, !mid_line_);
+  }
+  if (text_.size() >= kept_text_ + kWindowBytes) slide();
+}
+
+void LogWindow::add_piece(std::string_view text, bool starts_line) {
+  const Piece piece{line_number_, text_.size(), text.size(), starts_line ? prefix_length(text) : 0, squeezed_.size()};
+  squeezed_.resize(piece.squeezed_begin + text.size());
+  char* out = squeezed_.data() + piece.squeezed_begin;
+  for (const char letter : text.substr(piece.prefix_size)) {
+    const char kept = squeeze(letter);
+    *out = kept;
+    out += kept != 0 ? 1 : 0;
+  }
+  squeezed_.resize(static_cast<size_t>(out - squeezed_.data()));
+  if (squeezed_.size() == piece.squeezed_begin) return;
+  text_ += text;
+  pieces_.push_back(piece);
+}
+
+// Scans all but the end, where a match might be cut short, and keeps the pieces of that end.
+void LogWindow::slide() {
+  const size_t end = std::max<size_t>(scanned_, subtract_or_zero(squeezed_.size(), kLongestMatch));
+  scan_({scanned_, end});
+  const Piece first = piece_at(end);
+  pieces_.erase(pieces_.begin(), pieces_.begin() + (&piece_at(end) - pieces_.data()));
+  for (Piece& piece : pieces_) {
+    piece.text_begin -= first.text_begin;
+    piece.squeezed_begin -= first.squeezed_begin;
+  }
+  text_.erase(0, first.text_begin);
+  squeezed_.erase(0, first.squeezed_begin);
+  passed_ += first.squeezed_begin;
+  scanned_ = end - first.squeezed_begin;
+  kept_text_ = text_.size();
+}
+
+const LogWindow::Piece& LogWindow::piece_at(size_t position) const {
+  return *(std::ranges::upper_bound(pieces_, position, {}, &Piece::squeezed_begin) - 1);
+}
+
+std::pair<std::string_view, std::string_view> LogWindow::text_around(size_t position) const {
+  const Piece& piece = piece_at(position);
+  const std::string_view text = std::string_view(text_).substr(piece.text_begin, piece.text_size);
+  size_t at = piece.prefix_size;
+  for (size_t before = position - piece.squeezed_begin; at < text.size(); ++at) {
+    if (squeeze(text[at]) != 0 && before-- == 0) break;
+  }
+  return {text.substr(0, at), text.substr(at)};
+}
+
+}  // namespace vramwalk

@@ -1,0 +1,91 @@
+#include "triage/matcher.h"
+
+#include <re2/re2.h>
+#include <re2/set.h>
+
+#include <algorithm>
+#include <deque>
+#include <stdexcept>
+#include <utility>
+
+#include "core/text.h"
+
+namespace vramwalk {
+namespace {
+
+RE2::Options matcher_options(bool longest) {
+  RE2::Options options(RE2::Latin1);
+  options.set_max_mem(64 * kMiB);
+  options.set_longest_match(longest);
+  return options;
+}
+
+re2::StringPiece as_piece(std::string_view text) { return {text.data(), text.size()}; }
+
+// Not every RE2 lets two groups have one name.
+std::string without_names(std::string pattern, std::string_view opening, std::vector<std::string>& names) {
+  constexpr std::string_view kNamed = "(?P<";
+  for (size_t at = pattern.find(kNamed); at != std::string::npos; at = pattern.find(kNamed)) {
+    const size_t end = pattern.find('>', at);
+    names.push_back(pattern.substr(at + kNamed.size(), end - at - kNamed.size()));
+    pattern.replace(at, end + 1 - at, opening);
+  }
+  return pattern;
+}
+
+}  // namespace
+
+struct Matcher::Compiled {
+  std::unique_ptr<RE2> any;
+  RE2::Set which{matcher_options(false), RE2::ANCHOR_START};
+  std::deque<RE2> each;
+  std::vector<std::vector<std::string>> names;
+};
+
+Matcher::Matcher() : compiled_(std::make_unique<Compiled>()) {
+  std::vector<std::string> patterns;
+  for (const Rule& rule : rule_book().rules) {
+    std::vector<std::string>& names = compiled_->names.emplace_back();
+    const RE2& alone = compiled_->each.emplace_back(without_names(rule.pattern, "(", names), matcher_options(false));
+    if (!alone.ok() || std::cmp_not_equal(alone.NumberOfCapturingGroups(), names.size())) {
+      throw std::logic_error("a rule is not valid, or has a group without a name: " + rule.pattern);
+    }
+    patterns.push_back(alone.pattern());
+    compiled_->which.Add(alone.pattern(), nullptr);
+  }
+  RE2::Options options = matcher_options(true);
+  options.set_never_capture(true);
+  compiled_->any = std::make_unique<RE2>(joined(patterns, "|"), options);
+  if (!compiled_->which.Compile() || !compiled_->any->ok()) throw std::logic_error("the rules do not compile");
+}
+
+Matcher::~Matcher() = default;
+
+std::optional<std::string_view> Matcher::find(std::string_view text, size_t from) const {
+  re2::StringPiece match;
+  if (!compiled_->any->Match(as_piece(text), from, text.size(), RE2::UNANCHORED, &match, 1)) return std::nullopt;
+  return std::string_view(match.data(), match.size());
+}
+
+std::vector<size_t> Matcher::rules_at(std::string_view match) const {
+  std::vector<int> rules;
+  compiled_->which.Match(as_piece(match), &rules);
+  std::ranges::sort(rules);
+  return {rules.begin(), rules.end()};
+}
+
+std::vector<std::pair<std::string, std::string_view>> Matcher::captures(size_t rule, std::string_view match) const {
+  const std::vector<std::string>& names = compiled_->names[rule];
+  if (names.empty()) return {};
+  std::vector<re2::StringPiece> groups(names.size() + 1);
+  compiled_->each[rule].Match(as_piece(match), 0, match.size(), RE2::ANCHOR_START, groups.data(),
+                              static_cast<int>(groups.size()));
+  std::vector<std::pair<std::string, std::string_view>> captured;
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (groups[i + 1].data() != nullptr)
+      captured.emplace_back(names[i], std::string_view(groups[i + 1].data(), groups[i + 1].size()));
+  }
+  return captured;
+}
+
+}  // namespace vramwalk

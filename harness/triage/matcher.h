@@ -1,0 +1,37 @@
+// Finds the rules in squeezed text. This is the only user of RE2.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "triage/rules.h"
+
+namespace vramwalk {
+
+class Matcher {
+ public:
+  Matcher();
+  Matcher(const Matcher&) = delete;
+  Matcher& operator=(const Matcher&) = delete;
+  Matcher(Matcher&&) = delete;
+  Matcher& operator=(Matcher&&) = delete;
+  ~Matcher();
+
+  // The longest match of any rule at the first place where there is one. It is a part of `text`.
+  [[nodiscard]] std::optional<std::string_view> find(std::string_view text, size_t from) const;
+
+  // Which rules match at the start of `match`, and what one of them captures there by name.
+  [[nodiscard]] std::vector<size_t> rules_at(std::string_view match) const;
+  [[nodiscard]] std::vector<std::pair<std::string, std::string_view>> captures(size_t rule,
+                                                                               std::string_view match) const;
+
+ private:
+  struct Compiled;
+  std::unique_ptr<Compiled> compiled_;
+};
+
+}  // namespace vramwalk
