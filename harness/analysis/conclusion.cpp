@@ -30,7 +30,9 @@ bool log_has(const Explanation& log, std::string_view cause) {
 std::string other_card(const Facts& facts, const DeviceInfo& device) {
   const std::string here = fmt::format("and {} here is {}", device.id(), device.name);
   const auto cards = values_of(facts, "card");
+  // lspci gives one name to every card with a chip.
   const bool named =
+      std::ranges::count(values_of(facts, "target"), device.chip) > 0 ||
       std::ranges::any_of(cards, [&](const std::string& card) { return is_same_model(device.name, card); });
   if (!cards.empty() && !named) return fmt::format("The log's card is {}, {}.", joined(cards, " or "), here);
   const auto vendors = values_of(facts, "vendor");

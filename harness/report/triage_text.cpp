@@ -68,7 +68,7 @@ std::string cause_lines(const Cause& cause, std::span<const Cause> earlier, cons
   if (cause.line_count > cause.evidence.size())
     text += fmt::format("   {} in all.\n", counted(cause.line_count, "line"));
   if (std::ranges::count(earlier, cause.cause, &Cause::cause) == 0)
-    text += paragraph("The log cannot prove: " + cause.cannot_prove, 3, 2);
+    text += paragraph("The log cannot prove " + cause.cannot_prove, 3, 2);
   if (std::ranges::count(earlier, cause.next_step, &Cause::next_step) == 0)
     text += paragraph("Next: " + cause.next_step, 3, 2);
   return text;

@@ -84,7 +84,9 @@ Explainer::Reading Explainer::read(std::string_view match, size_t position) {
     if (!reading.gpu.empty()) reading.reach = std::max(reading.reach, rule.reach);
     if (!rule.causes.empty() && (rule.only_if != "memory-to-spare" || has_memory_to_spare(facts)))
       reading.rules.push_back(index);
-    add_facts(facts_, facts);
+    // A rule that only gathers facts has done its work once no more are kept.
+    const bool is_spent = !add_facts(facts_, facts) || captures.empty();
+    if (is_spent && rule.causes.empty() && rule.reach == 0) matcher_.retire(index);
   }
   const auto is_fallback = [](size_t index) { return rule_book().rules[index].fallback; };
   if (!std::ranges::all_of(reading.rules, is_fallback)) std::erase_if(reading.rules, is_fallback);
@@ -99,7 +101,11 @@ void Explainer::note(size_t rule, const std::string& gpu, size_t position) {
     if (by_gpu.size() == kMostGpus) return;
     const Rule& matched = rule_book().rules[rule];
     const auto [before, after] = window_.text_around(position);
-    known = by_gpu.emplace(gpu, Sighting{&matched, gpu, {line, excerpt(before, after), matched.means}}).first;
+    known = by_gpu
+                .emplace(
+                    gpu,
+                    Sighting{&matched, gpu, {line, excerpt(before, after), matched.means}, window_.passed() + position})
+                .first;
   }
   Sighting& sighting = known->second;
   if (std::exchange(sighting.last_line, line) == line) return;

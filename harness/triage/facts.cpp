@@ -83,13 +83,17 @@ std::optional<std::string> assigned_value(std::string_view before, std::string_v
   return std::string(word.ends_with('.') ? word.substr(0, word.size() - 1) : word);
 }
 
-void add_facts(Facts& facts, const Facts& more) {
+bool add_facts(Facts& facts, const Facts& more) {
+  bool has_room = more.empty();
   for (const auto& [name, values] : more) {
     for (const std::string& value : values) {
       std::vector<std::string>& known = facts[name];
       if (known.size() < kMostValues && std::ranges::find(known, value) == known.end()) known.push_back(value);
+      has_room = has_room || known.size() < kMostValues;
     }
+    has_room = has_room || values.empty();
   }
+  return has_room;
 }
 
 }  // namespace vramwalk

@@ -17,7 +17,7 @@ Facts facts_of(const Rule& rule, const Captures& captures);
 // in the log. Nothing where it is a placeholder.
 std::optional<std::string> assigned_value(std::string_view before, std::string_view after, std::string_view squeezed);
 
-// Keeps the first few different values of each.
-void add_facts(Facts& facts, const Facts& more);
+// Keeps the first few different values of each. Says whether there is room for more of any of them.
+bool add_facts(Facts& facts, const Facts& more);
 
 }  // namespace vramwalk

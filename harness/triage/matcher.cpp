@@ -40,23 +40,34 @@ struct Matcher::Compiled {
   RE2::Set which{matcher_options(false), RE2::ANCHOR_START};
   std::deque<RE2> each;
   std::vector<std::vector<std::string>> names;
+  std::map<size_t, std::string> sought;
 };
 
 Matcher::Matcher() : compiled_(std::make_unique<Compiled>()) {
-  std::vector<std::string> patterns;
   for (const Rule& rule : rule_book().rules) {
     std::vector<std::string>& names = compiled_->names.emplace_back();
     const RE2& alone = compiled_->each.emplace_back(without_names(rule.pattern, "(", names), matcher_options(false));
     if (!alone.ok() || std::cmp_not_equal(alone.NumberOfCapturingGroups(), names.size())) {
       throw std::logic_error("a rule is not valid, or has a group without a name: " + rule.pattern);
     }
-    patterns.push_back(alone.pattern());
+    compiled_->sought[compiled_->each.size() - 1] = alone.pattern();
     compiled_->which.Add(alone.pattern(), nullptr);
   }
+  if (!compiled_->which.Compile()) throw std::logic_error("the rules do not compile");
+  compile_search();
+}
+
+void Matcher::retire(size_t rule) {
+  if (compiled_->sought.erase(rule) > 0) compile_search();
+}
+
+void Matcher::compile_search() {
+  std::vector<std::string> patterns;
+  for (const auto& [rule, pattern] : compiled_->sought) patterns.push_back(pattern);
   RE2::Options options = matcher_options(true);
   options.set_never_capture(true);
   compiled_->any = std::make_unique<RE2>(joined(patterns, "|"), options);
-  if (!compiled_->which.Compile() || !compiled_->any->ok()) throw std::logic_error("the rules do not compile");
+  if (!compiled_->any->ok()) throw std::logic_error("the rules do not compile");
 }
 
 Matcher::~Matcher() = default;

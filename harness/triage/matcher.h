@@ -24,12 +24,17 @@ class Matcher {
   // The longest match of any rule at the first place where there is one. It is a part of `text`.
   [[nodiscard]] std::optional<std::string_view> find(std::string_view text, size_t from) const;
 
+  // `find` passes this rule over from now on.
+  void retire(size_t rule);
+
   // Which rules match at the start of `match`, and what one of them captures there by name.
   [[nodiscard]] std::vector<size_t> rules_at(std::string_view match) const;
   [[nodiscard]] std::vector<std::pair<std::string, std::string_view>> captures(size_t rule,
                                                                                std::string_view match) const;
 
  private:
+  void compile_search();
+
   struct Compiled;
   std::unique_ptr<Compiled> compiled_;
 };

@@ -85,6 +85,7 @@ std::vector<Cause> rank_causes(std::vector<Sighting> sightings, const Facts& fac
     return {};
   join_names(sightings);
 
+  std::ranges::stable_sort(sightings, {}, &Sighting::position);
   std::map<std::pair<std::string, std::string>, std::vector<const Sighting*>> by_gpu_and_cause;
   for (const Sighting& sighting : sightings) {
     for (const auto& [name, weight] : sighting.rule->causes)
@@ -92,8 +93,14 @@ std::vector<Cause> rank_causes(std::vector<Sighting> sightings, const Facts& fac
   }
   std::vector<Cause> causes;
   for (const auto& [key, group] : by_gpu_and_cause) causes.push_back(gather_cause(key.second, group));
-  std::ranges::stable_sort(causes, {},
-                           [](const Cause& cause) { return std::pair(~cause.weight, cause.lines.front()); });
+  // Of equals, the one that came first may have led to the others.
+  std::ranges::stable_sort(causes, {}, [&](const Cause& cause) {
+    return std::pair(~cause.weight, by_gpu_and_cause.at({cause.gpu, cause.cause}).front()->position);
+  });
+  // What is far weaker than a GPU's likeliest cause is most likely its consequence.
+  std::map<std::string, u32> strongest;
+  for (const Cause& cause : causes) strongest.try_emplace(cause.gpu, cause.weight);
+  std::erase_if(causes, [&](const Cause& cause) { return 2 * cause.weight < strongest.at(cause.gpu); });
   return causes;
 }
 

@@ -13,6 +13,7 @@ struct Sighting {
   const Rule* rule = nullptr;
   std::string gpu;
   Evidence first;
+  u64 position = 0;          // of the first, in the whole log
   std::vector<u64> lines{};  // the first few
   u64 line_count = 0;
   u64 last_line = 0;

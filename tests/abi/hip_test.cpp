@@ -21,8 +21,8 @@ TEST(SameAbi, TellsSizesCountsAndKindsApart) {
 TEST(HipHeader, DeclaresOurSignatures) {
   const SharedApi shared;
   const HipApi own;
-#define CHECK_SHARED(name, cuda, hip, parameters) EXPECT_SAME_ABI(shared.name, hip)
-  VRAMWALK_SHARED_ENTRY_POINTS(CHECK_SHARED)
+#define CHECK_HIP(name, cuda, hip, parameters) EXPECT_SAME_ABI(shared.name, hip)
+  VRAMWALK_SHARED_ENTRY_POINTS(CHECK_HIP)
   EXPECT_SAME_ABI(own.set_device, hipSetDevice)
   EXPECT_SAME_ABI(own.reset_device, hipDeviceReset)
   EXPECT_SAME_ABI(own.device_uuid, hipDeviceGetUuid)

@@ -54,6 +54,15 @@ TEST_F(CommandLine, BadInputGetsOneLineBeforeAnyTest) {
   expect_refusal("run --seed -1", "--seed");
   expect_refusal("run --out file/run", "cannot write to 'file/run'");
   expect_refusal("run \"$(printf 'a\\nb')\"", "a\\x0ab");
+  expect_refusal("run --env 1A=2", "is not NAME=A,B");
+  expect_refusal("run --env A=1 --env A=2", "given twice");
+  expect_refusal("run --env A=$(seq -s, 9) --env B=$(seq -s, 8)", "limit of 64");
+  expect_refusal("run boundary --set ta=1GiB", "takes 'ta'");
+  expect_refusal("run boundary --set at=3", "--set: at: '3' has no unit");
+  expect_refusal("explain file", "is empty");
+  expect_refusal("explain /dev/zero", "binary");
+  expect_refusal("repro /bin/sh", "not a log");
+  expect_refusal("explain .", "Is a directory");
   expect_refusal("report nowhere", "name a run's folder");
 }
 
