@@ -11,6 +11,7 @@ endfunction()
 header_library(cli11_headers CLI/CLI.hpp libcli11-dev)
 header_library(fmt_headers fmt/format-inl.h libfmt-dev)
 header_library(json_headers nlohmann/json.hpp nlohmann-json3-dev)
+header_library(vulkan_headers vulkan/vulkan_core.h libvulkan-dev)
 header_library(toml_headers toml++/toml.h libtomlplusplus-dev)
 find_package(Threads REQUIRED)
 

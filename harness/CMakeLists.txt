@@ -7,7 +7,7 @@ endfunction()
 
 add_layer(core fmt_headers json_headers toml_headers)
 add_layer(os vramwalk_core ${CMAKE_DL_LIBS})
-add_layer(device vramwalk_os Threads::Threads)
+add_layer(device vramwalk_os vulkan_headers Threads::Threads)
 add_layer(probes vramwalk_device)
 add_layer(supervisor vramwalk_probes)
 add_layer(analysis vramwalk_core)

@@ -81,5 +81,21 @@ if(VRAMWALK_GPU_KERNELS)
   endif()
 endif()
 
+find_program(VRAMWALK_GLSLANG glslangValidator)
+if(NOT VRAMWALK_GLSLANG)
+  message(FATAL_ERROR "glslangValidator was not found. Install glslang-tools, or let scripts/run or scripts/test do it.")
+endif()
+file(GLOB shader_parts CONFIGURE_DEPENDS vulkan/*)
+macro(add_shader name file)
+  list(APPEND images ${CMAKE_CURRENT_BINARY_DIR}/${name}.spv)
+  add_custom_command(OUTPUT ${name}.spv DEPENDS ${shader_parts} ${headers} VERBATIM
+                     COMMAND ${VRAMWALK_GLSLANG} --quiet --target-env vulkan1.1 -I${PROJECT_SOURCE_DIR} ${ARGN}
+                             ${CMAKE_CURRENT_SOURCE_DIR}/vulkan/${file} -o ${name}.spv)
+endmacro()
+add_shader(spirv-walk walk.comp)
+foreach(narrow 0 1 2)
+  add_shader(spirv-turns-${narrow} turns.comp -DNARROW=${narrow})
+endforeach()
+
 add_custom_target(kernel_images DEPENDS ${images})
 set(VRAMWALK_IMAGES ${images} PARENT_SCOPE)

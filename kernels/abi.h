@@ -1,22 +1,14 @@
 // What the host and the kernels exchange.
 #pragma once
 
+#include "kernels/constants.h"
+
 namespace vramwalk {
-using u32 = unsigned int;
 using u64 = __UINT64_TYPE__;
 }  // namespace vramwalk
 
 // NOLINTBEGIN(modernize-avoid-c-arrays): device code has no std::array
 namespace vramwalk::kernels {
-
-inline constexpr u32 kWordBytes = 4;
-inline constexpr u32 kWordBits = 32;
-inline constexpr u32 kVectorWords = 4;
-inline constexpr u32 kVectorBytes = kVectorWords * kWordBytes;
-
-inline constexpr u32 kBlockThreads = 256;
-inline constexpr u32 kLoadsInFlight = 4;
-inline constexpr u32 kTileVectors = kBlockThreads * kLoadsInFlight;
 
 // A launch starts at a 64-bit offset and counts from there in 32 bits. So it has a largest size,
 // and it never crosses a multiple of 2^32 vectors.
@@ -34,7 +26,7 @@ enum class Action : unsigned char { VRAMWALK_ACTIONS(VRAMWALK_ENUMERATOR) };
 // These stream through a range. The others take turns, in an Order.
 inline constexpr Action kLastStreaming = Action::copy;
 
-// The data, as pattern.h computes it.
+// The data, as formulas.h computes it.
 struct Pattern {
   u32 key[kVectorWords];
   u32 invert;     // zero, or all ones for the complement
@@ -44,7 +36,7 @@ struct Pattern {
   u32 alternate;  // vectors whose index has this bit are inverted
 };
 
-// Which element each turn reaches, as order.h computes it.
+// Which element each turn reaches, as formulas.h computes it.
 struct Order {
   u32 width;   // of an element, in bytes
   u32 stride;  // in elements; zero for a random permutation
@@ -72,17 +64,6 @@ struct Totals {
   u64 checksum;
   u64 negated_checksum;
 };
-
-// A launch is cut into cells, each with exact counters and a few samples.
-inline constexpr u32 kCells = 32;
-inline constexpr u32 kCellSamples = 16;
-
-// Counters 0 to 31 count errors by bit. The last two combine by maximum, so that zeroed memory is a valid start.
-inline constexpr u32 kWrongVectors = kWordBits;
-inline constexpr u32 kWrongWords = kWordBits + 1;
-inline constexpr u32 kInvertedFirstWord = kWordBits + 2;
-inline constexpr u32 kEndWord = kWordBits + 3;
-inline constexpr u32 kCellCounters = kWordBits + 4;
 
 struct VectorSample {
   u32 index;

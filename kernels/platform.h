@@ -55,7 +55,9 @@ VRAMWALK_BY_WORD(<<)
 using Vector = u32 __attribute__((vector_size(kVectorBytes)));
 #endif
 
+VRAMWALK_INLINE Vector vector_of(u32 x, u32 y, u32 z, u32 w) { return Vector{x, y, z, w}; }
 VRAMWALK_INLINE Vector splat(u32 word) { return Vector{word, word, word, word}; }
+VRAMWALK_INLINE u32 high_product(u32 a, u32 b) { return static_cast<u32>((u64{a} * b) >> kWordBits); }
 
 #if defined(__SSE2__) && !defined(VRAMWALK_GPU)
 VRAMWALK_INLINE bool any_bit(Vector v) {

@@ -2,18 +2,11 @@
 // They leave or expect the same hashed data as the streaming ones, which then place any error to the bit.
 #pragma once
 
+#include "kernels/formulas.h"
 #include "kernels/launch.h"
-#include "kernels/order.h"
 #include "kernels/pattern.h"
 
 namespace vramwalk::kernels {
-
-// Without an indexed access, which would put the vector in local memory.
-VRAMWALK_INLINE u32 word_of(Vector vector, u32 word) {
-  const u32 low = (word & 1U) != 0 ? vector[1] : vector[0];
-  const u32 high = (word & 1U) != 0 ? vector[3] : vector[2];
-  return (word & 2U) != 0 ? high : low;
-}
 
 template <Action kAction, class Block>
 class TurnTaker {
@@ -85,18 +78,15 @@ class TurnTaker {
     for (u32 word = 0; word < kVectorWords; ++word) add_to_checksum(byte + (word * kWordBytes), value[word]);
   }
 
-  // Two threads, a warp apart, each do half of what turns a word into its complement. A lost update shows.
   VRAMWALK_INLINE void invert_half(u32 turn) {
-    constexpr u32 kWarp = 32;
-    const u32 word = (turn / (2 * kWarp) * kWarp) + (turn % kWarp);
-    const bool second = (turn & kWarp) != 0;
-    const u32 held = word_of(pattern_.at(word / kVectorWords), word);
-    const u32 part = held * kScrambleFactor;
+    const u32 word = word_to_invert(turn);
+    const u32 half =
+        half_of_inversion(word_of(pattern_.at(word / kVectorWords), word), turn, kAction == Action::atomic_add);
     u32* const place = reinterpret_cast<u32*>(memory_.data) + word;
     if constexpr (kAction == Action::atomic_add) {
-      block_.add(place, second ? ~held - held - part : part);
+      block_.add(place, half);
     } else {
-      block_.toggle(place, second ? ~part : part);
+      block_.toggle(place, half);
     }
   }
 

@@ -35,12 +35,12 @@ has_rocm() { [[ -e ${ROCM_PATH:-/opt/rocm}/include/hip/hip_runtime_api.h ]]; }
 
 install_for_program() {
   install_packages g++ cmake ninja-build pkg-config clang-19 lld-19 libcli11-dev libfmt-dev nlohmann-json3-dev \
-    libtomlplusplus-dev libre2-dev
+    libtomlplusplus-dev libre2-dev libvulkan-dev glslang-tools
 }
 
 install_for_tests() {
   install_for_program
-  install_packages libgtest-dev libgmock-dev libvalijson-dev
+  install_packages libgtest-dev libgmock-dev libvalijson-dev mesa-vulkan-drivers vulkan-validationlayers
   # The distribution's HIP must not be mixed into AMD's own.
   has_rocm || install_packages libamdhip64-dev
 }

@@ -49,12 +49,23 @@ if(VRAMWALK_STRICT AND NOT (VRAMWALK_CUDA_STUB AND VRAMWALK_HIP_LIBRARY AND VRAM
   message(FATAL_ERROR "A strict build needs the CUDA Toolkit's stub library, libamdhip64 and hipcc.")
 endif()
 
+find_file(VRAMWALK_LAVAPIPE NAMES lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json lvp_icd.json PATHS /usr/share/vulkan/icd.d REQUIRED)
+
+add_tests(conformance conformance/conformance_test.cpp)
+target_link_libraries(conformance_tests PRIVATE vramwalk_probes)
+target_compile_definitions(conformance_tests PRIVATE BUILD_FOLDER="${PROJECT_BINARY_DIR}" LAVAPIPE="${VRAMWALK_LAVAPIPE}")
+add_dependencies(conformance_tests stand_ins)
+set_target_properties(conformance_tests PROPERTIES
+                      BUILD_RPATH "${PROJECT_BINARY_DIR}/stand-ins/cuda;${PROJECT_BINARY_DIR}/stand-ins/hip6")
+# Unlike the newer kind of search path, this one comes before LD_LIBRARY_PATH, so no real driver is found.
+target_link_options(conformance_tests PRIVATE LINKER:--disable-new-dtags)
+
 file(GLOB sources CONFIGURE_DEPENDS end_to_end/*.cpp)
 add_tests(end_to_end ${sources})
 target_link_libraries(end_to_end_tests PRIVATE valijson_headers)
 target_compile_definitions(end_to_end_tests PRIVATE
   SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${PROJECT_BINARY_DIR}"
-  CUDA_STUB="${VRAMWALK_CUDA_STUB}" HIP_LIBRARY="${VRAMWALK_HIP_LIBRARY}")
+  CUDA_STUB="${VRAMWALK_CUDA_STUB}" HIP_LIBRARY="${VRAMWALK_HIP_LIBRARY}" LAVAPIPE="${VRAMWALK_LAVAPIPE}")
 add_dependencies(end_to_end_tests vramwalk stand_ins)
 
 # The build itself uses nvcc. hipcc it does not need, so this shows that the source still suits it.

@@ -36,7 +36,7 @@ std::string other_card(const Facts& facts, const DeviceInfo& device) {
       std::ranges::any_of(cards, [&](const std::string& card) { return is_same_model(device.name, card); });
   if (!cards.empty() && !named) return fmt::format("The log's card is {}, {}.", joined(cards, " or "), here);
   const auto vendors = values_of(facts, "vendor");
-  if (!named && !vendors.empty() && std::ranges::count(vendors, vendor_of(device)) == 0) {
+  if (!named && !vendors.empty() && std::ranges::count(vendors, device.vendor) == 0) {
     return fmt::format("The log comes from an {} card, {}.", vendors.front(), here);
   }
   const auto addresses = values_of(facts, "pci");
@@ -73,6 +73,16 @@ Conclusion card_failed(const DeviceResult& trial, const Result& result) {
                                        each.outcome == TrialOutcome::passed;
                               }) != nullptr;
   const std::string what = fmt::format("{} in suite {}", summarize(trial), trial.plan.suite_name);
+  for (const SecondOpinion& opinion : result.second_opinions) {
+    if (opinion.first != trial.info.id() || opinion.points_to == "unknown") continue;
+    const bool is_card = opinion.points_to == "card";
+    return {Reproduction::reproduced,
+            is_card ? "vram" : "driver",
+            what + ". " + opinion.sentence,
+            {"program"},
+            is_card ? "Run this again at stock clocks. If it still fails, return the card with this report."
+                    : "Install another version of that driver, and run this again."};
+  }
   // The control has read the same cells. A suite that differs from it only in how it allocates tests the mapping.
   const bool by_mapping =
       control_passed && !trial.plan.duration && std::ranges::none_of(trial.findings, [](const Finding& finding) {

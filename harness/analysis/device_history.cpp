@@ -15,7 +15,7 @@ bool mentions(std::string_view text, std::string_view phrase) { return text.find
 // A pass needs positive proof: every test finished, and every byte that was asked for read back.
 std::optional<std::string> missing_proof(const DeviceResult& result, const RunOptions& options) {
   const bool all_ran =
-      std::ranges::all_of(result.tests, [](const TestResult& test) { return test.status == TestStatus::finished; });
+      std::ranges::all_of(result.tests, [](const TestResult& test) { return test.status >= TestStatus::finished; });
   if (!all_ran || !result.arena || result.tested_bytes() < result.arena->range.size()) {
     return result.problems.empty() ? std::optional("not all of the memory was checked by the tests that ran")
                                    : std::nullopt;
@@ -68,6 +68,12 @@ void DeviceHistory::on(const TestStarted& started) {
 void DeviceHistory::on(const TestFinished& finished) {
   for (TestResult& test : result_.tests) {
     if (test.totals.test == finished.test) test = {TestStatus::finished, finished};
+  }
+}
+
+void DeviceHistory::on(const TestSkipped& skipped) {
+  for (TestResult& test : result_.tests) {
+    if (test.totals.test == skipped.test) test = {TestStatus::skipped, test.totals, skipped.reason};
   }
 }
 

@@ -32,6 +32,7 @@ class DeviceHistory {
   void on(const ArenaTaken& arena) { result_.arena = arena; }
   void on(const TestStarted& started);
   void on(const TestFinished& finished);
+  void on(const TestSkipped& skipped);
   void on(const Progress& progress);
   void on(const ErrorsFound& found) { add_bad_ranges(errors_, found.ranges); }
   void on(const CountersCorrupted& corrupted);

@@ -6,6 +6,7 @@
 
 #include "analysis/conclusion.h"
 #include "analysis/overrides.h"
+#include "analysis/second_opinion.h"
 
 namespace vramwalk {
 
@@ -64,6 +65,16 @@ std::optional<TrialPlanned> RunHistory::follow_up_for(const std::string& card) c
     };
     if (std::ranges::none_of(trials, is_that)) return control;
   }
+  for (const DeviceHistory* trial : trials) {
+    auto again = trial->recovery() ? std::nullopt : through_vulkan(trial->result());
+    if (!again) continue;
+    // One second opinion is enough for a card.
+    const auto is_that = [&](const DeviceHistory* other) {
+      return other->plan().job.purpose == again->job.purpose &&
+             (again->job.purpose == Purpose::second_opinion || other->plan().suite_name == again->suite_name);
+    };
+    if (std::ranges::none_of(trials, is_that)) return again;
+  }
   return std::nullopt;
 }
 
@@ -95,6 +106,7 @@ Result RunHistory::result() const {
     if (would_hang_again(trial.history)) result.devices.back().problems = {"it was left out, since the card had hung"};
   }
   blame_overrides(result.devices);
+  weigh_vulkan_trials(result);
   result.safe_overrides = find_safe_overrides(result);
 
   result.verdict = result.problems.empty() && !trials_.empty() ? Verdict::pass : Verdict::incomplete;

@@ -14,6 +14,7 @@ struct RunArguments {
   std::vector<std::string> devices;
   std::vector<std::string> environments;
   std::optional<std::string> out;
+  bool second_opinion = false;
   RunOptions options;
 };
 

@@ -64,7 +64,7 @@ void add_suite_options(CLI::App& run, RunArguments& arguments) {
 void add_run_options(CLI::App& run, RunArguments& arguments) {
   RunOptions& options = arguments.options;
   run.add_option("--device", arguments.devices,
-                 "cuda:0, hip:1, host, a PCI address or a UUID; repeatable (default: every GPU)")
+                 "cuda:0, hip:1, vulkan:0, host, a PCI address or a UUID; repeatable (default: every GPU)")
       ->type_name("DEVICE")
       ->allow_extra_args(false);
   run.add_option("--env", arguments.environments, "Run once with each value; unset is one. Several multiply")
@@ -117,6 +117,7 @@ int dispatch(std::vector<std::string> words, bool& json) {
   CLI::App* const run = add_command("run", "Test memory", "run quick --device cuda:0 --duration 10m");
   add_suite_options(*run, arguments);
   add_run_options(*run, arguments);
+  run->add_flag("--second-opinion", arguments.second_opinion, "Run a test that fails again through Vulkan");
 
   std::string log;
   CLI::App* const explain =

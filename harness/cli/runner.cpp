@@ -7,7 +7,6 @@
 #include "os/process.h"
 #include "report/json.h"
 #include "supervisor/discovery.h"
-#include "supervisor/overrides.h"
 #include "supervisor/selection.h"
 #include "triage/reproduction.h"
 
@@ -38,11 +37,12 @@ int carry_out(const std::vector<SuiteChoice>& suites, const RunArguments& argume
   const RunStarted run{kFormatVersion, kVersion, os::current_time(), joined(names, "+"), arguments.options.seed};
 
   os::catch_signals();
-  Inventory inventory = discover(backends_for(arguments.devices), arguments.options);
-  if (involves_overrides(suites, environments.front())) add_unknown_gpus(inventory);
+  const Request request{suites, environments, !arguments.devices.empty(), arguments.second_opinion || log};
+  const Inventory inventory = discover(backends_for(arguments.devices, request.second_opinion), arguments.options,
+                                       involves_overrides(suites, environments.front()));
   Selection selection = os::stop_request() ? Selection{} : select_devices(arguments.devices, inventory);
   if (log && arguments.devices.empty()) selection.devices = cards_for(*log, selection.devices);
-  const Plan plan = plan_trials(selection.devices, suites, environments, inventory.kept_overrides);
+  const Plan plan = plan_trials(request, selection.devices, inventory);
 
   // Only now, so that bad input leaves nothing behind.
   RunFolder folder(arguments.out);
@@ -58,8 +58,8 @@ int carry_out(const std::vector<SuiteChoice>& suites, const RunArguments& argume
   }
   for (const TrialPlanned& trial : plan.trials) recorder.plan(trial);
 
-  ProgressView view(progress_screen(json), selection.devices.size());
-  recorder.record("", RunEnded{supervise(selection.devices, arguments.options.fail_fast, recorder, view)});
+  ProgressView view(progress_screen(json), plan.cards.size());
+  recorder.record("", RunEnded{supervise(plan.cards, arguments.options.fail_fast, recorder, view)});
 
   const Result result = recorder.history().result();
   folder.finish(result_json(result, folder.path().string()));

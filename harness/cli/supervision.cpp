@@ -9,7 +9,7 @@ namespace {
 
 class Supervision {
  public:
-  Supervision(const std::vector<DeviceInfo>& cards, bool fail_fast, Recorder& recorder, ProgressView& view)
+  Supervision(const std::vector<std::string>& cards, bool fail_fast, Recorder& recorder, ProgressView& view)
       : cards_(cards),
         fail_fast_(fail_fast),
         recorder_(recorder),
@@ -43,8 +43,8 @@ class Supervision {
 
   std::optional<Job> next_job(size_t card) {
     const RunHistory& history = recorder_.history();
-    if (const auto follow_up = history.follow_up_for(cards_[card].id())) recorder_.plan(*follow_up);
-    auto turn = history.next_turn(cards_[card].id());
+    if (const auto follow_up = history.follow_up_for(cards_[card])) recorder_.plan(*follow_up);
+    auto turn = history.next_turn(cards_[card]);
     if (!turn) return std::nullopt;
     if (turn->recovery) {
       turn->trial.job.recovery = *turn->recovery;
@@ -58,7 +58,7 @@ class Supervision {
     return turn->trial.job;
   }
 
-  const std::vector<DeviceInfo>& cards_;
+  const std::vector<std::string>& cards_;
   bool fail_fast_;
   Recorder& recorder_;
   ProgressView& view_;
@@ -68,7 +68,7 @@ class Supervision {
 
 }  // namespace
 
-std::string supervise(const std::vector<DeviceInfo>& cards, bool fail_fast, Recorder& recorder, ProgressView& view) {
+std::string supervise(const std::vector<std::string>& cards, bool fail_fast, Recorder& recorder, ProgressView& view) {
   return Supervision(cards, fail_fast, recorder, view).run();
 }
 

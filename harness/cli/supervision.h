@@ -30,6 +30,6 @@ class Recorder {
 };
 
 // Runs the planned trials of each card in turn, and all cards at once. Returns what cut the run short, if anything did.
-std::string supervise(const std::vector<DeviceInfo>& cards, bool fail_fast, Recorder& recorder, ProgressView& view);
+std::string supervise(const std::vector<std::string>& cards, bool fail_fast, Recorder& recorder, ProgressView& view);
 
 }  // namespace vramwalk

@@ -10,6 +10,7 @@ const char* name_of(MemoryKind kind) {
   switch (kind) {
     case MemoryKind::integrated: return "integrated";
     case MemoryKind::host: return "host";
+    case MemoryKind::software: return "software";
     case MemoryKind::discrete: break;
   }
   return "discrete";
@@ -23,9 +24,8 @@ bool is_same_card(const DeviceInfo& one, const DeviceInfo& other) {
   return one.pci == other.pci && (one.uuid == other.uuid || one.uuid.empty() || other.uuid.empty());
 }
 
-std::string vendor_of(const DeviceInfo& device) {
-  if (device.backend == "cuda") return "NVIDIA";
-  return device.backend == "hip" ? "AMD" : "";
+bool is_twin(const DeviceInfo& one, const DeviceInfo& other) {
+  return one.pci.empty() || other.pci.empty() ? !one.uuid.empty() && one.uuid == other.uuid : one.pci == other.pci;
 }
 
 std::optional<std::string> as_pci_address(std::string_view name) {
@@ -41,6 +41,15 @@ std::optional<std::string> as_pci_address(std::string_view name) {
     numbers.push_back(*number);
   }
   return fmt::format("{:04x}:{:02x}:{:02x}.{:x}", numbers[0], numbers[1], numbers[2], numbers[3]);
+}
+
+std::string format_uuid(std::span<const unsigned char, 16> uuid) {
+  std::string text = "GPU-";
+  for (size_t at = 0; at < uuid.size(); ++at) {
+    const bool starts_group = at == 4 || at == 6 || at == 8 || at == 10;
+    text += fmt::format("{}{:02x}", starts_group ? "-" : "", uuid[at]);
+  }
+  return text;
 }
 
 }  // namespace vramwalk

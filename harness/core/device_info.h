@@ -1,13 +1,14 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 
 #include "core/range.h"
 
 namespace vramwalk {
 
-enum class MemoryKind : std::uint8_t { discrete, integrated, host };
+enum class MemoryKind : std::uint8_t { discrete, integrated, host, software };
 
 const char* name_of(MemoryKind kind);
 
@@ -25,7 +26,9 @@ struct DeviceInfo {
   u32 compute_units = 1;
   std::optional<bool> display{};  // whether it drives one; nothing where there is no way to tell
   std::optional<double> link_gbps{};
-  std::string chip{};  // of an AMD card: the true target, which no override changes
+  std::string chip{};             // of an AMD card: the true target, which no override changes
+  std::string vendor{};           // NVIDIA, AMD, Intel; empty for any other
+  u64 launch_limit_bytes = kTiB;  // the most that one launch can reach
 
   // What --device calls it: cuda:0, hip:1, host.
   [[nodiscard]] std::string id() const;
@@ -34,8 +37,10 @@ struct DeviceInfo {
 // In one spelling. nvidia-smi writes the domain with eight digits, and lspci leaves it out.
 std::optional<std::string> as_pci_address(std::string_view name);
 
-// NVIDIA or AMD; empty for any other.
-std::string vendor_of(const DeviceInfo& device);
+std::string format_uuid(std::span<const unsigned char, 16> uuid);
+
+// Whether the devices of two drivers are one card.
+bool is_twin(const DeviceInfo& one, const DeviceInfo& other);
 
 // By what both know of the PCI address and the UUID.
 bool is_same_card(const DeviceInfo& one, const DeviceInfo& other);

@@ -62,6 +62,9 @@ struct TrialPlanned {
   std::vector<std::string> tests{};
   std::optional<double> duration{};
   std::string if_clean{};
+  std::optional<DeviceInfo> twin{};  // the same card through Vulkan
+  bool may_fall_back = false;        // to the twin, where the kernels do not start
+  bool wants_second_opinion = false;
 };
 
 struct TrialStarted {};
@@ -99,6 +102,11 @@ struct TestFinished {
   double seconds = 0;
   double device_seconds = 0;
   u64 moved_bytes = 0;
+};
+
+struct TestSkipped {
+  std::string test;
+  std::string reason;
 };
 
 // Sent before and after every piece of device work, so that the last one says what a dead worker was doing.
@@ -177,10 +185,11 @@ struct RunEnded {
   std::string stopped_by;  // empty unless it was cut short
 };
 
-using Event = std::variant<RunStarted, MissingBackend, DeviceFound, ArenaTaken, TestStarted, TestFinished, Progress,
-                           ErrorsFound, CountersCorrupted, SpeedsMeasured, RatesMeasured, LatenciesMeasured, SizeTried,
-                           Problem, DeviceFailed, WorkerFinished, WorkerEnded, WorkerRestarted, RunEnded, TrialPlanned,
-                           TrialStarted, LogExplained, Note, KernelsLoaded, HostLimitsRead, HostLimitReached>;
+using Event =
+    std::variant<RunStarted, MissingBackend, DeviceFound, ArenaTaken, TestStarted, TestFinished, Progress, ErrorsFound,
+                 CountersCorrupted, SpeedsMeasured, RatesMeasured, LatenciesMeasured, SizeTried, Problem, DeviceFailed,
+                 WorkerFinished, WorkerEnded, WorkerRestarted, RunEnded, TrialPlanned, TrialStarted, LogExplained, Note,
+                 KernelsLoaded, HostLimitsRead, HostLimitReached, TestSkipped>;
 
 using EventSink = std::function<void(const Event&)>;
 

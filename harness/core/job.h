@@ -55,9 +55,9 @@ struct Recovery {
   double elapsed_seconds = 0;
 };
 
-// Why a suite is run: the user asked for it; it tries a value of the override unasked; or it repeats without
-// the override what went wrong with one.
-enum class Purpose : std::uint8_t { asked, exploring, control };
+// Why a suite is run: the user asked for it; it tries a value of the override unasked; it repeats without
+// the override what went wrong with one; or it repeats through Vulkan what did not start, or what failed.
+enum class Purpose : std::uint8_t { asked, exploring, control, fallback, second_opinion };
 
 // What one worker process is to do: list a back end's devices, or (given a suite) test one of them.
 struct Job {

@@ -69,6 +69,7 @@ const char* name_of(TestStatus status) {
   switch (status) {
     case TestStatus::started: return "unfinished";
     case TestStatus::finished: return "finished";
+    case TestStatus::skipped: return "skipped";
     case TestStatus::not_run: break;
   }
   return "not-run";
@@ -99,6 +100,14 @@ Verdict verdict_of(const Finding& finding) {
     return Verdict::incomplete;
   if (!finding.slowness) return Verdict::fail;
   return finding.slowness->expected ? Verdict::pass : Verdict::degraded;
+}
+
+std::vector<std::string> Inventory::twins_of(const DeviceInfo& gpu) const {
+  std::vector<std::string> ids;
+  for (const DeviceInfo& twin : twins) {
+    if (is_twin(gpu, twin)) ids.push_back(twin.id());
+  }
+  return ids;
 }
 
 }  // namespace vramwalk

@@ -42,11 +42,12 @@ struct Finding {
   std::string rerun{};  // a command line
 };
 
-enum class TestStatus : std::uint8_t { not_run, started, finished };
+enum class TestStatus : std::uint8_t { not_run, started, finished, skipped };
 
 struct TestResult {
   TestStatus status = TestStatus::not_run;
   TestFinished totals;
+  std::string reason{};  // for skipping it
 };
 
 // How far a trial got, or what ended it.
@@ -109,6 +110,14 @@ struct SafeOverrides {
   std::string advice{};
 };
 
+// What a failure through CUDA or HIP and the same test through Vulkan come to.
+struct SecondOpinion {
+  std::string first;  // device ids
+  std::string second;
+  std::string points_to;  // card, stack or unknown
+  std::string sentence;
+};
+
 struct Result {
   RunStarted run;
   Verdict verdict = Verdict::incomplete;
@@ -118,17 +127,22 @@ struct Result {
   std::vector<std::string> problems;
   std::vector<std::string> notes;
   std::vector<SafeOverrides> safe_overrides;
+  std::vector<SecondOpinion> second_opinions;
   std::optional<Explanation> explanation;
   std::optional<Conclusion> conclusion;
 };
 
 // What `list` shows.
 struct Inventory {
-  std::vector<DeviceInfo> gpus;
+  std::vector<DeviceInfo> gpus;        // one for each card
+  std::vector<DeviceInfo> twins;       // the same cards through further drivers
+  std::vector<DeviceInfo> named_only;  // software devices, and cards that the user has hidden from CUDA or HIP
   std::optional<DeviceInfo> host;
   std::vector<MissingBackend> missing_backends;
   Environment kept_overrides;  // inherited, and harmless
   std::vector<std::string> notes;
+
+  [[nodiscard]] std::vector<std::string> twins_of(const DeviceInfo& gpu) const;
 };
 
 const char* name_of(Verdict verdict);

@@ -21,7 +21,8 @@ using nlohmann::json;
 #define VRAMWALK_FIELDS NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT
 NLOHMANN_JSON_SERIALIZE_ENUM(MemoryKind, {{MemoryKind::discrete, "discrete"},
                                           {MemoryKind::integrated, "integrated"},
-                                          {MemoryKind::host, "host"}})
+                                          {MemoryKind::host, "host"},
+                                          {MemoryKind::software, "software"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(ImageChoice, {{ImageChoice::automatic, "auto"},
                                            {ImageChoice::machine_code, "machine-code"},
                                            {ImageChoice::ptx, "ptx"}})
@@ -44,14 +45,16 @@ NLOHMANN_JSON_SERIALIZE_ENUM(SizeOutcome, {{SizeOutcome::unfinished, "unfinished
                                            {SizeOutcome::failed, "failed"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(Purpose, {{Purpose::asked, "asked"},
                                        {Purpose::exploring, "exploring"},
-                                       {Purpose::control, "control"}})
+                                       {Purpose::control, "control"},
+                                       {Purpose::fallback, "fallback"},
+                                       {Purpose::second_opinion, "second-opinion"}})
 VRAMWALK_FIELDS(Range, begin, end)
 VRAMWALK_FIELDS(Size, bytes, share)
 VRAMWALK_FIELDS(Sample, offset, expected, read, reread)
 VRAMWALK_FIELDS(BadRange, range, errors, bit_errors, signature, scattered, alias_distance, samples, positions, test,
                 round)
 VRAMWALK_FIELDS(DeviceInfo, backend, ordinal, name, pci, uuid, target, driver, kind, memory_bytes, cache_bytes,
-                compute_units, display, link_gbps, chip)
+                compute_units, display, link_gbps, chip, vendor, launch_limit_bytes)
 VRAMWALK_FIELDS(SuiteSource, origin, text)
 VRAMWALK_FIELDS(RunOptions, size, range, duration, seed, hang_timeout, setup_timeout, min_coverage, fail_fast, image,
                 only_tests, settings)
@@ -68,7 +71,9 @@ VRAMWALK_FIELDS(SizeStep, bytes, outcome, gbps, in_cache)
 VRAMWALK_FIELDS(SpeedBin, range, gbps, share, slow)
 VRAMWALK_FIELDS(Rate, name, gbps)
 VRAMWALK_FIELDS(RunStarted, format, version, time, suite_name, seed)
-VRAMWALK_FIELDS(TrialPlanned, job, card, suite_name, tests, duration, if_clean)
+VRAMWALK_FIELDS(TrialPlanned, job, card, suite_name, tests, duration, if_clean, twin, may_fall_back,
+                wants_second_opinion)
+VRAMWALK_FIELDS(TestSkipped, test, reason)
 VRAMWALK_FIELDS(LogExplained, explanation)
 VRAMWALK_FIELDS(Note, message)
 VRAMWALK_FIELDS(HostLimitsRead, limits)
@@ -130,6 +135,7 @@ constexpr std::array kEventKinds{
     kind<ArenaTaken>("arena-taken"),
     kind<TestStarted>("test-started"),
     kind<TestFinished>("test-finished"),
+    kind<TestSkipped>("test-skipped"),
     kind<Progress>("progress"),
     kind<ErrorsFound>("errors-found"),
     kind<CountersCorrupted>("counters-corrupted"),

@@ -4,6 +4,7 @@
 #include "device/gpu_device.h"
 #include "device/hip.h"
 #include "device/host.h"
+#include "device/vulkan.h"
 
 namespace vramwalk {
 namespace {
@@ -32,10 +33,11 @@ DeviceInfo find_again(const DeviceInfo& listed, std::vector<DeviceInfo> present)
 
 }  // namespace
 
-std::vector<std::string> backend_names() { return {"cuda", "hip", "host"}; }
+std::vector<std::string> backend_names() { return {"cuda", "hip", "vulkan", "host"}; }
 
 std::vector<DeviceInfo> list_devices(const std::string& backend) {
   if (backend == "host") return {describe_host()};
+  if (backend == "vulkan") return list_vulkan();
   return devices_of(*load_driver(backend));
 }
 
@@ -44,6 +46,16 @@ std::unique_ptr<Device> open_device(const DeviceInfo& listed, ImageChoice image,
   if (listed.backend == "host") {
     on_found(listed);
     return open_host(listed);
+  }
+  if (listed.backend == "vulkan") {
+    return open_vulkan([&](std::vector<DeviceInfo> present) {
+      DeviceInfo found = find_again(listed, std::move(present));
+      // The listing may have learnt these from the card's other driver.
+      found.cache_bytes = listed.cache_bytes;
+      found.display = listed.display;
+      on_found(found);
+      return found;
+    });
   }
   auto driver = load_driver(listed.backend);
   const DeviceInfo found = find_again(listed, devices_of(*driver));

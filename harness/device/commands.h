@@ -50,7 +50,8 @@ using PinnedMemory = std::unique_ptr<std::byte, std::function<void(std::byte*)>>
 inline constexpr std::array kKernelNames{VRAMWALK_ACTIONS(VRAMWALK_NAME)};
 #undef VRAMWALK_NAME
 
-// One launch of a kernel. The device chooses `arguments.blocks`.
+// One launch of a kernel. The device chooses `arguments.blocks`. Totals and cells lie in one allocation,
+// and data starts at a multiple of 256 bytes.
 struct Walk {
   kernels::Action action = kernels::Action::check;
   Place data;
@@ -59,6 +60,15 @@ struct Walk {
   Place cells;
   kernels::WalkArguments arguments{};
 };
+
+// The grid: the blocks that fit on the card at once, or fewer where there is no work for them.
+inline u32 blocks_for(const Walk& walk, u32 resident) {
+  if (walk.action == kernels::Action::chase) return 1;
+  const bool streams = walk.action <= kernels::kLastStreaming;
+  return std::clamp(
+      streams ? walk.arguments.vectors / kernels::kTileVectors : walk.arguments.order.turns / kernels::kBlockThreads,
+      1U, resident);
+}
 
 // The driver's own copy and memset.
 struct DriverCopy {

@@ -12,15 +12,6 @@
 namespace vramwalk {
 namespace {
 
-std::string format_uuid(const abi::Uuid& uuid) {
-  std::string text = "GPU-";
-  for (size_t at = 0; at < uuid.size(); ++at) {
-    const bool starts_group = at == 4 || at == 6 || at == 8 || at == 10;
-    text += fmt::format("{}{:02x}", starts_group ? "-" : "", uuid[at]);
-  }
-  return text;
-}
-
 // 90 for sm_90; 0 for anything else.
 u64 capability_of(std::string_view target) {
   return target.starts_with("sm_") ? whole_number(target.substr(3)).value_or(0) : 0;

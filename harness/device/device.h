@@ -23,6 +23,12 @@ class DeviceFault : public std::runtime_error {
   bool timed_out_;
 };
 
+// The device lacks a feature that this work needs. Nothing is wrong with it.
+class Unsupported : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 // Every call returns once its work is done.
 class Device {
  public:

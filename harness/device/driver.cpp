@@ -111,7 +111,7 @@ int Driver::version() const {
 
 DeviceInfo Driver::describe_shared(int ordinal) const {
   constexpr int kTextBytes = 255;
-  DeviceInfo info{.backend = backend_, .ordinal = ordinal};
+  DeviceInfo info{.backend = backend_, .ordinal = ordinal, .vendor = backend_ == "cuda" ? "NVIDIA" : "AMD"};
   std::array<char, kTextBytes + 1> text{};
   call(api_.device_name, text.data(), kTextBytes, handle_of(ordinal));
   info.name = trimmed(text.data());

@@ -19,11 +19,6 @@ using OwnedHandle = std::unique_ptr<void, abi::Status (*)(abi::Handle)>;
 
 abi::Address address_of(Place place) { return place.handle + place.offset; }
 
-u32 blocks_with_work(const Walk& walk) {
-  if (walk.action <= kernels::kLastStreaming) return walk.arguments.vectors / kernels::kTileVectors;
-  return walk.action == kernels::Action::chase ? 1 : walk.arguments.order.turns / kernels::kBlockThreads;
-}
-
 class GpuDevice final : public Device {
  public:
   GpuDevice(std::unique_ptr<Driver> driver, DeviceInfo info, ImageChoice choice)
@@ -152,7 +147,7 @@ class GpuDevice final : public Device {
 
   void enqueue(Walk walk) {
     const Kernel& kernel = kernels_[static_cast<size_t>(walk.action)];
-    walk.arguments.blocks = std::clamp(blocks_with_work(walk), 1U, kernel.resident_blocks);
+    walk.arguments.blocks = blocks_for(walk, kernel.resident_blocks);
     abi::Address data = address_of(walk.data);
     abi::Address source = address_of(walk.source);
     abi::Address totals = address_of(walk.totals);

@@ -32,8 +32,13 @@ void test_boundary(Bench& bench, u64 at) {
       for (u32 width = 1; width <= kernels::kVectorBytes; width *= 2) {
         const std::string step = fmt::format("{}-width-{}", name, width);
         bench.reporter().begin_step(step);
-        if (const double gbps = test_access(bench, {width, width}, end); gbps > 0)
-          measured.rates.push_back({step, gbps});
+        try {
+          if (const double gbps = test_access(bench, {width, width}, end); gbps > 0)
+            measured.rates.push_back({step, gbps});
+        } catch (const Unsupported& lack) {
+          bench.reporter().withdraw();
+          bench.reporter().emit(Note{fmt::format("Width {} was skipped: {}", width, lack.what())});
+        }
       }
     });
   }

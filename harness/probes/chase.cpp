@@ -1,5 +1,5 @@
 // One thread follows loads that each depend on the last, which gives the latency of every bin.
-#include "kernels/order.h"
+#include "kernels/formulas.h"
 #include "probes/catalogue.h"
 #include "probes/rig/speeds.h"
 

@@ -16,13 +16,18 @@ u64 seed_for(u64 run_seed, u64 round, std::string_view test) {
   return seed;
 }
 
-TestFinished run_test(Bench& bench, const PlannedTest& test, u64 seed, u64 round, double share) {
+Event run_test(Bench& bench, const PlannedTest& test, u64 seed, u64 round, double share) {
   Reporter& reporter = bench.reporter();
   reporter.begin_test(test.name, round, share, test.probe.traffic * static_cast<double>(bench.range().size()));
   if (round == 1) reporter.emit(TestStarted{test.name});
   bench.reseed(seed_for(seed, round, test.name));
   const Stopwatch watch;
-  test.probe.run(bench);
+  try {
+    test.probe.run(bench);
+  } catch (const Unsupported& lack) {
+    reporter.withdraw();
+    return TestSkipped{test.name, lack.what()};
+  }
   TestFinished totals = reporter.test_totals();
   totals.seconds = watch.seconds();
   return totals;

@@ -87,6 +87,7 @@ Json finding_json(const Finding& finding) {
 
 Json test_json(const TestResult& test) {
   Json json{{"name", test.totals.test}, {"status", name_of(test.status)}};
+  if (!test.reason.empty()) json["reason"] = test.reason;
   if (test.status != TestStatus::finished) return json;
   json["seconds"] = duration(test.totals.seconds);
   json["device_seconds"] = duration(test.totals.device_seconds);
@@ -164,6 +165,13 @@ Json safe_overrides_json(const SafeOverrides& safe) {
           {"advice", safe.advice}};
 }
 
+Json opinion_json(const SecondOpinion& opinion) {
+  return {{"id", opinion.first},
+          {"through", opinion.second},
+          {"points_to", opinion.points_to},
+          {"sentence", opinion.sentence}};
+}
+
 Json cause_json(const Cause& cause) {
   const auto evidence_json = [](const Evidence& evidence) {
     return Json{{"line", evidence.line}, {"text", evidence.text}, {"meaning", evidence.meaning}};
@@ -224,14 +232,23 @@ std::string result_json(const Result& result, const std::string& folder) {
                    {"notes", result.notes},
                    {"explanation", result.explanation ? log_json(*result.explanation) : Json()},
                    {"conclusion", result.conclusion ? conclusion_json(*result.conclusion) : Json()},
+                   {"second_opinions", array_of(result.second_opinions, opinion_json)},
                    {"safe_overrides", array_of(result.safe_overrides, safe_overrides_json)},
                    {"missing_backends", array_of(result.missing_backends, missing_json)},
                    {"devices", array_of(result.devices, device_json)}});
 }
 
 std::string inventory_json(const Inventory& inventory) {
+  Json devices = Json::array();
+  for (const auto* group : {&inventory.gpus, &inventory.named_only}) {
+    for (const DeviceInfo& device : *group) {
+      devices.push_back(identity_json(device));
+      devices.back()["also"] = inventory.twins_of(device);
+      devices.back()["tested_by_default"] = group == &inventory.gpus;
+    }
+  }
   return document({{"format", kFormatVersion},
-                   {"devices", array_of(inventory.gpus, identity_json)},
+                   {"devices", devices},
                    {"host", inventory.host ? identity_json(*inventory.host) : Json()},
                    {"notes", inventory.notes},
                    {"missing_backends", array_of(inventory.missing_backends, missing_json)}});

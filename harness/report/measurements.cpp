@@ -15,11 +15,11 @@ std::string tests_lines(const std::vector<TestResult>& tests) {
   std::string text;
   std::string line = "  Tests:";
   for (const TestResult& test : tests) {
-    const std::string shortfall = test.status == TestStatus::started ? "unfinished" : "not run";
+    std::string state = test.status == TestStatus::not_run ? "not run" : name_of(test.status);
+    if (test.status == TestStatus::finished) state = format_seconds(test.totals.seconds);
+    if (!test.reason.empty()) state += ": " + test.reason;
     const std::string item =
-        fmt::format(" {} ({}){}", printable(test.totals.test),
-                    test.status == TestStatus::finished ? format_seconds(test.totals.seconds) : shortfall,
-                    &test == &tests.back() ? "." : ",");
+        printable(fmt::format(" {} ({}){}", test.totals.test, state, &test == &tests.back() ? "." : ","));
     if (line.size() + item.size() > kLineColumns) text += std::exchange(line, "   ") + "\n";
     line += item;
   }

@@ -88,7 +88,8 @@ std::string coverage_line(const DeviceResult& device) {
 
 std::string trial_line(const DeviceResult& trial) {
   const Environment& environment = trial.plan.job.environment;
-  return printable(fmt::format("  Suite {}{}{}", trial.plan.suite_name, environment.empty() ? "" : " with ",
+  const char* const lead = trial.plan.job.purpose == Purpose::second_opinion ? "A second opinion on suite" : "Suite";
+  return printable(fmt::format("  {} {}{}{}", lead, trial.plan.suite_name, environment.empty() ? "" : " with ",
                                describe(environment))) +
          ".\n";
 }
@@ -150,7 +151,8 @@ std::string result_text(const Result& result, const std::string& folder, const P
   const std::string summary = summarize(result);
   std::string text = fmt::format("{}: {}\n", badge(result.verdict, palette), printable(summary));
   for (const DeviceResult& device : result.devices) {
-    const bool names_trial = result.explanation || !device.plan.job.environment.empty();
+    const bool names_trial =
+        result.explanation || device.plan.job.purpose != Purpose::asked || !device.plan.job.environment.empty();
     if (!is_told_by_table(device, result)) text += device_text(device, names_trial, palette);
   }
   text += "\n" + notes_text(result.notes, 0) + (result.notes.empty() ? "" : "\n") + matrix_text(result);
@@ -163,6 +165,9 @@ std::string result_text(const Result& result, const std::string& folder, const P
     if (result.devices.empty() || !plainly_absent) text += missing_lines(missing, palette);
   }
   if (result.devices.empty()) text += "To test this machine's own RAM instead, pass --device host.\n\n";
+  for (const SecondOpinion& opinion : result.second_opinions) {
+    text += paragraph(printable(fmt::format("Second opinion on {}: {}", opinion.first, opinion.sentence))) + "\n";
+  }
   if (result.conclusion) text += conclusion_text(*result.conclusion, palette) + "\n";
   return text + fmt::format("Suite {}, seed {}, {}. The run is in {}\n", printable(result.run.suite_name),
                             result.run.seed, format_seconds(result.seconds), printable(folder));
@@ -176,9 +181,15 @@ std::string inventory_text(const Inventory& inventory, const Palette& palette) {
     if (gpu.display.value_or(true))
       facts.emplace_back(gpu.display.has_value() ? "drives a display" : "may drive a display");
     if (!gpu.uuid.empty()) facts.push_back(gpu.uuid);
+    for (const std::string& id : inventory.twins_of(gpu)) facts.push_back("also " + id);
     text += fmt::format("{}\n  {}\n", identity_line(gpu, palette), joined(facts));
     if (!gpu.chip.empty())
       text += printable(fmt::format("  true target {}, reported target {}", gpu.chip, gpu.target)) + "\n";
+  }
+  for (const DeviceInfo& device : inventory.named_only) {
+    text += fmt::format("\n{}\n  {}{}; tested only with --device {}\n", identity_line(device, palette),
+                        device.kind == MemoryKind::software ? "a software device, " : "",
+                        format_bytes(device.memory_bytes), device.id());
   }
   if (inventory.host) {
     text += fmt::format("\n{}\n  {}; tested only with --device host\n", identity_line(*inventory.host, palette),

@@ -2,6 +2,7 @@
 
 #include "os/process.h"
 #include "supervisor/overrides.h"
+#include "supervisor/twins.h"
 #include "supervisor/workers.h"
 
 namespace vramwalk {
@@ -27,7 +28,7 @@ struct Listing {
 
 }  // namespace
 
-Inventory discover(const std::vector<std::string>& backends, const RunOptions& options) {
+Inventory discover(const std::vector<std::string>& backends, const RunOptions& options, bool with_unknown_gpus) {
   std::vector<Job> jobs;
   for (const std::string& backend : backends) jobs.push_back({.device = {.backend = backend}, .options = options});
   // HIP is asked without the inherited overrides, and then with them, to see what they do.
@@ -56,6 +57,8 @@ Inventory discover(const std::vector<std::string>& backends, const RunOptions& o
     }
   }
   if (!overrides.empty()) weigh_overrides(overrides, listings.back().devices, inventory);
+  if (with_unknown_gpus) add_unknown_gpus(inventory);
+  sort_out_vulkan(inventory);
   return inventory;
 }
 

@@ -88,7 +88,8 @@ void add_unknown_gpus(Inventory& inventory) {
                  .pci = node.slot + "0",
                  .target = node.target,
                  .memory_bytes = node.memory_bytes,
-                 .chip = node.target},
+                 .chip = node.target,
+                 .vendor = "AMD"},
                 inventory);
   }
 }

@@ -47,6 +47,35 @@ std::vector<Job> in_each_environment(Job job, const std::vector<Environment>& en
   return jobs;
 }
 
+// Says whether the job has any.
+bool add_warnings(const Job& job, std::vector<std::string>& warnings) {
+  bool warned = false;
+  for (const Variable& variable : job.environment) {
+    const auto warning = job.purpose == Purpose::asked ? warning_about(variable, job.device) : std::nullopt;
+    if (warning && std::ranges::count(warnings, *warning) == 0) warnings.push_back(*warning);
+    warned = warned || warning;
+  }
+  return warned;
+}
+
+bool is_vulkan_twin(const DeviceInfo& one, const DeviceInfo& other) {
+  return (one.backend == "vulkan" || other.backend == "vulkan") && is_twin(one, other);
+}
+
+// A card that is named through two drivers is tested through one after the other.
+std::string card_of(const DeviceInfo& device, const std::vector<DeviceInfo>& devices) {
+  return std::ranges::find_if(
+             devices,
+             [&](const DeviceInfo& other) { return other.id() == device.id() || is_vulkan_twin(device, other); })
+      ->id();
+}
+
+std::optional<DeviceInfo> twin_of(const DeviceInfo& device, const Inventory& inventory) {
+  const auto twin =
+      std::ranges::find_if(inventory.twins, [&](const DeviceInfo& other) { return is_twin(device, other); });
+  return device.backend == "vulkan" || twin == inventory.twins.end() ? std::nullopt : std::optional(*twin);
+}
+
 }  // namespace
 
 TrialPlanned outline_trial(const SuiteChoice& suite) {
@@ -60,33 +89,30 @@ TrialPlanned outline_trial(const SuiteChoice& suite) {
   return trial;
 }
 
-Plan plan_trials(const std::vector<DeviceInfo>& devices, const std::vector<SuiteChoice>& suites,
-                 const std::vector<Environment>& environments, const Environment& kept_overrides) {
+Plan plan_trials(const Request& request, const std::vector<DeviceInfo>& devices, const Inventory& inventory) {
   const auto sharing =
       std::ranges::count_if(devices, [](const DeviceInfo& each) { return each.kind != MemoryKind::discrete; });
   Plan plan;
   for (const DeviceInfo& device : devices) {
     std::vector<TrialPlanned> risky;
-    for (const SuiteChoice& suite : suites) {
+    for (const SuiteChoice& suite : request.suites) {
       check_fit(device, suite.options);
       TrialPlanned trial = outline_trial(suite);
-      trial.card = device.id();
+      trial.card = card_of(device, devices);
+      trial.twin = twin_of(device, inventory);
+      trial.may_fall_back = !request.names_devices;
+      trial.wants_second_opinion = request.second_opinion;
       trial.job.device = device;
       trial.job.host_memory_users = std::max(1U, static_cast<u32>(sharing));
-      for (const Job& job :
-           in_each_environment(trial.job, environments, parse_suite(suite.source).tries_overrides, kept_overrides)) {
+      const bool explores = parse_suite(suite.source).tries_overrides;
+      for (const Job& job : in_each_environment(trial.job, request.environments, explores, inventory.kept_overrides)) {
         trial.job = job;
-        bool warned = false;
-        for (const Variable& variable : job.environment) {
-          const auto warning = job.purpose == Purpose::asked ? warning_about(variable, device) : std::nullopt;
-          if (warning && std::ranges::count(plan.warnings, *warning) == 0) plan.warnings.push_back(*warning);
-          warned = warned || warning;
-        }
-        (warned ? risky : plan.trials).push_back(trial);
+        (add_warnings(job, plan.warnings) ? risky : plan.trials).push_back(trial);
       }
     }
     // Last, so that a card that they wedge has had its other trials.
     plan.trials.insert(plan.trials.end(), risky.begin(), risky.end());
+    if (card_of(device, devices) == device.id()) plan.cards.push_back(device.id());
   }
   return plan;
 }

@@ -13,6 +13,7 @@ struct SuiteChoice {
 };
 
 struct Plan {
+  std::vector<std::string> cards;
   std::vector<TrialPlanned> trials;
   std::vector<std::string> warnings;
 };
@@ -20,8 +21,14 @@ struct Plan {
 // Throws InputError for a bad suite, so it can be called before any device is known.
 TrialPlanned outline_trial(const SuiteChoice& suite);
 
+struct Request {
+  std::vector<SuiteChoice> suites;
+  std::vector<Environment> environments;
+  bool names_devices = false;
+  bool second_opinion = false;
+};
+
 // Each suite on each device in each environment. Throws InputError.
-Plan plan_trials(const std::vector<DeviceInfo>& devices, const std::vector<SuiteChoice>& suites,
-                 const std::vector<Environment>& environments, const Environment& kept_overrides);
+Plan plan_trials(const Request& request, const std::vector<DeviceInfo>& devices, const Inventory& inventory);
 
 }  // namespace vramwalk

@@ -37,19 +37,22 @@ bool answers_to(const DeviceInfo& device, std::string_view name) {
 
 }  // namespace
 
-std::vector<std::string> backends_for(const std::vector<std::string>& names) {
+std::vector<std::string> backends_for(const std::vector<std::string>& names, bool with_twins) {
   std::vector<std::string> named;
+  if (with_twins) named.emplace_back("vulkan");
   bool any_gpu = names.empty();
   for (const std::string& given : names) {
     const std::string name = lower_case(given);
     if (const auto backend = backend_named_by(name)) {
       named.push_back(*backend);
+      any_gpu = any_gpu || backend == "vulkan";  // its other driver knows the size of its cache
     } else if (as_pci_address(name) || as_uuid(name)) {
       any_gpu = true;
     } else {
-      throw InputError(fmt::format(
-          "--device: unknown device '{}'; use cuda:N, hip:N, host, a PCI address or a UUID from `vramwalk list`",
-          given));
+      throw InputError(
+          fmt::format("--device: unknown device '{}'; use cuda:N, hip:N, vulkan:N, host, a PCI address or a UUID from "
+                      "`vramwalk list`",
+                      given));
     }
   }
   std::vector<std::string> backends = backend_names();
@@ -64,11 +67,14 @@ Selection select_devices(const std::vector<std::string>& names, const Inventory&
   if (names.empty()) {
     selection.devices = inventory.gpus;
     for (const MissingBackend& missing : inventory.missing_backends) {
-      if (missing.cause != kListingFailed) continue;
+      // Beside a working stack, a broken Vulkan driver is common and seldom hides a card. It is still named.
+      if (missing.cause != kListingFailed || (missing.backend == "vulkan" && !inventory.gpus.empty())) continue;
       selection.problems.push_back(fmt::format("any {} device went untested: {}", missing.backend, missing.reason));
     }
   }
   std::vector<DeviceInfo> known = inventory.gpus;
+  known.insert(known.end(), inventory.twins.begin(), inventory.twins.end());
+  known.insert(known.end(), inventory.named_only.begin(), inventory.named_only.end());
   if (inventory.host) known.push_back(*inventory.host);
   for (const std::string& given : names) {
     const std::string name = lower_case(given);

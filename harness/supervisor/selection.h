@@ -9,7 +9,7 @@
 namespace vramwalk {
 
 // The back ends that must be asked to find the named devices; with no name, every GPU back end.
-std::vector<std::string> backends_for(const std::vector<std::string>& names);
+std::vector<std::string> backends_for(const std::vector<std::string>& names, bool with_twins);
 
 struct Selection {
   std::vector<DeviceInfo> devices;

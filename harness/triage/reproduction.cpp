@@ -51,7 +51,7 @@ std::vector<DeviceInfo> cards_for(const Explanation& log, const std::vector<Devi
 
   // Each narrows the choice, unless it would leave nothing.
   const std::vector<std::function<bool(const DeviceInfo&)>> filters{
-      [&](const DeviceInfo& gpu) { return std::ranges::count(values_of(log.facts, "vendor"), vendor_of(gpu)) > 0; },
+      [&](const DeviceInfo& gpu) { return std::ranges::count(values_of(log.facts, "vendor"), gpu.vendor) > 0; },
       [&](const DeviceInfo& gpu) {
         return std::ranges::any_of(models, [&](const std::string& model) { return is_same_model(gpu.name, model); });
       },

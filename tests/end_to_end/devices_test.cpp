@@ -46,7 +46,8 @@ TEST_F(Devices, AreListedWithTheirIdentity) {
   EXPECT_EQ(done.device(0), Json::parse(R"({"id": "cuda:0", "name": "Simulated A", "pci": "0000:01:00.0",
       "uuid": "GPU-a1a1a1a1-a1a1-a1a1-a1a1-a1a1a1a1a1a1", "backend": "cuda", "driver": "CUDA 10.0", "target": "sm_52",
       "true_target": null,
-      "memory_kind": "discrete", "memory_bytes": 4294967296, "cache_bytes": 2097152, "display": true})"));
+      "memory_kind": "discrete", "memory_bytes": 4294967296, "cache_bytes": 2097152, "display": true,
+      "also": [], "tested_by_default": true})"));
   EXPECT_EQ(done.device(1)["target"], "gfx1010");
   EXPECT_EQ(done.json["host"]["id"], "host");
   EXPECT_THAT(machine.vramwalk("list").output, HasSubstr("hip:0  Simulated B (0000:41:00.0, gfx1010, HIP 5.2)"));

@@ -85,18 +85,13 @@ TEST_F(Drivers, MachineCodeComesFirstAndFallsBackToPtx) {
 }
 
 TEST_F(Drivers, EachAmdTargetGetsItsOwnCodeOnEachHip) {
-  const std::vector<std::string> targets{"gfx803", "gfx906", "gfx90a", "gfx942", "gfx1010", "gfx1100", "gfx1201"};
-  std::string cards;
-  for (const std::string& target : targets) cards += "memory=1GiB,target=" + target + ";";
   for (const auto& [library, driver, name] :
        {std::tuple{"hip5", "", "HIP 5.2"}, {"hip6", "", "HIP 6.3"}, {"hip6", "driver=70051831,", "HIP 7.0"}}) {
+    std::vector<std::string> targets{"gfx803", "gfx906", "gfx90a", "gfx1010"};
+    if (std::string(library) != "hip5") targets.insert(targets.end(), {"gfx942", "gfx1100", "gfx1201"});
+    std::string cards;
+    for (const std::string& target : targets) cards += "memory=1GiB,target=" + target + ";";
     machine.install(library, driver + cards);
-    for (size_t index = 0; index < targets.size(); ++index) {
-      // The level-3 cache is as the kernel tells it.
-      const std::string node = "root/sys/class/kfd/kfd/topology/nodes/" + std::to_string(index);
-      machine.files().write(node + "/properties", "simd_count 4\nlocation_id " + std::to_string((0x41 + index) << 8U));
-      machine.files().write(node + "/caches/0/properties", "level 3\nsize 2048\n");
-    }
     const Finished done = machine.vramwalk("run --json --size 1MiB");
     EXPECT_EQ(done.exit_code, 0) << done.output;
     EXPECT_EQ(done.device()["driver"], name);
@@ -105,10 +100,10 @@ TEST_F(Drivers, EachAmdTargetGetsItsOwnCodeOnEachHip) {
 }
 
 TEST_F(Drivers, AnUnknownAmdTargetIsIncomplete) {
-  machine.install("hip6", "target=gfx9999");
+  machine.install("hip6", "target=gfx1390,driver=80000000");
   const Finished done = machine.vramwalk("run --json");
   EXPECT_EQ(done.exit_code, 3);
-  EXPECT_THAT(done.problems(), HasSubstr("no kernels for gfx9999"));
+  EXPECT_THAT(done.problems(), HasSubstr("no kernels for gfx1390"));
 }
 
 TEST_F(Drivers, HostMemoryPassesWhenNamed) {

@@ -30,6 +30,7 @@ Machine::Machine()
     : environment_{{"PATH", os::environment("PATH").value_or("")},
                    {"HOME", files_.path("home")},
                    {"VRAMWALK_SYSROOT", files_.path("root")},
+                   {"VK_ICD_FILENAMES", "/nonexistent"},
                    {"SIMULATED_STATISTICS", files_.path("statistics")}} {
   install("cuda", "");
 }
@@ -37,6 +38,12 @@ Machine::Machine()
 void Machine::install(const std::string& library, const std::string& cards) {
   if (library == "cuda") {
     set("SIMULATED_CUDA", cards);
+  } else if (library == "lavapipe" || library == "vulkan") {
+    set("VK_ICD_FILENAMES", LAVAPIPE);
+    set("MESA_SHADER_CACHE_DIR", BUILD_FOLDER "/shader-cache");
+    files_.write("root/sys/devices/system/cpu/cpu0/cache/index2/level", "2");
+    files_.write("root/sys/devices/system/cpu/cpu0/cache/index2/size", "256K");
+    if (library == "vulkan") set("SIMULATED_VULKAN", cards);
   } else {
     set("SIMULATED_HIP", cards);
     hip_library_ = library;
@@ -48,7 +55,9 @@ void Machine::install(const std::string& library, const std::string& cards) {
       describe_to_kernel(card, bus);
     }
   }
-  set("LD_LIBRARY_PATH", fmt::format("{0}/stand-ins/cuda:{0}/stand-ins/{1}", BUILD_FOLDER, hip_library_));
+  std::string folders = fmt::format("{0}/stand-ins/cuda:{0}/stand-ins/{1}", BUILD_FOLDER, hip_library_);
+  if (environment_.contains("SIMULATED_VULKAN")) folders += ":" BUILD_FOLDER "/stand-ins/vulkan";
+  set("LD_LIBRARY_PATH", folders);
 }
 
 void Machine::describe_to_kernel(std::string_view card, int bus) {
@@ -65,7 +74,7 @@ void Machine::describe_to_kernel(std::string_view card, int bus) {
   files_.write(node + "/properties",
                fmt::format("simd_count 240\ngfx_target_version {}\ndomain 0\nlocation_id {}\n", version, bus * 256));
   files_.write(node + "/mem_banks/0/properties", fmt::format("size_in_bytes {}\n", 64 * kMiB));
-  if (version >= 100300) files_.write(node + "/caches/0/properties", "level 3\nsize 2048\n");
+  if (version >= 90400) files_.write(node + "/caches/0/properties", "level 3\nsize 2048\n");
 }
 
 pid_t Machine::spawn(const std::string& command) {

@@ -33,7 +33,8 @@ class Machine {
  public:
   Machine();
 
-  // `library` is cuda, hip5 or hip6. None of the cards has a display, unless its description says so.
+  // `library` is cuda, hip5, hip6, vulkan, or lavapipe for the real software driver.
+  // None of the cards has a display, unless its description says so.
   void install(const std::string& library, const std::string& cards);
   void set(const std::string& variable, const std::string& value) { environment_[variable] = value; }
   void unset(const std::string& variable) { environment_.erase(variable); }

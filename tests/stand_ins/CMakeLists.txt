@@ -28,6 +28,11 @@ if(TARGET cuda_headers)
   target_link_libraries(cuda_stand_in_without_toolkit PRIVATE simulated_card)
 endif()
 
+find_library(VRAMWALK_VULKAN_LOADER vulkan REQUIRED)
+add_stand_in(vulkan SOURCES vulkan.cpp NAMES libvulkan.so.1)
+target_link_libraries(vulkan_stand_in PRIVATE vulkan_headers)
+target_compile_definitions(vulkan_stand_in PRIVATE REAL_LOADER="${VRAMWALK_VULKAN_LOADER}")
+
 add_library(amd_code_object STATIC amd_code_object.cpp rocm.cpp)
 target_link_libraries(amd_code_object PUBLIC simulated_card)
 foreach(version 5 6)

@@ -78,6 +78,8 @@ void apply(CardSpec& card, std::string_view key, std::string_view value) {
       {"integrated", [&] { card.integrated = true; }},
       {"narrow", [&] { card.narrow = address(value); }},
       {"crowded", [&] { card.crowded = parse_integer(value); }},
+      {"lost", [&] { card.lost = parse_integer(value); }},
+      {"basic", [&] { card.basic = true; }},
       {"brittle", [&] { card.brittle = true; }},
       {"overridden", [&] { card.overridden = value; }},
       {"shuffle", [&] { card.shuffle = true; }},

@@ -58,6 +58,8 @@ struct CardSpec {
   bool dropped = false;    // by the runtime, so that it has no number
   u64 narrow = kTiB;       // within an allocation, accesses of one or two bytes trap from here on
   u64 crowded = kTiB;      // with so many allocations alive, a new one gets the pages of the first
+  u64 lost = kTiB;         // Vulkan: after so many submissions, work is dropped and waits succeed
+  bool basic = false;      // Vulkan: no 8-bit storage and no timestamps
   bool brittle = false;    // it crashes where it should refuse memory
   std::string overridden;  // what any override leads to, in place of what ROCm would do
   std::string kernels = "right";

@@ -13,12 +13,14 @@ namespace {
 
 constexpr u64 kRocm6 = 60'000'000;
 constexpr u64 kRocm7 = 70'000'000;
+constexpr u64 kRocm8 = 80'000'000;
 
 bool is_in_isa_table(const std::string& target, u64 version) {
   std::string table =
       " 801 802 803 805 810 900 902 904 906 908 909 90a 90c 1010 1011 1012 1013 1030 1031 1032 1033 1034 1035 ";
   if (version >= kRocm6) table += "942 1036 1100 1101 1102 1103 1150 1151 1152 1200 1201 ";
   if (version >= kRocm6) table += version >= kRocm7 ? "950 1153 " : "940 941 ";
+  if (version >= kRocm8) table += "1390 ";  // a chip that no compiler knows yet
   return table.find(" " + target.substr(3) + " ") != std::string::npos;
 }
 

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "kernels/order.h"
+#include "kernels/formulas.h"
 #include "probes/backgrounds.h"
 #include "probes/rig/orders.h"
 #include "probes/size_steps.h"

@@ -87,7 +87,7 @@ TEST_F(System, AnOverrideThatHidesTheGpuIsNamed) {
   const test::ScopedVariable hip("HIP_VISIBLE_DEVICES", "");
   const test::ScopedVariable version("HSA_OVERRIDE_GFX_VERSION", "8.3.0");
   EXPECT_THAT(explain_hip_absence(abi::kNoDevice).reason,
-              ::testing::HasSubstr("HSA_OVERRIDE_GFX_VERSION set to '8.3.0'"));
+              ::testing::HasSubstr("8.3.0 means gfx830, which names no chip"));
 }
 
 }  // namespace

@@ -170,7 +170,7 @@ TEST(Reproduction, PicksTheCardThatTheLogPointsTo) {
   const std::vector<DeviceInfo> gpus{
       {.backend = "cuda", .name = "GeForce GTX 1080 Ti", .pci = "0000:01:00.0"},
       {.backend = "cuda", .ordinal = 1, .name = "NVIDIA GeForce GTX 1080", .pci = "0000:02:00.0"},
-      {.backend = "hip", .name = "Radeon VII", .pci = "0000:03:00.0"}};
+      {.backend = "hip", .name = "Radeon VII", .pci = "0000:03:00.0", .vendor = "AMD"}};
   const auto chosen = [&](const char* log) {
     std::vector<std::string> ids;
     for (const DeviceInfo& gpu : cards_for(explain(log), gpus)) ids.push_back(gpu.id());

@@ -41,7 +41,8 @@ Strides plan_strides(const DeviceInfo& device, u64 held_bytes) {
   // A weak GPU on a large shared memory is the exception, hence the bound by compute units.
   constexpr u64 kLeastBytes = 8 * kMiB;
   const u64 by_card = std::min(device.memory_bytes / 32, u64{device.compute_units} * 16 * kMiB);
-  const u64 launch = std::min({std::max(by_card, kLeastBytes), kernels::kMaxLaunchBytes, held_bytes / 4});
+  const u64 launch =
+      std::min({std::max(by_card, kLeastBytes), kernels::kMaxLaunchBytes, device.launch_limit_bytes, held_bytes / 4});
   const u64 bin = std::min({std::max((device.memory_bytes - 1) / 128, kLeastBytes), 512 * kMiB, launch});
   return {.launch_bytes = std::bit_floor(launch),
           .bin_bytes = std::bit_floor(bin),

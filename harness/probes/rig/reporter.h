@@ -29,6 +29,11 @@ class Reporter {
     show_life();
   }
 
+  // The device refused the work that was announced.
+  void withdraw() {
+    progress_.in_flight.reset();
+    show_life();
+  }
   void show_life() const { emit(progress_); }
   void count_traffic(u64 bytes, double device_seconds);
   void count_tested(Range range);

@@ -1,0 +1,71 @@
+#include "device/vulkan/api.h"
+
+#include <fmt/core.h>
+
+#include "device/backends.h"
+#include "os/shared_library.h"
+
+namespace vramwalk::vulkan {
+namespace {
+
+constexpr const char* kRemedy =
+    "For a card without CUDA or ROCm, install libvulkan1 and its driver (mesa-vulkan-drivers).";
+
+PFN_vkGetInstanceProcAddr open_loader() {
+  std::string error;
+  const auto library = os::SharedLibrary::open("libvulkan.so.1", error);
+  PFN_vkGetInstanceProcAddr find = nullptr;
+  if (library && library->bind(find, "vkGetInstanceProcAddr")) return find;
+  if (error.starts_with("libvulkan.so.1: cannot open shared object file: No such file")) {
+    throw BackendUnavailable({"vulkan", "no-library", "libvulkan.so.1 is not installed", kRemedy});
+  }
+  throw BackendUnavailable({"vulkan", "broken-library", "its library does not load: " + error, kRemedy});
+}
+
+}  // namespace
+
+void check(VkResult result, const char* call) {
+  if (result == VK_ERROR_DEVICE_LOST) throw DeviceFault(fmt::format("{} returned VK_ERROR_DEVICE_LOST", call), false);
+  if (result != VK_SUCCESS)
+    throw std::runtime_error(fmt::format("{} returned Vulkan error {}", call, static_cast<int>(result)));
+}
+
+Api::Api() {
+  const PFN_vkGetInstanceProcAddr find = open_loader();
+  const VkApplicationInfo application{
+      .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .pApplicationName = "vramwalk", .apiVersion = VK_API_VERSION_1_1};
+  const VkInstanceCreateInfo wanted{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application};
+  VkInstance created = nullptr;
+  const VkResult result =
+      reinterpret_cast<PFN_vkCreateInstance>(find(nullptr, "vkCreateInstance"))(&wanted, nullptr, &created);
+  if (result == VK_ERROR_INCOMPATIBLE_DRIVER)
+    throw BackendUnavailable({"vulkan", "no-device", "there is no driver for Vulkan 1.1", kRemedy});
+  if (result != VK_SUCCESS) {
+    throw BackendUnavailable({"vulkan", "driver-error",
+                              fmt::format("the loader does not start: error {}", static_cast<int>(result)),
+                              "Look at vulkaninfo."});
+  }
+  const auto require = [&](const char* name) {
+    if (const PFN_vkVoidFunction function = find(created, name)) return function;
+    throw BackendUnavailable({"vulkan", "broken-library", fmt::format("libvulkan.so.1 lacks {}", name), kRemedy});
+  };
+#define VRAMWALK_BIND(name) name = reinterpret_cast<PFN_##name>(require(#name));
+  VRAMWALK_VULKAN_ENTRY_POINTS(VRAMWALK_BIND)
+#undef VRAMWALK_BIND
+  instance = {created, [destroy = vkDestroyInstance](VkInstance handle) { destroy(handle, nullptr); }};
+}
+
+std::vector<VkPhysicalDevice> Api::physical_devices() const {
+  auto devices = list_of<VkPhysicalDevice>(
+      [&](u32* count, VkPhysicalDevice* items) { vkEnumeratePhysicalDevices(instance.get(), count, items); });
+  std::erase_if(devices, [&](VkPhysicalDevice device) {
+    VkPhysicalDeviceProperties properties{};
+    vkGetPhysicalDeviceProperties(device, &properties);
+    return properties.apiVersion < VK_API_VERSION_1_1;
+  });
+  if (devices.empty())
+    throw BackendUnavailable({"vulkan", "no-device", "no driver finds a device with Vulkan 1.1", kRemedy});
+  return devices;
+}
+
+}  // namespace vramwalk::vulkan

@@ -1,0 +1,83 @@
+// The data, its checksum and the orders of access. All are computed, never stored. This file is both C++ and GLSL,
+// so that every back end and the host take them from one source.
+#ifdef __cplusplus
+#pragma once
+#include "kernels/platform.h"
+namespace vramwalk::kernels {
+#endif
+
+// In hashed data, word j of vector i is scramble(key[j] + low32(i) * step[j] + high32(i) * high_step[j]). Every step
+// can be undone, so a vector is unique and gives back its offset. All four words take the same operations, which suits
+// SIMD.
+VRAMWALK_INLINE Vector phase_step() { return vector_of(0x6a09e667U, 0xbb67ae85U, 0x3c6ef373U, 0xa54ff53bU); }
+
+// Word 0 leaves out the high half, so that it alone yields the low half.
+VRAMWALK_INLINE Vector phase_high_step() { return vector_of(0U, 0x510e527fU, 0x9b05688dU, 0x1f83d9abU); }
+
+VRAMWALK_INLINE Vector key_of(Pattern pattern) {
+  return vector_of(pattern.key[0], pattern.key[1], pattern.key[2], pattern.key[3]);
+}
+
+VRAMWALK_INLINE Vector phase_of_vector(Pattern pattern, u32 low_index, u32 high_index) {
+  return key_of(pattern) + (splat(low_index) * phase_step()) + (splat(high_index) * phase_high_step());
+}
+
+// The vector index + ahead of a launch. Where `ahead` is a constant, most of the work is shared between calls.
+VRAMWALK_INLINE Vector hashed_vector(Vector first_phase, u32 invert, u32 index, u32 ahead) {
+  const Vector phase = first_phase + (splat(index) * phase_step()) + (splat(ahead) * phase_step());
+  return ((phase ^ (phase >> splat(kScrambleShift))) * splat(kScrambleFactor)) ^ splat(invert);
+}
+
+// The classic patterns: solid, checkerboard, walking bits, own address, bus toggling.
+VRAMWALK_INLINE Vector plain_vector(Pattern pattern, u32 index) {
+  const u32 left = index * pattern.rotation % kWordBits;
+  const Vector key = key_of(pattern);
+  const Vector rotated = (key << splat(left)) | (key >> splat((kWordBits - left) % kWordBits));
+  const u32 invert = (index & pattern.alternate) != 0 ? ~pattern.invert : pattern.invert;
+  return (rotated + splat(index * pattern.step)) ^ splat(invert);
+}
+
+// A checksum is the sum of word * weight in 64 bits. Weights are odd, and distinct within 8 GiB,
+// so no two flipped bits cancel.
+VRAMWALK_INLINE Vector weights_of_vector(u32 index) { return vector_of(1U, 3U, 5U, 7U) + splat(index * kWeightStep); }
+
+// Without an indexed access, which would put the vector in local memory.
+VRAMWALK_INLINE u32 word_of(Vector vector, u32 word) {
+  const u32 low = (word & 1U) != 0 ? vector[1] : vector[0];
+  const u32 high = (word & 1U) != 0 ? vector[3] : vector[2];
+  return (word & 2U) != 0 ? high : low;
+}
+
+// Over all turns, every element comes exactly once. A turn that lands beyond the last element does nothing.
+VRAMWALK_INLINE u32 element_of(Order order, u32 turn) {
+  if (order.stride == 1) return turn;
+  if (order.stride != 0) return ((turn % order.rows) * order.stride) + (turn / order.rows);
+
+  // Each step is one to one on numbers of `bits` bits.
+  const u32 mask = (1U << order.bits) - 1;
+  const u32 shift = (order.bits / 2) + 1;
+  u32 element = ((turn + order.key) * 0x9e3779b1U) & mask;
+  element = (((element ^ (element >> shift)) + (order.key >> 7U)) * 0x85ebca6bU) & mask;
+  element = ((element ^ (element >> shift)) * 0xc2b2ae35U) & mask;
+  return element ^ (element >> shift);
+}
+
+// The vector that a pointer chase reads next. It is in range whatever was read.
+VRAMWALK_INLINE u32 next_hop(u32 word, u32 hop, u32 vectors) {
+  return high_product(word + (hop * 0x9e3779b1U), vectors);
+}
+
+// Two threads, a warp apart, each do half of what turns a word into its complement. A lost update shows.
+VRAMWALK_NUMBER kWarp = 32;
+
+VRAMWALK_INLINE u32 word_to_invert(u32 turn) { return (turn / (2 * kWarp) * kWarp) + (turn % kWarp); }
+
+VRAMWALK_INLINE u32 half_of_inversion(u32 held, u32 turn, bool by_adding) {
+  const u32 part = held * kScrambleFactor;
+  if ((turn & kWarp) == 0) return part;
+  return by_adding ? ~held - held - part : ~part;
+}
+
+#ifdef __cplusplus
+}  // namespace vramwalk::kernels
+#endif
