@@ -9,9 +9,10 @@ add_layer(core fmt_headers json_headers toml_headers)
 add_layer(os vramwalk_core ${CMAKE_DL_LIBS})
 add_layer(device vramwalk_os vulkan_headers Threads::Threads)
 add_layer(probes vramwalk_device)
-add_layer(supervisor vramwalk_probes)
 add_layer(analysis vramwalk_core)
 add_layer(triage vramwalk_analysis re2_library)
+add_layer(telemetry vramwalk_device vramwalk_triage)
+add_layer(supervisor vramwalk_probes vramwalk_telemetry)
 add_layer(report vramwalk_analysis)
 
 # These define templates that other files of the library use first.

@@ -17,14 +17,14 @@ inline constexpr u64 kIndexWrapBytes = u64{kVectorBytes} << kWordBits;
 
 // Each is a kernel named vramwalk_<action>.
 #define VRAMWALK_ACTIONS(X) \
-  X(fill) X(check) X(rewrite) X(checksum) X(copy) X(scatter) X(gather) X(atomic_add) X(atomic_xor) X(chase)
+  X(fill) X(check) X(rewrite) X(checksum) X(copy) X(compute) X(scatter) X(gather) X(atomic_add) X(atomic_xor) X(chase)
 
 #define VRAMWALK_ENUMERATOR(action) action,
 enum class Action : unsigned char { VRAMWALK_ACTIONS(VRAMWALK_ENUMERATOR) };
 #undef VRAMWALK_ENUMERATOR
 
 // These stream through a range. The others take turns, in an Order.
-inline constexpr Action kLastStreaming = Action::copy;
+inline constexpr Action kLastStreaming = Action::compute;
 
 // The data, as formulas.h computes it.
 struct Pattern {
@@ -44,7 +44,7 @@ struct Order {
   u32 bits;    // of a permutation's index
   u32 key;
   u32 first_turn;
-  u32 turns;  // in this launch
+  u32 turns;  // in this launch; of a computation, its rounds
 };
 
 struct WalkArguments {

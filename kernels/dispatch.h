@@ -10,7 +10,7 @@ template <Action kAction, class Block>
 VRAMWALK_INLINE void run(Block& block, const Memory& memory, const WalkArguments& arguments) {
   if constexpr (kAction > kLastStreaming) {
     TurnTaker<kAction, Block>(block, memory, arguments).run();
-  } else if (kAction != Action::checksum && kAction != Action::copy && arguments.pattern.plain != 0) {
+  } else if (kAction <= Action::rewrite && arguments.pattern.plain != 0) {
     Walker<kAction, PlainData, Block>(block, memory, arguments).run();
   } else {
     Walker<kAction, HashedData, Block>(block, memory, arguments).run();

@@ -41,6 +41,34 @@ VRAMWALK_INLINE Vector plain_vector(Pattern pattern, u32 index) {
 // so no two flipped bits cancel.
 VRAMWALK_INLINE Vector weights_of_vector(u32 index) { return vector_of(1U, 3U, 5U, 7U) + splat(index * kWeightStep); }
 
+// A load for the floating-point units that gives back what it was given. Each round adds three multiples of a number
+// whose factors cancel. Every value is a whole number below 2^24, so each step is exact, and a wrong one, a NaN
+// included, stays in the bits.
+VRAMWALK_INLINE float running_sum_of(u32 word) { return to_float((word >> 12U) + 1); }
+
+VRAMWALK_INLINE float one_round(float sum, u32 word, u32 key) {
+  const float term = to_float(word & 0xfffU);
+  const float first = to_float((key & 0x3ffU) | 0x401U);
+  const float second = to_float(((key >> 10U) & 0x1ffU) | 0x201U);
+  return multiply_add(second - first, term, multiply_add(-second, term, multiply_add(first, term, sum)));
+}
+
+VRAMWALK_INLINE u32 with_drift(u32 word, float sum) { return word ^ bits_of(sum) ^ bits_of(running_sum_of(word)); }
+
+VRAMWALK_INLINE Vector through_floats(Vector words, u32 rounds, u32 key) {
+  float x = running_sum_of(words[0]);
+  float y = running_sum_of(words[1]);
+  float z = running_sum_of(words[2]);
+  float w = running_sum_of(words[3]);
+  for (u32 done = 0; done < rounds; ++done) {
+    x = one_round(x, words[0], key);
+    y = one_round(y, words[1], key);
+    z = one_round(z, words[2], key);
+    w = one_round(w, words[3], key);
+  }
+  return vector_of(with_drift(words[0], x), with_drift(words[1], y), with_drift(words[2], z), with_drift(words[3], w));
+}
+
 // Without an indexed access, which would put the vector in local memory.
 VRAMWALK_INLINE u32 word_of(Vector vector, u32 word) {
   const u32 low = (word & 1U) != 0 ? vector[1] : vector[0];

@@ -57,6 +57,17 @@ using Vector = u32 __attribute__((vector_size(kVectorBytes)));
 
 VRAMWALK_INLINE Vector vector_of(u32 x, u32 y, u32 z, u32 w) { return Vector{x, y, z, w}; }
 VRAMWALK_INLINE Vector splat(u32 word) { return Vector{word, word, word, word}; }
+VRAMWALK_INLINE float to_float(u32 number) { return static_cast<float>(static_cast<int>(number)); }
+#if defined(__NVCC__)
+VRAMWALK_INLINE u32 bits_of(float number) { return __float_as_uint(number); }
+VRAMWALK_INLINE float multiply_add(float a, float b, float c) { return fmaf(a, b, c); }
+#elif defined(VRAMWALK_GPU)
+VRAMWALK_INLINE u32 bits_of(float number) { return __builtin_bit_cast(u32, number); }
+VRAMWALK_INLINE float multiply_add(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
+#else
+VRAMWALK_INLINE u32 bits_of(float number) { return __builtin_bit_cast(u32, number); }
+VRAMWALK_INLINE float multiply_add(float a, float b, float c) { return (a * b) + c; }
+#endif
 VRAMWALK_INLINE u32 high_product(u32 a, u32 b) { return static_cast<u32>((u64{a} * b) >> kWordBits); }
 
 #if defined(__SSE2__) && !defined(VRAMWALK_GPU)

@@ -1,4 +1,5 @@
-// The streaming kernels: fill, check, check-and-rewrite, checksum and copy, for any kind of block (platform.h).
+// The streaming kernels: fill, check, check-and-rewrite, checksum, copy and compute, for any kind of block
+// (platform.h).
 #pragma once
 
 #include "kernels/error_counters.h"
@@ -58,6 +59,11 @@ class Walker {
     if constexpr (kAction == Action::fill || kAction == Action::copy) {
       VRAMWALK_UNROLL
       for (u32 k = 0; k < kCount; ++k) store(index, k, values[k]);
+    }
+    if constexpr (kAction == Action::compute) {
+      VRAMWALK_UNROLL
+      for (u32 k = 0; k < kCount; ++k)
+        values[k] = through_floats(values[k], arguments_.order.turns, arguments_.order.key);
     }
     if constexpr (kCompares) {
       compare(index, values);

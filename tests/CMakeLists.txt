@@ -14,6 +14,13 @@ else()
   message(WARNING "There is no CUDA Toolkit, so our declarations are not held against cuda.h.")
 endif()
 
+# .ci/run puts what a toolkit lacks in build/nvidia.
+find_path(nvml_headers_INCLUDE_DIR nvml.h HINTS $ENV{CUDA_HOME} PATHS /usr/local/cuda ${PROJECT_SOURCE_DIR}/build/nvidia
+          PATH_SUFFIXES include targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include)
+if(nvml_headers_INCLUDE_DIR OR VRAMWALK_STRICT)
+  header_library(nvml_headers nvml.h "the CUDA Toolkit")
+endif()
+
 add_subdirectory(stand_ins)
 
 add_library(test_support STATIC support/scratch.cpp)
@@ -38,6 +45,11 @@ target_link_libraries(abi_tests PRIVATE hip_headers)
 if(TARGET cuda_headers)
   target_sources(abi_tests PRIVATE abi/cuda_test.cpp)
   target_link_libraries(abi_tests PRIVATE cuda_headers)
+endif()
+
+if(TARGET nvml_headers)
+  target_sources(abi_tests PRIVATE abi/nvml_test.cpp)
+  target_link_libraries(abi_tests PRIVATE nvml_headers)
 endif()
 
 # Real libraries that load without a GPU.
@@ -67,6 +79,9 @@ target_compile_definitions(end_to_end_tests PRIVATE
   SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${PROJECT_BINARY_DIR}"
   CUDA_STUB="${VRAMWALK_CUDA_STUB}" HIP_LIBRARY="${VRAMWALK_HIP_LIBRARY}" LAVAPIPE="${VRAMWALK_LAVAPIPE}")
 add_dependencies(end_to_end_tests vramwalk stand_ins)
+
+add_test(NAME Slurm.RunsTheJob COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/slurm/job_test ${PROJECT_BINARY_DIR})
+set_tests_properties(Slurm.RunsTheJob PROPERTIES LABELS slurm SKIP_RETURN_CODE 77)
 
 # The build itself uses nvcc. hipcc it does not need, so this shows that the source still suits it.
 if(VRAMWALK_HIPCC)

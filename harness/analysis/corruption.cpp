@@ -75,7 +75,8 @@ Finding corruption_finding(const BadRange& bad) {
           .test = bad.test,
           .message = message,
           .errors = bad,
-          .round = bad.round};
+          .round = bad.round,
+          .first_seen = bad.first_seen};
 }
 
 Finding counter_corruption_finding(const BadRange& bad) {

@@ -2,10 +2,12 @@
 
 #include <fmt/core.h>
 
+#include "analysis/advice.h"
 #include "analysis/clues.h"
 #include "analysis/corruption.h"
 #include "analysis/rerun.h"
 #include "analysis/slow_ranges.h"
+#include "core/text.h"
 
 namespace vramwalk {
 namespace {
@@ -50,6 +52,17 @@ void DeviceHistory::on(const DeviceFound& found) {
   result_.info.chip = plan().job.device.chip;
 }
 
+void DeviceHistory::on(const ErrorsFound& found) {
+  add_bad_ranges(errors_, found.ranges);
+  for (const BadRange& bad : found.ranges) timeline_.add_errors(bad.first_seen.seconds, bad.errors);
+}
+
+void DeviceHistory::on(const Miscalculated& wrong) {
+  if (miscalculated_.launches == 0) miscalculated_.first_seen = wrong.first_seen;
+  miscalculated_.launches += wrong.launches;
+  timeline_.add_errors(wrong.first_seen.seconds, wrong.launches);
+}
+
 void DeviceHistory::on(const Note& note) {
   if (std::ranges::count(result_.notes, note.message) == 0) result_.notes.push_back(note.message);
 }
@@ -84,6 +97,7 @@ void DeviceHistory::on(const CountersCorrupted& corrupted) {
 void DeviceHistory::on(const SpeedsMeasured& speeds) {
   result_.speeds = speeds.bins;
   at_speed_map_ = progress_;
+  speed_map_moment_ = moment();
 }
 
 void DeviceHistory::on(const Progress& progress) {
@@ -111,6 +125,7 @@ void DeviceHistory::on(const WorkerRestarted& /*restarted*/) {
   result_.moved_bytes += progress_.moved_bytes;
   progress_ = {};
   just_faulted_ = ended_ = false;
+  health_.reopen();
 }
 
 void DeviceHistory::on(const Problem& problem) {
@@ -123,6 +138,7 @@ void DeviceHistory::on(const DeviceFailed& failure) {
 }
 
 void DeviceHistory::on(const WorkerEnded& end) {
+  if (examined_) return;
   ended_ = true;
   if (!just_faulted_) faults_.add_clean(progress_.scouted);
   if (finished_) return;
@@ -146,6 +162,7 @@ void DeviceHistory::on(const WorkerEnded& end) {
 void DeviceHistory::add_failure(FindingKind kind, const std::string& message) {
   Finding finding{kind, progress_.in_flight.value_or(Range{}), progress_.test, message + whereabouts()};
   finding.round = progress_.round;
+  finding.first_seen = moment();
   for (SizeStep& step : result_.sizes) {
     if (step.outcome == SizeOutcome::unfinished) step.outcome = SizeOutcome::failed;
   }
@@ -170,20 +187,73 @@ std::optional<Recovery> DeviceHistory::recovery() const {
   return recovery;
 }
 
+std::optional<Job> DeviceHistory::next_job() const {
+  Job job = plan().job;
+  if (const auto plan = recovery()) {
+    job.recovery = *plan;
+  } else {
+    job.examines = ended_ && !finished_ && !examined_ && health_.lacks_last_reading();
+    if (!job.examines) return std::nullopt;
+  }
+  job.recovery.log_position = health_.log_position();
+  return job;
+}
+
 std::string DeviceHistory::whereabouts() const {
   if (progress_.test.empty()) return ", during set-up";
   return fmt::format(", during {}{}{}", progress_.test, progress_.step.empty() ? "" : " ", progress_.step);
 }
 
 TrialOutcome DeviceHistory::outcome() const {
-  if (!errors_.empty() || result_.has(FindingKind::counter_corruption)) return TrialOutcome::wrong_data;
+  if (!errors_.empty() || miscalculated_.launches > 0 || result_.has(FindingKind::counter_corruption))
+    return TrialOutcome::wrong_data;
   if (result_.has(FindingKind::hang)) return TrialOutcome::hung;
-  if (!faults_.empty()) return TrialOutcome::faulted;
+  if (!faults_.empty() || health_.has_failed()) return TrialOutcome::faulted;
   if (finished_) return result_.problems.empty() ? TrialOutcome::passed : TrialOutcome::unfinished;
   if (crashed_) return TrialOutcome::crashed;
   if (!ended_ || stopped_) return appeared_ ? TrialOutcome::unfinished : TrialOutcome::not_run;
   if (!appeared_) return TrialOutcome::absent;
   return result_.loaded ? TrialOutcome::unfinished : TrialOutcome::not_loaded;
+}
+
+void DeviceHistory::add_telemetry(DeviceResult& result) const {
+  health_.report_to(result);
+  timeline_.judge_rate(result);
+  result.timeline = timeline_.points();
+  result.peak = timeline_.peak();
+  if (const u64 others = result.peak.other_processes.value_or(0)) {
+    result.notes.push_back(others == 1 ? "Another process was using the card"
+                                       : fmt::format("{} other processes were using the card", others));
+  }
+  if (plan().job.options.max_celsius && finished_ && !result.peak.celsius()) {
+    result.notes.emplace_back("The temperature cannot be read, so --max-temp had no effect");
+  }
+}
+
+void DeviceHistory::add_findings(DeviceResult& result) const {
+  std::ranges::copy(faults_.findings(finished_), std::back_inserter(result.findings));
+  const std::vector<BadRange> errors = reconcile(errors_);
+  for (const BadRange& bad : errors) result.findings.push_back(corruption_finding(bad));
+  result.clues = find_clues(errors, result.info.memory_bytes);
+  result.real_capacity_bytes = real_capacity_of(errors, result.info.memory_bytes);
+  for (Finding& slow : find_slow_ranges(result.info, result.speeds)) {
+    slow.test = at_speed_map_.test;
+    slow.round = at_speed_map_.round;
+    slow.first_seen = speed_map_moment_;
+    result.findings.push_back(std::move(slow));
+  }
+  if (miscalculated_.launches > 0) {
+    result.findings.push_back(
+        {.kind = FindingKind::miscalculation,
+         .range = {},
+         .message = fmt::format("{} of a checked computation came out wrong, from data that was stored right",
+                                counted(miscalculated_.launches, "run")),
+         .first_seen = miscalculated_.first_seen});
+  }
+  for (Finding& finding : result.findings) {
+    finding.rerun = rerun_command(plan(), finding);
+    finding.action = action_for(finding);
+  }
 }
 
 DeviceResult DeviceHistory::result() const {
@@ -194,17 +264,8 @@ DeviceResult DeviceHistory::result() const {
   result.rounds = progress_.test.empty() ? 0 : progress_.round;
   result.moved_bytes += progress_.moved_bytes;
   result.typical_gbps = typical_gbps_of(result.speeds);
-  std::ranges::copy(faults_.findings(finished_), std::back_inserter(result.findings));
-  const std::vector<BadRange> errors = reconcile(errors_);
-  for (const BadRange& bad : errors) result.findings.push_back(corruption_finding(bad));
-  result.clues = find_clues(errors, result.info.memory_bytes);
-  result.real_capacity_bytes = real_capacity_of(errors, result.info.memory_bytes);
-  for (Finding& slow : find_slow_ranges(result.info, result.speeds)) {
-    slow.test = at_speed_map_.test;
-    slow.round = at_speed_map_.round;
-    result.findings.push_back(std::move(slow));
-  }
-  for (Finding& finding : result.findings) finding.rerun = rerun_command(plan(), finding);
+  add_telemetry(result);
+  add_findings(result);
 
   if (finished_) {
     // What faults is reported as such, not as untested.

@@ -3,6 +3,8 @@
 #include <optional>
 
 #include "analysis/fault_history.h"
+#include "analysis/health_history.h"
+#include "analysis/timeline.h"
 
 namespace vramwalk {
 
@@ -15,10 +17,13 @@ class DeviceHistory {
   void add(const Event& event, double now);
   [[nodiscard]] bool has_started() const { return started_at_.has_value(); }
   [[nodiscard]] TrialOutcome outcome() const;
-  [[nodiscard]] bool has_failed() const { return !errors_.empty() || !result_.findings.empty() || !faults_.empty(); }
+  [[nodiscard]] bool has_failed() const {
+    return !errors_.empty() || !result_.findings.empty() || !faults_.empty() || miscalculated_.launches > 0 ||
+           health_.has_failed();
+  }
 
-  // What a new worker should do, where the last one ended in a fault.
-  [[nodiscard]] std::optional<Recovery> recovery() const;
+  // What a further worker should do, where the last one ended in a fault or left the counters unread.
+  [[nodiscard]] std::optional<Job> next_job() const;
 
   [[nodiscard]] DeviceResult result() const;
 
@@ -29,12 +34,18 @@ class DeviceHistory {
   void on(const Note& note);
   void on(const HostLimitsRead& read) { result_.host_limits = read.limits; }
   void on(const HostLimitReached& reached);
+  void on(const SensorsRead& read) { timeline_.add_sensors(now_, read.sensors); }
+  void on(const LoadMeasured& load) { timeline_.add_rate(now_, load.gbps); }
+  void on(const HealthRead& read) { health_.add(read, moment()); }
+  void on(const DriverReported& report) { health_.add(report, moment()); }
+  void on(const Examining& /*examining*/) { examined_ = true; }
+  void on(const Miscalculated& wrong);
   void on(const ArenaTaken& arena) { result_.arena = arena; }
   void on(const TestStarted& started);
   void on(const TestFinished& finished);
   void on(const TestSkipped& skipped);
   void on(const Progress& progress);
-  void on(const ErrorsFound& found) { add_bad_ranges(errors_, found.ranges); }
+  void on(const ErrorsFound& found);
   void on(const CountersCorrupted& corrupted);
   void on(const SpeedsMeasured& speeds);
   void on(const RatesMeasured& rates);
@@ -47,6 +58,10 @@ class DeviceHistory {
   void on(const WorkerEnded& end);
   void on(const auto& /*event_of_the_run*/) {}
 
+  [[nodiscard]] Moment moment() const { return {now_, timeline_.celsius()}; }
+  [[nodiscard]] std::optional<Recovery> recovery() const;
+  void add_findings(DeviceResult& result) const;
+  void add_telemetry(DeviceResult& result) const;
   void add_failure(FindingKind kind, const std::string& message);
   [[nodiscard]] std::string whereabouts() const;
 
@@ -54,6 +69,10 @@ class DeviceHistory {
   Progress progress_;
   std::vector<BadRange> errors_;
   FaultHistory faults_;
+  HealthHistory health_;
+  Timeline timeline_;
+  Miscalculated miscalculated_;
+  Moment speed_map_moment_;
   RangeSet tested_;
   Progress at_speed_map_;
   std::vector<Finding> host_limits_;
@@ -62,6 +81,7 @@ class DeviceHistory {
   bool appeared_ = false;
   bool crashed_ = false;
   bool stopped_ = false;
+  bool examined_ = false;
   bool just_faulted_ = false;
   bool finished_ = false;
   bool ended_ = false;

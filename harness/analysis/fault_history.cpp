@@ -85,6 +85,7 @@ Finding FaultHistory::describe(const Zone& zone) const {
   if (sighting != sightings_.end()) {
     finding.test = sighting->test;
     finding.round = sighting->round;
+    finding.first_seen = sighting->first_seen;
     finding.message = sighting->message + "; a new worker faulted here again";
   }
   if (zone.faulting_bytes < zone.range.size()) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "analysis/advice.h"
 #include "analysis/rerun.h"
 #include "core/text.h"
 
@@ -33,12 +34,14 @@ void blame_override(DeviceResult& trial, bool others_work) {
   for (Finding& finding : trial.findings) {
     // Code of the chip's own family computes the right data, so there wrong data is the memory's.
     const bool stopped = finding.kind == FindingKind::fault || finding.kind == FindingKind::hang;
-    if (verdict_of(finding) != Verdict::fail || !(foreign || (stopped && (others_work || !trial.arena)))) continue;
+    const bool is_ours = stopped || finding.errors || finding.kind == FindingKind::miscalculation;
+    if (!is_ours || !(foreign || (stopped && (others_work || !trial.arena)))) continue;
     finding = {.kind = FindingKind::target_mismatch,
                .range = {},
                .test = finding.test,
                .message = finding.message + reason,
-               .rerun = finding.rerun};
+               .rerun = finding.rerun,
+               .first_seen = finding.first_seen};
   }
   const bool refused = trial.outcome == TrialOutcome::not_loaded || trial.outcome == TrialOutcome::crashed ||
                        (foreign && trial.outcome == TrialOutcome::unfinished && !trial.passed_self_check());
@@ -50,7 +53,10 @@ void blame_override(DeviceResult& trial, bool others_work) {
   }
   if (!trial.has(FindingKind::target_mismatch)) return;
   trial.verdict = Verdict::incomplete;
-  for (const Finding& finding : trial.findings) trial.verdict = std::max(trial.verdict, verdict_of(finding));
+  for (Finding& finding : trial.findings) {
+    finding.action = action_for(finding);
+    trial.verdict = std::max(trial.verdict, verdict_of(finding));
+  }
   if (foreign) {
     trial.clues.clear();
     trial.real_capacity_bytes.reset();

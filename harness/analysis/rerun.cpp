@@ -19,6 +19,9 @@ std::string rerun_command(const TrialPlanned& trial, const Finding& finding) {
   if (std::ranges::find(trial.tests, finding.test) != trial.tests.end())
     command += " --test " + shell_word(finding.test);
   command += fmt::format(" --device {} --seed {}", trial.job.device.id(), options.seed + finding.round - 1);
+  // What took time or heat to show needs them again.
+  if (options.duration && command.find(" --test ") == std::string::npos)
+    command += fmt::format(" --duration {:g}s", *options.duration);
   if (const auto& size = options.size) {
     command += " --size " + (size->bytes != 0 ? exact_size(size->bytes) : fmt::format("{:g}%", size->share * 100));
   }

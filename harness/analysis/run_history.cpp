@@ -66,7 +66,7 @@ std::optional<TrialPlanned> RunHistory::follow_up_for(const std::string& card) c
     if (std::ranges::none_of(trials, is_that)) return control;
   }
   for (const DeviceHistory* trial : trials) {
-    auto again = trial->recovery() ? std::nullopt : through_vulkan(trial->result());
+    auto again = trial->next_job() ? std::nullopt : through_vulkan(trial->result());
     if (!again) continue;
     // One second opinion is enough for a card.
     const auto is_that = [&](const DeviceHistory* other) {
@@ -91,8 +91,12 @@ bool RunHistory::would_hang_again(const DeviceHistory& trial) const {
 std::optional<Turn> RunHistory::next_turn(const std::string& card) const {
   for (const auto& [name, history] : trials_) {
     if (history.plan().card != card) continue;
-    if (const auto recovery = history.recovery()) return Turn{name, history.plan(), recovery};
-    if (!history.has_started() && !would_hang_again(history)) return Turn{name, history.plan(), std::nullopt};
+    if (const auto job = history.next_job()) {
+      Turn turn{name, history.plan(), true};
+      turn.trial.job = *job;
+      return turn;
+    }
+    if (!history.has_started() && !would_hang_again(history)) return Turn{name, history.plan()};
   }
   return std::nullopt;
 }

@@ -9,7 +9,7 @@ namespace vramwalk {
 struct Turn {
   std::string name;
   TrialPlanned trial;
-  std::optional<Recovery> recovery;  // where it goes on after a fault
+  bool goes_on = false;  // it has had a worker before
 };
 
 // A journal, folded into a result. A live run and a stored one take the same way.
@@ -23,7 +23,7 @@ class RunHistory {
   [[nodiscard]] std::string name_for(const TrialPlanned& trial) const;
 
   // What a card does next follows from the journal alone: a trial that those so far call for is planned, and then
-  // a trial goes on after a fault, or the next one starts.
+  // a trial goes on after a fault, has its card examined, or the next one starts.
   [[nodiscard]] std::optional<TrialPlanned> follow_up_for(const std::string& card) const;
   [[nodiscard]] std::optional<Turn> next_turn(const std::string& card) const;
 

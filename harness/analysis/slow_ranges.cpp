@@ -4,13 +4,10 @@
 
 #include <cctype>
 
+#include "analysis/statistics.h"
+
 namespace vramwalk {
 namespace {
-
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
-}
 
 // The 970M is another chip, without the slow segment.
 bool is_desktop_gtx_970(std::string_view name) {

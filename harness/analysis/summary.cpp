@@ -20,6 +20,12 @@ std::string failures_of(const DeviceResult& device) {
   }
   if (count_of(device, FindingKind::fault) > 0) parts.emplace_back("faulted");
   if (count_of(device, FindingKind::hang) > 0) parts.emplace_back("hung");
+  for (const auto& [kind, phrase] : {std::pair{FindingKind::miscalculation, "computed wrong results"},
+                                     {FindingKind::uncorrectable, "had uncorrectable ECC errors"},
+                                     {FindingKind::remap_failed, "could not retire a bad row"},
+                                     {FindingKind::hardware_event, "reported a hardware error"}}) {
+    if (device.has(kind)) parts.emplace_back(phrase);
+  }
   return joined(parts, " and ");
 }
 
@@ -27,6 +33,20 @@ std::string slow_amount(const DeviceResult& device, Verdict verdict) {
   u64 bytes = 0;
   for (const Finding& finding : device.findings) bytes += verdict_of(finding) == verdict ? finding.range.size() : 0;
   return format_bytes(bytes);
+}
+
+std::string degradation_of(const DeviceResult& device) {
+  std::vector<std::string> parts;
+  const auto is_slow = [](const Finding& finding) { return finding.slowness && !finding.slowness->expected; };
+  if (std::ranges::any_of(device.findings, is_slow))
+    parts.push_back(slow_amount(device, Verdict::degraded) + " of it is slow");
+  for (const auto& [kind, phrase] : {std::pair{FindingKind::corrected, "ECC is correcting errors"},
+                                     {FindingKind::remap_pending, "a bad row waits to be retired"},
+                                     {FindingKind::hardware_warning, "its driver warned of weak memory"},
+                                     {FindingKind::rate_drop, "its rate fell and stayed down"}}) {
+    if (device.has(kind)) parts.emplace_back(phrase);
+  }
+  return joined(parts, " and ");
 }
 
 // For each card, the first of its trials with the worst verdict.
@@ -80,17 +100,15 @@ std::string summarize(const DeviceResult& device) {
   }
   switch (device.verdict) {
     case Verdict::fail: return fmt::format("{} {}", name, failures_of(device));
-    case Verdict::degraded:
-      return fmt::format("{} returned the right data, but {} of it is slow", name,
-                         slow_amount(device, Verdict::degraded));
+    case Verdict::degraded: return fmt::format("{} returned the right data, but {}", name, degradation_of(device));
     case Verdict::incomplete: return fmt::format("{} {}", name, shortfall_of(device));
     case Verdict::pass: break;
   }
   const std::string right =
       fmt::format("{} returned the right data in all {} tested", name, format_bytes(device.tested_bytes()));
-  return device.findings.empty()
-             ? right
-             : fmt::format("{}, and its slow {} is by design", right, slow_amount(device, Verdict::pass));
+  const std::string by_design = fmt::format(", and its slow {} is by design", slow_amount(device, Verdict::pass));
+  return right + (device.has(FindingKind::slow) ? by_design : "") +
+         (device.has(FindingKind::throttling) ? ", though it throttled" : "");
 }
 
 std::string summarize(const Result& result) {
@@ -103,6 +121,12 @@ std::string summarize(const Result& result) {
 std::string describe_coverage(const DeviceResult& device) {
   return fmt::format("{} of {} ({})", format_bytes(device.tested_bytes()), format_bytes(device.info.memory_bytes),
                      format_share(ratio(device.tested_bytes(), device.info.memory_bytes)));
+}
+
+std::string describe_place(const Finding& finding) {
+  if (finding.kind > FindingKind::slow) return "";
+  if (finding.range.empty()) return "outside the arena";
+  return (finding.errors || finding.slowness ? "" : "within ") + format_range(finding.range);
 }
 
 }  // namespace vramwalk

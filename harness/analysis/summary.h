@@ -12,6 +12,9 @@ std::string summarize(const Result& result);
 // What one trial came to, as a clause that starts with the device's name.
 std::string summarize(const DeviceResult& device);
 
+// Empty for a finding that is about the whole card.
+std::string describe_place(const Finding& finding);
+
 // "3794 MiB of 4096 MiB (92.6%)".
 std::string describe_coverage(const DeviceResult& device);
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/fleet.h"
 #include "core/job.h"
 
 namespace vramwalk {
@@ -24,6 +25,8 @@ int explain_command(const std::string& log, bool json);
 int repro_command(const std::string& log, const RunArguments& arguments, bool json);
 int suites_command(const std::optional<std::string>& suite, bool json);
 int report_command(const std::string& folder, bool json);
+
+int fleet_command(const std::vector<std::string>& names, const Expectation& expected, bool json);
 
 std::string version_text();
 

@@ -8,7 +8,7 @@
 namespace vramwalk {
 
 int list_command(bool json) {
-  const Inventory inventory = discover(backend_names(), {});
+  const Inventory inventory = discover(backend_names(), {}, {.health = true});
   show(json ? inventory_json(inventory) : inventory_text(inventory, output_palette()));
   return exit_code_of(inventory.gpus.empty() ? Verdict::incomplete : Verdict::pass);
 }

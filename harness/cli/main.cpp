@@ -81,6 +81,8 @@ void add_run_options(CLI::App& run, RunArguments& arguments) {
              "Give up on a driver that is silent outside a launch (default: 2m)");
   add_parsed(run, "--min-coverage", "SHARE", options.min_coverage, parse_share,
              "Testing less of a card is incomplete (default: 50%)");
+  add_parsed(run, "--max-temp", "CELSIUS", options.max_celsius, parse_celsius,
+             "Stop loading a card whose core is this hot, such as 85C");
   add_parsed(run, "--image", "KIND", options.image, parse_image,
              "NVIDIA kernels: auto, machine-code or ptx (default: auto)");
   run.add_flag("--fail-fast", options.fail_fast, "Stop every device at the first failure");
@@ -140,6 +142,15 @@ int dispatch(std::vector<std::string> words, bool& json) {
   report->add_option("RUN", folder, "The run's folder")->required()->type_name("");
   add_parsed(*report, "--format", "FORMAT", format_is_json, parse_is_json, "text or json (default: text)");
 
+  std::vector<std::string> runs;
+  Expectation expected;
+  CLI::App* const fleet = add_command("fleet", "Merge runs, and list the cards to pull",
+                                      "fleet burn-in-4711 --expect-gpus 512 --expect-nodes 64");
+  fleet->add_option("RUN", runs, "Runs' folders, or folders of them")->required()->type_name("");
+  add_parsed(*fleet, "--expect-gpus", "COUNT", expected.gpus, parse_integer,
+             "Fewer is a failure: in all, or on each node if one has so many");
+  add_parsed(*fleet, "--expect-nodes", "COUNT", expected.nodes, parse_integer, "Fewer is a failure");
+
   if (!words.empty() && !words.front().starts_with('-') && std::ranges::find(names, words.front()) == names.end()) {
     throw InputError(fmt::format("unknown command '{}'; {}", words.front(), suggestion(words.front(), names)));
   }
@@ -158,6 +169,7 @@ int dispatch(std::vector<std::string> words, bool& json) {
   if (run->parsed()) return run_command(arguments, json);
   if (explain->parsed()) return explain_command(log, json);
   if (repro->parsed()) return repro_command(log, arguments, json);
+  if (fleet->parsed()) return fleet_command(runs, expected, json);
   if (suites->parsed()) return suites_command(suite, json);
   if (report->parsed()) return report_command(folder, json);
   throw InputError(

@@ -16,6 +16,7 @@ int repro_command(const std::string& log, const RunArguments& arguments, bool js
     suite.options.settings = experiment.settings;
     // The time is for the suite that looks for the trouble.
     if (&experiment != &experiments.back()) suite.options.duration.reset();
+    if (!suite.options.duration) suite.options.duration = experiment.duration;
   }
   os::print(os::Stream::errors, printable(describe_likeliest(explanation)) + ".\n");
   return carry_out(suites, arguments, explanation, json);

@@ -34,12 +34,13 @@ int carry_out(const std::vector<SuiteChoice>& suites, const RunArguments& argume
   std::vector<std::string> names;
   for (const SuiteChoice& suite : suites) names.push_back(outline_trial(suite).suite_name);
   const std::vector<Environment> environments = parse_environments(arguments.environments);
-  const RunStarted run{kFormatVersion, kVersion, os::current_time(), joined(names, "+"), arguments.options.seed};
+  const RunStarted run{kFormatVersion,         kVersion,       os::current_time(), joined(names, "+"),
+                       arguments.options.seed, os::host_name()};
 
   os::catch_signals();
   const Request request{suites, environments, !arguments.devices.empty(), arguments.second_opinion || log};
   const Inventory inventory = discover(backends_for(arguments.devices, request.second_opinion), arguments.options,
-                                       involves_overrides(suites, environments.front()));
+                                       {.unknown_gpus = involves_overrides(suites, environments.front())});
   Selection selection = os::stop_request() ? Selection{} : select_devices(arguments.devices, inventory);
   if (log && arguments.devices.empty()) selection.devices = cards_for(*log, selection.devices);
   const Plan plan = plan_trials(request, selection.devices, inventory);

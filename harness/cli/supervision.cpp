@@ -46,9 +46,10 @@ class Supervision {
     if (const auto follow_up = history.follow_up_for(cards_[card])) recorder_.plan(*follow_up);
     auto turn = history.next_turn(cards_[card]);
     if (!turn) return std::nullopt;
-    if (turn->recovery) {
-      turn->trial.job.recovery = *turn->recovery;
-      take(card, WorkerRestarted{*turn->recovery});
+    if (turn->trial.job.examines) {
+      take(card, Examining{});
+    } else if (turn->goes_on) {
+      take(card, WorkerRestarted{turn->trial.job.recovery});
     } else {
       condensers_[card] = Condenser([this, name = turn->name](const Event& event) { recorder_.record(name, event); });
       view_.begin_trial(card, turn->trial);

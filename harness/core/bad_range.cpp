@@ -42,6 +42,7 @@ void absorb(BadRange& into, const BadRange& other) {
     into.test = other.test;
     into.round = other.round;
   }
+  if (other.first_seen.seconds < into.first_seen.seconds) into.first_seen = other.first_seen;
   into.errors += other.errors;
   for (size_t bit = 0; bit < into.bit_errors.size(); ++bit) into.bit_errors[bit] += other.bit_errors[bit];
   if (into.alias_distance != other.alias_distance) into.alias_distance.reset();

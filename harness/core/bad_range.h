@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/health.h"
 #include "core/range.h"
 
 namespace vramwalk {
@@ -36,6 +37,7 @@ struct BadRange {
   std::vector<u64> positions{};  // of wrong words from all over the range, in which to look for a period
   std::string test{};
   u64 round = 1;
+  Moment first_seen{};
 
   static BadRange of_word(const Sample& sample);
   [[nodiscard]] u32 bit_mask() const;

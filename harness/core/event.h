@@ -52,6 +52,7 @@ struct RunStarted {
   std::string time;
   std::string suite_name;
   u64 seed = 0;
+  std::string host{};
 };
 
 // A trial is one suite on one device in one environment. A card's trials run one after another.
@@ -157,6 +158,40 @@ struct HostLimitReached {
   std::string message;
 };
 
+// A checked computation came out wrong in so many launches, though the data in memory was right.
+struct Miscalculated {
+  u64 launches = 0;
+  Moment first_seen{};
+};
+
+// The rate of full-rate traffic, about once a second.
+struct LoadMeasured {
+  double gbps = 0;
+};
+
+struct SensorsRead {
+  Sensors sensors;
+};
+
+// At the start, on every change, and at the end.
+struct HealthRead {
+  Health health;
+  std::optional<u64> log_position;  // in the kernel's log, where that is readable
+  bool is_last = false;
+};
+
+// An Xid, or a line of the kernel's log about this card, as the rules of `explain` read it.
+struct DriverReported {
+  std::string text;
+  std::string meaning;
+  std::string cause;
+  u32 weight = 0;
+  std::string action;
+};
+
+// A worker starts that only reads the card's health, since the last one died before it could.
+struct Examining {};
+
 // Something asked for could not be done or proved.
 struct Problem {
   std::string message;
@@ -189,7 +224,14 @@ using Event =
     std::variant<RunStarted, MissingBackend, DeviceFound, ArenaTaken, TestStarted, TestFinished, Progress, ErrorsFound,
                  CountersCorrupted, SpeedsMeasured, RatesMeasured, LatenciesMeasured, SizeTried, Problem, DeviceFailed,
                  WorkerFinished, WorkerEnded, WorkerRestarted, RunEnded, TrialPlanned, TrialStarted, LogExplained, Note,
-                 KernelsLoaded, HostLimitsRead, HostLimitReached, TestSkipped>;
+                 KernelsLoaded, HostLimitsRead, HostLimitReached, TestSkipped, Miscalculated, LoadMeasured, SensorsRead,
+                 HealthRead, DriverReported, Examining>;
+
+// These come from a thread of their own, so they are no sign that the tests are alive.
+inline bool is_telemetry(const Event& event) {
+  return std::holds_alternative<SensorsRead>(event) || std::holds_alternative<HealthRead>(event) ||
+         std::holds_alternative<DriverReported>(event);
+}
 
 using EventSink = std::function<void(const Event&)>;
 

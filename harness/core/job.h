@@ -22,6 +22,7 @@ struct RunOptions {
   double hang_timeout = 30;
   double setup_timeout = 120;
   double min_coverage = 0.5;
+  std::optional<double> max_celsius;
   bool fail_fast = false;
   ImageChoice image = ImageChoice::automatic;
   std::vector<std::string> only_tests;          // all, where empty
@@ -35,7 +36,7 @@ inline std::optional<double> duration_of(const Suite& suite, const RunOptions& o
 
 // Only a user who shortens a timed suite has tests dropped. Otherwise each runs once, however long that takes.
 inline std::optional<double> time_limit_of(const Suite& suite, const RunOptions& options) {
-  return suite.duration && options.duration < suite.duration ? options.duration : std::nullopt;
+  return suite.duration && !suite.fits_duration && options.duration < suite.duration ? options.duration : std::nullopt;
 }
 
 // A fault is narrowed to a piece of at most this size.
@@ -53,6 +54,7 @@ struct Recovery {
   std::vector<Range> avoid;    // never to be touched
   std::vector<std::string> finished_tests;
   double elapsed_seconds = 0;
+  std::optional<u64> log_position{};  // up to which the kernel's log has been read
 };
 
 // Why a suite is run: the user asked for it; it tries a value of the override unasked; it repeats without
@@ -68,6 +70,7 @@ struct Job {
   Recovery recovery{};
   Environment environment{};
   Purpose purpose = Purpose::asked;
+  bool examines = false;  // a listing reads each card's health too; a trial's worker does nothing else
 };
 
 // Whether HIP is told that the card is another chip than it is.

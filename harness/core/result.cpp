@@ -4,6 +4,33 @@ namespace vramwalk {
 
 namespace {
 
+struct KindOfFinding {
+  const char* name;
+  const char* heading;
+  Verdict verdict;
+};
+
+// In the order of FindingKind.
+constexpr auto kKinds = std::to_array<KindOfFinding>({
+    {"corruption", "Wrong data", Verdict::fail},
+    {"counter-corruption", "Wrong data", Verdict::fail},
+    {"fault", "Fault", Verdict::fail},
+    {"hang", "Hang", Verdict::fail},
+    {"slow", "Slow", Verdict::degraded},
+    {"target-mismatch", "Target mismatch", Verdict::incomplete},
+    {"host-limit", "Host limit", Verdict::incomplete},
+    {"miscalculation", "Wrong result", Verdict::fail},
+    {"uncorrectable", "Uncorrectable errors", Verdict::fail},
+    {"corrected", "Corrected errors", Verdict::degraded},
+    {"remap-failed", "Failed remap", Verdict::fail},
+    {"remap-pending", "Pending remap", Verdict::degraded},
+    {"hardware-event", "Hardware error", Verdict::fail},
+    {"hardware-warning", "Hardware warning", Verdict::degraded},
+    {"rate-drop", "Lost rate", Verdict::degraded},
+    {"throttling", "Throttling", Verdict::pass},
+});
+static_assert(kKinds.size() == static_cast<size_t>(FindingKind::throttling) + 1);
+
 std::optional<u64> first_size(const std::vector<SizeStep>& sizes, SizeOutcome outcome) {
   const auto step = std::ranges::find(sizes, outcome, &SizeStep::outcome);
   return step == sizes.end() ? std::nullopt : std::optional(step->bytes);
@@ -52,18 +79,9 @@ const char* name_of(Verdict verdict) {
   return "incomplete";
 }
 
-const char* name_of(FindingKind kind) {
-  switch (kind) {
-    case FindingKind::counter_corruption: return "counter-corruption";
-    case FindingKind::fault: return "fault";
-    case FindingKind::hang: return "hang";
-    case FindingKind::slow: return "slow";
-    case FindingKind::target_mismatch: return "target-mismatch";
-    case FindingKind::host_limit: return "host-limit";
-    case FindingKind::corruption: break;
-  }
-  return "corruption";
-}
+const char* name_of(FindingKind kind) { return kKinds[static_cast<size_t>(kind)].name; }
+
+const char* heading_of(FindingKind kind) { return kKinds[static_cast<size_t>(kind)].heading; }
 
 const char* name_of(TestStatus status) {
   switch (status) {
@@ -96,10 +114,8 @@ int exit_code_of(Verdict verdict) {
 }
 
 Verdict verdict_of(const Finding& finding) {
-  if (finding.kind == FindingKind::target_mismatch || finding.kind == FindingKind::host_limit)
-    return Verdict::incomplete;
-  if (!finding.slowness) return Verdict::fail;
-  return finding.slowness->expected ? Verdict::pass : Verdict::degraded;
+  return finding.slowness && finding.slowness->expected ? Verdict::pass
+                                                        : kKinds[static_cast<size_t>(finding.kind)].verdict;
 }
 
 std::vector<std::string> Inventory::twins_of(const DeviceInfo& gpu) const {
@@ -108,6 +124,11 @@ std::vector<std::string> Inventory::twins_of(const DeviceInfo& gpu) const {
     if (is_twin(gpu, twin)) ids.push_back(twin.id());
   }
   return ids;
+}
+
+std::optional<FindingKind> finding_kind_named(std::string_view name) {
+  const auto* const kind = std::ranges::find(kKinds, name, &KindOfFinding::name);
+  return kind == kKinds.end() ? std::nullopt : std::optional(static_cast<FindingKind>(kind - kKinds.begin()));
 }
 
 }  // namespace vramwalk

@@ -20,7 +20,16 @@ enum class FindingKind : std::uint8_t {
   hang,
   slow,
   target_mismatch,
-  host_limit
+  host_limit,
+  miscalculation,
+  uncorrectable,
+  corrected,
+  remap_failed,
+  remap_pending,
+  hardware_event,
+  hardware_warning,
+  rate_drop,
+  throttling
 };
 
 struct Slowness {
@@ -40,6 +49,8 @@ struct Finding {
   bool intermittent = false;  // a fault that did not come back
   u64 round = 1;
   std::string rerun{};  // a command line
+  std::optional<Moment> first_seen{};
+  std::string action{};  // what to do about it
 };
 
 enum class TestStatus : std::uint8_t { not_run, started, finished, skipped };
@@ -89,6 +100,10 @@ struct DeviceResult {
   std::optional<u64> real_capacity_bytes;
   u64 restarts = 0;
   std::vector<HostLimit> host_limits;
+  Health health;  // as last read
+  Counters counters_before;
+  std::vector<TimePoint> timeline;
+  Sensors peak;
   std::vector<std::string> notes;
 
   [[nodiscard]] u64 tested_bytes() const { return total_bytes(tested); }
@@ -134,19 +149,25 @@ struct Result {
 
 // What `list` shows.
 struct Inventory {
-  std::vector<DeviceInfo> gpus;        // one for each card
-  std::vector<DeviceInfo> twins;       // the same cards through further drivers
-  std::vector<DeviceInfo> named_only;  // software devices, and cards that the user has hidden from CUDA or HIP
+  std::vector<DeviceInfo> gpus;          // one for each card
+  std::map<std::string, Health> health;  // by id, where it was asked for
+  std::vector<DeviceInfo> twins;         // the same cards through further drivers
+  std::vector<DeviceInfo> named_only;    // software devices, and cards that the user has hidden from CUDA or HIP
   std::optional<DeviceInfo> host;
   std::vector<MissingBackend> missing_backends;
   Environment kept_overrides;  // inherited, and harmless
   std::vector<std::string> notes;
 
+  [[nodiscard]] Health health_of(const DeviceInfo& gpu) const {
+    return health.contains(gpu.id()) ? health.at(gpu.id()) : Health{};
+  }
   [[nodiscard]] std::vector<std::string> twins_of(const DeviceInfo& gpu) const;
 };
 
 const char* name_of(Verdict verdict);
 const char* name_of(FindingKind kind);
+const char* heading_of(FindingKind kind);
+std::optional<FindingKind> finding_kind_named(std::string_view name);
 const char* name_of(TestStatus status);
 const char* name_of(TrialOutcome outcome);
 const char* name_of(Reproduction outcome);

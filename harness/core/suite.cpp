@@ -89,6 +89,8 @@ Suite parse_suite(const SuiteSource& source) {
       suite.description = read_setting(suite.origin, key, node).value;
     } else if (key == "if_clean") {
       suite.if_clean = read_setting(suite.origin, key, node).value;
+    } else if (key == "fit_duration") {
+      suite.fits_duration = read_switch(suite.origin, key, node);
     } else if (key == "try_overrides") {
       suite.tries_overrides = read_switch(suite.origin, key, node);
     } else if (key == "duration") {
@@ -100,7 +102,7 @@ Suite parse_suite(const SuiteSource& source) {
       }
     } else {
       const std::string hint =
-          suggestion(key, {"name", "description", "duration", "if_clean", "try_overrides", "test"});
+          suggestion(key, {"name", "description", "duration", "fit_duration", "if_clean", "try_overrides", "test"});
       refuse_suite_line(suite.origin, line_of(node), fmt::format("unknown key '{}'; {}", key.str(), hint));
     }
   }

@@ -43,6 +43,7 @@ struct Suite {
   std::optional<double> duration;
   std::string if_clean;  // what a pass means
   bool tries_overrides = false;
+  bool fits_duration = false;  // a shorter duration shortens its phases, and drops none
   std::vector<TestSpec> tests;
 };
 

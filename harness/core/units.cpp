@@ -35,6 +35,7 @@ constexpr auto kSizeUnits = std::to_array<Unit>({
 });
 constexpr auto kTimeUnits =
     std::to_array<Unit>({{"ms", 1e-3}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", 86400}});
+constexpr auto kTemperatureUnits = std::to_array<Unit>({{"c", 1}, {"°c", 1}});
 constexpr auto kShareUnits = std::to_array<Unit>({{"%", 1}});
 
 template <size_t kCount>
@@ -113,6 +114,18 @@ double parse_share(std::string_view text) {
   if (percent > 100) throw InputError(fmt::format("'{}' is above 100%", text));
   return percent / 100;
 }
+
+double parse_celsius(std::string_view text) {
+  const std::string_view body = trimmed(text);
+  const bool is_bare = !body.empty() && std::isdigit(static_cast<unsigned char>(body.back())) != 0 &&
+                       body.find_first_not_of("0123456789.") == std::string_view::npos;
+  const double celsius =
+      parse_quantity(is_bare ? std::string(body) + "C" : std::string(body), kTemperatureUnits, "85C");
+  if (celsius < 20 || celsius > 150) throw InputError(fmt::format("'{}' is not from 20 to 150 degrees Celsius", text));
+  return celsius;
+}
+
+std::string format_celsius(double celsius) { return fmt::format("{:.0f} °C", celsius); }
 
 std::string format_bytes(u64 bytes) {
   // A unit takes over late enough that a card's megabytes stay exact: 4094 MiB, not 4 GiB.

@@ -22,6 +22,7 @@ Size parse_size(std::string_view text);
 Range parse_range(std::string_view text);
 double parse_seconds(std::string_view text);
 double parse_share(std::string_view text);
+double parse_celsius(std::string_view text);
 u64 parse_integer(std::string_view text);
 
 std::string format_bytes(u64 bytes);
@@ -29,6 +30,7 @@ std::string format_range(Range range);
 std::string format_seconds(double seconds);
 std::string format_gbps(double gbps);
 
+std::string format_celsius(double celsius);
 // Rounded down, so that only everything is 100%.
 std::string format_share(double share);
 

@@ -50,18 +50,23 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Purpose, {{Purpose::asked, "asked"},
                                        {Purpose::second_opinion, "second-opinion"}})
 VRAMWALK_FIELDS(Range, begin, end)
 VRAMWALK_FIELDS(Size, bytes, share)
+VRAMWALK_FIELDS(Moment, seconds, celsius)
+VRAMWALK_FIELDS(Sensors, core_celsius, hotspot_celsius, memory_celsius, watts, core_mhz, memory_mhz, throttle,
+                other_processes)
+VRAMWALK_FIELDS(Health, driver, vbios, serial, link_generation, link_width, full_link_width, power_limit_watts,
+                counters)
 VRAMWALK_FIELDS(Sample, offset, expected, read, reread)
 VRAMWALK_FIELDS(BadRange, range, errors, bit_errors, signature, scattered, alias_distance, samples, positions, test,
-                round)
+                round, first_seen)
 VRAMWALK_FIELDS(DeviceInfo, backend, ordinal, name, pci, uuid, target, driver, kind, memory_bytes, cache_bytes,
                 compute_units, display, link_gbps, chip, vendor, launch_limit_bytes)
 VRAMWALK_FIELDS(SuiteSource, origin, text)
-VRAMWALK_FIELDS(RunOptions, size, range, duration, seed, hang_timeout, setup_timeout, min_coverage, fail_fast, image,
-                only_tests, settings)
+VRAMWALK_FIELDS(RunOptions, size, range, duration, seed, hang_timeout, setup_timeout, min_coverage, max_celsius,
+                fail_fast, image, only_tests, settings)
 VRAMWALK_FIELDS(Leg, range, descending)
-VRAMWALK_FIELDS(Recovery, scout, suspect, avoid, finished_tests, elapsed_seconds)
+VRAMWALK_FIELDS(Recovery, scout, suspect, avoid, finished_tests, elapsed_seconds, log_position)
 VRAMWALK_FIELDS(Variable, name, value)
-VRAMWALK_FIELDS(Job, device, suite, options, host_memory_users, recovery, environment, purpose)
+VRAMWALK_FIELDS(Job, device, suite, options, host_memory_users, recovery, environment, purpose, examines)
 VRAMWALK_FIELDS(Evidence, line, text, meaning)
 VRAMWALK_FIELDS(Cause, cause, gpu, weight, title, line_count, lines, evidence, cannot_prove, next_step, suite)
 VRAMWALK_FIELDS(Explanation, lines_read, causes, facts)
@@ -70,7 +75,12 @@ VRAMWALK_FIELDS(LatencyBin, range, nanoseconds)
 VRAMWALK_FIELDS(SizeStep, bytes, outcome, gbps, in_cache)
 VRAMWALK_FIELDS(SpeedBin, range, gbps, share, slow)
 VRAMWALK_FIELDS(Rate, name, gbps)
-VRAMWALK_FIELDS(RunStarted, format, version, time, suite_name, seed)
+VRAMWALK_FIELDS(RunStarted, format, version, time, suite_name, seed, host)
+VRAMWALK_FIELDS(Miscalculated, launches, first_seen)
+VRAMWALK_FIELDS(LoadMeasured, gbps)
+VRAMWALK_FIELDS(SensorsRead, sensors)
+VRAMWALK_FIELDS(HealthRead, health, log_position, is_last)
+VRAMWALK_FIELDS(DriverReported, text, meaning, cause, weight, action)
 VRAMWALK_FIELDS(TrialPlanned, job, card, suite_name, tests, duration, if_clean, twin, may_fall_back,
                 wants_second_opinion)
 VRAMWALK_FIELDS(TestSkipped, test, reason)
@@ -143,6 +153,12 @@ constexpr std::array kEventKinds{
     kind<RatesMeasured>("rates-measured"),
     kind<LatenciesMeasured>("latencies-measured"),
     kind<SizeTried>("size-tried"),
+    kind<Miscalculated>("miscalculated"),
+    kind<LoadMeasured>("load-measured"),
+    kind<SensorsRead>("sensors-read"),
+    kind<HealthRead>("health-read"),
+    kind<DriverReported>("driver-reported"),
+    kind<Examining>("examining"),
     kind<Problem>("problem"),
     kind<DeviceFailed>("device-failed"),
     kind<WorkerFinished>("worker-finished"),

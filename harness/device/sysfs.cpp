@@ -62,7 +62,8 @@ std::vector<KfdNode> kfd_nodes() {
     const std::string bank = os::read_attribute(node / "mem_banks/0/properties").value_or("");
     nodes.push_back(
         {version == 0 ? "" : fmt::format("gfx{}{:x}{:x}", version / 10000, version / 100 % 100, version % 100),
-         level_3_bytes_of(node), pci_slot_of(properties), os::number_after(bank, "size_in_bytes").value_or(0)});
+         level_3_bytes_of(node), pci_slot_of(properties), os::number_after(bank, "size_in_bytes").value_or(0),
+         os::read_attribute(node / "gpu_id").value_or("")});
   }
   return nodes;
 }

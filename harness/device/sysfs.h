@@ -23,6 +23,7 @@ struct KfdNode {
   std::optional<u64> level_3_bytes;
   std::string slot;  // its PCI address without the function digit
   u64 memory_bytes = 0;
+  std::string gpu_id;
 };
 
 // The GPUs that this process may see, whether or not ROCm knows them.

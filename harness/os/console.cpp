@@ -7,6 +7,8 @@
 #include <cstdio>
 #include <ctime>
 
+#include "os/files.h"
+
 namespace vramwalk::os {
 namespace {
 
@@ -24,6 +26,13 @@ unsigned terminal_columns(Stream stream) {
   constexpr unsigned kUsual = 80;
   winsize size{};
   return ::ioctl(::fileno(file_of(stream)), TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : kUsual;
+}
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  ::gethostname(name.data(), name.size() - 1);
+  // Slurm's name for a node is the one that its operator knows.
+  return environment("SLURMD_NODENAME").value_or(name.data());
 }
 
 std::string current_time() {

@@ -13,6 +13,10 @@ namespace vramwalk::os {
 
 Descriptor open_to_read(const Path& path) { return Descriptor(checked(::open(path.c_str(), O_RDONLY | O_CLOEXEC))); }
 
+Descriptor open_to_follow(const Path& path) {
+  return Descriptor(checked(::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)));
+}
+
 Descriptor standard_input() { return Descriptor(checked(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0))); }
 
 Descriptor create_new(const Path& path) {

@@ -15,6 +15,8 @@ namespace vramwalk::os {
 using Path = std::filesystem::path;
 
 Descriptor open_to_read(const Path& path);
+// Reading it never waits.
+Descriptor open_to_follow(const Path& path);
 Descriptor standard_input();
 
 // Fails where the file exists.

@@ -30,6 +30,7 @@ std::vector<Entry> catalogue() {
       {"working-set", make_working_set, {"buffers"}},
       {"allocation", make_allocation, {"style", "step"}},
       {"host-memory", make_host_memory, {"size"}},
+      {"load", make_load, {"kind", "time"}},
       {"speed-map", make_speed_map, {}},
       {"rates", make_rates, {}},
   };

@@ -31,6 +31,7 @@ Probe make_boundary(const Settings& settings);
 Probe make_working_set(const Settings& settings);
 Probe make_allocation(const Settings& settings);
 Probe make_host_memory(const Settings& settings);
+Probe make_load(const Settings& settings);
 Probe make_speed_map(const Settings& settings);
 Probe make_rates(const Settings& settings);
 

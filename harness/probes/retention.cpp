@@ -13,7 +13,7 @@ void test_retention(Bench& bench, double wait) {
     // Only what was right before the wait can be put down to it. This also pushes the last writes out to DRAM.
     bench.sweep({Action::check, bench.range(), polarity});
     bench.reporter().begin_step("wait");
-    bench.idle(wait);
+    bench.idle(bench.phase_seconds(wait));
     bench.reporter().begin_step("check");
     bench.sweep({Action::check, bench.range(), polarity}, Signature::retention);
   }

@@ -69,11 +69,14 @@ void repeat_until(Bench& bench, std::vector<PlannedTest> tests, u64 seed, double
 
 }  // namespace
 
-void run_suite(Device& device, const Job& job, const Suite& suite, const EventSink& sink) {
+void run_suite(Device& device, const Job& job, const Suite& suite, const EventSink& sink, const Objection& objection) {
   const std::vector<PlannedTest> tests = plan_tests(suite, job.options);
-  Reporter reporter(sink);
+  Reporter reporter(sink, objection);
   reporter.begin_step("taking memory");
   Bench bench(device, job, reporter);
+  // A tenth for each phase leaves room for the passes between them.
+  if (const auto duration = duration_of(suite, job.options); duration && suite.fits_duration)
+    bench.limit_phases(*duration / 10);
   if (!job.recovery.scout.empty()) {
     reporter.begin_test(kNarrowingName, 1, 0, 0);
     scout(bench, job.recovery.scout);

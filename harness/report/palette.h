@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "core/result.h"
+#include "core/text.h"
 
 namespace vramwalk {
 
@@ -19,6 +20,8 @@ class Palette {
     if (verdict == Verdict::pass) return paint("32", text);
     return paint(verdict == Verdict::fail ? "1;31" : "1;33", text);
   }
+
+  [[nodiscard]] std::string badge(Verdict verdict) const { return as(verdict, upper_case(name_of(verdict))); }
 
  private:
   [[nodiscard]] std::string paint(const char* code, std::string_view text) const {

@@ -2,10 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <cctype>
+#include <set>
 
 #include "analysis/summary.h"
 #include "core/text.h"
+#include "report/health_text.h"
 #include "report/layout.h"
 #include "report/matrix.h"
 #include "report/measurements.h"
@@ -18,12 +19,6 @@ namespace {
 constexpr size_t kShownFindings = 20;
 constexpr size_t kShownSamples = 2;
 
-std::string badge(Verdict verdict, const Palette& palette) {
-  std::string word = name_of(verdict);
-  for (char& letter : word) letter = static_cast<char>(std::toupper(letter));
-  return palette.as(verdict, word);
-}
-
 std::string identity_line(const DeviceInfo& info, const Palette& palette) {
   const bool is_disguised = !info.chip.empty() && info.chip != info.target;
   std::vector<std::string> facts{info.pci, is_disguised ? info.chip + " as " + info.target : info.target, info.driver};
@@ -31,34 +26,17 @@ std::string identity_line(const DeviceInfo& info, const Palette& palette) {
   return fmt::format("{}  {} ({})", palette.bold(info.id()), printable(info.name), printable(joined(facts)));
 }
 
-const char* heading_of(FindingKind kind) {
-  switch (kind) {
-    case FindingKind::fault: return "Fault";
-    case FindingKind::hang: return "Hang";
-    case FindingKind::slow: return "Slow";
-    case FindingKind::target_mismatch: return "Target mismatch";
-    case FindingKind::host_limit: return "Host limit";
-    case FindingKind::corruption:
-    case FindingKind::counter_corruption: break;
-  }
-  return "Wrong data";
-}
-
 std::string finding_lines(const Finding& finding, const Palette& palette) {
-  if (verdict_of(finding) == Verdict::incomplete) {
-    return fmt::format("  {}: {}\n    again: {}\n", palette.as(Verdict::incomplete, heading_of(finding.kind)),
-                       printable(finding.message), printable(finding.rerun));
-  }
-  const std::string place = finding.range.empty() ? "outside the arena" : format_range(finding.range);
-  std::string text = fmt::format("  {}: {}{}\n    {}\n", palette.as(verdict_of(finding), heading_of(finding.kind)),
-                                 finding.errors || finding.slowness || finding.range.empty() ? "" : "within ", place,
-                                 printable(finding.message));
+  const std::string place = describe_place(finding);
+  std::string text = fmt::format("  {}: {}{}\n", palette.as(verdict_of(finding), heading_of(finding.kind)),
+                                 place.empty() ? "" : place + "\n    ", printable(finding.message));
   const std::vector<Sample> samples = finding.errors ? finding.errors->samples : std::vector<Sample>();
   for (size_t i = 0; i < std::min(samples.size(), kShownSamples); ++i) {
     const Sample& sample = samples[i];
     text += fmt::format("    at {:#x}: expected {:08x}, read {:08x}{}\n", sample.offset, sample.expected, sample.read,
                         sample.reread ? fmt::format(", read again {:08x}", *sample.reread) : "");
   }
+  if (finding.first_seen) text += fmt::format("    first seen {}\n", describe(*finding.first_seen));
   return text + fmt::format("    again: {}\n", printable(finding.rerun));
 }
 
@@ -72,6 +50,12 @@ std::string findings_lines(std::vector<Finding> findings, const Palette& palette
   for (size_t i = 0; i < std::min(findings.size(), kShownFindings); ++i) text += finding_lines(findings[i], palette);
   if (findings.size() > kShownFindings)
     text += fmt::format("  And {} more, in result.json.\n", findings.size() - kShownFindings);
+  std::set<std::string> advised;
+  for (const Finding& finding : findings) {
+    const bool is_by_design = finding.slowness && finding.slowness->expected;
+    if (!is_by_design && advised.insert(finding.action).second)
+      text += paragraph("What to do: " + printable(finding.action), 2, 2);
+  }
   return text;
 }
 
@@ -126,6 +110,10 @@ std::string device_text(const DeviceResult& device, bool names_trial, const Pale
     text += fmt::format("  [{}]\n   {}\n", picture.line, picture.legend) + coverage_line(device) +
             measurements_text(device);
   }
+  if (const std::string peaks = describe_peaks(device); !peaks.empty())
+    text += paragraph("At most: " + printable(peaks) + ".", 2, 2);
+  if (device.arena && device.info.kind == MemoryKind::discrete)
+    text += paragraph("History: " + describe_history(device.health) + ".", 2, 2);
   text += findings_lines(device.findings, palette);
   for (const std::string& clue : device.clues) text += fmt::format("  {}\n", printable(clue));
   for (const std::string& problem : device.problems) {
@@ -149,7 +137,7 @@ std::string missing_lines(const MissingBackend& missing, const Palette& palette)
 
 std::string result_text(const Result& result, const std::string& folder, const Palette& palette) {
   const std::string summary = summarize(result);
-  std::string text = fmt::format("{}: {}\n", badge(result.verdict, palette), printable(summary));
+  std::string text = fmt::format("{}: {}\n", palette.badge(result.verdict), printable(summary));
   for (const DeviceResult& device : result.devices) {
     const bool names_trial =
         result.explanation || device.plan.job.purpose != Purpose::asked || !device.plan.job.environment.empty();
@@ -183,6 +171,9 @@ std::string inventory_text(const Inventory& inventory, const Palette& palette) {
     if (!gpu.uuid.empty()) facts.push_back(gpu.uuid);
     for (const std::string& id : inventory.twins_of(gpu)) facts.push_back("also " + id);
     text += fmt::format("{}\n  {}\n", identity_line(gpu, palette), joined(facts));
+    const Health health = inventory.health_of(gpu);
+    if (const std::string set_up = describe_set_up(health); !set_up.empty()) text += "  " + printable(set_up) + "\n";
+    text += "  " + describe_history(health) + "\n";
     if (!gpu.chip.empty())
       text += printable(fmt::format("  true target {}, reported target {}", gpu.chip, gpu.target)) + "\n";
   }

@@ -98,8 +98,8 @@ std::string explanation_text(const Explanation& explanation, const std::string& 
 }
 
 std::string conclusion_text(const Conclusion& conclusion, const Palette& palette) {
-  std::string heading = name_of(conclusion.outcome);
-  for (char& letter : heading) letter = letter == '-' ? ' ' : static_cast<char>(std::toupper(letter));
+  std::string heading = upper_case(name_of(conclusion.outcome));
+  std::ranges::replace(heading, '-', ' ');
   std::string text = palette.bold(paragraph(heading + ": " + printable(conclusion.sentence), 0, 2));
   for (const std::string& difference : conclusion.differences) text += paragraph(printable(difference), 2, 2);
   if (!conclusion.next_step.empty()) text += paragraph("Next: " + printable(conclusion.next_step), 2, 2);

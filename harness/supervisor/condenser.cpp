@@ -9,11 +9,16 @@ void Condenser::add(const Event& event, double now) {
     if (progress->round == 1 && journaled_step_ != std::pair(progress->test, progress->step)) pass_progress(now);
     return;
   }
-  if (const auto* found = std::get_if<ErrorsFound>(&event)) {
-    add_bad_ranges(errors_, found->ranges);
+  if (gather_errors(event, now)) {
     if (now >= errors_due_) pass_errors(now);
     return;
   }
+  if (const auto* read = std::get_if<SensorsRead>(&event)) {
+    celsius_ = read->sensors.celsius();
+    if (now < sensors_due_) return;
+    sensors_due_ = now + (now < 60 ? 0 : 0.9);
+  }
+  if (is_telemetry(event) || std::holds_alternative<LoadMeasured>(event)) return journal_(event);
   // Of repeated maps the worst stands, and of other measurements the first.
   if (const auto* speeds = std::get_if<SpeedsMeasured>(&event)) {
     u64 slow = 0;
@@ -30,6 +35,20 @@ void Condenser::add(const Event& event, double now) {
   journal_(event);
 }
 
+bool Condenser::gather_errors(const Event& event, double now) {
+  if (const auto* found = std::get_if<ErrorsFound>(&event)) {
+    std::vector<BadRange> ranges = found->ranges;
+    for (BadRange& bad : ranges) bad.first_seen = {now, celsius_};
+    add_bad_ranges(errors_, ranges);
+    return true;
+  }
+  const auto* const wrong = std::get_if<Miscalculated>(&event);
+  if (wrong == nullptr) return false;
+  if (miscalculated_.launches == 0) miscalculated_.first_seen = {now, celsius_};
+  miscalculated_.launches += wrong->launches;
+  return true;
+}
+
 void Condenser::tick(double now) {
   if (now >= errors_due_) pass_errors(now);
   if (now >= progress_due_) pass_progress(now);
@@ -44,8 +63,9 @@ void Condenser::pass_progress(double now) {
 }
 
 void Condenser::pass_errors(double now) {
-  if (errors_.empty()) return;
-  journal_(ErrorsFound{std::exchange(errors_, {})});
+  if (errors_.empty() && miscalculated_.launches == 0) return;
+  if (!errors_.empty()) journal_(ErrorsFound{std::exchange(errors_, {})});
+  if (miscalculated_.launches > 0) journal_(std::exchange(miscalculated_, {}));
   // Ever more seldom, so that hours on a bad card stay small.
   errors_due_ = now + std::max(1.0, now / 60);
 }

@@ -8,7 +8,7 @@
 namespace vramwalk {
 
 // Stands between one worker and the journal, so that the journal grows with time and not with traffic or errors.
-// No count is lost: errors are merged, not dropped.
+// No count is lost: errors are merged, not dropped. They are stamped with the time and the temperature first.
 class Condenser {
  public:
   explicit Condenser(EventSink journal) : journal_(std::move(journal)) {}
@@ -17,6 +17,8 @@ class Condenser {
   void tick(double now);
 
  private:
+  // Says whether the event was taken.
+  bool gather_errors(const Event& event, double now);
   void pass_progress(double now);
   void pass_errors(double now);
 
@@ -26,6 +28,9 @@ class Condenser {
   double progress_due_ = 0;
   std::vector<BadRange> errors_;
   double errors_due_ = 0;
+  Miscalculated miscalculated_;
+  std::optional<double> celsius_;
+  double sensors_due_ = 0;
   std::optional<u64> slow_bytes_;
   u64 round_ = 1;
 };

@@ -10,12 +10,14 @@ namespace {
 
 struct Listing {
   std::vector<DeviceInfo> devices;
+  std::map<std::string, Health> health;
   std::optional<MissingBackend> missing;
   bool finished = false;
   std::string trouble;
 
   void add(const Event& event) {
     if (const auto* found = std::get_if<DeviceFound>(&event)) devices.push_back(found->info);
+    if (const auto* read = std::get_if<HealthRead>(&event)) health[devices.back().id()] = read->health;
     if (const auto* absent = std::get_if<MissingBackend>(&event)) missing = *absent;
     if (const auto* problem = std::get_if<Problem>(&event)) trouble = problem->message;
     if (const auto* failure = std::get_if<DeviceFailed>(&event)) trouble = failure->message;
@@ -28,9 +30,10 @@ struct Listing {
 
 }  // namespace
 
-Inventory discover(const std::vector<std::string>& backends, const RunOptions& options, bool with_unknown_gpus) {
+Inventory discover(const std::vector<std::string>& backends, const RunOptions& options, Extras extras) {
   std::vector<Job> jobs;
-  for (const std::string& backend : backends) jobs.push_back({.device = {.backend = backend}, .options = options});
+  for (const std::string& backend : backends)
+    jobs.push_back({.device = {.backend = backend}, .options = options, .examines = extras.health});
   // HIP is asked without the inherited overrides, and then with them, to see what they do.
   const Environment overrides = std::ranges::count(backends, "hip") > 0 ? inherited_overrides() : Environment();
   if (!overrides.empty()) jobs.push_back({.device = {.backend = "hip"}, .options = options, .environment = overrides});
@@ -42,6 +45,7 @@ Inventory discover(const std::vector<std::string>& backends, const RunOptions& o
   Inventory inventory;
   for (size_t i = 0; i < backends.size(); ++i) {
     const Listing& listing = listings[i];
+    inventory.health.insert(listing.health.begin(), listing.health.end());
     if (!listing.finished) {
       inventory.missing_backends.push_back(listing.missing.value_or(
           MissingBackend{backends[i], kListingFailed, "its devices could not be listed: " + listing.trouble,
@@ -57,7 +61,7 @@ Inventory discover(const std::vector<std::string>& backends, const RunOptions& o
     }
   }
   if (!overrides.empty()) weigh_overrides(overrides, listings.back().devices, inventory);
-  if (with_unknown_gpus) add_unknown_gpus(inventory);
+  if (extras.unknown_gpus) add_unknown_gpus(inventory);
   sort_out_vulkan(inventory);
   return inventory;
 }

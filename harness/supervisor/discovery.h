@@ -7,8 +7,12 @@
 
 namespace vramwalk {
 
-// Asks each back end for its devices, in a worker of its own. Unknown GPUs are those that only an override
-// could make HIP show.
-Inventory discover(const std::vector<std::string>& backends, const RunOptions& options, bool with_unknown_gpus = false);
+struct Extras {
+  bool unknown_gpus = false;  // those that only an override could make HIP show
+  bool health = false;
+};
+
+// Asks each back end for its devices, in a worker of its own.
+Inventory discover(const std::vector<std::string>& backends, const RunOptions& options, Extras extras);
 
 }  // namespace vramwalk

@@ -143,9 +143,24 @@ void RunFolder::finish(std::string_view result_json) {
   attempt(kResultName, [&] { os::write_whole(path_ / kResultName, result_json); });
 }
 
+bool holds_run(const os::Path& folder) { return os::exists(folder / kJournalName) || os::exists(folder / kResultName); }
+
+os::Path folder_of_run(const os::Path& name) {
+  return name.filename() == kJournalName || name.filename() == kResultName ? name.parent_path() : name;
+}
+
+std::optional<std::string> read_result_file(const os::Path& folder) {
+  constexpr u64 kMaxResultBytes = 256 * kMiB;
+  try {
+    return os::read_all(os::open_to_read(folder / kResultName), kMaxResultBytes);
+  } catch (const std::system_error& error) {
+    if (error.code() == std::errc::no_such_file_or_directory) return std::nullopt;
+    throw InputError(fmt::format("cannot read {}: {}", (folder / kResultName).string(), error.code().message()));
+  }
+}
+
 void read_journal(const os::Path& folder, const std::function<void(const Record&)>& on_record) {
-  const bool names_a_file = folder.filename() == kJournalName || folder.filename() == kResultName;
-  const os::Path path = (names_a_file ? folder.parent_path() : folder) / kJournalName;
+  const os::Path path = folder_of_run(folder) / kJournalName;
   try {
     JournalReader(path, on_record).read();
   } catch (const std::system_error& error) {

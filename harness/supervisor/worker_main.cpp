@@ -1,5 +1,6 @@
 // The only code that runs in a process with a GPU driver.
 #include <exception>
+#include <mutex>
 
 #include "core/wire.h"
 #include "device/backends.h"
@@ -7,24 +8,28 @@
 #include "os/process.h"
 #include "probes/session.h"
 #include "supervisor/workers.h"
+#include "telemetry/monitor.h"
 
 namespace vramwalk {
 namespace {
 
 constexpr int kExitInternalError = 70;
 
-// `device` outlives a failure: freeing it would call into a driver that may never answer again.
-void do_job(const Job& job, std::unique_ptr<Device>& device, const EventSink& sink) {
-  if (job.suite) {
-    device = open_device(job.device, job.options.image, [&](const DeviceInfo& found) { sink(DeviceFound{found}); });
-    sink(KernelsLoaded{});
-    Job here = job;
-    here.device = device->info();
-    run_suite(*device, here, parse_suite(*job.suite), sink);
-  } else {
-    for (const DeviceInfo& info : list_devices(job.device.backend)) sink(DeviceFound{info});
-    sink(WorkerFinished{});
+void list_backend(const Job& job, const EventSink& sink) {
+  for (const DeviceInfo& info : list_devices(job.device.backend)) {
+    sink(DeviceFound{info});
+    if (job.examines) Monitor({info}, sink).finish();
   }
+  sink(WorkerFinished{});
+}
+
+// `device` outlives a failure: freeing it would call into a driver that may never answer again.
+void test_device(Job job, std::unique_ptr<Device>& device, const Monitor& monitor, const EventSink& sink) {
+  device = open_device(job.device, job.options.image, [&](const DeviceInfo& found) { sink(DeviceFound{found}); });
+  sink(KernelsLoaded{});
+  job.device = device->info();
+  monitor.await_first_reading();
+  run_suite(*device, job, parse_suite(job.suite.value_or(SuiteSource{})), sink, [&] { return monitor.overheating(); });
 }
 
 }  // namespace
@@ -33,8 +38,12 @@ void be_worker() {
   // An abort with a launch in flight is put down to the card, so a bug of ours must not end in one.
   std::set_terminate([] { os::exit_at_once(kExitInternalError); });
   const os::ParentLink parent = os::link_to_parent();
+  std::mutex speaking;  // the monitor has a thread of its own
   const EventSink sink = [&](const Event& event) {
-    parent.messages.write(encode(Record{0, "", event}));
+    {
+      const std::scoped_lock lock(speaking);
+      parent.messages.write(encode(Record{0, "", event}));
+    }
     // A test may freeze the machine, so it starts only once the journal on the disk says so.
     if (!std::holds_alternative<TestStarted>(event)) return;
     while (parent.messages.read_some() == "") {
@@ -44,8 +53,13 @@ void be_worker() {
   if (!job) os::exit_at_once(kExitInternalError);
 
   std::unique_ptr<Device> device;
+  std::optional<Monitor> monitor;
   try {
-    do_job(*job, device, sink);
+    if (!job->suite) {
+      list_backend(*job, sink);
+    } else if (monitor.emplace(*job, sink); !job->examines) {
+      test_device(*job, device, *monitor, sink);
+    }
   } catch (const BackendUnavailable& error) {
     sink(job->suite ? Event(Problem{error.what()}) : Event(error.missing()));
   } catch (const DeviceFault& fault) {
@@ -53,6 +67,7 @@ void be_worker() {
   } catch (const std::exception& error) {
     sink(Problem{error.what()});
   }
+  monitor.reset();
   os::exit_at_once(0);
 }
 

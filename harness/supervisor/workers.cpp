@@ -69,17 +69,19 @@ class Worker {
   bool relay_messages() {
     unread_ += process_.read_messages();
     const auto lines = split(unread_, '\n');
+    bool spoke = false;
     for (size_t i = 0; i + 1 < lines.size(); ++i) {
       const auto record = decode_record(lines[i]);
       const Event event = record ? record->event : Problem{"the worker sent a message that cannot be read"};
       if (std::holds_alternative<WorkerFinished>(event)) watchdog_ = {kSecondsToLeave, kSecondsToLeave};
       const auto* const progress = std::get_if<Progress>(&event);
-      watchdog_.heard(progress != nullptr && progress->in_flight);
+      if (!is_telemetry(event)) watchdog_.heard(progress != nullptr && progress->in_flight);
+      spoke = spoke || !is_telemetry(event);
       sink_(event);
       if (std::holds_alternative<TestStarted>(event)) process_.acknowledge();
     }
     unread_.erase(0, unread_.size() - lines.back().size());
-    return lines.size() > 1;
+    return spoke;
   }
 
   void report_end(const std::optional<os::ExitStatus>& status) {

@@ -112,6 +112,16 @@ void Explainer::note(size_t rule, const std::string& gpu, size_t position) {
   if (++sighting.line_count <= kKeptLines) sighting.lines.push_back(line);
 }
 
+Explanation Explainer::explain_alone(std::string_view text) {
+  window_ = new_window();
+  readings_.clear();
+  for (auto& by_gpu : sightings_) by_gpu.clear();
+  facts_.clear();
+  named_until_ = 0;
+  feed(text);
+  return finish();
+}
+
 Explanation Explainer::finish() {
   window_.finish();
   std::vector<Sighting> sightings;

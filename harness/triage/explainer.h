@@ -11,11 +11,13 @@ namespace vramwalk {
 // Reads a log of any length in bounded memory.
 class Explainer {
  public:
-  Explainer() : window_([this](Range starts) { scan(starts); }) {}
+  Explainer() : window_(new_window()) {}
 
   // The first piece must hold the first few bytes.
   void feed(std::string_view bytes) { window_.feed(bytes); }
   Explanation finish();
+  // Forgets all that came before, but for the compiled rules.
+  Explanation explain_alone(std::string_view text);
   [[nodiscard]] bool found_anything() const { return !readings_.empty(); }
   [[nodiscard]] bool saw_text() const { return window_.has_text(); }
 
@@ -27,6 +29,9 @@ class Explainer {
     u64 reach = 0;
   };
 
+  LogWindow new_window() {
+    return LogWindow([this](Range starts) { scan(starts); });
+  }
   void scan(Range starts);
   Reading read(std::string_view match, size_t position);
   void note(size_t rule, const std::string& gpu, size_t position);

@@ -48,11 +48,11 @@ std::vector<std::string> spell(const std::string& name, std::string_view text) {
   return value ? std::vector{*value} : std::vector<std::string>();
 }
 
-std::string fill_in(std::string text, const Captures& captures, bool upper_case) {
+std::string fill_in(std::string text, const Captures& captures, bool in_capitals) {
   for (size_t at = text.find('$'); at != std::string::npos; at = text.find('$', at)) {
     const auto capture = std::ranges::find(captures, text.substr(at + 1, 1), &Captures::value_type::first);
     std::string value(capture == captures.end() ? "" : capture->second);
-    for (char& letter : value) letter = upper_case ? static_cast<char>(std::toupper(letter)) : letter;
+    if (in_capitals) value = upper_case(value);
     text.replace(at, 2, value == "TI" ? "Ti" : value);
   }
   return std::string(trimmed(text));

@@ -27,6 +27,8 @@ Experiment with_sizes(const std::string& suite, const Facts& facts) {
     return {"boundary"};
   if (suite == "allocation" && requested) return {suite, {{"step", *requested}}};
   if (suite == "host-memory" && requested) return {suite, {{"size", *requested}}};
+  constexpr double kShortBurnIn = 600;
+  if (suite == "burn-in") return {suite, {}, kShortBurnIn};
   return {suite};
 }
 

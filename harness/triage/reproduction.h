@@ -9,6 +9,7 @@ namespace vramwalk {
 struct Experiment {
   std::string suite;
   std::map<std::string, std::string> settings{};
+  std::optional<double> duration{};
 };
 
 // The control, then the suites that tell the likeliest causes apart, with the log's sizes.

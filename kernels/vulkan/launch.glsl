@@ -3,14 +3,16 @@
 #define Vector uvec4
 #define splat uvec4
 #define vector_of uvec4
+#define to_float float
+#define bits_of floatBitsToUint
 #define VRAMWALK_INLINE
 #define VRAMWALK_NUMBER const uint
 
 #include "kernels/constants.h"
 
 // As in abi.h.
-const uint kFill = 0, kCheck = 1, kRewrite = 2, kChecksum = 3, kCopy = 4;
-const uint kScatter = 5, kGather = 6, kAtomicAdd = 7, kAtomicXor = 8, kChase = 9;
+const uint kFill = 0, kCheck = 1, kRewrite = 2, kChecksum = 3, kCopy = 4, kCompute = 5;
+const uint kScatter = 6, kGather = 7, kAtomicAdd = 8, kAtomicXor = 9, kChase = 10;
 
 struct Pattern {
   uint key[kVectorWords];
@@ -41,6 +43,12 @@ uint high_product(uint a, uint b) {
   uint high, low;
   umulExtended(a, b, high, low);
   return high;
+}
+
+// Without `precise`, the compiler would see that the terms cancel.
+float multiply_add(float a, float b, float c) {
+  precise float result = fma(a, b, c);
+  return result;
 }
 
 #include "kernels/formulas.h"

@@ -1,4 +1,4 @@
-// The twin of walk.h: fill, check, check-and-rewrite, checksum and copy, in 16-byte accesses that coalesce.
+// The twin of walk.h: fill, check, check-and-rewrite, checksum, copy and compute, in 16-byte accesses that coalesce.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #extension GL_EXT_control_flow_attributes : require
@@ -29,7 +29,8 @@ bool handle(uint index, uint ahead, uvec4 value) {
     if (value != expected(index, ahead)) return false;
     if (kAction == kRewrite) data[index + ahead] = value ^ arguments.flip;
   } else {
-    if (kAction != kChecksum) data[index + ahead] = value;
+    if (kAction == kFill || kAction == kCopy) data[index + ahead] = value;
+    if (kAction == kCompute) value = through_floats(value, arguments.order.turns, arguments.order.key);
     const uvec4 weights = weights_of_vector(first_vector() + index + ahead);
     [[unroll]] for (uint word = 0; word < kVectorWords; ++word) add_product(value[word], weights[word]);
   }

@@ -73,6 +73,10 @@ void stream(Transcript& transcript, const Pattern& pattern) {
   transcript.run({Action::rewrite, kRange, pattern, kAllBits});
   transcript.run({Action::rewrite, kRange, flipped(pattern), kAllBits, true});
   transcript.run({Action::check, kRange, flipped(pattern, 0x00ff0101)});
+  Step compute{Action::compute, kRange};
+  compute.order.turns = 5;
+  compute.order.key = 0xfffff;
+  transcript.run(compute);
   transcript.run({.action = Action::copy, .range = {kRange.end, kRange.end + kBytes}, .source = kRange.begin});
 }
 

@@ -122,7 +122,7 @@ TEST_F(CommandLine, TheSchemaRefusesABrokenResult) {
 
 TEST_F(CommandLine, GpuCheckWritesOneAnonymousFile) {
   const Finished done =
-      machine.shell("'" SOURCE_FOLDER "/scripts/gpu-check' --binary '" BUILD_FOLDER "/vramwalk' --out out");
+      machine.shell("'" SOURCE_FOLDER "/scripts/gpu-check' --binary '" BUILD_FOLDER "/vramwalk' --out out --burn-in 1");
   EXPECT_EQ(done.exit_code, 0) << done.output << done.errors;
   const auto files = os::entries_of(machine.files().path("out"));
   ASSERT_EQ(files.size(), 1);

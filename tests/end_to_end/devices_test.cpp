@@ -43,7 +43,9 @@ TEST_F(Devices, AreListedWithTheirIdentity) {
   machine.install("hip5", "name=B,target=gfx1010");
   const Finished done = machine.vramwalk("list --json");
   EXPECT_EQ(done.exit_code, 0);
-  EXPECT_EQ(done.device(0), Json::parse(R"({"id": "cuda:0", "name": "Simulated A", "pci": "0000:01:00.0",
+  Json identity = done.device(0);
+  identity.erase("health");
+  EXPECT_EQ(identity, Json::parse(R"({"id": "cuda:0", "name": "Simulated A", "pci": "0000:01:00.0",
       "uuid": "GPU-a1a1a1a1-a1a1-a1a1-a1a1-a1a1a1a1a1a1", "backend": "cuda", "driver": "CUDA 10.0", "target": "sm_52",
       "true_target": null,
       "memory_kind": "discrete", "memory_bytes": 4294967296, "cache_bytes": 2097152, "display": true,

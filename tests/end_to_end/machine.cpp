@@ -17,6 +17,7 @@ namespace {
 
 std::string schema_for(const Json& document) {
   if (document.contains("error")) return "error";
+  if (document.contains("cards")) return "fleet";
   if (document.contains("causes")) return "explanation";
   if (document.contains("verdict")) return "result";
   return document.contains("suites") ? "suites" : "list";
@@ -55,7 +56,8 @@ void Machine::install(const std::string& library, const std::string& cards) {
       describe_to_kernel(card, bus);
     }
   }
-  std::string folders = fmt::format("{0}/stand-ins/cuda:{0}/stand-ins/{1}", BUILD_FOLDER, hip_library_);
+  std::string folders =
+      fmt::format("{0}/stand-ins/cuda:{0}/stand-ins/nvml:{0}/stand-ins/{1}", BUILD_FOLDER, hip_library_);
   if (environment_.contains("SIMULATED_VULKAN")) folders += ":" BUILD_FOLDER "/stand-ins/vulkan";
   set("LD_LIBRARY_PATH", folders);
 }

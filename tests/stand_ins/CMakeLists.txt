@@ -28,6 +28,11 @@ if(TARGET cuda_headers)
   target_link_libraries(cuda_stand_in_without_toolkit PRIVATE simulated_card)
 endif()
 
+if(TARGET nvml_headers)
+  add_stand_in(nvml SOURCES nvml.cpp NAMES libnvidia-ml.so.1)
+  target_link_libraries(nvml_stand_in PRIVATE nvml_headers)
+endif()
+
 find_library(VRAMWALK_VULKAN_LOADER vulkan REQUIRED)
 add_stand_in(vulkan SOURCES vulkan.cpp NAMES libvulkan.so.1)
 target_link_libraries(vulkan_stand_in PRIVATE vulkan_headers)

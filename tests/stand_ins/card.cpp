@@ -106,6 +106,8 @@ void Card::run(kernels::Action action, KernelParameters parameters) {
   const bool compares = action == kernels::Action::check || action == kernels::Action::rewrite;
   if (spec_.kernels == "short") arguments.vectors -= arguments.vectors / 2;
   if (spec_.kernels == "other-pattern" || (spec_.kernels == "paranoid" && compares)) ++arguments.pattern.key[0];
+  if (spec_.suffers("xid-79")) throw Mishap{Flaw::trap, parameters.data};
+  memory_.set_cool(spec_.celsius() < spec_.hot_celsius);
   SimulatedBlock block(*this);
   auto* const totals = as_pointer<kernels::Totals>(parameters.totals);
   if (spec_.kernels == "blind" && compares) {
@@ -115,6 +117,10 @@ void Card::run(kernels::Action action, KernelParameters parameters) {
                                  as_pointer<kernels::Vector>(parameters.source), totals,
                                  as_pointer<kernels::Cell>(parameters.cells)};
     kernels::run(action, block, memory, arguments);
+  }
+  if (action == kernels::Action::compute && spec_.suffers("arithmetic")) {
+    block.add(&totals->checksum, u64{1});
+    block.add(&totals->negated_checksum, ~u64{0});
   }
   advance_clock(action == kernels::Action::chase ? arguments.order.turns * kLatencySeconds : 0);
 }
@@ -158,6 +164,7 @@ void Card::advance_clock(double at_least) {
   clocked_bytes_ = traffic().weighted_bytes;
   if (now_ < spec_.ramp_seconds) seconds /= kIdleClock + ((1 - kIdleClock) * now_ / spec_.ramp_seconds);
   if (traffic().dram_bytes > spec_.throttle_after) seconds /= spec_.throttle;
+  if (spec_.suffers("retries") || spec_.suffers("throttle")) seconds /= 0.85;
   const double radius = std::sqrt(-2 * std::log(1 - uniform(random_)));
   seconds *= 1 + (spec_.noise * std::abs(radius * std::cos(2 * std::numbers::pi * uniform(random_))));
   now_ += seconds + (uniform(random_) < spec_.spikes ? kSpikeSeconds : 0);

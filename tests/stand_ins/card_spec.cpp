@@ -1,8 +1,10 @@
 #include "stand_ins/card_spec.h"
 
+#include <cmath>
 #include <functional>
 #include <stdexcept>
 
+#include "core/stopwatch.h"
 #include "core/text.h"
 #include "core/units.h"
 
@@ -10,6 +12,8 @@ namespace vramwalk::sim {
 namespace {
 
 using Fields = std::vector<std::string_view>;
+
+const Stopwatch since_loading;
 
 double real(std::string_view text) { return std::stod(std::string(text)); }
 
@@ -80,6 +84,21 @@ void apply(CardSpec& card, std::string_view key, std::string_view value) {
       {"crowded", [&] { card.crowded = parse_integer(value); }},
       {"lost", [&] { card.lost = parse_integer(value); }},
       {"basic", [&] { card.basic = true; }},
+      {"heat",
+       [&] {
+         card.first_celsius = real(fields.at(0));
+         card.last_celsius = real(fields.at(1));
+         card.warming_seconds = parse_seconds(fields.at(2));
+       }},
+      {"hot", [&] { card.hot_celsius = real(value); }},
+      {"trouble",
+       [&] {
+         card.trouble = fields.at(0);
+         card.trouble_seconds = parse_seconds(fields.at(1));
+       }},
+      {"others", [&] { card.others = parse_integer(value); }},
+      {"geforce", [&] { card.geforce = true; }},
+      {"vbios", [&] { card.vbios = value; }},
       {"brittle", [&] { card.brittle = true; }},
       {"overridden", [&] { card.overridden = value; }},
       {"shuffle", [&] { card.shuffle = true; }},
@@ -94,6 +113,14 @@ void apply(CardSpec& card, std::string_view key, std::string_view value) {
 }
 
 }  // namespace
+
+double CardSpec::celsius() const {
+  return std::lerp(first_celsius, last_celsius, std::min(1.0, since_loading.seconds() / warming_seconds));
+}
+
+bool CardSpec::suffers(std::string_view what) const {
+  return trouble == what && since_loading.seconds() >= trouble_seconds;
+}
 
 std::vector<CardSpec> parse_cards(std::string_view text) {
   std::vector<CardSpec> cards;

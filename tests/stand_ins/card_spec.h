@@ -55,9 +55,19 @@ struct CardSpec {
   bool display = false;
   bool integrated = false;
   bool shuffle = false;
-  bool dropped = false;    // by the runtime, so that it has no number
-  u64 narrow = kTiB;       // within an allocation, accesses of one or two bytes trap from here on
-  u64 crowded = kTiB;      // with so many allocations alive, a new one gets the pages of the first
+  bool dropped = false;  // by the runtime, so that it has no number
+  u64 narrow = kTiB;     // within an allocation, accesses of one or two bytes trap from here on
+  u64 crowded = kTiB;    // with so many allocations alive, a new one gets the pages of the first
+  // Over the life of a process: the temperature rises, and at `trouble_seconds` the planned trouble begins.
+  double first_celsius = 40;
+  double last_celsius = 40;
+  double warming_seconds = 1;
+  double hot_celsius = 0;  // below this, flaky reads are right
+  std::string trouble;
+  double trouble_seconds = 0;
+  u64 others = 0;
+  bool geforce = false;  // its NVML knows only the temperature
+  std::string vbios = "96.00.00.01";
   u64 lost = kTiB;         // Vulkan: after so many submissions, work is dropped and waits succeed
   bool basic = false;      // Vulkan: no 8-bit storage and no timestamps
   bool brittle = false;    // it crashes where it should refuse memory
@@ -65,6 +75,9 @@ struct CardSpec {
   std::string kernels = "right";
   std::map<std::string, std::string, std::less<>> calls;  // entry point to an error code, "hang" or "crash"
   std::vector<Defect> defects;
+
+  [[nodiscard]] double celsius() const;
+  [[nodiscard]] bool suffers(std::string_view what) const;
 };
 
 // Cards are separated by ';' and their keys by ','. Throws on anything it does not know.

@@ -105,7 +105,7 @@ void MemorySystem::spoil_read(const Defect& defect, Range line) {
     if (defect.flaw == Flaw::stuck) word = defect.amount == 0 ? word & ~defect.mask : word | defect.mask;
     if (defect.flaw == Flaw::decay && since_written_[at].seconds() > defect.amount) word &= ~defect.mask;
     const bool in_channel = defect.flaw == Flaw::channel && at / kStripeBytes % defect.other == 1;
-    if ((defect.flaw == Flaw::flaky || in_channel) && uniform(random_) < defect.amount) word ^= defect.mask;
+    if ((defect.flaw == Flaw::flaky || in_channel) && !cool_ && uniform(random_) < defect.amount) word ^= defect.mask;
   }
 }
 

@@ -37,6 +37,7 @@ class MemorySystem {
     return visible_.get() + address;
   }
 
+  void set_cool(bool cool) { cool_ = cool; }
   [[nodiscard]] const Traffic& traffic() const { return traffic_; }
 
  private:
@@ -68,6 +69,7 @@ class MemorySystem {
   u64 current_line_ = kNoLine;
   u64* current_dirty_ = nullptr;
   std::map<u64, Stopwatch> since_written_;  // of the words that decay
+  bool cool_ = false;
   Random random_;
   Traffic traffic_;
 };

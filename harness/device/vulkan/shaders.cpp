@@ -59,7 +59,8 @@ Shaders::Shaders(const Context& context, u32 slots) : context_(context), sets_(s
                          {Action::rewrite, 0},
                          {Action::rewrite, 1},
                          {Action::checksum, 0},
-                         {Action::copy, 0}});
+                         {Action::copy, 0},
+                         {Action::compute, 0}});
   compile("spirv-turns-0", {{Action::scatter, 0},
                             {Action::gather, 0},
                             {Action::atomic_add, 0},

@@ -36,6 +36,11 @@ class Bench {
   void stop_at(double seconds) { deadline_ = seconds; }
   [[nodiscard]] double seconds() const { return seconds_before_ + since_ready_.seconds(); }
 
+  // A wait or a load that is to last so long, shortened to fit a short run.
+  [[nodiscard]] double phase_seconds(double wanted) const { return std::min(wanted, longest_phase_); }
+  void limit_phases(double seconds) { longest_phase_ = seconds; }
+  // Throws OutOfTime.
+  void check_time() const;
   // Waits, without looking dead.
   void idle(double seconds);
 
@@ -70,7 +75,6 @@ class Bench {
 
  private:
   void report_shortfalls(const RunOptions& options);
-  void check_time() const;
 
   Device& device_;
   Reporter& reporter_;
@@ -87,6 +91,7 @@ class Bench {
   double seconds_before_;
   Stopwatch since_ready_;
   std::optional<double> deadline_;
+  double longest_phase_ = kMaxSeconds;
   std::vector<std::string> problems_;
 };
 

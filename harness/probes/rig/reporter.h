@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stdexcept>
 #include <string>
 #include <utility>
 
@@ -7,10 +8,13 @@
 
 namespace vramwalk {
 
+// Asked before any work is given to the device: why there must be no more.
+using Objection = std::function<std::optional<std::string>()>;
+
 // A worker's voice: it keeps the running totals, and says what is in flight.
 class Reporter {
  public:
-  explicit Reporter(EventSink sink) : sink_(std::move(sink)) {}
+  Reporter(EventSink sink, Objection objection) : sink_(std::move(sink)), objection_(std::move(objection)) {}
 
   void emit(const Event& event) const { sink_(event); }
 
@@ -22,6 +26,7 @@ class Reporter {
   // If `work` throws or never returns, the last word is that `range` was in flight.
   template <class Work>
   void in_flight(Range range, Work work) {
+    if (const auto reason = objection_()) throw std::runtime_error(*reason);
     progress_.in_flight = range;
     show_life();
     work();
@@ -46,6 +51,7 @@ class Reporter {
 
  private:
   EventSink sink_;
+  Objection objection_;
   Progress progress_;
   RangeSet tested_;
   RangeSet scouted_;

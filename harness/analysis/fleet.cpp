@@ -1,0 +1,137 @@
+#include "analysis/fleet.h"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "analysis/statistics.h"
+#include "core/text.h"
+
+namespace vramwalk {
+namespace {
+
+using Model = std::vector<FleetCard*>;
+
+void add_cards(const StoredRun& run, std::vector<FleetCard>& cards) {
+  const auto first = static_cast<std::ptrdiff_t>(cards.size());
+  for (const StoredTrial& trial : run.trials) {
+    if (!trial.counts) continue;
+    const auto known = std::find_if(cards.begin() + first, cards.end(),
+                                    [&](const FleetCard& card) { return card.trial.card == trial.card; });
+    if (known == cards.end()) {
+      cards.push_back({run.host, run.folder, trial});
+    } else if (trial.verdict > known->trial.verdict) {
+      known->trial = trial;
+    }
+  }
+}
+
+// Beyond both the model's own scatter and what matters. `sign` is the bad direction.
+template <class Format>
+void mark_outliers(const Model& model, std::optional<double> StoredTrial::* figure, double sign, double least_share,
+                   double least_amount, Format format) {
+  constexpr size_t kLeastCards = 3;
+  std::vector<double> values;
+  for (const FleetCard* card : model) {
+    if (const auto value = card->trial.*figure) values.push_back(*value);
+  }
+  if (values.size() < kLeastCards) return;
+  const double usual = median(values);
+  const double bound = std::max({4 * robust_deviation(values), least_share * usual, least_amount});
+  for (FleetCard* card : model) {
+    const auto value = card->trial.*figure;
+    if (value && sign * (*value - usual) > bound)
+      card->oddities.push_back(fmt::format("{}, against {} for its model", format(*value), format(usual)));
+  }
+}
+
+void mark_odd_set_up(const Model& model) {
+  std::map<std::string, std::map<std::string, u64>> counts;
+  for (const FleetCard* card : model) {
+    for (const auto& [what, value] : card->trial.set_up) ++counts[what][value];
+  }
+  for (const auto& [what, values] : counts) {
+    const auto& [usual, most] = *std::ranges::max_element(values, {}, [](const auto& each) { return each.second; });
+    for (FleetCard* card : model) {
+      const auto own = card->trial.set_up.find(what);
+      if (own == card->trial.set_up.end() || values.at(own->second) == most) continue;
+      card->oddities.push_back(fmt::format("{} {}, where {} of its model have {}", what, own->second, most, usual));
+    }
+  }
+}
+
+// A card or a node that was run twice must not stand in for a missing one.
+void count_against(const Expectation& expected, const std::vector<StoredRun>& runs, Fleet& fleet) {
+  std::map<std::string, std::set<std::string>> cards_by_node;
+  for (const StoredRun& run : runs) {
+    if (run.damage.empty()) cards_by_node[run.host];
+  }
+  for (const FleetCard& card : fleet.cards) cards_by_node[card.host].insert(card.trial.uuid + card.trial.pci);
+  fleet.nodes = cards_by_node.size();
+  u64 total = 0;
+  u64 fullest = 0;
+  for (const auto& [node, cards] : cards_by_node) {
+    total += cards.size();
+    fullest = std::max<u64>(fullest, cards.size());
+  }
+  if (total < fleet.cards.size())
+    fleet.notes.push_back(
+        fmt::format("These are {} results from {}", fleet.cards.size(), counted(total, "different card")));
+  if (fleet.nodes < expected.nodes)
+    fleet.missing.push_back(fmt::format("only {} of {} nodes reported", fleet.nodes, expected.nodes.value_or(0)));
+  if (!expected.gpus) return;
+
+  const bool is_for_each_node = fleet.nodes > 1 && *expected.gpus <= fullest;
+  if (!is_for_each_node && total >= *expected.gpus) return;
+  if (!is_for_each_node) fleet.missing.push_back(fmt::format("only {} of {} GPUs reported", total, *expected.gpus));
+  const u64 wanted = is_for_each_node ? *expected.gpus : fullest;
+  for (const auto& [node, cards] : cards_by_node) {
+    if (cards.size() < wanted)
+      fleet.missing.push_back(fmt::format("{} has {}, not {}", node, counted(cards.size(), "GPU"), wanted));
+  }
+}
+
+std::string tally_of(const Fleet& fleet) {
+  std::vector<std::string> parts{fmt::format("{} pass", fleet.count(Verdict::pass))};
+  for (const Verdict verdict : {Verdict::fail, Verdict::incomplete, Verdict::degraded}) {
+    if (const u64 count = fleet.count(verdict)) parts.push_back(fmt::format("{} {}", count, name_of(verdict)));
+  }
+  std::string text = joined(parts) + " on " + counted(fleet.nodes, "node");
+  if (!fleet.damaged.empty()) text += "; " + counted(fleet.damaged.size(), "damaged run");
+  return text + (fleet.missing.empty() ? "" : "; " + fleet.missing.front()) + ".";
+}
+
+}  // namespace
+
+u64 Fleet::count(Verdict wanted) const {
+  return static_cast<u64>(std::ranges::count(cards, wanted, [](const FleetCard& card) { return card.trial.verdict; }));
+}
+
+Fleet merge_fleet(const std::vector<StoredRun>& runs, const Expectation& expected) {
+  Fleet fleet;
+  for (const StoredRun& run : runs) {
+    fleet.verdict = std::max(fleet.verdict, run.verdict);
+    add_cards(run, fleet.cards);
+    if (!run.damage.empty()) {
+      fleet.damaged.emplace_back(run.folder, run.damage);
+    } else if (run.trials.empty() || !run.problems.empty()) {
+      fleet.notes.push_back(fmt::format("{} ({}): {}", run.host, run.folder,
+                                        run.problems.empty() ? "no GPU was found" : run.problems.front()));
+    }
+  }
+  std::ranges::stable_sort(fleet.cards, std::greater{}, [](const FleetCard& card) { return card.trial.verdict; });
+
+  std::map<std::string, Model> models;
+  for (FleetCard& card : fleet.cards) models[card.trial.name].push_back(&card);
+  for (const auto& [name, model] : models) {
+    mark_outliers(model, &StoredTrial::typical_gbps, -1, 0.05, 0, format_gbps);
+    mark_outliers(model, &StoredTrial::peak_celsius, 1, 0, 8, format_celsius);
+    mark_odd_set_up(model);
+  }
+  count_against(expected, runs, fleet);
+  if (!fleet.missing.empty()) fleet.verdict = Verdict::fail;
+  fleet.summary = tally_of(fleet);
+  return fleet;
+}
+
+}  // namespace vramwalk

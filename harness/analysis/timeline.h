@@ -1,0 +1,50 @@
+#pragma once
+
+#include "core/result.h"
+
+namespace vramwalk {
+
+// Rate, errors and sensors over a trial, in a bounded number of points: as it goes on, each covers more time.
+class Timeline {
+ public:
+  static constexpr size_t kMostPoints = 256;
+
+  void add_sensors(double now, const Sensors& sensors);
+  void add_rate(double now, double gbps);
+  void add_errors(double now, u64 errors);
+
+  [[nodiscard]] std::optional<double> celsius() const { return latest_.celsius(); }
+  [[nodiscard]] std::vector<TimePoint> points() const;
+  [[nodiscard]] Sensors peak() const;
+
+  // A rate that fell and stayed down: a finding where the sensors tell why, or that nothing explains it; else a note.
+  void judge_rate(DeviceResult& result) const;
+
+ private:
+  struct Mean {
+    double sum = 0;
+    double count = 0;
+
+    void add(std::optional<double> value, double weight = 1);
+    [[nodiscard]] std::optional<double> value() const { return count > 0 ? std::optional(sum / count) : std::nullopt; }
+  };
+
+  struct Stretch {
+    TimePoint point;
+    // These go with the rate, so they leave out the other phases, in which clocks differ.
+    Mean gbps{};
+    Mean core_mhz{};
+    Mean memory_mhz{};
+    Sensors under_traffic{};
+
+    void absorb(const Stretch& other);
+  };
+
+  Stretch& stretch_at(double now);
+
+  std::vector<Stretch> stretches_;
+  double width_ = 1.0 / 32;
+  Sensors latest_;
+};
+
+}  // namespace vramwalk

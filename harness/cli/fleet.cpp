@@ -1,0 +1,47 @@
+#include <set>
+
+#include "cli/commands.h"
+#include "cli/common.h"
+#include "cli/stored_runs.h"
+#include "core/input_error.h"
+#include "report/fleet_report.h"
+#include "supervisor/run_folder.h"
+
+namespace vramwalk {
+namespace {
+
+// A folder of runs, such as a cluster job's, stands for all of them. Each run counts once, however it is named.
+std::vector<std::string> run_folders(const std::vector<std::string>& names) {
+  std::vector<std::string> folders;
+  std::set<os::Path> seen;
+  for (const std::string& name : names) {
+    const os::Path folder = folder_of_run(name);
+    std::vector<os::Path> inside = holds_run(folder) ? std::vector<os::Path>() : os::entries_of(folder);
+    std::error_code ignored;
+    std::erase_if(inside, [&](const os::Path& entry) { return !std::filesystem::is_directory(entry, ignored); });
+    for (const os::Path& run : std::ranges::any_of(inside, holds_run) ? inside : std::vector{folder}) {
+      if (seen.insert(std::filesystem::weakly_canonical(run / ".", ignored)).second) folders.push_back(run.string());
+    }
+  }
+  return folders;
+}
+
+}  // namespace
+
+int fleet_command(const std::vector<std::string>& names, const Expectation& expected, bool json) {
+  std::vector<StoredRun> runs;
+  for (const std::string& folder : run_folders(names)) {
+    try {
+      runs.push_back(load_run(folder));
+    } catch (const InputError& error) {
+      runs.push_back({folder, error.what()});
+    }
+  }
+  if (runs.size() == 1 && !runs.front().damage.empty()) throw InputError(runs.front().damage);
+
+  const Fleet fleet = merge_fleet(runs, expected);
+  show(json ? fleet_json(fleet) : fleet_text(fleet, output_palette()));
+  return exit_code_of(fleet.verdict);
+}
+
+}  // namespace vramwalk

@@ -1,0 +1,79 @@
+// What a card says about itself. Whatever cannot be read is missing, and never zero.
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/range.h"
+
+namespace vramwalk {
+
+struct Sensors {
+  std::optional<double> core_celsius;
+  std::optional<double> hotspot_celsius;
+  std::optional<double> memory_celsius;
+  std::optional<double> watts;
+  std::optional<double> core_mhz;
+  std::optional<double> memory_mhz;
+  std::vector<std::string> throttle;  // the reasons in force
+  std::optional<u64> other_processes;
+
+  // Some cards have no sensor at the edge of the core.
+  [[nodiscard]] std::optional<double> celsius() const { return core_celsius ? core_celsius : hotspot_celsius; }
+};
+
+// Normal under load, unlike the other reasons.
+inline constexpr const char* kPowerCap = "power cap";
+
+namespace counters {
+inline constexpr const char* kCorrected = "corrected_errors";  // since the driver was loaded
+inline constexpr const char* kUncorrected = "uncorrected_errors";
+inline constexpr const char* kLifetimeCorrected = "lifetime_corrected_errors";
+inline constexpr const char* kLifetimeUncorrected = "lifetime_uncorrected_errors";
+inline constexpr const char* kRetired = "retired_rows_or_pages";
+inline constexpr const char* kPendingRemaps = "pending_remaps";
+inline constexpr const char* kFailedRemaps = "failed_remaps";
+inline constexpr const char* kLinkReplays = "link_replays";
+inline constexpr std::array kAll{kCorrected, kUncorrected,   kLifetimeCorrected, kLifetimeUncorrected,
+                                 kRetired,   kPendingRemaps, kFailedRemaps,      kLinkReplays};
+}  // namespace counters
+
+using Counters = std::map<std::string, u64>;
+
+inline std::optional<u64> count_in(const Counters& counters, const std::string& name) {
+  const auto count = counters.find(name);
+  return count == counters.end() ? std::nullopt : std::optional(count->second);
+}
+
+struct Health {
+  std::string driver;  // the kernel's
+  std::string vbios;
+  std::string serial;
+  // The generation that card and slot can do, since it drops at idle; the lanes in use, and those the card has.
+  std::optional<u64> link_generation;
+  std::optional<u64> link_width;
+  std::optional<u64> full_link_width;
+  std::optional<double> power_limit_watts;
+  Counters counters;
+
+  bool operator==(const Health&) const = default;
+};
+
+// When something was first seen.
+struct Moment {
+  double seconds = 0;  // into the run
+  std::optional<double> celsius{};
+};
+
+// What happened during one stretch of a trial.
+struct TimePoint {
+  double seconds = 0;            // of its start
+  std::optional<double> gbps{};  // of full-rate traffic
+  u64 errors = 0;
+  Sensors peak{};  // the highest of each reading, and every reason
+};
+
+}  // namespace vramwalk

@@ -1,0 +1,64 @@
+#include "report/health_text.h"
+
+#include <fmt/core.h>
+
+#include "core/text.h"
+
+namespace vramwalk {
+
+std::string describe_link(const Health& health) {
+  if (!health.link_width) return "";
+  std::string text = fmt::format(
+      "PCIe {}x{}", health.link_generation ? fmt::format("{} ", *health.link_generation) : "", *health.link_width);
+  return health.full_link_width > health.link_width ? fmt::format("{} of {}", text, health.full_link_width.value_or(0))
+                                                    : text;
+}
+
+std::string describe_set_up(const Health& health) {
+  std::vector<std::string> parts;
+  if (!health.driver.empty()) parts.push_back("driver " + health.driver);
+  if (!health.vbios.empty()) parts.push_back("VBIOS " + health.vbios);
+  if (health.link_width) parts.push_back(describe_link(health));
+  return joined(parts);
+}
+
+std::string describe_history(const Health& health) {
+  const auto count = [&](const char* name) { return count_in(health.counters, name); };
+  const auto shown = [&](const char* name) {
+    return count(name) ? std::to_string(count(name).value_or(0)) : "unknown";
+  };
+  const bool for_life = count(counters::kLifetimeCorrected).has_value();
+  std::vector<std::string> parts{"ECC errors unknown"};
+  if (for_life || count(counters::kCorrected)) {
+    parts[0] = fmt::format("{} corrected and {} uncorrected ECC errors {}",
+                           shown(for_life ? counters::kLifetimeCorrected : counters::kCorrected),
+                           shown(for_life ? counters::kLifetimeUncorrected : counters::kUncorrected),
+                           for_life ? "in its life" : "since the driver started");
+  }
+  if (count(counters::kRetired)) parts.push_back(shown(counters::kRetired) + " rows or pages retired");
+  if (count(counters::kPendingRemaps) > 0U) parts.emplace_back("a remap is pending");
+  if (count(counters::kFailedRemaps) > 0U) parts.emplace_back("a remap has failed");
+  if (count(counters::kLinkReplays) > 0U) parts.push_back(shown(counters::kLinkReplays) + " link replays");
+  return joined(parts);
+}
+
+std::string describe_peaks(const DeviceResult& device) {
+  const Sensors& peak = device.peak;
+  std::vector<std::string> parts;
+  for (const auto& [part, celsius] :
+       {std::pair{"core ", peak.core_celsius}, {"junction ", peak.hotspot_celsius}, {"memory ", peak.memory_celsius}}) {
+    if (celsius) parts.push_back(part + format_celsius(*celsius));
+  }
+  if (peak.watts) parts.push_back(fmt::format("{:.0f} W", *peak.watts));
+  if (const double limit = device.health.power_limit_watts.value_or(0); peak.watts && limit > 0) {
+    parts.back() += fmt::format(" ({:.0f}% of its limit)", 100 * *peak.watts / limit);
+  }
+  if (!peak.throttle.empty()) parts.push_back("held back by " + joined(peak.throttle, " and "));
+  return joined(parts);
+}
+
+std::string describe(const Moment& moment) {
+  return "after " + format_seconds(moment.seconds) + (moment.celsius ? ", at " + format_celsius(*moment.celsius) : "");
+}
+
+}  // namespace vramwalk

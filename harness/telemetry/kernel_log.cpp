@@ -1,0 +1,51 @@
+#include "telemetry/kernel_log.h"
+
+#include "core/text.h"
+#include "os/files.h"
+
+namespace vramwalk {
+
+KernelLog::KernelLog(const std::string& pci, std::optional<u64> position)
+    : slot_(pci.substr(0, pci.find('.'))), next_(position.value_or(0)) {
+  if (slot_.empty()) return;
+  try {
+    file_ = os::open_to_follow(os::system_path("/dev/kmsg"));
+  } catch (const std::system_error&) {
+    return;
+  }
+  if (!position) new_lines();
+}
+
+std::optional<std::string> KernelLog::read_more() {
+  for (;;) {
+    try {
+      return file_.read_some();
+    } catch (const std::system_error& error) {
+      // A broken pipe means that the kernel overwrote lines before they were read.
+      if (error.code() != std::errc::broken_pipe) return std::nullopt;
+    }
+  }
+}
+
+// A record is "priority,number,time,flags;text".
+std::vector<std::string> KernelLog::new_lines() {
+  constexpr size_t kMostLines = 256;
+  std::vector<std::string> lines;
+  for (auto more = file_.is_open() ? read_more() : std::nullopt; more && !more->empty(); more = read_more()) {
+    unread_ += *more;
+    const auto records = split(unread_, '\n');
+    for (size_t i = 0; i + 1 < records.size(); ++i) {
+      const size_t end = records[i].find(';');
+      const auto fields = split(records[i].substr(0, end), ',');
+      const auto number = end == std::string_view::npos || fields.size() < 3 ? std::nullopt : whole_number(fields[1]);
+      if (!number || *number < next_) continue;
+      next_ = *number + 1;
+      if (lines.size() < kMostLines && records[i].find(slot_, end) != std::string_view::npos)
+        lines.emplace_back(records[i].substr(end + 1));
+    }
+    unread_.erase(0, unread_.size() - records.back().size());
+  }
+  return lines;
+}
+
+}  // namespace vramwalk

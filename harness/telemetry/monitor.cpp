@@ -1,0 +1,149 @@
+#include "telemetry/monitor.h"
+
+#include <fmt/core.h>
+
+#include <condition_variable>
+#include <mutex>
+#include <set>
+#include <thread>
+
+#include "core/text.h"
+#include "telemetry/kernel_log.h"
+#include "telemetry/source.h"
+#include "triage/explainer.h"
+
+namespace vramwalk {
+namespace {
+
+constexpr auto kSamplePeriod = std::chrono::milliseconds(500);
+constexpr auto kPatience = std::chrono::seconds(2);
+// Counters cost a driver more than sensors do.
+constexpr u64 kSamplesPerHealth = 10;
+
+std::unique_ptr<TelemetrySource> open_source(const DeviceInfo& device) {
+  auto nvidia = device.vendor == "NVIDIA" ? open_nvml(device) : nullptr;
+  return nvidia ? std::move(nvidia) : open_sysfs(device);
+}
+
+std::optional<std::string> too_hot(const Sensors& sensors, const ThermalLimits& limits,
+                                   std::optional<double> max_celsius) {
+  constexpr double kMargin = 2;
+  if (max_celsius && sensors.celsius() >= max_celsius) {
+    return fmt::format("it was stopped at {}, the limit of --max-temp", format_celsius(sensors.celsius().value_or(0)));
+  }
+  for (const auto& [part, value, limit] : {std::tuple{"core", sensors.core_celsius, limits.core_celsius},
+                                           {"junction", sensors.hotspot_celsius, limits.hotspot_celsius},
+                                           {"memory", sensors.memory_celsius, limits.memory_celsius}}) {
+    // A card without a limit may report zero.
+    if (!value || !limit || *limit < 50 || *value < *limit - kMargin) continue;
+    return fmt::format("it was stopped with its {} at {}, just below the {} at which it shuts down; check its cooling",
+                       part, format_celsius(*value), format_celsius(*limit));
+  }
+  return std::nullopt;
+}
+
+// Each kind of message is told once.
+class LineReader {
+ public:
+  std::optional<DriverReported> read(const std::string& line) {
+    constexpr size_t kMostKinds = 64;
+    if (told_.size() >= kMostKinds) return std::nullopt;
+    if (!explainer_) explainer_.emplace();
+    const Explanation explanation = explainer_->explain_alone(line);
+    if (explanation.causes.empty()) return std::nullopt;
+    const Cause& cause = explanation.causes.front();
+    if (!told_.insert(cause.evidence.front().meaning).second) return std::nullopt;
+    return DriverReported{cause.evidence.front().text, cause.evidence.front().meaning, cause.cause, cause.weight,
+                          cause.next_step};
+  }
+
+ private:
+  std::optional<Explainer> explainer_;
+  std::set<std::string> told_;
+};
+
+}  // namespace
+
+struct Monitor::Shared {
+  void watch(const Job& job) {
+    KernelLog log(job.device.pci, job.recovery.log_position);
+    const auto source = open_source(job.device);
+    if (!source) return;
+    const ThermalLimits limits = source->limits();
+    LineReader reader;
+    std::optional<Health> known;
+    for (u64 sample = 0;; ++sample) {
+      const bool is_last = sample > 0 && await_next_sample();
+      if (is_last || sample % kSamplesPerHealth == 0) {
+        const Health health = source->health();
+        if (std::exchange(known, health) != health && !is_last) emit(HealthRead{health, log.position()});
+      }
+      const Sensors sensors = source->sensors();
+      if (sensors.celsius() || sensors.watts || sensors.core_mhz) emit(SensorsRead{sensors});
+      for (const auto& lines : {log.new_lines(), source->announcements()}) {
+        for (const std::string& line : lines) {
+          if (const auto report = reader.read(line)) emit(*report);
+        }
+      }
+      if (is_last) return emit(HealthRead{known.value_or(Health{}), log.position(), true});
+      update([&] {
+        has_read = true;
+        if (!overheating) overheating = too_hot(sensors, limits, job.options.max_celsius);
+      });
+    }
+  }
+
+  // Says whether it is to be the last.
+  bool await_next_sample() {
+    std::unique_lock lock(mutex);
+    return changed.wait_for(lock, kSamplePeriod, [&] { return is_finishing; });
+  }
+
+  void emit(const Event& event) {
+    update([&] {
+      if (sink) sink(event);
+    });
+  }
+
+  void update(const std::function<void()>& change) {
+    const std::scoped_lock lock(mutex);
+    change();
+    changed.notify_all();
+  }
+
+  std::mutex mutex;
+  std::condition_variable changed;
+  EventSink sink;
+  std::optional<std::string> overheating;
+  bool has_read = false;
+  bool is_finishing = false;
+  bool has_ended = false;
+};
+
+Monitor::Monitor(const Job& job, EventSink sink) : shared_(std::make_shared<Shared>()) {
+  shared_->sink = std::move(sink);
+  std::thread([shared = shared_, job] {
+    shared->watch(job);
+    shared->update([&] { shared->has_ended = true; });
+  }).detach();
+}
+
+void Monitor::await_first_reading() const {
+  std::unique_lock lock(shared_->mutex);
+  shared_->changed.wait_for(lock, kPatience, [&] { return shared_->has_read || shared_->has_ended; });
+}
+
+std::optional<std::string> Monitor::overheating() const {
+  const std::scoped_lock lock(shared_->mutex);
+  return shared_->overheating;
+}
+
+void Monitor::finish() {
+  std::unique_lock lock(shared_->mutex);
+  if (std::exchange(shared_->is_finishing, true)) return;
+  shared_->changed.notify_all();
+  shared_->changed.wait_for(lock, kPatience, [&] { return shared_->has_ended; });
+  shared_->sink = nullptr;
+}
+
+}  // namespace vramwalk

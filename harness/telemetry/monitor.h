@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+
+#include "core/event.h"
+
+namespace vramwalk {
+
+// Watches a card from a thread of its own. A call that sticks there holds nothing else up for more than a moment:
+// the thread is left behind, and ends with the worker.
+class Monitor {
+ public:
+  // `sink` is called from that thread, and never once `finish` has returned.
+  Monitor(const Job& job, EventSink sink);
+  Monitor(const Monitor&) = delete;
+  Monitor& operator=(const Monitor&) = delete;
+  Monitor(Monitor&&) = delete;
+  Monitor& operator=(Monitor&&) = delete;
+  ~Monitor() { finish(); }
+
+  // So that the counters are known from before any load.
+  void await_first_reading() const;
+  // Why the card must not be loaded any further, if it is too hot.
+  [[nodiscard]] std::optional<std::string> overheating() const;
+  // Takes the last reading.
+  void finish();
+
+ private:
+  struct Shared;
+  std::shared_ptr<Shared> shared_;
+};
+
+}  // namespace vramwalk

@@ -1,0 +1,96 @@
+// The few declarations of NVML that are needed. tests/abi holds them against nvml.h.
+#pragma once
+
+#include <array>
+
+#include "core/range.h"
+
+namespace vramwalk::nvml {
+
+using Handle = void*;
+
+struct FieldValue {
+  u32 field;
+  u32 scope;
+  i64 timestamp;
+  i64 latency;
+  int type;
+  int status;
+  u64 value;  // a union; the 32-bit kinds lie in its low half
+};
+
+struct EventData {
+  Handle device;
+  u64 type;
+  u64 xid;
+  std::array<u32, 2> instances;
+};
+
+// Our name, the symbol, and the parameters. Any of them may be missing from a driver.
+#define VRAMWALK_NVML_ENTRY_POINTS(X)                                           \
+  X(init, nvmlInit_v2, ())                                                      \
+  X(driver_version, nvmlSystemGetDriverVersion, (char*, u32))                   \
+  X(by_address, nvmlDeviceGetHandleByPciBusId_v2, (const char*, Handle*))       \
+  X(by_uuid, nvmlDeviceGetHandleByUUID, (const char*, Handle*))                 \
+  X(vbios, nvmlDeviceGetVbiosVersion, (Handle, char*, u32))                     \
+  X(serial, nvmlDeviceGetSerial, (Handle, char*, u32))                          \
+  X(link_generation, nvmlDeviceGetMaxPcieLinkGeneration, (Handle, u32*))        \
+  X(link_width, nvmlDeviceGetCurrPcieLinkWidth, (Handle, u32*))                 \
+  X(full_link_width, nvmlDeviceGetMaxPcieLinkWidth, (Handle, u32*))             \
+  X(replays, nvmlDeviceGetPcieReplayCounter, (Handle, u32*))                    \
+  X(temperature, nvmlDeviceGetTemperature, (Handle, int, u32*))                 \
+  X(threshold, nvmlDeviceGetTemperatureThreshold, (Handle, int, u32*))          \
+  X(power, nvmlDeviceGetPowerUsage, (Handle, u32*))                             \
+  X(power_limit, nvmlDeviceGetEnforcedPowerLimit, (Handle, u32*))               \
+  X(clock, nvmlDeviceGetClockInfo, (Handle, int, u32*))                         \
+  X(reasons, nvmlDeviceGetCurrentClocksEventReasons, (Handle, u64*))            \
+  X(old_reasons, nvmlDeviceGetCurrentClocksThrottleReasons, (Handle, u64*))     \
+  X(ecc_errors, nvmlDeviceGetTotalEccErrors, (Handle, int, int, u64*))          \
+  X(remapped_rows, nvmlDeviceGetRemappedRows, (Handle, u32*, u32*, u32*, u32*)) \
+  X(retired_pages, nvmlDeviceGetRetiredPages, (Handle, int, u32*, u64*))        \
+  X(pages_pending, nvmlDeviceGetRetiredPagesPendingStatus, (Handle, u32*))      \
+  X(fields, nvmlDeviceGetFieldValues, (Handle, int, void*))                     \
+  X(processes, nvmlDeviceGetComputeRunningProcesses_v2, (Handle, u32*, void*))  \
+  X(create_events, nvmlEventSetCreate, (Handle*))                               \
+  X(free_events, nvmlEventSetFree, (Handle))                                    \
+  X(register_events, nvmlDeviceRegisterEvents, (Handle, u64, Handle))           \
+  X(await_event, nvmlEventSetWait_v2, (Handle, void*, u32))
+
+struct Api {
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it expands to a declaration
+#define VRAMWALK_NVML_MEMBER(name, symbol, parameters) int(*name) parameters = nullptr;
+  VRAMWALK_NVML_ENTRY_POINTS(VRAMWALK_NVML_MEMBER)
+#undef VRAMWALK_NVML_MEMBER
+};
+
+// Our name, the number, and the header's name.
+#define VRAMWALK_NVML_CONSTANTS(X)                                                       \
+  X(kSuccess, 0, NVML_SUCCESS)                                                           \
+  X(kInsufficientSize, 7, NVML_ERROR_INSUFFICIENT_SIZE)                                  \
+  X(kGpuIsLost, 15, NVML_ERROR_GPU_IS_LOST)                                              \
+  X(kCoreSensor, 0, NVML_TEMPERATURE_GPU)                                                \
+  X(kShutdown, 0, NVML_TEMPERATURE_THRESHOLD_SHUTDOWN)                                   \
+  X(kCoreClock, 1, NVML_CLOCK_SM)                                                        \
+  X(kMemoryClock, 2, NVML_CLOCK_MEM)                                                     \
+  X(kCorrected, 0, NVML_MEMORY_ERROR_TYPE_CORRECTED)                                     \
+  X(kUncorrected, 1, NVML_MEMORY_ERROR_TYPE_UNCORRECTED)                                 \
+  X(kVolatile, 0, NVML_VOLATILE_ECC)                                                     \
+  X(kAggregate, 1, NVML_AGGREGATE_ECC)                                                   \
+  X(kRetiredForSingleBits, 0, NVML_PAGE_RETIREMENT_CAUSE_MULTIPLE_SINGLE_BIT_ECC_ERRORS) \
+  X(kRetiredForDoubleBit, 1, NVML_PAGE_RETIREMENT_CAUSE_DOUBLE_BIT_ECC_ERROR)            \
+  X(kMemoryTemperatureField, 82, NVML_FI_DEV_MEMORY_TEMP)                                \
+  X(kDoubleValue, 0, NVML_VALUE_TYPE_DOUBLE)                                             \
+  X(kXidEvents, 0x8, nvmlEventTypeXidCriticalError)                                      \
+  X(kPowerCapReason, 0x4, nvmlClocksEventReasonSwPowerCap)                               \
+  X(kSlowdownReason, 0x8, nvmlClocksThrottleReasonHwSlowdown)                            \
+  X(kSoftThermalReason, 0x20, nvmlClocksEventReasonSwThermalSlowdown)                    \
+  X(kHardThermalReason, 0x40, nvmlClocksThrottleReasonHwThermalSlowdown)                 \
+  X(kPowerBrakeReason, 0x80, nvmlClocksThrottleReasonHwPowerBrakeSlowdown)
+
+#define VRAMWALK_NVML_CONSTANT(name, number, symbol) inline constexpr int name = number;
+VRAMWALK_NVML_CONSTANTS(VRAMWALK_NVML_CONSTANT)
+#undef VRAMWALK_NVML_CONSTANT
+
+inline constexpr size_t kProcessInfoBytes = 24;
+
+}  // namespace vramwalk::nvml

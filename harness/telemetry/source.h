@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+
+#include "core/device_info.h"
+#include "core/health.h"
+
+namespace vramwalk {
+
+// Where a card is about to protect itself by shutting down.
+struct ThermalLimits {
+  std::optional<double> core_celsius;
+  std::optional<double> hotspot_celsius;
+  std::optional<double> memory_celsius;
+};
+
+// One card's sensors and counters. Nothing here throws, but any call may never return.
+class TelemetrySource {
+ public:
+  TelemetrySource() = default;
+  TelemetrySource(const TelemetrySource&) = delete;
+  TelemetrySource& operator=(const TelemetrySource&) = delete;
+  TelemetrySource(TelemetrySource&&) = delete;
+  TelemetrySource& operator=(TelemetrySource&&) = delete;
+  virtual ~TelemetrySource() = default;
+
+  virtual Health health() = 0;
+  virtual Sensors sensors() = 0;
+  virtual ThermalLimits limits() = 0;
+  // What the driver has announced since the last call, worded as in the kernel's log.
+  virtual std::vector<std::string> announcements() { return {}; }
+};
+
+// Null where NVML is missing, or does not know the card.
+std::unique_ptr<TelemetrySource> open_nvml(const DeviceInfo& device);
+// For any card with a PCI address. It knows most about amdgpu.
+std::unique_ptr<TelemetrySource> open_sysfs(const DeviceInfo& device);
+
+}  // namespace vramwalk

@@ -1,0 +1,32 @@
+// With the older entry points declared, and none marked as deprecated.
+#define NVML_NO_UNVERSIONED_FUNC_DEFS
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+#include <gtest/gtest.h>
+#include <nvml.h>
+#include "abi/same_abi.h"
+#include "telemetry/nvml_abi.h"
+
+namespace vramwalk::nvml {
+namespace {
+
+TEST(NvmlHeader, DeclaresOurSignatures) {
+  const Api api;
+#define CHECK_NVML(name, symbol, parameters) \
+  EXPECT_TRUE(test::same_abi(api.name, static_cast<decltype(&(symbol))>(nullptr))) << #symbol;
+  VRAMWALK_NVML_ENTRY_POINTS(CHECK_NVML)
+}
+
+TEST(NvmlHeader, HasOurConstantsAndLayouts) {
+#define CHECK_CONSTANT(name, number, symbol) EXPECT_EQ(name, static_cast<int>(symbol));
+  VRAMWALK_NVML_CONSTANTS(CHECK_CONSTANT)
+  EXPECT_EQ(sizeof(FieldValue), sizeof(nvmlFieldValue_t));
+  EXPECT_EQ(offsetof(FieldValue, type), offsetof(nvmlFieldValue_t, valueType));
+  EXPECT_EQ(offsetof(FieldValue, status), offsetof(nvmlFieldValue_t, nvmlReturn));
+  EXPECT_EQ(offsetof(FieldValue, value), offsetof(nvmlFieldValue_t, value));
+  EXPECT_EQ(sizeof(EventData), sizeof(nvmlEventData_t));
+  EXPECT_EQ(offsetof(EventData, xid), offsetof(nvmlEventData_t, eventData));
+  EXPECT_EQ(kProcessInfoBytes, sizeof(nvmlProcessInfo_v2_t));
+}
+
+}  // namespace
+}  // namespace vramwalk::nvml

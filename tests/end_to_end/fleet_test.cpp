@@ -1,0 +1,62 @@
+#include <gmock/gmock.h>
+
+#include "end_to_end/machine.h"
+#include "os/files.h"
+
+namespace vramwalk::test {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+using ::testing::StartsWith;
+
+class Cluster : public OnMachine {
+ protected:
+  void run_node(const std::string& node, const std::vector<std::string>& cards, const std::string& folder = "") {
+    std::string all;
+    for (const std::string& card : cards) all += "memory=8MiB,cache=128KiB," + card + ";";
+    machine.install("cuda", all);
+    machine.set("SLURMD_NODENAME", node);
+    machine.vramwalk("run --out job/" + node + folder);
+  }
+};
+
+TEST_F(Cluster, GivesTheTallyTheCardsToPullAndTheOddOnes) {
+  run_node("a", {"", "", "stuck=1MiB:1:1"});
+  run_node("b", {"", "gbps=150", "kernels=dead"});
+  run_node("c", {"heat=70:70:1s", "vbios=95.02", "name=another model,gbps=50"});
+  std::filesystem::remove(machine.files().path("job/b/result.json"));
+  machine.files().write("job/d/result.json", "{\"format\": 1, \"verd");
+
+  const Finished done = machine.vramwalk("fleet job job/a/");
+  EXPECT_EQ(done.exit_code, 1);
+  EXPECT_THAT(done.output, AllOf(StartsWith("FAIL: 7 pass, 1 fail, 1 incomplete on 3 nodes; 1 damaged run.\n"),
+                                 HasSubstr("Pull\n  a cuda:2"), HasSubstr("job/d: its result.json is damaged")));
+
+  std::vector<std::string> odd;
+  const Finished merged = machine.vramwalk("fleet job --json");
+  for (const Json& card : merged.json["cards"]) {
+    if (!card["oddities"].empty()) odd.push_back(card["host"].get<std::string>() + " " + card["id"].get<std::string>());
+  }
+  if (os::exists(BUILD_FOLDER "/stand-ins/nvml")) {
+    EXPECT_THAT(odd, ::testing::ElementsAre("b cuda:1", "c cuda:0", "c cuda:1"));
+  }
+}
+
+TEST_F(Cluster, AMissingCardOrNodeIsAFailure) {
+  run_node("a", {"", ""});
+  run_node("b", {""});
+  run_node("b", {""}, "-again");
+  EXPECT_EQ(machine.vramwalk("fleet job --expect-gpus 3 --expect-nodes 2").exit_code, 0);
+  EXPECT_EQ(machine.vramwalk("fleet job --expect-nodes 3").exit_code, 1);
+  for (const std::string count : {"4", "2"}) {
+    const Finished done = machine.vramwalk("fleet job --expect-gpus " + count);
+    EXPECT_EQ(done.exit_code, 1);
+    EXPECT_THAT(done.output, HasSubstr("b has 1 GPU, not 2"));
+  }
+  EXPECT_EQ(machine.vramwalk("fleet job nowhere").exit_code, 3);
+  EXPECT_EQ(machine.vramwalk("fleet nowhere").exit_code, 2);
+}
+
+}  // namespace
+}  // namespace vramwalk::test
