@@ -31,6 +31,10 @@ embed_files(${generated}/rules.cpp HEADER triage/rules.h TYPE RuleFile FUNCTION 
             FILES ${CMAKE_CURRENT_SOURCE_DIR}/triage/rules.toml)
 target_sources(vramwalk_triage PRIVATE ${generated}/rules.cpp)
 
+embed_files(${generated}/styles.cpp HEADER report/html/parts.h TYPE html::StyleFile FUNCTION html::built_in_styles
+            TEXT std::string_view FILES ${CMAKE_CURRENT_SOURCE_DIR}/report/html/style.css)
+target_sources(vramwalk_report PRIVATE ${generated}/styles.cpp)
+
 embed_files(${generated}/images.cpp HEADER device/images.h TYPE Image FUNCTION built_in_images TEXT std::string_view
             FILES ${VRAMWALK_IMAGES})
 add_library(vramwalk_images STATIC ${generated}/images.cpp)
@@ -39,7 +43,11 @@ add_dependencies(vramwalk_images kernel_images)
 target_link_libraries(vramwalk_device PRIVATE vramwalk_images)
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
-add_executable(vramwalk ${commands})
+# Asked at every build, since a commit changes no file that the build depends on.
+add_custom_target(commit BYPRODUCTS ${generated}/commit.cpp
+                  COMMAND ${CMAKE_COMMAND} -DOUTPUT=${generated}/commit.cpp -P ${PROJECT_SOURCE_DIR}/cmake/Commit.cmake)
+set_source_files_properties(${generated}/commit.cpp cli/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+add_executable(vramwalk ${commands} ${generated}/commit.cpp)
 target_link_libraries(vramwalk PRIVATE vramwalk_supervisor vramwalk_report vramwalk_triage cli11_headers)
 target_link_options(vramwalk PRIVATE -static-libstdc++ -static-libgcc)
 set_target_properties(vramwalk PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

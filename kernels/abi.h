@@ -17,14 +17,15 @@ inline constexpr u64 kIndexWrapBytes = u64{kVectorBytes} << kWordBits;
 
 // Each is a kernel named vramwalk_<action>.
 #define VRAMWALK_ACTIONS(X) \
-  X(fill) X(check) X(rewrite) X(checksum) X(copy) X(compute) X(scatter) X(gather) X(atomic_add) X(atomic_xor) X(chase)
+  X(fill)                   \
+  X(check) X(rewrite) X(checksum) X(copy) X(compute) X(read) X(scatter) X(gather) X(atomic_add) X(atomic_xor) X(chase)
 
 #define VRAMWALK_ENUMERATOR(action) action,
 enum class Action : unsigned char { VRAMWALK_ACTIONS(VRAMWALK_ENUMERATOR) };
 #undef VRAMWALK_ENUMERATOR
 
 // These stream through a range. The others take turns, in an Order.
-inline constexpr Action kLastStreaming = Action::compute;
+inline constexpr Action kLastStreaming = Action::read;
 
 // The data, as formulas.h computes it.
 struct Pattern {

@@ -4,11 +4,11 @@
 
 namespace vramwalk::kernels {
 
-#define VRAMWALK_ENTRY_POINT(action)                                                                      \
-  VRAMWALK_KERNEL void vramwalk_##action(Vector* data, const Vector* source, Totals* totals, Cell* cells, \
-                                         WalkArguments arguments) {                                       \
-    GpuBlock block;                                                                                       \
-    run<Action::action>(block, {data, source, totals, cells}, arguments);                                 \
+#define VRAMWALK_ENTRY_POINT(action)                                                                                 \
+  VRAMWALK_KERNEL(kBlockThreads)                                                                                     \
+  void vramwalk_##action(Vector* data, const Vector* source, Totals* totals, Cell* cells, WalkArguments arguments) { \
+    GpuBlock<kBlockThreads> block;                                                                                   \
+    run<Action::action>(block, {data, source, totals, cells}, arguments);                                            \
   }
 
 VRAMWALK_ACTIONS(VRAMWALK_ENTRY_POINT)

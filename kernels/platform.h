@@ -8,16 +8,15 @@
 #define VRAMWALK_GPU
 #define VRAMWALK_INLINE __device__ __forceinline__
 #define VRAMWALK_SHARED __shared__
-#define VRAMWALK_KERNEL extern "C" __global__ __launch_bounds__(vramwalk::kernels::kBlockThreads)
+#define VRAMWALK_KERNEL(threads) extern "C" __global__ __launch_bounds__(threads)
 #elif defined(__HIP__) || defined(__CUDA__)
 #define VRAMWALK_GPU
 #define VRAMWALK_INLINE __attribute__((device, always_inline)) inline
 #define VRAMWALK_SHARED __attribute__((shared))
 #if defined(__HIP__)
-#define VRAMWALK_KERNEL \
-  extern "C" __attribute__((global, amdgpu_flat_work_group_size(1, vramwalk::kernels::kBlockThreads)))
+#define VRAMWALK_KERNEL(threads) extern "C" __attribute__((global, amdgpu_flat_work_group_size(1, threads)))
 #else
-#define VRAMWALK_KERNEL extern "C" __attribute__((global, launch_bounds(vramwalk::kernels::kBlockThreads)))
+#define VRAMWALK_KERNEL(threads) extern "C" __attribute__((global, launch_bounds(threads)))
 #endif
 #else
 #define VRAMWALK_INLINE __attribute__((always_inline)) inline
@@ -116,12 +115,12 @@ struct TileShare {
 #ifdef VRAMWALK_GPU
 
 static VRAMWALK_SHARED u32 shared_counters[kCells * kCellCounters];
-static VRAMWALK_SHARED u64 shared_parts[kBlockThreads];
 
 // One thread's view of its block. Accesses carry no cache hint: none guarantees DRAM, and some would weaken eviction.
+template <u32 kThreads>
 class GpuBlock {
  public:
-  static constexpr u32 kLanes = kBlockThreads;
+  static constexpr u32 kLanes = kThreads;
 
 #if defined(__NVCC__)
   VRAMWALK_INLINE static u32 lane() { return threadIdx.x; }
@@ -181,11 +180,11 @@ class GpuBlock {
   // Lane 0 gets the sum over the block. Wave widths differ between vendors, so it goes through shared memory.
   VRAMWALK_INLINE static u64 sum(u64 value) {
     constexpr u32 kFan = 16;
-    static_assert(kFan * kFan == kLanes);
+    static VRAMWALK_SHARED u64 shared_parts[kLanes];
     shared_parts[lane()] = value;
     barrier();
     if (lane() < kFan) {
-      for (u32 row = 1; row < kFan; ++row) value += shared_parts[(row * kFan) + lane()];
+      for (u32 row = 1; row < kLanes / kFan; ++row) value += shared_parts[(row * kFan) + lane()];
       shared_parts[lane()] = value;
     }
     barrier();

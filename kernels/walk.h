@@ -1,4 +1,5 @@
-// The streaming kernels: fill, check, check-and-rewrite, checksum, copy and compute, for any kind of block
+// The streaming kernels: fill, check, check-and-rewrite, checksum, copy, compute and a plain read to measure them by,
+// for any kind of block
 // (platform.h).
 #pragma once
 
@@ -9,7 +10,7 @@
 // NOLINTBEGIN(modernize-avoid-c-arrays): device code has no std::array
 namespace vramwalk::kernels {
 
-template <Action kAction, class Data, class Block>
+template <Action kAction, class Data, class Block, u32 kLoads = kLoadsInFlight>
 class Walker {
  public:
   VRAMWALK_INLINE Walker(Block& block, const Memory& memory, const WalkArguments& arguments)
@@ -22,13 +23,13 @@ class Walker {
   VRAMWALK_INLINE void run() {
     if constexpr (kCompares) clear_error_counters(block_);
 
-    constexpr u32 kTile = Block::kLanes * kLoadsInFlight;
+    constexpr u32 kTile = Block::kLanes * kLoads;
     const u32 tiles = arguments_.vectors / kTile;
     const TileShare share = block_.share(tiles, arguments_.blocks);
     VRAMWALK_KEEP_LOOP
     for (u32 turn = share.begin; turn < share.end; turn += share.step) {
       const u32 tile = arguments_.descending != 0 ? tiles - 1 - turn : turn;
-      visit<kLoadsInFlight>((tile * kTile) + block_.lane());
+      visit<kLoads>((tile * kTile) + block_.lane());
     }
     if (block_.block() == 0) {
       VRAMWALK_KEEP_LOOP
@@ -39,6 +40,9 @@ class Walker {
     publish_counts(block_, memory_, (u64{wrong_} << kWordBits) | right_);
     if constexpr (kCompares) {
       publish_error_counters(block_, memory_.cells);
+    } else if constexpr (kAction == Action::read) {
+      publish_checksum(block_, memory_,
+                       u64{plain_sum_[0] + plain_sum_[1] + plain_sum_[2] + plain_sum_[3]} << kWordBits);
     } else {
       publish_checksum(block_, memory_, checksum_.total());
     }
@@ -67,6 +71,10 @@ class Walker {
     }
     if constexpr (kCompares) {
       compare(index, values);
+    } else if constexpr (kAction == Action::read) {
+      VRAMWALK_UNROLL
+      for (u32 k = 0; k < kCount; ++k) plain_sum_ = plain_sum_ + values[k];
+      right_ += kCount;
     } else {
       const Vector weights = first_weights_ + splat(index * kWeightStep);
       VRAMWALK_UNROLL
@@ -113,6 +121,7 @@ class Walker {
   }
 
   Vector first_weights_;
+  Vector plain_sum_ = splat(0);
   ProductSum checksum_;
   Data pattern_;
   Block& block_;

@@ -40,7 +40,8 @@ install_for_program() {
 
 install_for_tests() {
   install_for_program
-  install_packages libgtest-dev libgmock-dev libvalijson-dev mesa-vulkan-drivers vulkan-validationlayers
+  install_packages libgtest-dev libgmock-dev libvalijson-dev libbenchmark-dev mesa-vulkan-drivers \
+    vulkan-validationlayers llvm-19 libxml2-utils
   # The distribution's HIP must not be mixed into AMD's own.
   has_rocm || install_packages libamdhip64-dev
 }

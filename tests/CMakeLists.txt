@@ -80,6 +80,24 @@ target_compile_definitions(end_to_end_tests PRIVATE
   CUDA_STUB="${VRAMWALK_CUDA_STUB}" HIP_LIBRARY="${VRAMWALK_HIP_LIBRARY}" LAVAPIPE="${VRAMWALK_LAVAPIPE}")
 add_dependencies(end_to_end_tests vramwalk stand_ins)
 
+if(VRAMWALK_BENCHMARKS)
+  add_dependencies(end_to_end_tests vramwalk-bench)
+endif()
+
+find_program(VRAMWALK_OBJDUMP NAMES llvm-objdump-19 llvm-objdump)
+find_program(VRAMWALK_NVDISASM nvdisasm HINTS $ENV{CUDA_HOME}/bin PATHS /usr/local/cuda/bin ${PROJECT_SOURCE_DIR}/build/nvidia/bin)
+find_program(VRAMWALK_PTXAS ptxas HINTS $ENV{CUDA_HOME}/bin PATHS /usr/local/cuda/bin)
+if(VRAMWALK_STRICT AND NOT (VRAMWALK_OBJDUMP AND VRAMWALK_NVDISASM AND VRAMWALK_PTXAS))
+  message(FATAL_ERROR "A strict build needs llvm-objdump, nvdisasm and ptxas.")
+endif()
+add_tests(codegen codegen/hot_loop_test.cpp)
+target_compile_definitions(codegen_tests PRIVATE KERNELS="${PROJECT_BINARY_DIR}/kernels" OBJDUMP="${VRAMWALK_OBJDUMP}"
+                           NVDISASM="${VRAMWALK_NVDISASM}" PTXAS="${VRAMWALK_PTXAS}")
+add_dependencies(codegen_tests kernel_images)
+
+add_test(NAME Package.InstallsAndRuns COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/install_test ${PROJECT_BINARY_DIR})
+set_tests_properties(Package.InstallsAndRuns PROPERTIES LABELS package)
+
 add_test(NAME Slurm.RunsTheJob COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/slurm/job_test ${PROJECT_BINARY_DIR})
 set_tests_properties(Slurm.RunsTheJob PROPERTIES LABELS slurm SKIP_RETURN_CODE 77)
 

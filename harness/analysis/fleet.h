@@ -14,6 +14,10 @@ struct FleetCard {
   std::vector<std::string> oddities{};  // against the other cards of its model
 };
 
+// What to do with the cards of each verdict.
+inline constexpr auto kFleetLists = std::to_array<std::pair<Verdict, const char*>>(
+    {{Verdict::fail, "Pull"}, {Verdict::incomplete, "Test again"}, {Verdict::degraded, "Watch"}});
+
 struct Expectation {
   std::optional<u64> gpus;
   std::optional<u64> nodes;

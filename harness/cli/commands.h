@@ -19,15 +19,26 @@ struct RunArguments {
   RunOptions options;
 };
 
+struct CompareArguments {
+  std::string base;
+  std::string next;
+  double threshold = 0.05;
+  bool force = false;
+};
+
+enum class Format : std::uint8_t { text, json, html, junit };
+
 int list_command(bool json);
 int run_command(const RunArguments& arguments, bool json);
 int explain_command(const std::string& log, bool json);
 int repro_command(const std::string& log, const RunArguments& arguments, bool json);
 int suites_command(const std::optional<std::string>& suite, bool json);
-int report_command(const std::string& folder, bool json);
+int report_command(const std::string& folder, Format format, bool redacts);
+int compare_command(const CompareArguments& arguments, Format format);
 
-int fleet_command(const std::vector<std::string>& names, const Expectation& expected, bool json);
+int fleet_command(const std::vector<std::string>& names, const Expectation& expected, Format format);
 
 std::string version_text();
+const char* built_from_commit();
 
 }  // namespace vramwalk

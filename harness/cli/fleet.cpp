@@ -5,6 +5,7 @@
 #include "cli/stored_runs.h"
 #include "core/input_error.h"
 #include "report/fleet_report.h"
+#include "report/html/pages.h"
 #include "supervisor/run_folder.h"
 
 namespace vramwalk {
@@ -28,7 +29,7 @@ std::vector<std::string> run_folders(const std::vector<std::string>& names) {
 
 }  // namespace
 
-int fleet_command(const std::vector<std::string>& names, const Expectation& expected, bool json) {
+int fleet_command(const std::vector<std::string>& names, const Expectation& expected, Format format) {
   std::vector<StoredRun> runs;
   for (const std::string& folder : run_folders(names)) {
     try {
@@ -40,7 +41,9 @@ int fleet_command(const std::vector<std::string>& names, const Expectation& expe
   if (runs.size() == 1 && !runs.front().damage.empty()) throw InputError(runs.front().damage);
 
   const Fleet fleet = merge_fleet(runs, expected);
-  show(json ? fleet_json(fleet) : fleet_text(fleet, output_palette()));
+  if (format == Format::text) show(fleet_text(fleet, output_palette()));
+  if (format == Format::json) show(fleet_json(fleet));
+  if (format == Format::html) show(fleet_html(fleet));
   return exit_code_of(fleet.verdict);
 }
 

@@ -38,9 +38,16 @@ ImageChoice parse_image(const std::string& text) {
   throw InputError(fmt::format("unknown image '{}'; {}", text, suggestion(text, {"auto", "machine-code", "ptx"})));
 }
 
-bool parse_is_json(const std::string& text) {
-  if (text == "json" || text == "text") return text == "json";
-  throw InputError(fmt::format("unknown format '{}'; {}", text, suggestion(text, {"text", "json"})));
+// The formats up to `last`.
+void add_format(CLI::App& command, Format& format, Format last) {
+  std::vector<std::string> names{"text", "json", "html", "junit"};
+  names.resize(static_cast<size_t>(last) + 1);
+  const auto parse = [names](const std::string& text) {
+    const auto name = std::ranges::find(names, text);
+    if (name == names.end()) throw InputError(fmt::format("unknown format '{}'; {}", text, suggestion(text, names)));
+    return static_cast<Format>(name - names.begin());
+  };
+  add_parsed(command, "--format", "FORMAT", format, parse, (joined(names) + " (default: text)").c_str());
 }
 
 void add_suite_options(CLI::App& run, RunArguments& arguments) {
@@ -137,10 +144,23 @@ int dispatch(std::vector<std::string> words, bool& json) {
   add_parsed(*suites, "SUITE", "", suite, as_given, "A built-in suite, or a file to check");
 
   std::string folder;
-  bool format_is_json = false;
-  CLI::App* const report = add_command("report", "Report a stored run, finished or not", "report my-run --format json");
+  Format format = Format::text;
+  bool redacts = false;
+  CLI::App* const report = add_command("report", "Report a stored run, finished or not",
+                                       "report my-run --format html --redact > report.html");
   report->add_option("RUN", folder, "The run's folder")->required()->type_name("");
-  add_parsed(*report, "--format", "FORMAT", format_is_json, parse_is_json, "text or json (default: text)");
+  add_format(*report, format, Format::junit);
+  report->add_flag("--redact", redacts, "Leave out host names, serials and UUIDs, for posting in public");
+
+  CompareArguments pair;
+  CLI::App* const compare = add_command("compare", "Find a regression between two runs or two benchmark files",
+                                        "compare before after --threshold 3%");
+  compare->add_option("BASE", pair.base, "The earlier one")->required()->type_name("");
+  compare->add_option("NEW", pair.next, "The later one")->required()->type_name("");
+  add_parsed(*compare, "--threshold", "SHARE", pair.threshold, parse_share,
+             "A real loss above this fails (default: 5%)");
+  compare->add_flag("--force", pair.force, "Compare unlike cards or suites");
+  add_format(*compare, format, Format::html);
 
   std::vector<std::string> runs;
   Expectation expected;
@@ -150,6 +170,7 @@ int dispatch(std::vector<std::string> words, bool& json) {
   add_parsed(*fleet, "--expect-gpus", "COUNT", expected.gpus, parse_integer,
              "Fewer is a failure: in all, or on each node if one has so many");
   add_parsed(*fleet, "--expect-nodes", "COUNT", expected.nodes, parse_integer, "Fewer is a failure");
+  add_format(*fleet, format, Format::html);
 
   if (!words.empty() && !words.front().starts_with('-') && std::ranges::find(names, words.front()) == names.end()) {
     throw InputError(fmt::format("unknown command '{}'; {}", words.front(), suggestion(words.front(), names)));
@@ -163,15 +184,18 @@ int dispatch(std::vector<std::string> words, bool& json) {
     throw InputError(fmt::format("{}; see --help", error.what()));
   }
   check_together(arguments.options);
-  json = json || format_is_json;
+  if (json && format > Format::json) throw InputError("--json and --format ask for different things; give one of them");
+  if (json) format = Format::json;
+  json = format == Format::json;
 
   if (list->parsed()) return list_command(json);
   if (run->parsed()) return run_command(arguments, json);
   if (explain->parsed()) return explain_command(log, json);
   if (repro->parsed()) return repro_command(log, arguments, json);
-  if (fleet->parsed()) return fleet_command(runs, expected, json);
+  if (fleet->parsed()) return fleet_command(runs, expected, format);
+  if (compare->parsed()) return compare_command(pair, format);
   if (suites->parsed()) return suites_command(suite, json);
-  if (report->parsed()) return report_command(folder, json);
+  if (report->parsed()) return report_command(folder, format, redacts);
   throw InputError(
       fmt::format("name a command: {}; `vramwalk run` tests every GPU, and --help tells more", joined(names)));
 }

@@ -1,12 +1,20 @@
 #include "cli/commands.h"
 #include "cli/common.h"
 #include "cli/stored_runs.h"
+#include "report/html/pages.h"
+#include "report/junit.h"
 
 namespace vramwalk {
 
-int report_command(const std::string& folder, bool json) {
-  const Result result = result_from_journal(folder);
-  show_result(result, folder, json);
+int report_command(const std::string& folder, Format format, bool redacts) {
+  const Result result = result_from_journal(folder, redacts);
+  if (format == Format::html) {
+    show(result_html(result));
+  } else if (format == Format::junit) {
+    show(result_junit(result));
+  } else {
+    show_result(result, redacts ? "[redacted]" : folder, format == Format::json);
+  }
   return exit_code_of(result.verdict);
 }
 

@@ -5,6 +5,7 @@
 #include "core/text.h"
 #include "core/version.h"
 #include "os/process.h"
+#include "report/html/pages.h"
 #include "report/json.h"
 #include "supervisor/discovery.h"
 #include "supervisor/selection.h"
@@ -63,7 +64,7 @@ int carry_out(const std::vector<SuiteChoice>& suites, const RunArguments& argume
   recorder.record("", RunEnded{supervise(plan.cards, arguments.options.fail_fast, recorder, view)});
 
   const Result result = recorder.history().result();
-  folder.finish(result_json(result, folder.path().string()));
+  folder.finish(result_json(result, folder.path().string()), result_html(result));
   show_result(result, folder.path().string(), json);
   if (const auto& trouble = folder.trouble())
     complain(*trouble + "; the report above is whole, but the stored run is not");

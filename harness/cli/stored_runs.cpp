@@ -5,12 +5,14 @@
 #include "report/json.h"
 #include "report/stored_result.h"
 #include "supervisor/run_folder.h"
+#include "triage/redaction.h"
 
 namespace vramwalk {
 
-Result result_from_journal(const std::string& folder) {
+Result result_from_journal(const std::string& folder, bool redacts) {
   RunHistory history;
-  read_journal(folder, [&](const Record& record) { history.add(record); });
+  Redactor redactor;
+  read_journal(folder, [&](const Record& record) { history.add(redacts ? redactor.redact(record) : record); });
   return history.result();
 }
 

@@ -16,8 +16,9 @@ std::string version_text() {
   const auto list = [](const std::vector<std::string>& targets) {
     return targets.empty() ? "none" : joined(targets, " ");
   };
-  return fmt::format("vramwalk {}\nNVIDIA kernels: {}\nAMD kernels: {}\nVulkan kernels: SPIR-V for Vulkan 1.1",
-                     kVersion, list(nvidia), list(amd));
+  return fmt::format(
+      "vramwalk {} (commit {})\nNVIDIA kernels: {}\nAMD kernels: {}\nVulkan kernels: SPIR-V for Vulkan 1.1", kVersion,
+      built_from_commit(), list(nvidia), list(amd));
 }
 
 }  // namespace vramwalk

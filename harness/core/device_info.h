@@ -30,6 +30,10 @@ struct DeviceInfo {
   std::string vendor{};           // NVIDIA, AMD, Intel; empty for any other
   u64 launch_limit_bytes = kTiB;  // the most that one launch can reach
 
+  u32 core_khz = 0;  // the highest clocks and the width of the memory bus; zero where unknown
+  u32 memory_khz = 0;
+  u32 bus_bits = 0;
+
   // What --device calls it: cuda:0, hip:1, host.
   [[nodiscard]] std::string id() const;
 };

@@ -29,6 +29,7 @@ struct SpeedBin {
 struct Rate {
   std::string name;
   double gbps = 0;
+  std::optional<double> noise{};  // as a share of it; none where it was measured once
 };
 
 struct LatencyBin {

@@ -5,6 +5,20 @@
 
 namespace vramwalk {
 
+// Higher is better.
+struct StoredRate {
+  std::string name;
+  double value = 0;
+  std::optional<double> noise;  // as a share of it
+  bool is_gbps = true;          // else operations a second
+};
+
+struct StoredFinding {
+  std::string identity;  // its kind and bits: offsets move from run to run
+  std::string text;
+  Verdict verdict = Verdict::pass;
+};
+
 struct StoredTrial {
   std::string id;
   std::string card;
@@ -18,6 +32,11 @@ struct StoredTrial {
   std::optional<double> typical_gbps;
   std::optional<double> peak_celsius;
   std::map<std::string, std::string> set_up;  // driver, VBIOS, link and so on, where known
+  // Only `compare` reads these.
+  std::string plan{};  // its tests and its environment
+  std::map<std::string, std::string> circumstances{};
+  std::vector<StoredRate> rates{};
+  std::vector<StoredFinding> findings{};
 };
 
 struct StoredRun {

@@ -36,7 +36,10 @@ size_t printable_length(std::string_view text) {
     if ((byte(at) & 0xc0U) != 0x80) return 0;
   }
   const bool is_c1_control = byte(0) == 0xc2 && byte(1) < 0xa0;
-  return is_c1_control ? 0 : length;
+  const bool is_overlong = (byte(0) == 0xe0 && byte(1) < 0xa0) || (byte(0) == 0xf0 && byte(1) < 0x90);
+  const bool is_no_character = (byte(0) == 0xed && byte(1) >= 0xa0) || (byte(0) == 0xf4 && byte(1) >= 0x90) ||
+                               (text.starts_with("\xef\xbf") && byte(2) >= 0xbe);
+  return is_c1_control || is_overlong || is_no_character ? 0 : length;
 }
 
 }  // namespace

@@ -59,7 +59,7 @@ VRAMWALK_FIELDS(Sample, offset, expected, read, reread)
 VRAMWALK_FIELDS(BadRange, range, errors, bit_errors, signature, scattered, alias_distance, samples, positions, test,
                 round, first_seen)
 VRAMWALK_FIELDS(DeviceInfo, backend, ordinal, name, pci, uuid, target, driver, kind, memory_bytes, cache_bytes,
-                compute_units, display, link_gbps, chip, vendor, launch_limit_bytes)
+                compute_units, display, link_gbps, chip, vendor, launch_limit_bytes, core_khz, memory_khz, bus_bits)
 VRAMWALK_FIELDS(SuiteSource, origin, text)
 VRAMWALK_FIELDS(RunOptions, size, range, duration, seed, hang_timeout, setup_timeout, min_coverage, max_celsius,
                 fail_fast, image, only_tests, settings)
@@ -74,7 +74,7 @@ VRAMWALK_FIELDS(HostLimit, name, limit_bytes, room_bytes)
 VRAMWALK_FIELDS(LatencyBin, range, nanoseconds)
 VRAMWALK_FIELDS(SizeStep, bytes, outcome, gbps, in_cache)
 VRAMWALK_FIELDS(SpeedBin, range, gbps, share, slow)
-VRAMWALK_FIELDS(Rate, name, gbps)
+VRAMWALK_FIELDS(Rate, name, gbps, noise)
 VRAMWALK_FIELDS(RunStarted, format, version, time, suite_name, seed, host)
 VRAMWALK_FIELDS(Miscalculated, launches, first_seen)
 VRAMWALK_FIELDS(LoadMeasured, gbps)
@@ -200,6 +200,20 @@ std::optional<Job> decode_job(std::string_view line) {
   } catch (const json::exception&) {
     return std::nullopt;
   }
+}
+
+Record with_texts_rewritten(
+    const Record& record, const std::function<std::string(std::string_view field, const std::string& text)>& rewrite) {
+  json whole = json::parse(encode(record));
+  for (std::vector<json*> open{&whole}; !open.empty();) {
+    json& node = *open.back();
+    open.pop_back();
+    for (const auto& item : node.items()) {
+      if (item.value().is_string()) item.value() = rewrite(item.key(), item.value());
+      if (item.value().is_structured()) open.push_back(&item.value());
+    }
+  }
+  return decode_record(one_line(whole)).value_or(record);
 }
 
 }  // namespace vramwalk

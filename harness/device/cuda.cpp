@@ -42,6 +42,9 @@ class Cuda final : public Driver {
     info.kind = attribute(ordinal, abi::cuda::kIntegrated) != 0 ? MemoryKind::integrated : MemoryKind::discrete;
     const int cache_bytes = attribute(ordinal, abi::cuda::kL2Bytes);
     info.cache_bytes = cache_bytes > 0 ? static_cast<u64>(cache_bytes) : kAssumedCacheBytes;
+    info.core_khz = optional_attribute(ordinal, abi::cuda::kCoreKhz);
+    info.memory_khz = optional_attribute(ordinal, abi::cuda::kMemoryKhz);
+    info.bus_bits = optional_attribute(ordinal, abi::cuda::kBusBits);
     info.compute_units = static_cast<u32>(std::max(1, attribute(ordinal, abi::cuda::kMultiprocessors)));
     info.display = attribute(ordinal, abi::cuda::kWatchdog) != 0 || has_connected_display(info.pci).value_or(false);
     return info;

@@ -10,6 +10,7 @@
 
 #include "core/device_info.h"
 #include "device/commands.h"
+#include "device/images.h"
 
 namespace vramwalk {
 
@@ -27,6 +28,14 @@ class DeviceFault : public std::runtime_error {
 class Unsupported : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
+};
+
+// For the benchmarks' sweep. A zero stands for the device's own choice.
+struct LaunchShape {
+  u32 threads = 0;
+  u32 loads = 0;
+  u32 blocks_per_unit = 0;
+  std::span<const Image> images{};  // of kernels/shapes.cu
 };
 
 // Every call returns once its work is done.
@@ -52,6 +61,9 @@ class Device {
 
   // Destroys the context and makes a new one. No buffer may be held.
   virtual void renew_context() = 0;
+
+  // Of fill, check and check-and-rewrite, from now on. Throws Unsupported.
+  virtual void set_shape(const LaunchShape& /*shape*/) { throw Unsupported("this device has one launch shape"); }
 
   virtual void write(Place to, std::span<const std::byte> bytes) = 0;
   virtual void read(Place from, std::span<std::byte> bytes) = 0;

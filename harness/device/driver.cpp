@@ -103,6 +103,13 @@ int Driver::attribute(int ordinal, int which) const {
   return value;
 }
 
+u32 Driver::optional_attribute(int ordinal, int which) const {
+  int value = 0;
+  return api_.device_attribute.call(&value, which, handle_of(ordinal)) == abi::kSuccess && value > 0
+             ? static_cast<u32>(value)
+             : 0;
+}
+
 int Driver::version() const {
   int number = 0;
   call(api_.version, &number);

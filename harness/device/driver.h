@@ -59,6 +59,8 @@ class Driver {
   [[nodiscard]] std::string library_path() const { return library_.path(); }
   [[nodiscard]] int handle_of(int ordinal) const;
   [[nodiscard]] int attribute(int ordinal, int which) const;
+  // Zero where the driver does not tell.
+  [[nodiscard]] u32 optional_attribute(int ordinal, int which) const;
   [[nodiscard]] int version() const;
   [[nodiscard]] DeviceInfo describe_shared(int ordinal) const;
   [[noreturn]] void refuse_old_library(const char* symbol) const;

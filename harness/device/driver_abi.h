@@ -132,17 +132,23 @@ struct HipApi {
 #undef VRAMWALK_MEMBER
 
 namespace cuda {
+inline constexpr int kCoreKhz = 13;
 inline constexpr int kMultiprocessors = 16;
 inline constexpr int kWatchdog = 17;
 inline constexpr int kIntegrated = 18;
+inline constexpr int kMemoryKhz = 36;
+inline constexpr int kBusBits = 37;
 inline constexpr int kL2Bytes = 38;
 inline constexpr int kCapabilityMajor = 75;
 inline constexpr int kCapabilityMinor = 76;
 }  // namespace cuda
 
 namespace hip {
+inline constexpr int kCoreKhz = 5;
 inline constexpr int kIntegrated = 16;
 inline constexpr int kL2Bytes = 19;
+inline constexpr int kBusBits = 59;
+inline constexpr int kMemoryKhz = 60;
 inline constexpr int kMultiprocessors = 63;
 
 // Of hipDeviceProp_t only gcnArchName is read. Each symbol fills its own layout, whatever the library's version.

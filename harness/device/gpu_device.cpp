@@ -60,9 +60,29 @@ class GpuDevice final : public Device {
   void renew_context() override {
     events_.clear();
     kernels_.clear();
+    shapes_.reset();
     module_.reset();
     driver_->leave(info_.ordinal);
     set_up_context();
+  }
+
+  void set_shape(const LaunchShape& shape) override {
+    if (shape.threads != 0 && !shapes_) {
+      const auto image =
+          std::ranges::find(shape.images, info_.backend == "cuda" ? "ptx" : info_.target, &Image::target);
+      if (image == shape.images.end())
+        throw Unsupported("add " + info_.target + " to VRAMWALK_SWEEP_TARGETS, and build again");
+      abi::Handle module = nullptr;
+      driver_->call(api().load_module, &module, static_cast<const void*>(image->bytes.data()));
+      shapes_ = {module, api().unload_module.call};
+    }
+    for (size_t action = 0; action <= static_cast<size_t>(kernels::Action::rewrite); ++action) {
+      const std::string shaped = fmt::format("{}_{}x{}", kKernelNames[action], shape.threads, shape.loads);
+      Kernel& kernel = kernels_[action];
+      kernel = shape.threads == 0 ? find_kernel(module_.get(), kKernelNames[action], kernels::kBlockThreads)
+                                  : find_kernel(shapes_.get(), shaped.c_str(), shape.threads);
+      if (shape.blocks_per_unit != 0) kernel.resident_blocks = shape.blocks_per_unit * info_.compute_units;
+    }
   }
 
   void write(Place to, std::span<const std::byte> bytes) override {
@@ -95,6 +115,7 @@ class GpuDevice final : public Device {
  private:
   struct Kernel {
     abi::Handle function = nullptr;
+    u32 threads = 0;
     u32 resident_blocks = 0;
   };
 
@@ -103,7 +124,7 @@ class GpuDevice final : public Device {
   void set_up_context() {
     driver_->select(info_.ordinal);
     load_best_image();
-    for (const char* name : kKernelNames) kernels_.push_back(find_kernel(name));
+    for (const char* name : kKernelNames) kernels_.push_back(find_kernel(module_.get(), name, kernels::kBlockThreads));
     // Events may take device memory, of which there is none left later.
     constexpr size_t kUsualEvents = 32;
     ensure_events(kUsualEvents);
@@ -125,11 +146,11 @@ class GpuDevice final : public Device {
   }
 
   // The grid is what fits on the card at once, so that blocks advance together and a direction means something.
-  Kernel find_kernel(const char* name) {
-    Kernel kernel;
-    driver_->call(api().find_kernel, &kernel.function, module_.get(), name);
+  Kernel find_kernel(abi::Handle module, const char* name, u32 threads) {
+    Kernel kernel{nullptr, threads};
+    driver_->call(api().find_kernel, &kernel.function, module, name);
     int blocks = 0;
-    if (api().occupancy.call(&blocks, kernel.function, kernels::kBlockThreads, 0) != abi::kSuccess || blocks < 1) {
+    if (api().occupancy.call(&blocks, kernel.function, static_cast<int>(threads), 0) != abi::kSuccess || blocks < 1) {
       constexpr int kFitsEveryCard = 2;
       blocks = kFitsEveryCard;
     }
@@ -153,8 +174,8 @@ class GpuDevice final : public Device {
     abi::Address totals = address_of(walk.totals);
     abi::Address cells = address_of(walk.cells);
     std::array<void*, 5> parameters{&data, &source, &totals, &cells, &walk.arguments};
-    driver_->call(api().launch, kernel.function, walk.arguments.blocks, 1U, 1U, kernels::kBlockThreads, 1U, 1U, 0U,
-                  kStream, parameters.data(), nullptr);
+    driver_->call(api().launch, kernel.function, walk.arguments.blocks, 1U, 1U, kernel.threads, 1U, 1U, 0U, kStream,
+                  parameters.data(), nullptr);
   }
 
   void enqueue(const DriverCopy& copy) {
@@ -178,6 +199,7 @@ class GpuDevice final : public Device {
   ImageChoice choice_;
   std::string image_;
   OwnedHandle module_;
+  OwnedHandle shapes_{nullptr, nullptr};
   std::vector<Kernel> kernels_;
   std::vector<OwnedHandle> events_;
 };

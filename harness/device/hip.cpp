@@ -60,6 +60,9 @@ class Hip final : public Driver {
     info.target = target_of(ordinal);
     if (info.name.empty()) info.name = "AMD " + info.target;
     info.driver = fmt::format("HIP {}.{}", version() / 10'000'000, version() / 100'000 % 100);
+    info.core_khz = optional_attribute(ordinal, abi::hip::kCoreKhz);
+    info.memory_khz = optional_attribute(ordinal, abi::hip::kMemoryKhz);
+    info.bus_bits = optional_attribute(ordinal, abi::hip::kBusBits);
     info.compute_units = static_cast<u32>(std::max(1, attribute(ordinal, abi::hip::kMultiprocessors)));
     info.display = has_connected_display(info.pci);
 

@@ -39,7 +39,8 @@ struct VulkanSession {
   vulkan::Context context;
   vulkan::Allocator allocator{context};
   vulkan::Queue queue{context, allocator};
-  vulkan::Shaders shaders{context, vulkan::Queue::kMostCommands};
+  std::unique_ptr<vulkan::Shaders> shaders =
+      std::make_unique<vulkan::Shaders>(context, vulkan::Queue::kMostCommands, LaunchShape{});
   Allocation staging = allocator.on_host(kStagingBytes);
   std::list<Allocation> allocations;
 };
@@ -77,6 +78,10 @@ class VulkanDevice final : public Device {
     session_ = std::make_unique<VulkanSession>(api_, physical_);
   }
 
+  void set_shape(const LaunchShape& shape) override {
+    session_->shaders = std::make_unique<vulkan::Shaders>(session_->context, vulkan::Queue::kMostCommands, shape);
+  }
+
   void write(Place to, std::span<const std::byte> bytes) override {
     for (u64 done = 0; done < bytes.size(); done += kStagingBytes) {
       const u64 part = std::min(kStagingBytes, bytes.size() - done);
@@ -100,7 +105,7 @@ class VulkanDevice final : public Device {
       if (!batch.empty()) std::ranges::copy(submit(std::exchange(batch, {})), std::back_inserter(seconds));
     };
     for (const Command& command : commands) {
-      if (const auto* walk = std::get_if<Walk>(&command)) session_->shaders.require(*walk);
+      if (const auto* walk = std::get_if<Walk>(&command)) session_->shaders->require(*walk);
       if (const auto queued = for_queue(command)) {
         batch.push_back(*queued);
         if (batch.size() == session_->queue.batch_size()) flush();
@@ -148,7 +153,7 @@ class VulkanDevice final : public Device {
 
   std::vector<double> submit(const std::vector<Command>& batch) {
     return session_->queue.run(static_cast<u32>(batch.size()), [&](VkCommandBuffer commands, u32 index) {
-      if (const auto* walk = std::get_if<Walk>(&batch[index])) session_->shaders.record(commands, *walk, index);
+      if (const auto* walk = std::get_if<Walk>(&batch[index])) session_->shaders->record(commands, *walk, index);
       if (const auto* set = std::get_if<DriverSet>(&batch[index])) {
         api_.vkCmdFillBuffer(commands, allocation_of(set->to).buffer.get(), set->to.offset, set->bytes, set->word);
       }

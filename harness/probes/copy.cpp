@@ -45,7 +45,7 @@ Probe make_copy(const Settings& settings) {
   const bool by_engine = settings.choice("by", {"kernel", "engine"}) == "engine";
   return {5, [by_engine](Bench& bench) {
             bench.ensure_checked();
-            std::vector<Move> moves = moves_between_halves(bench);
+            std::vector<Move> moves = moves_between_halves(bench, bench.range());
             copy_one_way(bench, moves, by_engine);
             for (Move& move : moves) std::swap(move.from, move.to);
             copy_one_way(bench, moves, by_engine);

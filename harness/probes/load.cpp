@@ -125,9 +125,12 @@ Probe make_load(const Settings& settings) {
   const double time = settings.get("time", "60s", parse_seconds);
   return {20,
           [kind, time](Bench& bench) {
+            constexpr double kLoadBatchSeconds = 0.02;
+            bench.launcher().set_batch_seconds(kLoadBatchSeconds);
             if (kind == "traffic") load_with_traffic(bench, bench.phase_seconds(time));
             if (kind == "compute") load_with_arithmetic(bench, bench.phase_seconds(time));
             if (kind == "bursts") load_in_bursts(bench, bench.phase_seconds(time));
+            bench.launcher().set_batch_seconds(Launcher::kUsualBatchSeconds);
           },
           time};
 }

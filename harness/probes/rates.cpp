@@ -1,85 +1,43 @@
-// The rate of each kernel, beside the driver's own memset and copy over the same memory.
-#include <functional>
-
+// The rate of each kernel, beside a plain read and the driver's own memset and copy over the same memory.
 #include "probes/catalogue.h"
-#include "probes/rig/halves.h"
+#include "probes/rig/baselines.h"
+#include "probes/rig/best_rate.h"
 
 namespace vramwalk {
 namespace {
 
-constexpr int kRepeats = 3;
-
-struct Transfer {
-  Command command;
-  Range touched;
-  u64 moved_bytes = 0;
-};
-
-double driver_gbps(Bench& bench, std::span<const Transfer> transfers) {
-  double seconds = 0;
-  u64 total = 0;
-  while (!transfers.empty()) {
-    // Queued as deep as the kernels are, so that neither pays more for launching.
-    const auto batch = transfers.first(std::min(transfers.size(), CounterBuffer::kSlots));
-    transfers = transfers.subspan(batch.size());
-    std::vector<Command> commands;
-    Range touched = batch.front().touched;
-    u64 moved = 0;
-    for (const Transfer& transfer : batch) {
-      commands.push_back(transfer.command);
-      touched = touched.joined_with(transfer.touched);
-      moved += transfer.moved_bytes;
-    }
-    seconds += bench.launcher().run_driver_commands(commands, touched, moved);
-    total += moved;
-  }
-  return gbps_of(total, seconds);
-}
-
-std::vector<Transfer> memsets(const Bench& bench) {
-  // Four different bytes: drivers have short cuts for zeros and for one repeated byte.
-  constexpr u32 kWord = 0x9e3779b1;
-  std::vector<Transfer> transfers;
-  for (const Range& piece : bench.pieces()) {
-    transfers.push_back({DriverSet{bench.arena().place_of(piece.begin), kWord, piece.size()}, piece, piece.size()});
-  }
-  return transfers;
-}
-
-std::vector<Transfer> copies(const Bench& bench) {
-  std::vector<Transfer> transfers;
-  for (const Move& move : moves_between_halves(bench)) {
-    transfers.push_back({move.by_driver(bench.arena()), move.from.joined_with(move.to), 2 * move.to.size()});
-  }
-  return transfers;
-}
+constexpr int kRepeats = 4;
 
 void measure_rates(Bench& bench) {
   RatesMeasured measured;
-  const auto best_of = [&](const char* name, const std::function<double()>& gbps) {
+  const u64 bytes = total_bytes(bench.pieces());
+  const auto measure = [&](const char* name, u64 moved, const std::function<std::vector<double>()>& pass) {
     bench.reporter().begin_step(name);
-    Rate& rate = measured.rates.emplace_back(Rate{name});
-    for (int repeat = 0; repeat < kRepeats; ++repeat) rate.gbps = std::max(rate.gbps, gbps());
+    std::vector<std::vector<double>> passes(kRepeats);
+    std::ranges::generate(passes, pass);
+    measured.rates.push_back(best_rate(name, moved, passes));
   };
   Pattern pattern = random_pattern(bench.random());
   const auto kernel = [&](Action action) {
     return [&bench, &pattern, action] {
       const Step pass{action, bench.range(), pattern, action == Action::rewrite ? kAllBits : 0};
       pattern = flipped(pattern, pass.flip);
-      return gbps_of(pass.moved_bytes(), bench.sweep(pass));
+      return bench.timed_sweep(pass);
     };
   };
-  best_of("fill", kernel(Action::fill));
-  best_of("check", kernel(Action::check));
-  best_of("check-and-rewrite", kernel(Action::rewrite));
-  best_of("checksum", kernel(Action::checksum));
-  best_of("driver-copy", [&] { return driver_gbps(bench, copies(bench)); });
-  best_of("driver-memset", [&] { return driver_gbps(bench, memsets(bench)); });
+
+  measure("fill", bytes, kernel(Action::fill));
+  measure("check", bytes, kernel(Action::check));
+  measure("check-and-rewrite", 2 * bytes, kernel(Action::rewrite));
+  measure("checksum", bytes, kernel(Action::checksum));
+  measure("read", bytes, kernel(Action::read));
+  measure("driver-copy", bytes, [&] { return driver_copy(bench, bench.range()); });
+  measure("driver-memset", bytes, [&] { return driver_memset(bench, bench.range()); });
   bench.reporter().emit(measured);
 }
 
 }  // namespace
 
-Probe make_rates(const Settings& /*settings*/) { return {7 * kRepeats, measure_rates}; }
+Probe make_rates(const Settings& /*settings*/) { return {8 * kRepeats, measure_rates}; }
 
 }  // namespace vramwalk

@@ -1,5 +1,6 @@
 // Checked and timed copies between the host and the device, from pageable and from pinned memory.
 #include "probes/catalogue.h"
+#include "probes/rig/best_rate.h"
 #include "probes/rig/transfers.h"
 
 namespace vramwalk {
@@ -14,10 +15,11 @@ void test_transfers(Bench& bench, u64 bytes) {
   RatesMeasured measured;
   const auto both_ways = [&](const std::string& kind, std::byte* host) {
     for (const auto& [way, transfer] : {std::pair{"upload-", &upload}, {"download-", &download}}) {
-      Rate& rate = measured.rates.emplace_back(Rate{way + kind});
-      bench.reporter().begin_step(rate.name);
+      bench.reporter().begin_step(way + kind);
+      std::vector<std::vector<double>> passes;
       for (int repeat = 0; repeat < kTransferRepeats; ++repeat)
-        rate.gbps = std::max(rate.gbps, transfer(bench, block, host));
+        passes.push_back({static_cast<double>(block.size()) / (transfer(bench, block, host) * 1e9)});
+      measured.rates.push_back(best_rate(way + kind, block.size(), passes));
     }
   };
   both_ways("pageable", std::vector<std::byte>(block.size()).data());

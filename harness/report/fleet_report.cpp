@@ -54,8 +54,7 @@ Json fleet_card_json(const FleetCard& card) {
 std::string fleet_text(const Fleet& fleet, const Palette& palette) {
   std::string text = fmt::format("{}: {}\n", palette.badge(fleet.verdict), printable(fleet.summary));
   text += section("Missing", as_lines(fleet.missing), palette);
-  for (const auto& [verdict, heading] :
-       {std::pair{Verdict::fail, "Pull"}, {Verdict::incomplete, "Test again"}, {Verdict::degraded, "Watch"}}) {
+  for (const auto& [verdict, heading] : kFleetLists) {
     std::vector<std::string> entries;
     for (const FleetCard& card : fleet.cards) {
       if (card.trial.verdict == verdict)

@@ -60,4 +60,12 @@ std::string describe(const SafeOverrides& safe) {
   return std::string(trimmed(fmt::format("Safe for the {} of {}: {}. {}", safe.chip, safe.card, values, safe.advice)));
 }
 
+bool is_told_by_matrix(const DeviceResult& trial, const Result& result) {
+  const auto first = std::ranges::find_if(result.devices, [&](const DeviceResult& each) {
+    return each.plan.card == trial.plan.card && each.plan.suite_name == trial.plan.suite_name && each.appeared();
+  });
+  if (first != result.devices.end() && &*first == &trial) return false;
+  return !trial.counts || (trial.verdict == Verdict::pass && !trial.plan.job.environment.empty());
+}
+
 }  // namespace vramwalk

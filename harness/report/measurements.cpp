@@ -15,11 +15,7 @@ std::string tests_lines(const std::vector<TestResult>& tests) {
   std::string text;
   std::string line = "  Tests:";
   for (const TestResult& test : tests) {
-    std::string state = test.status == TestStatus::not_run ? "not run" : name_of(test.status);
-    if (test.status == TestStatus::finished) state = format_seconds(test.totals.seconds);
-    if (!test.reason.empty()) state += ": " + test.reason;
-    const std::string item =
-        printable(fmt::format(" {} ({}){}", test.totals.test, state, &test == &tests.back() ? "." : ","));
+    const std::string item = " " + printable(describe(test)) + (&test == &tests.back() ? "." : ",");
     if (line.size() + item.size() > kLineColumns) text += std::exchange(line, "   ") + "\n";
     line += item;
   }
@@ -41,11 +37,7 @@ std::string step_size(u64 bytes) {
 
 std::string host_limit_lines(const std::vector<HostLimit>& limits) {
   std::string text = limits.empty() ? "" : "  The host's limits:\n";
-  for (const HostLimit& limit : limits) {
-    const std::string room = fmt::format("{} left of {}", format_bytes(limit.room_bytes.value_or(0)),
-                                         format_bytes(limit.limit_bytes.value_or(0)));
-    text += fmt::format("    {:>18}  {}\n", printable(limit.name), limit.limit_bytes ? room : "none in force");
-  }
+  for (const HostLimit& limit : limits) text += fmt::format("    {:>18}  {}\n", printable(limit.name), describe(limit));
   return text;
 }
 
@@ -70,6 +62,33 @@ std::string measurements_text(const DeviceResult& device) {
   for (const Rate& rate : device.rates)
     text += fmt::format("    {:>18} {:>10}\n", printable(rate.name), format_gbps(rate.gbps));
   return text + latency_line(device.latencies) + sizes_lines(device) + host_limit_lines(device.host_limits);
+}
+
+std::string describe(const TestResult& test) {
+  std::string state = test.status == TestStatus::not_run ? "not run" : name_of(test.status);
+  if (test.status == TestStatus::finished) state = format_seconds(test.totals.seconds);
+  return fmt::format("{} ({}{}{})", test.totals.test, state, test.reason.empty() ? "" : ": ", test.reason);
+}
+
+std::string describe(const Sample& sample) {
+  return fmt::format("at {:#x}: expected {:08x}, read {:08x}{}", sample.offset, sample.expected, sample.read,
+                     sample.reread ? fmt::format(", read again {:08x}", *sample.reread) : "");
+}
+
+std::string describe(const HostLimit& limit) {
+  return limit.limit_bytes ? fmt::format("{} left of {}", format_bytes(limit.room_bytes.value_or(0)),
+                                         format_bytes(*limit.limit_bytes))
+                           : "none in force";
+}
+
+std::vector<Finding> findings_to_show(std::vector<Finding> findings) {
+  constexpr size_t kMost = 20;
+  if (findings.size() <= kMost) return findings;
+  // The few faults and slow ranges must not be the ones that are cut.
+  std::ranges::stable_partition(findings,
+                                [](const Finding& finding) { return finding.kind != FindingKind::corruption; });
+  findings.resize(kMost);
+  return findings;
 }
 
 }  // namespace vramwalk

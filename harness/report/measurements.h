@@ -9,4 +9,12 @@ namespace vramwalk {
 // The lines on which tests ran, and on the rates, latencies and sizes that they measured.
 std::string measurements_text(const DeviceResult& device);
 
+// "march (2.9 s)".
+std::string describe(const TestResult& test);
+std::string describe(const Sample& sample);
+std::string describe(const HostLimit& limit);
+
+// As many as anyone reads.
+std::vector<Finding> findings_to_show(std::vector<Finding> findings);
+
 }  // namespace vramwalk

@@ -10,9 +10,6 @@ namespace {
 
 constexpr u64 kColumns = 64;
 
-// In rising order of precedence.
-enum class Mark : std::uint8_t { untested, right, slow_by_design, slow, wrong, stopped };
-
 struct Look {
   char symbol;
   const char* meaning;
@@ -28,12 +25,7 @@ constexpr std::array kLooks{
     Look{'!', "fault or hang", Verdict::fail},
 };
 
-Mark mark_of(const Finding& finding) {
-  if (finding.slowness) return finding.slowness->expected ? Mark::slow_by_design : Mark::slow;
-  return finding.errors ? Mark::wrong : Mark::stopped;
-}
-
-Mark mark_of(const DeviceResult& device, Range column) {
+Mark worst_mark(const DeviceResult& device, Range column) {
   const bool tested = any_overlaps(device.tested, column);
   Mark mark = tested ? Mark::right : Mark::untested;
   for (const Finding& finding : device.findings) {
@@ -54,7 +46,7 @@ MemoryPicture draw_memory(const DeviceResult& device, const Palette& palette) {
   const u64 memory = device.info.memory_bytes;
   std::vector<Mark> marks;
   for (u64 column = 0; column < kColumns; ++column) {
-    marks.push_back(mark_of(device, {memory * column / kColumns, memory * (column + 1) / kColumns}));
+    marks.push_back(worst_mark(device, {memory * column / kColumns, memory * (column + 1) / kColumns}));
   }
   MemoryPicture picture;
   for (auto run = marks.begin(); run != marks.end();) {
@@ -69,5 +61,12 @@ MemoryPicture draw_memory(const DeviceResult& device, const Palette& palette) {
   picture.legend = joined(meanings, "   ");
   return picture;
 }
+
+Mark mark_of(const Finding& finding) {
+  if (finding.slowness) return finding.slowness->expected ? Mark::slow_by_design : Mark::slow;
+  return finding.errors ? Mark::wrong : Mark::stopped;
+}
+
+const char* meaning_of(Mark mark) { return kLooks[static_cast<size_t>(mark)].meaning; }
 
 }  // namespace vramwalk

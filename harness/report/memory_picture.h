@@ -6,6 +6,12 @@
 
 namespace vramwalk {
 
+// In rising order of precedence.
+enum class Mark : std::uint8_t { untested, right, slow_by_design, slow, wrong, stopped };
+
+Mark mark_of(const Finding& finding);
+const char* meaning_of(Mark mark);
+
 struct MemoryPicture {
   std::string line;
   std::string legend;

@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <utility>
+
+#include "analysis/statistics.h"
 #include "core/input_error.h"
 
 namespace vramwalk {
@@ -33,6 +36,74 @@ std::string action_of(const Stored& findings, Verdict verdict) {
   return "";
 }
 
+// The median, with its standard error.
+StoredRate rate_from(const std::string& name, const std::vector<double>& samples) {
+  const double middle = median(samples);
+  const double error = 1.25 * robust_deviation(samples) / std::sqrt(samples.size());
+  return {name, middle, samples.size() >= 3 && middle > 0 ? std::optional(error / middle) : std::nullopt};
+}
+
+std::vector<StoredRate> rates_of(const Stored& device) {
+  std::vector<StoredRate> rates;
+  std::vector<double> samples;
+  for (const Stored& bin : device.at("speed_map")) samples.push_back(bin.at("gbps"));
+  if (!samples.empty()) rates.push_back(rate_from("speed-map", std::exchange(samples, {})));
+  for (const Stored& gbps : device.at("timeline").at("gbps")) {
+    if (!gbps.is_null()) samples.push_back(gbps);
+  }
+  if (!samples.empty()) rates.push_back(rate_from("traffic", samples));
+  for (const Stored& each : device.at("rates"))
+    rates.push_back({each.at("name"), each.at("gbps"), number_at(each, "noise")});
+  return rates;
+}
+
+void add_details(const Stored& device, StoredTrial& trial) {
+  for (const Stored& test : device.at("tests")) trial.plan += (trial.plan.empty() ? "" : ", ") + text_at(test, "name");
+  trial.circumstances = {{"back end", text_at(device, "backend")},
+                         {"kernels", text_at(device, "image")},
+                         {"UUID", trial.uuid},
+                         {"environment", device.at("env").empty() ? "" : device.at("env").dump()},
+                         {"tested", format_bytes(device.at("tested_bytes"))}};
+  trial.rates = rates_of(device);
+  for (const Stored& finding : device.at("findings")) {
+    const FindingKind kind = finding_kind_named(text_at(finding, "kind")).value_or(FindingKind::hardware_event);
+    trial.findings.push_back({text_at(finding, "kind") + finding.value("bits", Stored::array()).dump(),
+                              fmt::format("{}: {}", heading_of(kind), text_at(finding, "message")),
+                              finding.value("expected", false) ? Verdict::pass : verdict_of({kind, {}})});
+  }
+}
+
+// Repetitions give the noise where there are enough; else the benchmark's own iterations do.
+std::vector<StoredRate> benchmark_rates(const Stored& benchmarks) {
+  std::vector<StoredRate> rates;
+  std::map<std::string, std::vector<double>> repetitions;
+  for (const Stored& run : benchmarks) {
+    if (run.value("error_occurred", false) || run.value("aggregate_name", "median") != "median") continue;
+    const std::string name = text_at(run, "run_name").substr(0, text_at(run, "run_name").rfind("/manual_time"));
+    const bool is_gbps = run.contains("gbps");
+    const double value = run.at(is_gbps ? "gbps" : "per_second");
+    if (!repetitions.contains(name)) rates.push_back({name, value, number_at(run, "noise"), is_gbps});
+    if (!run.contains("aggregate_name") || !repetitions.contains(name)) repetitions[name].push_back(value);
+  }
+  for (StoredRate& rate : rates) {
+    const StoredRate repeated = rate_from(rate.name, repetitions.at(rate.name));
+    rate.value = repeated.value;
+    rate.noise = std::max(rate.noise, repeated.noise);
+  }
+  return rates;
+}
+
+template <class Read>
+StoredRun read_json(std::string_view text, const char* what, Read read) {
+  try {
+    return read(Stored::parse(text));
+  } catch (const Stored::parse_error& error) {
+    throw InputError(fmt::format("it is not valid JSON at byte {}", error.byte));
+  } catch (const Stored::exception&) {
+    throw InputError(fmt::format("it is not {}", what));
+  }
+}
+
 StoredTrial read_trial(const Stored& device) {
   StoredTrial trial{text_at(device, "id"),
                     text_at(device, "card"),
@@ -53,14 +124,14 @@ StoredTrial read_trial(const Stored& device) {
                   {"VBIOS", text_at(health, "vbios")},
                   {"link", text_at(health, "link")}};
   std::erase_if(trial.set_up, [](const auto& item) { return item.second.empty(); });
+  add_details(device, trial);
   return trial;
 }
 
 }  // namespace
 
 StoredRun parse_result(std::string_view text, const std::string& folder) {
-  try {
-    const Stored result = Stored::parse(text);
+  return read_json(text, "a result of vramwalk", [&](const Stored& result) {
     if (result.at("format") > kFormatVersion) throw InputError("its format needs a newer vramwalk");
     StoredRun run{folder,
                   "",
@@ -69,13 +140,28 @@ StoredRun parse_result(std::string_view text, const std::string& folder) {
                   verdict_at(result),
                   text_at(result, "summary"),
                   result.at("problems")};
-    for (const Stored& device : result.at("devices")) run.trials.push_back(read_trial(device));
+    for (const Stored& device : result.at("devices")) {
+      run.trials.push_back(read_trial(device));
+      run.trials.back().circumstances["vramwalk"] = text_at(result, "version");
+    }
     return run;
-  } catch (const Stored::parse_error& error) {
-    throw InputError(fmt::format("it is not valid JSON at byte {}", error.byte));
-  } catch (const Stored::exception&) {
-    throw InputError("it is not a result of vramwalk");
-  }
+  });
+}
+
+StoredRun parse_benchmarks(std::string_view text, const std::string& file) {
+  const auto read = [&](const Stored& document) {
+    if (document.contains("verdict")) return parse_result(text, file);
+    const Stored& context = document.at("context");
+    StoredTrial trial;
+    trial.id = trial.card = text_at(context, "device");
+    trial.name = text_at(context, "card");
+    trial.verdict = Verdict::pass;
+    trial.rates = benchmark_rates(document.at("benchmarks"));
+    for (const char* key : {"driver", "kernel_driver", "vbios", "kernels", "core_mhz", "memory_mhz", "vramwalk"})
+      trial.set_up[key] = context.value(key, "");
+    return StoredRun{file, "", context.value("host_name", ""), "benchmarks", Verdict::pass, "", {}, {trial}};
+  };
+  return read_json(text, "a file of vramwalk-bench or a result", read);
 }
 
 }  // namespace vramwalk

@@ -16,7 +16,6 @@
 namespace vramwalk {
 namespace {
 
-constexpr size_t kShownFindings = 20;
 constexpr size_t kShownSamples = 2;
 
 std::string identity_line(const DeviceInfo& info, const Palette& palette) {
@@ -31,25 +30,17 @@ std::string finding_lines(const Finding& finding, const Palette& palette) {
   std::string text = fmt::format("  {}: {}{}\n", palette.as(verdict_of(finding), heading_of(finding.kind)),
                                  place.empty() ? "" : place + "\n    ", printable(finding.message));
   const std::vector<Sample> samples = finding.errors ? finding.errors->samples : std::vector<Sample>();
-  for (size_t i = 0; i < std::min(samples.size(), kShownSamples); ++i) {
-    const Sample& sample = samples[i];
-    text += fmt::format("    at {:#x}: expected {:08x}, read {:08x}{}\n", sample.offset, sample.expected, sample.read,
-                        sample.reread ? fmt::format(", read again {:08x}", *sample.reread) : "");
-  }
+  for (size_t i = 0; i < std::min(samples.size(), kShownSamples); ++i) text += "    " + describe(samples[i]) + "\n";
   if (finding.first_seen) text += fmt::format("    first seen {}\n", describe(*finding.first_seen));
   return text + fmt::format("    again: {}\n", printable(finding.rerun));
 }
 
-std::string findings_lines(std::vector<Finding> findings, const Palette& palette) {
+std::string findings_lines(const std::vector<Finding>& findings, const Palette& palette) {
   std::string text;
-  // Where there are too many to show, the few faults and slow ranges must not be the ones that are cut.
-  if (findings.size() > kShownFindings) {
-    std::ranges::stable_partition(findings,
-                                  [](const Finding& finding) { return finding.kind != FindingKind::corruption; });
-  }
-  for (size_t i = 0; i < std::min(findings.size(), kShownFindings); ++i) text += finding_lines(findings[i], palette);
-  if (findings.size() > kShownFindings)
-    text += fmt::format("  And {} more, in result.json.\n", findings.size() - kShownFindings);
+  const std::vector<Finding> shown = findings_to_show(findings);
+  for (const Finding& finding : shown) text += finding_lines(finding, palette);
+  if (shown.size() < findings.size())
+    text += fmt::format("  And {} more, in result.json.\n", findings.size() - shown.size());
   std::set<std::string> advised;
   for (const Finding& finding : findings) {
     const bool is_by_design = finding.slowness && finding.slowness->expected;
@@ -76,15 +67,6 @@ std::string trial_line(const DeviceResult& trial) {
   return printable(fmt::format("  {} {}{}{}", lead, trial.plan.suite_name, environment.empty() ? "" : " with ",
                                describe(environment))) +
          ".\n";
-}
-
-// A further environment that has nothing to add to its row of the table.
-bool is_told_by_table(const DeviceResult& trial, const Result& result) {
-  const auto first = std::ranges::find_if(result.devices, [&](const DeviceResult& each) {
-    return each.plan.card == trial.plan.card && each.plan.suite_name == trial.plan.suite_name && each.appeared();
-  });
-  if (first != result.devices.end() && &*first == &trial) return false;
-  return !trial.counts || (trial.verdict == Verdict::pass && !trial.plan.job.environment.empty());
 }
 
 std::string matrix_text(const Result& result) {
@@ -141,7 +123,7 @@ std::string result_text(const Result& result, const std::string& folder, const P
   for (const DeviceResult& device : result.devices) {
     const bool names_trial =
         result.explanation || device.plan.job.purpose != Purpose::asked || !device.plan.job.environment.empty();
-    if (!is_told_by_table(device, result)) text += device_text(device, names_trial, palette);
+    if (!is_told_by_matrix(device, result)) text += device_text(device, names_trial, palette);
   }
   text += "\n" + notes_text(result.notes, 0) + (result.notes.empty() ? "" : "\n") + matrix_text(result);
   for (const std::string& problem : result.problems) {
@@ -157,8 +139,9 @@ std::string result_text(const Result& result, const std::string& folder, const P
     text += paragraph(printable(fmt::format("Second opinion on {}: {}", opinion.first, opinion.sentence))) + "\n";
   }
   if (result.conclusion) text += conclusion_text(*result.conclusion, palette) + "\n";
-  return text + fmt::format("Suite {}, seed {}, {}. The run is in {}\n", printable(result.run.suite_name),
-                            result.run.seed, format_seconds(result.seconds), printable(folder));
+  return text + fmt::format("Suite {}, seed {}, {}. The run, with report.html, is in {}\n",
+                            printable(result.run.suite_name), result.run.seed, format_seconds(result.seconds),
+                            printable(folder));
 }
 
 std::string inventory_text(const Inventory& inventory, const Palette& palette) {

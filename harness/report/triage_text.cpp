@@ -97,10 +97,14 @@ std::string explanation_text(const Explanation& explanation, const std::string& 
   return text + fmt::format("\nTo test this on the card: vramwalk repro {}\n", printable(shell_word(source)));
 }
 
-std::string conclusion_text(const Conclusion& conclusion, const Palette& palette) {
+std::string describe(const Conclusion& conclusion) {
   std::string heading = upper_case(name_of(conclusion.outcome));
   std::ranges::replace(heading, '-', ' ');
-  std::string text = palette.bold(paragraph(heading + ": " + printable(conclusion.sentence), 0, 2));
+  return heading + ": " + conclusion.sentence;
+}
+
+std::string conclusion_text(const Conclusion& conclusion, const Palette& palette) {
+  std::string text = palette.bold(paragraph(printable(describe(conclusion)), 0, 2));
   for (const std::string& difference : conclusion.differences) text += paragraph(printable(difference), 2, 2);
   if (!conclusion.next_step.empty()) text += paragraph("Next: " + printable(conclusion.next_step), 2, 2);
   return text;

@@ -11,6 +11,8 @@ std::string explanation_text(const Explanation& explanation, const std::string& 
 // One sentence on the likeliest cause.
 std::string describe_likeliest(const Explanation& explanation);
 
+// "REPRODUCED: ...".
+std::string describe(const Conclusion& conclusion);
 std::string conclusion_text(const Conclusion& conclusion, const Palette& palette);
 
 }  // namespace vramwalk

@@ -165,8 +165,11 @@ Json device_json(const DeviceResult& device) {
   json["restarts"] = device.restarts;
   json["moved_bytes"] = device.moved_bytes;
   json["tests"] = array_of(device.tests, test_json);
-  json["rates"] =
-      array_of(device.rates, [](const Rate& each) { return Json{{"name", each.name}, {"gbps", rate(each.gbps)}}; });
+  json["rates"] = array_of(device.rates, [](const Rate& each) {
+    return Json{{"name", each.name},
+                {"gbps", rate(each.gbps)},
+                {"noise", each.noise ? Json(rounded(*each.noise, 1e5)) : Json()}};
+  });
   json["typical_gbps"] = device.typical_gbps ? Json(rate(*device.typical_gbps)) : Json();
   json["speed_map"] = array_of(device.speeds, bin_json);
   json["latency_map"] = array_of(device.latencies, latency_json);

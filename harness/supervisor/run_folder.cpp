@@ -15,6 +15,7 @@ namespace {
 
 constexpr const char* kJournalName = "journal.jsonl";
 constexpr const char* kResultName = "result.json";
+constexpr const char* kReportName = "report.html";
 constexpr double kSyncSeconds = 0.5;
 constexpr u64 kMaxLineBytes = 16 * kMiB;
 
@@ -103,7 +104,7 @@ RunFolder::RunFolder(const std::optional<std::string>& wanted) {
 bool RunFolder::claim(const os::Path& folder) {
   path_ = folder;
   std::filesystem::create_directories(folder);
-  if (os::exists(folder / kResultName)) return false;
+  if (os::exists(folder / kResultName) || os::exists(folder / kReportName)) return false;
   try {
     journal_ = os::create_new(folder / kJournalName);
   } catch (const std::system_error& error) {
@@ -138,9 +139,10 @@ void RunFolder::sync_if_due() {
   if (unsynced_ && unsynced_->seconds() >= kSyncSeconds) sync();
 }
 
-void RunFolder::finish(std::string_view result_json) {
+void RunFolder::finish(std::string_view result_json, std::string_view report_html) {
   sync();
   attempt(kResultName, [&] { os::write_whole(path_ / kResultName, result_json); });
+  attempt(kReportName, [&] { os::write_whole(path_ / kReportName, report_html); });
 }
 
 bool holds_run(const os::Path& folder) { return os::exists(folder / kJournalName) || os::exists(folder / kResultName); }

@@ -1,4 +1,4 @@
-// A run's folder, with its journal and its result.
+// A run's folder, with its journal, its result and its report.
 #pragma once
 
 #include <functional>
@@ -22,7 +22,7 @@ class RunFolder {
   void append(const Record& record);
   void sync();
   void sync_if_due();
-  void finish(std::string_view result_json);
+  void finish(std::string_view result_json, std::string_view report_html);
   [[nodiscard]] const std::optional<std::string>& trouble() const { return trouble_; }
 
  private:

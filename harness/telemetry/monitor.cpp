@@ -20,11 +20,6 @@ constexpr auto kPatience = std::chrono::seconds(2);
 // Counters cost a driver more than sensors do.
 constexpr u64 kSamplesPerHealth = 10;
 
-std::unique_ptr<TelemetrySource> open_source(const DeviceInfo& device) {
-  auto nvidia = device.vendor == "NVIDIA" ? open_nvml(device) : nullptr;
-  return nvidia ? std::move(nvidia) : open_sysfs(device);
-}
-
 std::optional<std::string> too_hot(const Sensors& sensors, const ThermalLimits& limits,
                                    std::optional<double> max_celsius) {
   constexpr double kMargin = 2;
@@ -67,7 +62,7 @@ class LineReader {
 struct Monitor::Shared {
   void watch(const Job& job) {
     KernelLog log(job.device.pci, job.recovery.log_position);
-    const auto source = open_source(job.device);
+    const auto source = open_telemetry(job.device);
     if (!source) return;
     const ThermalLimits limits = source->limits();
     LineReader reader;

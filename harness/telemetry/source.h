@@ -36,4 +36,9 @@ std::unique_ptr<TelemetrySource> open_nvml(const DeviceInfo& device);
 // For any card with a PCI address. It knows most about amdgpu.
 std::unique_ptr<TelemetrySource> open_sysfs(const DeviceInfo& device);
 
+inline std::unique_ptr<TelemetrySource> open_telemetry(const DeviceInfo& device) {
+  auto nvidia = device.vendor == "NVIDIA" ? open_nvml(device) : nullptr;
+  return nvidia ? std::move(nvidia) : open_sysfs(device);
+}
+
 }  // namespace vramwalk

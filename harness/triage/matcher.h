@@ -1,4 +1,4 @@
-// Finds the rules in squeezed text. This is the only user of RE2.
+// Finds the rules in squeezed text.
 #pragma once
 
 #include <map>

@@ -11,8 +11,8 @@
 #include "kernels/constants.h"
 
 // As in abi.h.
-const uint kFill = 0, kCheck = 1, kRewrite = 2, kChecksum = 3, kCopy = 4, kCompute = 5;
-const uint kScatter = 6, kGather = 7, kAtomicAdd = 8, kAtomicXor = 9, kChase = 10;
+const uint kFill = 0, kCheck = 1, kRewrite = 2, kChecksum = 3, kCopy = 4, kCompute = 5, kRead = 6;
+const uint kScatter = 7, kGather = 8, kAtomicAdd = 9, kAtomicXor = 10, kChase = 11;
 
 struct Pattern {
   uint key[kVectorWords];

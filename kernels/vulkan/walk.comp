@@ -1,4 +1,4 @@
-// The twin of walk.h: fill, check, check-and-rewrite, checksum, copy and compute, in 16-byte accesses that coalesce.
+// The twin of walk.h: fill, check, check-and-rewrite, checksum, copy, compute and read, in 16-byte accesses that coalesce.
 #version 450
 #extension GL_GOOGLE_include_directive : require
 #extension GL_EXT_control_flow_attributes : require
@@ -28,6 +28,8 @@ bool handle(uint index, uint ahead, uvec4 value) {
   if (kCompares) {
     if (value != expected(index, ahead)) return false;
     if (kAction == kRewrite) data[index + ahead] = value ^ arguments.flip;
+  } else if (kAction == kRead) {
+    checksum.y += value.x + value.y + value.z + value.w;
   } else {
     if (kAction == kFill || kAction == kCopy) data[index + ahead] = value;
     if (kAction == kCompute) value = through_floats(value, arguments.order.turns, arguments.order.key);

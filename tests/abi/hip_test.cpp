@@ -50,6 +50,9 @@ TEST(HipHeader, HasOurConstants) {
   EXPECT_EQ(kLaunchFailed, hipErrorLaunchFailure);
   EXPECT_EQ(0, hipEventDefault);
   EXPECT_EQ(hip::kIntegrated, hipDeviceAttributeIntegrated);
+  EXPECT_EQ(hip::kCoreKhz, hipDeviceAttributeClockRate);
+  EXPECT_EQ(hip::kMemoryKhz, hipDeviceAttributeMemoryClockRate);
+  EXPECT_EQ(hip::kBusBits, hipDeviceAttributeMemoryBusWidth);
   EXPECT_EQ(hip::kL2Bytes, hipDeviceAttributeL2CacheSize);
   EXPECT_EQ(hip::kMultiprocessors, hipDeviceAttributeMultiprocessorCount);
 }

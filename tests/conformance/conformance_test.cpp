@@ -77,6 +77,7 @@ void stream(Transcript& transcript, const Pattern& pattern) {
   compute.order.turns = 5;
   compute.order.key = 0xfffff;
   transcript.run(compute);
+  transcript.run({Action::read, kRange});
   transcript.run({.action = Action::copy, .range = {kRange.end, kRange.end + kBytes}, .source = kRange.begin});
 }
 

@@ -121,6 +121,9 @@ TEST_F(CommandLine, TheSchemaRefusesABrokenResult) {
 }
 
 TEST_F(CommandLine, GpuCheckWritesOneAnonymousFile) {
+  machine.install("cuda", "memory=8MiB,cache=128KiB");
+  // A modelled tenth of a second would take minutes.
+  machine.set("BENCHMARK_MIN_TIME", "0.0001");
   const Finished done =
       machine.shell("'" SOURCE_FOLDER "/scripts/gpu-check' --binary '" BUILD_FOLDER "/vramwalk' --out out --burn-in 1");
   EXPECT_EQ(done.exit_code, 0) << done.output << done.errors;
@@ -131,7 +134,9 @@ TEST_F(CommandLine, GpuCheckWritesOneAnonymousFile) {
   const Json check = Json::parse(text);
   EXPECT_EQ(schema_violations(check["list"], "list"), "");
   EXPECT_EQ(check["runs"]["quick-ptx"]["devices"][0]["image"], "ptx");
-  EXPECT_EQ(check["runs"]["rates"]["devices"][0]["rates"].size(), 6);
+  EXPECT_EQ(check["runs"]["rates"]["devices"][0]["rates"].size(), 7);
+  EXPECT_THAT(check["benchmarks"].dump(), HasSubstr("sweep/fill/threads:512/loads:8/grid:32"));
+  EXPECT_THAT(done.output, ::testing::ContainsRegex("check against read +[01]\\.[0-9]+ +goal 0.98"));
   for (const Json& run : check["runs"]) EXPECT_EQ(schema_violations(run, "result"), "");
 }
 

@@ -114,8 +114,9 @@ TEST_F(TwoDrivers, ALostDeviceWhoseWaitsSucceedIsAFault) {
 
 TEST_F(TwoDrivers, GpuCheckSetsVulkanBesideCuda) {
   on("", "", "list");
-  const Finished done =
-      machine.shell("'" SOURCE_FOLDER "/scripts/gpu-check' --binary '" BUILD_FOLDER "/vramwalk' --out out --burn-in 1");
+  // Without the benchmarks beside it.
+  std::filesystem::create_symlink(BUILD_FOLDER "/vramwalk", machine.files().path("alone"));
+  const Finished done = machine.shell("'" SOURCE_FOLDER "/scripts/gpu-check' --binary ./alone --out out --burn-in 1");
   EXPECT_EQ(done.exit_code, 0) << done.output;
   EXPECT_THAT(done.output, AllOf(HasSubstr("== rates-vulkan =="), HasSubstr("Vulkan against cuda:0")));
 }

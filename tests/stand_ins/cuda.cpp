@@ -33,6 +33,8 @@ u64 attribute_of(const CardSpec& card, CUdevice_attribute which) {
     case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return std::max<u64>(8, card.memory / (512 * kMiB));
     case CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT: return card.display ? 1 : 0;
     case CU_DEVICE_ATTRIBUTE_INTEGRATED: return card.integrated ? 1 : 0;
+    case CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH: return 256;
+    case CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE: return static_cast<u64>(card.gbps * 1e6 / 64);
     case CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE: return card.cache;
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return capability_of(card) / 10;
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return capability_of(card) % 10;

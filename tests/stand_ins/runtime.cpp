@@ -23,7 +23,10 @@ constexpr int kNotReady = 600;
 }
 
 kernels::Action action_of(const Kernel& kernel) {
-  return static_cast<kernels::Action>(std::ranges::find(kKernelNames, kernel.name) - kKernelNames.begin());
+  // The benchmarks' kernels end in their shape, as in _256x4.
+  const std::string name =
+      std::isdigit(kernel.name.back()) != 0 ? kernel.name.substr(0, kernel.name.rfind('_')) : kernel.name;
+  return static_cast<kernels::Action>(std::ranges::find(kKernelNames, name) - kKernelNames.begin());
 }
 
 }  // namespace
@@ -156,7 +159,7 @@ Kernel* Runtime::find(Module& module, std::string_view name) {
   return &*kernel;
 }
 
-void Runtime::launch(const Kernel& kernel, LaunchShape shape, void** parameters) {
+void Runtime::launch(const Kernel& kernel, Grid shape, void** parameters) {
   // The image's own layout places each parameter, so a host that disagrees with it gets nonsense, as on a card.
   std::vector<std::byte> block(kernel.parameters.back().offset + kernel.parameters.back().bytes);
   if (parameters == nullptr || block.size() != sizeof(KernelParameters)) throw Refusal{abi::kInvalidValue};

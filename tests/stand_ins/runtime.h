@@ -32,7 +32,7 @@ struct Event {
   std::optional<double> time;
 };
 
-struct LaunchShape {
+struct Grid {
   u64 blocks = 0;
   u64 threads = 0;
 };
@@ -68,7 +68,7 @@ class Runtime {
 
   Module* keep(Module module) { return &modules_.emplace_back(std::move(module)); }
   static Kernel* find(Module& module, std::string_view name);
-  void launch(const Kernel& kernel, LaunchShape shape, void** parameters);
+  void launch(const Kernel& kernel, Grid shape, void** parameters);
 
   Event* new_event() { return &events_.emplace_back(); }
   void record(Event& event);

@@ -30,10 +30,17 @@ u32 variant_of(const Walk& walk) {
 
 }  // namespace
 
-Shaders::Shaders(const Context& context, u32 slots) : context_(context), sets_(slots) {
+Shaders::Shaders(const Context& context, u32 slots, const LaunchShape& shape) : context_(context), sets_(slots) {
   const Physical& physical = context.physical();
-  lanes_ = std::bit_floor(std::min({kernels::kBlockThreads, physical.limits.maxComputeWorkGroupInvocations,
-                                    physical.limits.maxComputeWorkGroupSize[0]}));
+  lanes_ = std::bit_floor(
+      std::min({shape.threads != 0 ? shape.threads : kernels::kBlockThreads,
+                physical.limits.maxComputeWorkGroupInvocations, physical.limits.maxComputeWorkGroupSize[0]}));
+  if (shape.threads != 0 && (shape.threads != lanes_ || shape.loads != kernels::kLoadsInFlight))
+    throw Unsupported("the shaders cannot take this shape");
+  // Vulkan does not tell how many blocks fit at once. So many threads fit on a compute unit of every card.
+  constexpr u32 kResidentThreads = 1024;
+  resident_blocks_ =
+      physical.info.compute_units * (shape.blocks_per_unit != 0 ? shape.blocks_per_unit : kResidentThreads / lanes_);
 
   std::array<VkDescriptorSetLayoutBinding, kBindings> bindings{};
   for (u32 i = 0; i < kBindings; ++i)
@@ -60,7 +67,8 @@ Shaders::Shaders(const Context& context, u32 slots) : context_(context), sets_(s
                          {Action::rewrite, 1},
                          {Action::checksum, 0},
                          {Action::copy, 0},
-                         {Action::compute, 0}});
+                         {Action::compute, 0},
+                         {Action::read, 0}});
   compile("spirv-turns-0", {{Action::scatter, 0},
                             {Action::gather, 0},
                             {Action::atomic_add, 0},
@@ -111,12 +119,9 @@ void Shaders::record(VkCommandBuffer commands, const Walk& walk, u32 slot) const
   }
   api.vkUpdateDescriptorSets(context_.device(), kBindings, writes.data(), 0, nullptr);
 
-  // Vulkan does not tell how many blocks fit at once. So many threads fit on a compute unit of every card.
-  constexpr u32 kResidentThreads = 1024;
-  const u32 resident = context_.physical().info.compute_units * (kResidentThreads / lanes_);
   PushConstants pushed{walk.arguments, static_cast<u32>(walk.totals.offset / sizeof(u32)),
                        static_cast<u32>(walk.cells.offset / sizeof(u32))};
-  pushed.arguments.blocks = blocks_for(walk, resident);
+  pushed.arguments.blocks = blocks_for(walk, resident_blocks_);
   api.vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipelines_.at({walk.action, variant_of(walk)}).get());
   api.vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout_.get(), 0, 1, &sets_[slot], 0, nullptr);
   api.vkCmdPushConstants(commands, layout_.get(), VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof pushed, &pushed);

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "device/commands.h"
+#include "device/device.h"
 #include "device/vulkan/allocator.h"
 
 namespace vramwalk::vulkan {
@@ -15,7 +15,7 @@ inline const Allocation& allocation_of(Place place) {
 // Every kernel that the device can run, compiled before any is timed.
 class Shaders {
  public:
-  Shaders(const Context& context, u32 slots);
+  Shaders(const Context& context, u32 slots, const LaunchShape& shape);
 
   // Throws Unsupported.
   void require(const Walk& walk) const;
@@ -30,6 +30,7 @@ class Shaders {
 
   const Context& context_;
   u32 lanes_;
+  u32 resident_blocks_;
   Owned<VkDescriptorSetLayout> bindings_;
   Owned<VkPipelineLayout> layout_;
   Owned<VkDescriptorPool> pool_;

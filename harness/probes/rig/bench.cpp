@@ -81,18 +81,18 @@ void Bench::idle(double seconds) {
   }
 }
 
-double Bench::sweep(const Step& pass, Signature stored_wrong) {
+std::vector<double> Bench::timed_sweep(const Step& pass, Signature stored_wrong) {
   check_time();
   std::vector<Step> steps;
   for (const Range& piece : arena_.pieces(pass.range, strides_.launch_bytes)) steps.emplace_back(pass).range = piece;
-  if (steps.empty()) return 0;
+  if (steps.empty()) return {};
   if (pass.descending) std::ranges::reverse(steps);
 
   // The last pass's final writes must reach DRAM before this one reads: a coupling fault acts only then.
   if (pass.action != Action::fill) launcher_.empty_cache_for(steps.front().range, pass.descending);
-  double device_seconds = 0;
+  std::vector<double> device_seconds;
   launcher_.run(steps, [&](const Step& step, const Outcome& outcome) {
-    device_seconds += outcome.seconds;
+    device_seconds.push_back(outcome.seconds);
     if (step.compares()) reporter_.count_tested(step.range);
     settle(step, outcome, stored_wrong);
   });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <numeric>
 #include <optional>
 #include <span>
 #include <vector>
@@ -47,8 +48,13 @@ class Bench {
   // The tested range, in launches.
   [[nodiscard]] std::vector<Range> pieces() const { return arena_.pieces(range_, strides_.launch_bytes); }
 
-  // One pass over `pass.range`, of any size. Errors are settled. Returns the device's seconds.
-  double sweep(const Step& pass, Signature stored_wrong = Signature::disturbed);
+  // One pass over `pass.range`, of any size. Errors are settled. Returns the device's seconds: of each launch, or in
+  // all.
+  std::vector<double> timed_sweep(const Step& pass, Signature stored_wrong = Signature::disturbed);
+  double sweep(const Step& pass, Signature stored_wrong = Signature::disturbed) {
+    const std::vector<double> seconds = timed_sweep(pass, stored_wrong);
+    return std::reduce(seconds.begin(), seconds.end());
+  }
 
   // Fills `range`, and checks it in both polarities. Returns the rate.
   double check_afresh(Range range);

@@ -15,9 +15,8 @@ struct Move {
   }
 };
 
-// From the lower half of the tested range to the upper, in launches.
-inline std::vector<Move> moves_between_halves(const Bench& bench) {
-  const Range range = bench.range();
+// From the lower half of a range to the upper, in launches.
+inline std::vector<Move> moves_between_halves(const Bench& bench, Range range) {
   const u64 shift = range.size() / 2;  // a multiple of 2 KiB, so still coalesced
   std::vector<Move> moves;
   for (const Range& from : bench.arena().pieces({range.begin, range.begin + shift}, bench.strides().launch_bytes)) {

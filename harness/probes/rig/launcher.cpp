@@ -9,9 +9,6 @@
 namespace vramwalk {
 namespace {
 
-// Long enough to hide the round trip to the host, and short enough that a hang or a fault is placed closely.
-constexpr double kBatchSeconds = 0.004;
-
 Range hull_of(std::span<const Step> steps) {
   Range hull = steps.front().range;
   for (const Step& step : steps) hull = hull.joined_with(step.range).joined_with(step.read_range());
@@ -123,7 +120,7 @@ std::vector<Outcome> Launcher::run_batch(std::span<const Step> batch) {
   reporter_.in_flight(hull_of(batch), [&] {
     const Stopwatch watch;
     done = counters_.run(batch, [&](u64 offset) { return arena_.place_of(offset); });
-    batch_bytes_ = cost_of(batch) * kBatchSeconds / watch.seconds();
+    batch_bytes_ = cost_of(batch) * batch_seconds_ / watch.seconds();
     for (size_t slot = 0; slot < batch.size(); ++slot) {
       reporter_.count_traffic(batch[slot].moved_bytes(), done.outcomes[slot].seconds);
     }
@@ -137,15 +134,14 @@ void Launcher::empty_cache_for(Range range, bool descending) {
   run(evictions_for(range, descending), [](const Step&, Outcome&) {});
 }
 
-double Launcher::run_driver_commands(std::span<const Command> commands, Range range, u64 moved_bytes) {
-  double total = 0;
+std::vector<double> Launcher::run_driver_commands(std::span<const Command> commands, Range range, u64 moved_bytes) {
+  std::vector<double> seconds;
   reporter_.in_flight(range, [&] {
-    const std::vector<double> seconds = device_.run(commands);
-    total = std::reduce(seconds.begin(), seconds.end());
-    reporter_.count_traffic(moved_bytes, total);
+    seconds = device_.run(commands);
+    reporter_.count_traffic(moved_bytes, std::reduce(seconds.begin(), seconds.end()));
   });
   recent_.graze(range);
-  return total;
+  return seconds;
 }
 
 std::vector<u32> Launcher::read(Range range) {

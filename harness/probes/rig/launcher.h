@@ -16,6 +16,9 @@ namespace vramwalk {
 // All access to the arena. It batches launches, keeps reads away from the cache, and has each launch proved.
 class Launcher {
  public:
+  // Long enough to hide the round trip to the host, and short enough that a hang or a fault is placed closely.
+  static constexpr double kUsualBatchSeconds = 0.004;
+
   using OnOutcome = std::function<void(const Step&, Outcome&)>;
 
   Launcher(Device& device, CounterBuffer& counters, const Arena& arena, Strides strides, Reporter& reporter);
@@ -28,8 +31,11 @@ class Launcher {
   // Afterwards nothing of `range` is cached, and every earlier write has reached DRAM.
   void empty_cache_for(Range range, bool descending = false);
 
-  // Returns the device's seconds.
-  double run_driver_commands(std::span<const Command> commands, Range range, u64 moved_bytes);
+  // Returns the device's seconds for each.
+  std::vector<double> run_driver_commands(std::span<const Command> commands, Range range, u64 moved_bytes);
+
+  // Longer batches keep the device busier, and place a fault less closely.
+  void set_batch_seconds(double seconds) { batch_seconds_ = seconds; }
 
   // Host copies.
   std::vector<u32> read(Range range);
@@ -48,6 +54,7 @@ class Launcher {
   Strides strides_;
   Reporter& reporter_;
   RecentTouches recent_;
+  double batch_seconds_ = kUsualBatchSeconds;
   double batch_bytes_ = 0;
 };
 

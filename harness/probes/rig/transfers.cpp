@@ -8,7 +8,7 @@ namespace vramwalk {
 namespace {
 
 double time_transfer(Bench& bench, const Command& command, Range block) {
-  return gbps_of(block.size(), bench.launcher().run_driver_commands({&command, 1}, block, block.size()));
+  return gbps_of(block.size(), bench.launcher().run_driver_commands({&command, 1}, block, block.size()).front());
 }
 
 }  // namespace

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/stored_run.h"
+
+namespace vramwalk {
+
+enum class Judgement : std::uint8_t { same, gain, noise, unmeasured, loss };
+
+const char* name_of(Judgement judgement);
+
+struct RateChange {
+  StoredRate before;
+  StoredRate after;
+  double change = 0;            // as a share of the rate before
+  std::optional<double> noise;  // of that change
+  Judgement judgement = Judgement::same;
+};
+
+struct SetUpChange {
+  std::string what;
+  std::string before;
+  std::string after;
+};
+
+struct TrialComparison {
+  std::string id;
+  std::string name;
+  std::vector<SetUpChange> set_up{};
+  std::vector<StoredFinding> new_findings{};
+  std::vector<StoredFinding> vanished_findings{};
+  std::vector<RateChange> rates{};
+};
+
+struct Comparison {
+  std::string base;
+  std::string next;
+  double threshold = 0;
+  Verdict verdict = Verdict::pass;
+  std::string summary{};
+  std::vector<TrialComparison> trials{};
+  std::vector<std::string> notes{};
+};
+
+// Throws InputError for unlike cards or suites, unless forced.
+Comparison compare_runs(const StoredRun& base, const StoredRun& next, double threshold, bool force);
+
+}  // namespace vramwalk

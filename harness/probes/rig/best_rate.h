@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cmath>
+#include <vector>
+
+#include "core/event.h"
+
+namespace vramwalk {
+
+// The rate of repeated passes, given the seconds of each one's launches. Every launch counts with its best time, so
+// one that was held up does not. The noise is how far the second best times lie from that.
+inline Rate best_rate(const std::string& name, u64 bytes, const std::vector<std::vector<double>>& passes) {
+  double best = 0;
+  std::vector<double> gaps;
+  for (size_t launch = 0; launch < passes.front().size(); ++launch) {
+    std::vector<double> times;
+    for (const std::vector<double>& pass : passes) times.push_back(pass.at(launch));
+    std::ranges::sort(times);
+    best += times[0];
+    gaps.push_back((times.at(1) - times[0]) / times[0]);
+  }
+  if (!(best > 0)) return {name};
+  std::ranges::sort(gaps);
+  return {name, gbps_of(bytes, best), gaps[(gaps.size() - 1) / 2] / std::sqrt(gaps.size())};
+}
+
+}  // namespace vramwalk

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace vramwalk::html {
+
+struct Point {
+  double x = 0;
+  double y = 0;
+};
+
+struct Series {
+  std::string name;  // shown where there are several, each in a line style of its own
+  std::vector<Point> points{};
+};
+
+// Where something went wrong, with a word for it.
+struct Band {
+  double from = 0;
+  double to = 0;
+  std::string label;
+};
+
+struct Chart {
+  std::string title;
+  std::string x_label;  // with its unit
+  std::string y_label;
+  std::vector<Series> series{};
+  std::vector<Band> bands{};
+  double x_end = 0;        // at least
+  double bar_width = 0;    // along x; zero for lines
+  bool doubles_x = false;  // x is the logarithm to base 2 of what the ticks say
+};
+
+// A figure whose y axis starts at zero. Empty where there is no point.
+std::string draw(const Chart& chart);
+
+}  // namespace vramwalk::html

@@ -1,0 +1,94 @@
+#include "report/junit.h"
+
+#include <fmt/core.h>
+
+#include "analysis/summary.h"
+#include "core/text.h"
+#include "report/markup.h"
+
+namespace vramwalk {
+namespace {
+
+class JunitSuite {
+ public:
+  explicit JunitSuite(std::string name) : name_(std::move(name)) {}
+
+  // `tag` is failure, error, skipped, or empty for a pass.
+  void add(const std::string& test, double seconds, const std::string& tag, const std::vector<std::string>& lines) {
+    ++counts_[tag];
+    ++total_;
+    seconds_ += seconds;
+    cases_ +=
+        fmt::format(R"(    <testcase classname="{}" name="{}" time="{:.3f}">)", escaped(name_), escaped(test), seconds);
+    if (!tag.empty()) {
+      std::string text;
+      for (const std::string& line : lines) text += escaped(line) + "\n";
+      cases_ += fmt::format(R"(<{0} message="{1}">{2}</{0}>)", tag, escaped(lines.front()), text);
+    }
+    cases_ += "</testcase>\n";
+  }
+
+  std::string xml(const RunStarted& run) {
+    return fmt::format(
+        "  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"{}\" time=\"{:.3f}\" "
+        "timestamp=\"{}\" hostname=\"{}\">\n{}  </testsuite>\n",
+        escaped(name_), total_, counts_["failure"], counts_["error"], counts_["skipped"], seconds_,
+        escaped(run.time.substr(0, run.time.find('Z'))), escaped(run.host), cases_);
+  }
+
+ private:
+  std::string name_;
+  std::string cases_;
+  std::map<std::string, u64> counts_;
+  u64 total_ = 0;
+  double seconds_ = 0;
+};
+
+const char* tag_for(Verdict verdict) {
+  if (verdict == Verdict::pass) return "";
+  return verdict == Verdict::incomplete ? "error" : "failure";
+}
+
+JunitSuite suite_of(const DeviceResult& trial) {
+  JunitSuite suite(std::string(trimmed(fmt::format("{} {} {} {}", trial.info.id(), trial.info.name,
+                                                   trial.plan.suite_name, describe(trial.plan.job.environment)))));
+  std::map<std::string, std::vector<std::string>> lines_by_test;
+  for (const Finding& finding : trial.findings) {
+    if (verdict_of(finding) == Verdict::pass) continue;
+    const bool has_test = std::ranges::count(trial.plan.tests, finding.test) > 0;
+    std::vector<std::string>& lines = lines_by_test[has_test ? finding.test : ""];
+    lines.push_back(fmt::format(
+        "{}: {}", trimmed(fmt::format("{} {}", heading_of(finding.kind), describe_place(finding))), finding.message));
+    lines.push_back(finding.rerun);
+  }
+  for (const TestResult& test : trial.tests) {
+    const std::vector<std::string>& lines = lines_by_test[test.totals.test];
+    if (!lines.empty()) {
+      suite.add(test.totals.test, test.totals.seconds, "failure", lines);
+    } else {
+      suite.add(test.totals.test, test.totals.seconds, test.status == TestStatus::finished ? "" : "skipped",
+                {test.reason.empty() ? name_of(test.status) : test.reason});
+    }
+  }
+  // What belongs to no one test: the counters, the coverage, a worker that died.
+  std::vector<std::string> lines = lines_by_test[""];
+  lines.insert(lines.begin(), summarize(trial));
+  lines.insert(lines.end(), trial.problems.begin(), trial.problems.end());
+  suite.add("verdict", 0, trial.counts ? tag_for(trial.verdict) : "skipped", lines);
+  return suite;
+}
+
+}  // namespace
+
+std::string result_junit(const Result& result) {
+  std::string xml = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"vramwalk\">\n";
+  for (const DeviceResult& trial : result.devices) xml += suite_of(trial).xml(result.run);
+  if (result.devices.empty() || !result.problems.empty()) {
+    JunitSuite whole("run");
+    whole.add("verdict", 0, "error", result.problems.empty() ? std::vector{summarize(result)} : result.problems);
+    xml += whole.xml(result.run);
+  }
+  return xml + "</testsuites>\n";
+}
+
+}  // namespace vramwalk

@@ -1,0 +1,110 @@
+// `compare`, and the benchmarks that feed it.
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include "core/text.h"
+#include "end_to_end/machine.h"
+#include "os/files.h"
+
+namespace vramwalk::test {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+
+class Compare : public OnMachine {
+ protected:
+  void run(const std::string& folder, const std::string& card, const std::string& suite = "map") {
+    machine.install("cuda", "memory=32MiB,cache=256KiB," + card);
+    machine.vramwalk(fmt::format("run {} --out {}", suite, folder));
+  }
+
+  Finished benchmark(const std::string& card, const std::string& arguments) {
+    machine.install("cuda", "memory=32MiB,cache=256KiB," + card);
+    return machine.shell("'" BUILD_FOLDER "/vramwalk-bench' --benchmark_min_time=0.0001 " + arguments);
+  }
+};
+
+// Every run is held against every other, so COMPARE_RUNS=20 gives 380 equal pairs and 400 with a loss.
+TEST_F(Compare, FlagsATenthLostAndNotTheNoise) {
+  const u64 runs = whole_number(os::environment("COMPARE_RUNS").value_or("4")).value_or(4);
+  machine.files().write("both.toml", "test = [{probe = 'rates'}, {probe = 'speed-map'}]");
+  for (u64 seed = 0; seed < runs; ++seed) {
+    run(fmt::format("good{}", seed), fmt::format("noise=0.05,spikes=0.02,seed={}", seed + 1), "both.toml");
+    run(fmt::format("slow{}", seed), fmt::format("noise=0.05,spikes=0.02,gbps=180,seed={}", seed + 1001), "both.toml");
+  }
+  u64 false_alarms = 0;
+  u64 found = 0;
+  for (u64 pair = 0; pair < runs * runs; ++pair) {
+    const auto flags = [&](const char* kind) {
+      return machine.vramwalk(fmt::format("compare good{} {}{}", pair / runs, kind, pair % runs)).exit_code == 1;
+    };
+    false_alarms += flags("good") ? 1U : 0U;
+    found += flags("slow") ? 1U : 0U;
+  }
+  fmt::print("Compare: {} of {} losses found, {} of {} equal pairs flagged\n", found, runs * runs, false_alarms,
+             runs * (runs - 1));
+  EXPECT_EQ(found, runs * runs);
+  EXPECT_LE(100 * false_alarms, runs * (runs - 1));
+}
+
+TEST_F(Compare, ShowsTheSetUpAndTheFindings) {
+  run("base", "driver=12040,stuck=9MiB:3:1", "quick");
+  run("moved", "driver=12040,stuck=11MiB:3:1", "quick");
+  run("new", "driver=13000,slow=8MiB-16MiB:0.5", "quick");
+  EXPECT_EQ(machine.vramwalk("compare base moved --json").exit_code, 0) << "findings are matched by kind and bits";
+  const Finished done = machine.vramwalk("compare base new/result.json");
+  EXPECT_EQ(done.exit_code, 1);
+  EXPECT_THAT(done.output, AllOf(HasSubstr("Changed runtime: from CUDA 12.4 to CUDA 13.0"),
+                                 HasSubstr("New finding. Slow"), HasSubstr("Vanished finding. Wrong data")));
+}
+
+TEST_F(Compare, RefusesWhatIsUnlikeUnlessForced) {
+  run("base", "name=A");
+  run("other-card", "name=B,gbps=180");
+  run("other-suite", "name=A", "quick");
+  run("dead", "name=A,kernels=dead");
+  EXPECT_THAT(machine.vramwalk("compare base other-card").errors,
+              HasSubstr("the cards differ: Simulated A against Simulated B"));
+  EXPECT_EQ(machine.vramwalk("compare base other-suite").exit_code, 2);
+  EXPECT_EQ(machine.vramwalk("compare base other-card --force").exit_code, 1);
+  EXPECT_EQ(machine.vramwalk("compare base other-card --force --threshold 20%").exit_code, 0);
+  EXPECT_EQ(machine.vramwalk("compare base dead").exit_code, 3);
+  EXPECT_THAT(machine.vramwalk("compare base /etc/passwd").errors, HasSubstr("not valid JSON"));
+}
+
+TEST_F(Compare, TakesTheBenchmarksFiles) {
+  const Finished done = benchmark("noise=0.03", "--json --benchmark_out=base.json");
+  ASSERT_EQ(done.exit_code, 0) << done.errors;
+  EXPECT_EQ(done.json["context"]["card"], "Simulated card");
+  EXPECT_EQ(done.json["context"]["peak_gbps"], "200");
+  const Json& all = done.json["benchmarks"];
+  const auto check = std::ranges::find(all, "check/16MiB/manual_time",
+                                       [](const Json& each) { return each["name"].get<std::string>(); });
+  ASSERT_NE(check, all.end());
+  EXPECT_NEAR((*check)["of_baseline"].get<double>(), 1, 0.05);
+  EXPECT_NEAR((*check)["of_peak"].get<double>(), 0.82, 0.1);
+
+  const std::string some = "--benchmark_filter=/16MiB --benchmark_out=";
+  benchmark("noise=0.03,seed=2", some + "same.json");
+  benchmark("noise=0.03,gbps=176", some + "slow.json");
+  EXPECT_EQ(machine.vramwalk("compare base.json same.json --json").exit_code, 0);
+  EXPECT_EQ(machine.vramwalk("compare base.json slow.json").exit_code, 1);
+  EXPECT_EQ(benchmark("stuck=9MiB-10MiB:3:1", some + "bad.json").exit_code, 1);
+}
+
+TEST_F(Compare, TheBenchmarksRunOnEveryBackEnd) {
+  machine.install("hip6", "memory=32MiB,cache=256KiB");
+  machine.install("lavapipe", "");
+  for (const std::string device : {"hip:0", "vulkan:0", "host"}) {
+    const Finished done = benchmark(
+        "", "--json --size 2MiB --sweep '--benchmark_filter=^check/2MiB|fill/threads:128/loads:4/grid:2' --device " +
+                device);
+    ASSERT_EQ(done.json["benchmarks"].size(), 2) << done.errors;
+    EXPECT_GT(done.json["benchmarks"][0]["gbps"], 0);
+    EXPECT_EQ(done.json["benchmarks"][1].contains("gbps"), device != "host") << done.json["benchmarks"][1];
+  }
+}
+
+}  // namespace
+}  // namespace vramwalk::test
