@@ -34,7 +34,7 @@ struct Pattern {
   u32 plain;      // zero for hashed data, which ignores the rest
   u32 step;       // added for each vector
   u32 rotation;   // bits to the left for each vector
-  u32 alternate;  // vectors whose index has this bit are inverted
+  u32 alternate;  // vectors whose index has this bit, which is below 32, are inverted
 };
 
 // Which element each turn reaches, as formulas.h computes it.

@@ -29,12 +29,14 @@ VRAMWALK_INLINE Vector hashed_vector(Vector first_phase, u32 invert, u32 index, 
 }
 
 // The classic patterns: solid, checkerboard, walking bits, own address, bus toggling.
-VRAMWALK_INLINE Vector plain_vector(Pattern pattern, u32 index) {
-  const u32 left = index * pattern.rotation % kWordBits;
+// All but the step repeats every 32 vectors, so the vectors of one thread share most of the work.
+VRAMWALK_INLINE Vector plain_vector(Pattern pattern, u32 index, u32 ahead) {
+  const u32 turn = (index + (ahead % kWordBits)) % kWordBits;
+  const u32 left = turn * pattern.rotation % kWordBits;
   const Vector key = key_of(pattern);
   const Vector rotated = (key << splat(left)) | (key >> splat((kWordBits - left) % kWordBits));
-  const u32 invert = (index & pattern.alternate) != 0 ? ~pattern.invert : pattern.invert;
-  return (rotated + splat(index * pattern.step)) ^ splat(invert);
+  const u32 invert = (turn & pattern.alternate) != 0 ? ~pattern.invert : pattern.invert;
+  return (rotated + splat(index * pattern.step) + splat(ahead * pattern.step)) ^ splat(invert);
 }
 
 // A checksum is the sum of word * weight in 64 bits. Weights are odd, and distinct within 8 GiB,

@@ -32,7 +32,7 @@ class PlainData {
       : pattern_(pattern), first_(static_cast<u32>(offset / kVectorBytes)) {}
 
   [[nodiscard]] VRAMWALK_INLINE Vector at(u32 index, u32 ahead = 0) const {
-    return plain_vector(pattern_, first_ + index + ahead);
+    return plain_vector(pattern_, first_ + index, ahead);
   }
 
  private:

@@ -34,15 +34,14 @@ std::optional<Period> find_stripe(const std::vector<u64>& positions) {
 
 std::optional<std::string> shared_bits_clue(const std::vector<BadRange>& errors) {
   BadRange all;
-  size_t places = 0;
   for (const BadRange& bad : errors) {
-    for (const u32 bit : bad.bits()) all.bit_errors[bit] = 1;
-    places += bad.bit_mask() == 0 ? 0 : bad.positions.size();
+    for (const u32 bit : bad.bits()) all.bit_errors[bit] += bad.positions.size();
   }
   // A few cells share a bit by chance. One wire can show as two bits, and one byte lane as eight.
-  constexpr size_t kLeastPlaces = 4;
-  const size_t bits = all.bits().size();
-  if (bits == 0 || bits > 8 || places < kLeastPlaces * bits) return std::nullopt;
+  constexpr u64 kLeastPlaces = 4;
+  const std::vector<u32> bits = all.bits();
+  const auto is_rare = [&](u32 bit) { return all.bit_errors[bit] < kLeastPlaces; };
+  if (bits.empty() || bits.size() > 8 || std::ranges::any_of(bits, is_rare)) return std::nullopt;
   return fmt::format(
       "All errors are in {}, at many addresses, which suggests a data line or lane more than single cells.",
       describe_bits(all.bits()));

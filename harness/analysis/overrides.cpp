@@ -35,7 +35,8 @@ void blame_override(DeviceResult& trial, bool others_work) {
     // Code of the chip's own family computes the right data, so there wrong data is the memory's.
     const bool stopped = finding.kind == FindingKind::fault || finding.kind == FindingKind::hang;
     const bool is_ours = stopped || finding.errors || finding.kind == FindingKind::miscalculation;
-    if (!is_ours || !(foreign || (stopped && (others_work || !trial.arena)))) continue;
+    const bool is_excused = foreign || (stopped && (others_work || !trial.arena));
+    if (!is_ours || !is_excused) continue;
     finding = {.kind = FindingKind::target_mismatch,
                .range = {},
                .test = finding.test,

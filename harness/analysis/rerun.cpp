@@ -16,12 +16,13 @@ std::string exact_size(u64 bytes) {
 std::string rerun_command(const TrialPlanned& trial, const Finding& finding) {
   const RunOptions& options = trial.job.options;
   std::string command = "vramwalk run " + shell_word(trial.job.suite.value_or(SuiteSource{}).origin);
-  if (std::ranges::find(trial.tests, finding.test) != trial.tests.end())
-    command += " --test " + shell_word(finding.test);
+  const bool has_test = std::ranges::count(trial.tests, finding.test) > 0;
+  if (has_test) command += " --test " + shell_word(finding.test);
   command += fmt::format(" --device {} --seed {}", trial.job.device.id(), options.seed + finding.round - 1);
   // What took time or heat to show needs them again.
-  if (options.duration && command.find(" --test ") == std::string::npos)
-    command += fmt::format(" --duration {:g}s", *options.duration);
+  const bool came_late = finding.round > 1 && finding.first_seen.value_or(Moment{}).seconds > 60;
+  if (trial.duration && (came_late || (!has_test && options.duration)))
+    command += fmt::format(" --duration {:.10g}s", *trial.duration);
   if (const auto& size = options.size) {
     command += " --size " + (size->bytes != 0 ? exact_size(size->bytes) : fmt::format("{:g}%", size->share * 100));
   }

@@ -70,8 +70,9 @@ Timeline::Stretch& Timeline::stretch_at(double now) {
   // Errors come late, with the time at which they were seen.
   const auto found =
       std::ranges::lower_bound(stretches_, start_of(now), {}, [](const Stretch& each) { return each.point.seconds; });
-  return found != stretches_.end() && found->point.seconds <= now ? *found
-                                                                  : *stretches_.insert(found, {{start_of(now)}});
+  return found != stretches_.end() && found->point.seconds <= now
+             ? *found
+             : *stretches_.insert(found, Stretch{TimePoint{start_of(now)}});
 }
 
 void Timeline::add_sensors(double now, const Sensors& sensors) {

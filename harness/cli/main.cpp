@@ -17,7 +17,7 @@ namespace {
 
 // An option whose text one of our own parsers reads. Its errors gain the option's name.
 template <class Target, class Parse>
-void add_parsed(CLI::App& command, const std::string& name, const char* value_name, Target& target, Parse parse,
+void add_parsed(CLI::App& command, const std::string& name, const char* value_name, Target& target, const Parse& parse,
                 const char* help) {
   const auto store = [&target, parse, name](const std::string& text) {
     try {

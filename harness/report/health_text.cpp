@@ -35,7 +35,7 @@ std::string describe_history(const Health& health) {
                            shown(for_life ? counters::kLifetimeUncorrected : counters::kUncorrected),
                            for_life ? "in its life" : "since the driver started");
   }
-  if (count(counters::kRetired)) parts.push_back(shown(counters::kRetired) + " rows or pages retired");
+  if (count(counters::kRetired)) parts.push_back("retired rows or pages: " + shown(counters::kRetired));
   if (count(counters::kPendingRemaps) > 0U) parts.emplace_back("a remap is pending");
   if (count(counters::kFailedRemaps) > 0U) parts.emplace_back("a remap has failed");
   if (count(counters::kLinkReplays) > 0U) parts.push_back(shown(counters::kLinkReplays) + " link replays");

@@ -13,26 +13,33 @@ void Condenser::add(const Event& event, double now) {
     if (now >= errors_due_) pass_errors(now);
     return;
   }
+  if (!is_news(event, now)) return;
+  if (is_telemetry(event) || std::holds_alternative<LoadMeasured>(event)) {
+    journal_(event);
+    return;
+  }
+  pass_errors(now);
+  pass_progress(now);
+  journal_(event);
+}
+
+// Of repeated maps the worst stands, and of other measurements the first. Sensors are kept about once a second.
+bool Condenser::is_news(const Event& event, double now) {
   if (const auto* read = std::get_if<SensorsRead>(&event)) {
     celsius_ = read->sensors.celsius();
-    if (now < sensors_due_) return;
+    if (now < sensors_due_) return false;
     sensors_due_ = now + (now < 60 ? 0 : 0.9);
   }
-  if (is_telemetry(event) || std::holds_alternative<LoadMeasured>(event)) return journal_(event);
-  // Of repeated maps the worst stands, and of other measurements the first.
   if (const auto* speeds = std::get_if<SpeedsMeasured>(&event)) {
     u64 slow = 0;
     for (const SpeedBin& bin : speeds->bins) slow += bin.slow ? bin.range.size() : 0;
-    if (slow_bytes_ && slow <= *slow_bytes_) return;
+    if (slow_bytes_ && slow <= *slow_bytes_) return false;
     slow_bytes_ = slow;
   }
   const bool is_measurement = std::holds_alternative<RatesMeasured>(event) ||
                               std::holds_alternative<LatenciesMeasured>(event) ||
                               std::holds_alternative<SizeTried>(event);
-  if (is_measurement && round_ > 1) return;
-  pass_errors(now);
-  pass_progress(now);
-  journal_(event);
+  return !is_measurement || round_ == 1;
 }
 
 bool Condenser::gather_errors(const Event& event, double now) {

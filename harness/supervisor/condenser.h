@@ -19,6 +19,7 @@ class Condenser {
  private:
   // Says whether the event was taken.
   bool gather_errors(const Event& event, double now);
+  bool is_news(const Event& event, double now);
   void pass_progress(double now);
   void pass_errors(double now);
 

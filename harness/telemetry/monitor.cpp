@@ -75,16 +75,20 @@ struct Monitor::Shared {
       }
       const Sensors sensors = source->sensors();
       if (sensors.celsius() || sensors.watts || sensors.core_mhz) emit(SensorsRead{sensors});
-      for (const auto& lines : {log.new_lines(), source->announcements()}) {
-        for (const std::string& line : lines) {
-          if (const auto report = reader.read(line)) emit(*report);
-        }
-      }
-      if (is_last) return emit(HealthRead{known.value_or(Health{}), log.position(), true});
+      relay(log.new_lines(), reader);
+      relay(source->announcements(), reader);
+      if (is_last) break;
       update([&] {
         has_read = true;
         if (!overheating) overheating = too_hot(sensors, limits, job.options.max_celsius);
       });
+    }
+    emit(HealthRead{known.value_or(Health{}), log.position(), true});
+  }
+
+  void relay(const std::vector<std::string>& lines, LineReader& reader) {
+    for (const std::string& line : lines) {
+      if (const auto report = reader.read(line)) emit(*report);
     }
   }
 

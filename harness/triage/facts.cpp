@@ -31,7 +31,8 @@ std::vector<std::string> targets_in(std::string_view list) {
   const std::string_view start = list.find("gfx") != std::string_view::npos ? "gfx" : "sm_";
   for (size_t at = list.find(start); at != std::string_view::npos; at = list.find(start, at + 1)) {
     const std::string_view rest = list.substr(at + start.size());
-    const size_t digits = start == "gfx" ? (rest.starts_with('1') ? 4 : 3) : rest.find_first_not_of("0123456789");
+    const size_t gfx_digits = rest.starts_with('1') ? 4 : 3;
+    const size_t digits = start == "gfx" ? gfx_digits : rest.find_first_not_of("0123456789");
     targets.push_back(std::string(start).append(rest.substr(0, digits)));
   }
   return targets;

@@ -16,8 +16,8 @@ bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 // Surrogates, which only emoji and the like need, are dropped.
 void append_utf8(std::string& text, u64 code) {
   const auto put = [&](u64 byte) { text += static_cast<char>(byte); };
-  if (code < 0x80) return put(code);
-  if ((code >= 0xd800 && code < 0xe000) || code == 0xfeff || code > 0xffff) return;
+  if (code < 0x80) put(code);
+  if (code < 0x80 || (code >= 0xd800 && code < 0xe000) || code == 0xfeff || code > 0xffff) return;
   if (code >= 0x800) put(0xe0U | (code >> 12U));
   put((code >= 0x800 ? 0x80U : 0xc0U) | ((code >> 6U) & 0x3fU));
   put(0x80U | (code & 0x3fU));

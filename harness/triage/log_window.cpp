@@ -17,7 +17,8 @@ constexpr auto kSqueezed = [] {
   for (char letter = '!'; letter <= '~'; ++letter) {
     const bool is_quote = letter == '"' || letter == '\'' || letter == '`';
     const bool is_upper = letter >= 'A' && letter <= 'Z';
-    if (!is_quote) table[static_cast<size_t>(letter)] = static_cast<char>(is_upper ? letter - 'A' + 'a' : letter);
+    if (!is_quote)
+      table[static_cast<unsigned char>(letter)] = static_cast<char>(is_upper ? letter - 'A' + 'a' : letter);
   }
   return table;
 }();

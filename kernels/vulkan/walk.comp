@@ -12,7 +12,7 @@ const bool kCompares = kAction == kCheck || kAction == kRewrite;
 layout(binding = 1, std430) readonly buffer Source { uvec4 source[]; };
 
 uvec4 expected(uint index, uint ahead) {
-  if (kPlain) return plain_vector(arguments.pattern, first_vector() + index + ahead);
+  if (kPlain) return plain_vector(arguments.pattern, first_vector() + index, ahead);
   return hashed_vector(first_phase(), arguments.pattern.invert, index, ahead);
 }
 

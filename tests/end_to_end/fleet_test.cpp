@@ -26,7 +26,7 @@ TEST_F(Cluster, GivesTheTallyTheCardsToPullAndTheOddOnes) {
   run_node("b", {"", "gbps=150", "kernels=dead"});
   run_node("c", {"heat=70:70:1s", "vbios=95.02", "name=another model,gbps=50"});
   std::filesystem::remove(machine.files().path("job/b/result.json"));
-  machine.files().write("job/d/result.json", "{\"format\": 1, \"verd");
+  machine.files().write("job/d/result.json", R"({"format": 1, "verd)");
 
   const Finished done = machine.vramwalk("fleet job job/a/");
   EXPECT_EQ(done.exit_code, 1);

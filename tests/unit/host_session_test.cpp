@@ -65,10 +65,13 @@ class HostSession : public ::testing::Test {
     history.add({0, "host", TrialStarted{}});
     bool armed = false;
     Tampering device(job.device, armed);
-    run_suite(device, job, suite, [&](const Event& event) {
-      armed = armed || (tamper && std::holds_alternative<TestFinished>(event));
-      history.add({0, "host", event});
-    });
+    run_suite(
+        device, job, suite,
+        [&](const Event& event) {
+          armed = armed || (tamper && std::holds_alternative<TestFinished>(event));
+          history.add({0, "host", event});
+        },
+        [] { return std::nullopt; });
     history.add({0, "", RunEnded{}});
     return history.result();
   }

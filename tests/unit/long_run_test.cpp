@@ -50,7 +50,7 @@ TEST_F(TenHours, KeepMemoryFlatAndTheJournalSmall) {
   const size_t at_end = ::mallinfo2().uordblks;
   fmt::print("Journal: {} an hour. Heap: {} after one hour, {} after ten.\n", format_bytes(journal_bytes / kHours),
              format_bytes(after_one_hour), format_bytes(at_end));
-  EXPECT_LT(journal_bytes, kHours * 5 * kMiB);
+  EXPECT_LT(journal_bytes, 5 * kMiB * kHours);
   EXPECT_LT(at_end, after_one_hour + (256 * kKiB));
 
   const DeviceResult card = history.result().devices.at(0);

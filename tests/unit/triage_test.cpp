@@ -25,7 +25,7 @@ Explanation explain(std::string_view log, size_t piece = 4096) {
 
 std::vector<std::string> causes_of(const Explanation& explanation) {
   std::vector<std::string> causes;
-  for (const Cause& cause : explanation.causes) causes.push_back(std::string(trimmed(cause.cause + " " + cause.gpu)));
+  for (const Cause& cause : explanation.causes) causes.emplace_back(trimmed(cause.cause + " " + cause.gpu));
   return causes;
 }
 

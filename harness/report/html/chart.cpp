@@ -100,12 +100,13 @@ class Plot {
         fmt::format(R"(fill="none" stroke="{}" stroke-width="2" stroke-dasharray="{}")", colour, dashes);
     std::string points;
     for (const Point& point : series.points) {
-      points += fmt::format("{:.1f},{:.1f} ", x_of(point.x), y_of(point.y));
+      points +=
+          fmt::format("{}{:.1f} {:.1f}", points.empty() || point.follows_gap ? 'M' : 'L', x_of(point.x), y_of(point.y));
       if (series.points.size() == 1 || chart_.doubles_x)
         svg +=
             fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="2.5" fill="{}"/>)", x_of(point.x), y_of(point.y), colour);
     }
-    svg += fmt::format(R"(<polyline points="{}" stroke-linejoin="round" {}/>)", points, stroke);
+    svg += fmt::format(R"(<path d="{}" stroke-linejoin="round" {}/>)", points, stroke);
     if (chart_.series.size() == 1) return svg;
     const double left = kLeft + (110 * static_cast<double>(index));
     return svg + fmt::format(R"(<path d="M{} 9h24" {}/>)", left, stroke) + label(left + 29, 13, "start", series.name);

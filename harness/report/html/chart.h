@@ -8,6 +8,7 @@ namespace vramwalk::html {
 struct Point {
   double x = 0;
   double y = 0;
+  bool follows_gap = false;  // so no line leads to it
 };
 
 struct Series {

@@ -25,14 +25,16 @@ std::string trial_name(const DeviceResult& trial) {
 
 std::string overview(const Result& result) {
   Rows rows{{"Device", "Card", "Suite", "Memory", "Tested", "Verdict"}};
+  std::vector<std::string> troubles;
   for (const DeviceResult& trial : result.devices) {
     if (is_told_by_matrix(trial, result)) continue;
     rows.push_back(
         {fmt::format(R"(<a href="#trial{}">{}</a>)", &trial - result.devices.data(), escaped(trial.info.id())),
          escaped(trial.info.name), escaped(trial_name(trial)), small_map(trial),
          escaped(format_share(ratio(trial.tested_bytes(), trial.info.memory_bytes))), badge(trial.verdict)});
+    if (trial.verdict != Verdict::pass) troubles.push_back(summarize(trial) + ".");
   }
-  return rows.size() > 2 ? table_of_markup(rows) : "";
+  return rows.size() > 2 ? bullets(troubles) + table_of_markup(rows) : "";
 }
 
 std::string what_was_tested(const DeviceResult& trial) {
@@ -104,7 +106,7 @@ std::string trial_section(const DeviceResult& trial, std::ptrdiff_t number) {
   return fmt::format("<h2 id=\"trial{}\">{} {}: {}</h2>\n", number, badge(trial.verdict), escaped(info.id()),
                      escaped(info.name)) +
          element("p", joined(facts, " · "), "faint") + what_was_tested(trial) + memory_map(trial) +
-         trial_charts(trial) + finding_boxes(trial) + measurements(trial);
+         finding_boxes(trial) + trial_charts(trial) + measurements(trial);
 }
 
 std::string conclusions(const Result& result) {

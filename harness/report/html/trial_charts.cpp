@@ -15,7 +15,7 @@ Chart rate_by_offset(const DeviceResult& device) {
   chart.x_end = along(device.info.memory_bytes);
   u64 reached = 0;
   for (const SpeedBin& bin : device.speeds) {
-    chart.series[0].points.push_back({along(std::max(reached, bin.range.begin)), bin.gbps});
+    chart.series[0].points.push_back({along(std::max(reached, bin.range.begin)), bin.gbps, bin.range.begin > reached});
     chart.series[0].points.push_back({along(reached = bin.range.end), bin.gbps});
   }
   for (const Finding& finding : device.findings) {
