@@ -20,6 +20,7 @@ class HashedData {
   [[nodiscard]] VRAMWALK_INLINE Vector at(u32 index, u32 ahead = 0) const {
     return hashed_vector(first_phase_, invert_, index, ahead);
   }
+  VRAMWALK_INLINE void skip(u32 vectors) { first_phase_ = settled(first_phase_ + (splat(vectors) * phase_step())); }
 
  private:
   Vector first_phase_;
@@ -34,6 +35,7 @@ class PlainData {
   [[nodiscard]] VRAMWALK_INLINE Vector at(u32 index, u32 ahead = 0) const {
     return plain_vector(pattern_, first_ + index, ahead);
   }
+  VRAMWALK_INLINE void skip(u32 vectors) { first_ += vectors; }
 
  private:
   Pattern pattern_;

@@ -56,6 +56,16 @@ using Vector = u32 __attribute__((vector_size(kVectorBytes)));
 
 VRAMWALK_INLINE Vector vector_of(u32 x, u32 y, u32 z, u32 w) { return Vector{x, y, z, w}; }
 VRAMWALK_INLINE Vector splat(u32 word) { return Vector{word, word, word, word}; }
+
+// Hides how a value came about. AMD's compiler would otherwise multiply anew where it could add, at a quarter of the
+// rate.
+VRAMWALK_INLINE Vector settled(Vector value) {
+#if defined(__HIP_DEVICE_COMPILE__)
+  asm("" : "+v"(value));
+#endif
+  return value;
+}
+
 VRAMWALK_INLINE float to_float(u32 number) { return static_cast<float>(static_cast<int>(number)); }
 #if defined(__NVCC__)
 VRAMWALK_INLINE u32 bits_of(float number) { return __float_as_uint(number); }

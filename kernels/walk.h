@@ -55,10 +55,13 @@ class Walker {
   template <u32 kCount>
   VRAMWALK_INLINE void visit(u32 index) {
     const Vector* const from = (kAction == Action::copy ? memory_.source : memory_.data) + index;
+
+    Data here = pattern_;
+    here.skip(index);
     Vector values[kCount];
     VRAMWALK_UNROLL
     for (u32 k = 0; k < kCount; ++k) {
-      values[k] = kAction == Action::fill ? expected(index, k) : block_.load(from + (u64{k} * Block::kLanes));
+      values[k] = kAction == Action::fill ? expected(here, k) : block_.load(from + (u64{k} * Block::kLanes));
     }
     if constexpr (kAction == Action::fill || kAction == Action::copy) {
       VRAMWALK_UNROLL
@@ -70,7 +73,7 @@ class Walker {
         values[k] = through_floats(values[k], arguments_.order.turns, arguments_.order.key);
     }
     if constexpr (kCompares) {
-      compare(index, values);
+      compare(here, index, values);
     } else if constexpr (kAction == Action::read) {
       VRAMWALK_UNROLL
       for (u32 k = 0; k < kCount; ++k) plain_sum_ = plain_sum_ + values[k];
@@ -84,12 +87,12 @@ class Walker {
   }
 
   template <u32 kCount>
-  VRAMWALK_INLINE void compare(u32 index, const Vector (&read)[kCount]) {
+  VRAMWALK_INLINE void compare(const Data& here, u32 index, const Vector (&read)[kCount]) {
     Vector wrong_bits[kCount];
     Vector any_wrong = splat(0);
     VRAMWALK_UNROLL
     for (u32 k = 0; k < kCount; ++k) {
-      wrong_bits[k] = read[k] ^ expected(index, k);
+      wrong_bits[k] = read[k] ^ expected(here, k);
       any_wrong = any_wrong | wrong_bits[k];
     }
     if (!any_bit(any_wrong)) [[likely]] {
@@ -108,9 +111,7 @@ class Walker {
     right_ += kCount - wrong;
   }
 
-  [[nodiscard]] VRAMWALK_INLINE Vector expected(u32 index, u32 k) const {
-    return pattern_.at(index, k * Block::kLanes);
-  }
+  VRAMWALK_INLINE static Vector expected(const Data& here, u32 k) { return here.at(0, k * Block::kLanes); }
 
   VRAMWALK_INLINE void store(u32 index, u32 k, Vector value) {
     block_.store(memory_.data + index + (u64{k} * Block::kLanes), value);

@@ -73,6 +73,14 @@ Conclusion card_failed(const DeviceResult& trial, const Result& result) {
                                        each.outcome == TrialOutcome::passed;
                               }) != nullptr;
   const std::string what = fmt::format("{} in suite {}", summarize(trial), trial.plan.suite_name);
+  if (const auto reported = std::ranges::find_if(trial.findings, is_reported_by_card);
+      reported != trial.findings.end()) {
+    return {Reproduction::reproduced,
+            reported->cause.empty() ? "vram" : reported->cause,
+            what + ", without your program.",
+            {"program"},
+            reported->action};
+  }
   for (const SecondOpinion& opinion : result.second_opinions) {
     if (opinion.first != trial.info.id() || opinion.points_to == "unknown") continue;
     const bool is_card = opinion.points_to == "card";

@@ -58,7 +58,7 @@ void DeviceHistory::on(const ErrorsFound& found) {
 }
 
 void DeviceHistory::on(const Miscalculated& wrong) {
-  if (miscalculated_.launches == 0) miscalculated_.first_seen = wrong.first_seen;
+  if (miscalculated_.launches == 0) miscalculated_ = {0, wrong.test, wrong.round, wrong.first_seen};
   miscalculated_.launches += wrong.launches;
   timeline_.add_errors(wrong.first_seen.seconds, wrong.launches);
 }
@@ -246,8 +246,10 @@ void DeviceHistory::add_findings(DeviceResult& result) const {
     result.findings.push_back(
         {.kind = FindingKind::miscalculation,
          .range = {},
+         .test = miscalculated_.test,
          .message = fmt::format("{} of a checked computation came out wrong, from data that was stored right",
                                 counted(miscalculated_.launches, "run")),
+         .round = miscalculated_.round,
          .first_seen = miscalculated_.first_seen});
   }
   for (Finding& finding : result.findings) {
@@ -285,8 +287,9 @@ DeviceResult DeviceHistory::result() const {
   result.verdict = finished_ && result.problems.empty() ? Verdict::pass : Verdict::incomplete;
   for (const Finding& finding : result.findings) result.verdict = std::max(result.verdict, verdict_of(finding));
   if (result.outcome == TrialOutcome::passed && !result.problems.empty()) result.outcome = TrialOutcome::unfinished;
-  if (result.verdict == Verdict::pass && !plan().if_clean.empty() && plan().job.options.only_tests.empty())
-    result.notes.push_back(plan().if_clean);
+  const bool ran_whole = plan().job.options.only_tests.empty() &&
+                         std::ranges::count(result.tests, TestStatus::skipped, &TestResult::status) == 0;
+  if (result.verdict == Verdict::pass && !plan().if_clean.empty() && ran_whole) result.notes.push_back(plan().if_clean);
   return result;
 }
 

@@ -17,6 +17,9 @@ class DeviceHistory {
   void add(const Event& event, double now);
   [[nodiscard]] bool has_started() const { return started_at_.has_value(); }
   [[nodiscard]] TrialOutcome outcome() const;
+  [[nodiscard]] bool has_wrong_data_in_own_family() const {
+    return !errors_.empty() && same_instruction_set(result_.info.chip, result_.info.target);
+  }
   [[nodiscard]] bool has_failed() const {
     return !errors_.empty() || !result_.findings.empty() || !faults_.empty() || miscalculated_.launches > 0 ||
            health_.has_failed();

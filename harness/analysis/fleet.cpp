@@ -60,13 +60,25 @@ void mark_odd_set_up(const Model& model) {
   }
 }
 
-// A card or a node that was run twice must not stand in for a missing one.
+// Neither an integrated GPU nor a card or a node that was run twice may stand in for a missing one.
 void count_against(const Expectation& expected, const std::vector<StoredRun>& runs, Fleet& fleet) {
   std::map<std::string, std::set<std::string>> cards_by_node;
   for (const StoredRun& run : runs) {
     if (run.damage.empty()) cards_by_node[run.host];
   }
-  for (const FleetCard& card : fleet.cards) cards_by_node[card.host].insert(card.trial.uuid + card.trial.pci);
+  std::set<std::string> nodes_with_cards;
+  for (const FleetCard& card : fleet.cards) {
+    if (card.trial.is_discrete) nodes_with_cards.insert(card.host);
+  }
+  size_t results = 0;
+  for (const FleetCard& card : fleet.cards) {
+    if (!card.trial.is_discrete && nodes_with_cards.contains(card.host)) continue;
+    ++results;
+    // NVIDIA's UUID is the same through every driver, and tells the parts of one card apart. AMD's is not.
+    const bool by_uuid =
+        card.trial.pci.empty() || card.trial.id.starts_with("cuda") || card.trial.name.starts_with("NVIDIA");
+    cards_by_node[card.host].insert(card.trial.pci + (by_uuid ? card.trial.uuid : ""));
+  }
   fleet.nodes = cards_by_node.size();
   u64 total = 0;
   u64 fullest = 0;
@@ -74,9 +86,8 @@ void count_against(const Expectation& expected, const std::vector<StoredRun>& ru
     total += cards.size();
     fullest = std::max<u64>(fullest, cards.size());
   }
-  if (total < fleet.cards.size())
-    fleet.notes.push_back(
-        fmt::format("These are {} results from {}", fleet.cards.size(), counted(total, "different card")));
+  if (total < results)
+    fleet.notes.push_back(fmt::format("These are {} results from {}", results, counted(total, "different card")));
   if (fleet.nodes < expected.nodes)
     fleet.missing.push_back(fmt::format("only {} of {} nodes reported", fleet.nodes, expected.nodes.value_or(0)));
   if (!expected.gpus) return;

@@ -71,7 +71,8 @@ std::vector<Finding> HealthHistory::findings() const {
                           .range = {},
                           .message = report.meaning + ": " + report.text,
                           .first_seen = moment,
-                          .action = report.action});
+                          .action = report.action,
+                          .cause = report.cause});
     }
   }
   return findings;

@@ -36,7 +36,9 @@ void RunHistory::add(const Record& record) {
 
 bool RunHistory::has_failed() const {
   return std::ranges::any_of(trials_, [](const Trial& trial) {
-    return trial.history.has_failed() && !is_overridden(trial.history.plan().job);
+    // Under an override, only the analysis can tell the card's failures from a mismatch.
+    const DeviceHistory& history = trial.history;
+    return history.has_failed() && (!is_overridden(history.plan().job) || history.has_wrong_data_in_own_family());
   });
 }
 

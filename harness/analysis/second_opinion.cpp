@@ -7,13 +7,17 @@
 namespace vramwalk {
 namespace {
 
+// Only a refusal to load. A crash, a hang or a fault on the way is news that a pass elsewhere must not bury.
 bool did_not_start(const DeviceResult& trial) {
-  return trial.plan.may_fall_back && trial.plan.job.purpose == Purpose::asked && !trial.arena &&
-         trial.verdict == Verdict::incomplete && trial.outcome != TrialOutcome::not_run;
+  const Job& job = trial.plan.job;
+  return trial.plan.may_fall_back && job.purpose == Purpose::asked && without_overrides(job.environment).empty() &&
+         trial.outcome == TrialOutcome::not_loaded && trial.findings.empty();
 }
 
+// What the card itself has reported is not in doubt, and need not come again.
 bool needs_opinion(const DeviceResult& trial) {
-  return trial.plan.wants_second_opinion && trial.verdict == Verdict::fail;
+  return trial.plan.wants_second_opinion && trial.verdict == Verdict::fail &&
+         std::ranges::none_of(trial.findings, is_reported_by_card);
 }
 
 void keep_failed_tests(TrialPlanned& plan, const DeviceResult& trial) {
@@ -79,9 +83,8 @@ void weigh_vulkan_trials(Result& result) {
       result.second_opinions.push_back(opinion_of(*first, second));
     } else {
       first->counts = false;
-      result.notes.push_back(
-          fmt::format("The kernels did not start on {}, so the card was tested through Vulkan, as {}", first->info.id(),
-                      second.info.id()));
+      result.notes.push_back(fmt::format("The kernels did not load on {}, so the card was tested through Vulkan, as {}",
+                                         first->info.id(), second.info.id()));
     }
   }
 }

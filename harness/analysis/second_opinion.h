@@ -5,7 +5,7 @@
 
 namespace vramwalk {
 
-// The same suite where the kernels did not start, or the tests that failed.
+// The same suite where the kernels did not load, or the tests that failed.
 std::optional<TrialPlanned> through_vulkan(const DeviceResult& trial);
 
 // Sets each trial through Vulkan against the one that it followed.

@@ -139,6 +139,9 @@ void Timeline::judge_rate(DeviceResult& result) const {
                   format_gbps(median(values(after, &Stretch::gbps))));
   if (mostly(after, [](const Sensors& sensors) { return sensors.other_processes > 0U; })) {
     result.notes.push_back("The rate " + fall + ", while another process used the card");
+  } else if (reasons.empty() && result.info.display.value_or(false)) {
+    result.notes.push_back("The rate " + fall +
+                           ". The card drives a display, whose programs cannot be told from a marginal link");
   } else if (reasons.empty() && !clocks_known) {
     result.notes.push_back("The rate " + fall +
                            ". The clocks cannot be read, so throttling cannot be told from a marginal link");

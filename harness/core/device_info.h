@@ -30,6 +30,7 @@ struct DeviceInfo {
   std::string vendor{};           // NVIDIA, AMD, Intel; empty for any other
   u64 launch_limit_bytes = kTiB;  // the most that one launch can reach
 
+  std::optional<u64> allocation_limit_bytes{};  // where the back end refuses too much without asking the driver
   u32 core_khz = 0;  // the highest clocks and the width of the memory bus; zero where unknown
   u32 memory_khz = 0;
   u32 bus_bits = 0;

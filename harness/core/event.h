@@ -162,6 +162,8 @@ struct HostLimitReached {
 // A checked computation came out wrong in so many launches, though the data in memory was right.
 struct Miscalculated {
   u64 launches = 0;
+  std::string test{};
+  u64 round = 1;
   Moment first_seen{};
 };
 

@@ -51,6 +51,7 @@ struct Finding {
   std::string rerun{};  // a command line
   std::optional<Moment> first_seen{};
   std::string action{};  // what to do about it
+  std::string cause{};   // of a hardware event, in the words of `explain`
 };
 
 enum class TestStatus : std::uint8_t { not_run, started, finished, skipped };
@@ -174,5 +175,11 @@ const char* name_of(Reproduction outcome);
 const char* name_of(SizeOutcome outcome);
 int exit_code_of(Verdict verdict);
 Verdict verdict_of(const Finding& finding);
+
+// A failure by the card's own counters or its driver's word.
+inline bool is_reported_by_card(const Finding& finding) {
+  return finding.kind == FindingKind::uncorrectable || finding.kind == FindingKind::remap_failed ||
+         finding.kind == FindingKind::hardware_event;
+}
 
 }  // namespace vramwalk

@@ -32,6 +32,7 @@ struct StoredTrial {
   std::optional<double> typical_gbps;
   std::optional<double> peak_celsius;
   std::map<std::string, std::string> set_up;  // driver, VBIOS, link and so on, where known
+  bool is_discrete = true;
   // Only `compare` reads these.
   std::string plan{};  // its tests and its environment
   std::map<std::string, std::string> circumstances{};

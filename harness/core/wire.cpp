@@ -59,7 +59,8 @@ VRAMWALK_FIELDS(Sample, offset, expected, read, reread)
 VRAMWALK_FIELDS(BadRange, range, errors, bit_errors, signature, scattered, alias_distance, samples, positions, test,
                 round, first_seen)
 VRAMWALK_FIELDS(DeviceInfo, backend, ordinal, name, pci, uuid, target, driver, kind, memory_bytes, cache_bytes,
-                compute_units, display, link_gbps, chip, vendor, launch_limit_bytes, core_khz, memory_khz, bus_bits)
+                compute_units, display, link_gbps, chip, vendor, launch_limit_bytes, allocation_limit_bytes, core_khz,
+                memory_khz, bus_bits)
 VRAMWALK_FIELDS(SuiteSource, origin, text)
 VRAMWALK_FIELDS(RunOptions, size, range, duration, seed, hang_timeout, setup_timeout, min_coverage, max_celsius,
                 fail_fast, image, only_tests, settings)
@@ -76,7 +77,7 @@ VRAMWALK_FIELDS(SizeStep, bytes, outcome, gbps, in_cache)
 VRAMWALK_FIELDS(SpeedBin, range, gbps, share, slow)
 VRAMWALK_FIELDS(Rate, name, gbps, noise)
 VRAMWALK_FIELDS(RunStarted, format, version, time, suite_name, seed, host)
-VRAMWALK_FIELDS(Miscalculated, launches, first_seen)
+VRAMWALK_FIELDS(Miscalculated, launches, test, round, first_seen)
 VRAMWALK_FIELDS(LoadMeasured, gbps)
 VRAMWALK_FIELDS(SensorsRead, sensors)
 VRAMWALK_FIELDS(HealthRead, health, log_position, is_last)

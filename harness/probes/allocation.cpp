@@ -26,7 +26,8 @@ class LiveData {
   // Returns the buffers.
   std::vector<Range> take_many() {
     bench_.reporter().begin_step("allocating");
-    bench_.hold_buffers(mixed_sizes(bench_.arena_bytes(), kLiveBuffers, bench_.random()));
+    if (bench_.hold_buffers(mixed_sizes(bench_.arena_bytes(), kLiveBuffers, bench_.random())) == 0)
+      throw std::runtime_error("another program took memory that was being tested");
     fill(bench_.range());
     return bench_.arena().allocations();
   }
@@ -43,6 +44,8 @@ class LiveData {
 };
 
 void take_all_at_once(Bench& bench) {
+  if (const u64 limit = bench.info().allocation_limit_bytes.value_or(kMaxSize); limit < bench.arena_bytes())
+    throw Unsupported("an allocation here has at most " + format_bytes(limit));
   bench.reporter().begin_step("allocating");
   const u64 largest = find_largest_buffer(bench);
   bench.reporter().begin_step("one buffer of " + format_bytes(largest));
@@ -116,6 +119,7 @@ void churn_contexts(Bench& bench) {
 }
 
 void run_out_of_memory(Bench& bench) {
+  if (bench.info().allocation_limit_bytes) throw Unsupported("this back end never asks its driver for too much");
   LiveData data(bench);
   const std::vector<Range> buffers = data.take_many();
   bench.reporter().begin_step("asking for too much");

@@ -100,7 +100,7 @@ void compute_pass(Bench& bench, const Pattern& pattern, const std::vector<u64>& 
     if (outcome.checksum == *expected++) return;
     const Step check{Action::check, step.range, pattern};
     bench.settle(check, bench.launcher().run(check));
-    if (!bench.reporter().has_errors_near(step.range)) bench.reporter().emit(Miscalculated{1});
+    if (!bench.reporter().has_errors_near(step.range)) bench.reporter().report_miscalculation();
   });
 }
 

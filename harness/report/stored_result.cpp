@@ -124,6 +124,7 @@ StoredTrial read_trial(const Stored& device) {
                   {"VBIOS", text_at(health, "vbios")},
                   {"link", text_at(health, "link")}};
   std::erase_if(trial.set_up, [](const auto& item) { return item.second.empty(); });
+  trial.is_discrete = device.at("memory_kind") == name_of(MemoryKind::discrete);
   add_details(device, trial);
   return trial;
 }

@@ -51,7 +51,7 @@ bool Condenser::gather_errors(const Event& event, double now) {
   }
   const auto* const wrong = std::get_if<Miscalculated>(&event);
   if (wrong == nullptr) return false;
-  if (miscalculated_.launches == 0) miscalculated_.first_seen = {now, celsius_};
+  if (miscalculated_.launches == 0) miscalculated_ = {0, wrong->test, wrong->round, {now, celsius_}};
   miscalculated_.launches += wrong->launches;
   return true;
 }

@@ -25,8 +25,10 @@ std::optional<u64> generation_of(const std::string& speed) {
 
 class SysfsCard final : public TelemetrySource {
  public:
-  explicit SysfsCard(const std::string& pci)
-      : device_(os::system_path("/sys/bus/pci/devices") / pci), gpu_id_(find_kfd_node(pci).value_or(KfdNode{}).gpu_id) {
+  SysfsCard(const std::string& pci, bool through_rocm)
+      : device_(os::system_path("/sys/bus/pci/devices") / pci),
+        gpu_id_(find_kfd_node(pci).value_or(KfdNode{}).gpu_id),
+        own_processes_(through_rocm ? 1 : 0) {
     // A partition of an MI300 has its number in the function digit.
     if (!os::exists(device_)) device_.replace_extension(".0");
     if (const auto monitors = os::entries_of(device_ / "hwmon"); !monitors.empty()) monitor_ = monitors.front();
@@ -112,19 +114,20 @@ class SysfsCard final : public TelemetrySource {
     const auto uses_card = [&](const os::Path& process) {
       return number_in(process / ("vram_" + gpu_id_)) > 16 * kMiB;
     };
-    return subtract_or_zero(static_cast<u64>(std::ranges::count_if(processes, uses_card)), 1);
+    return subtract_or_zero(static_cast<u64>(std::ranges::count_if(processes, uses_card)), own_processes_);
   }
 
   os::Path device_;
   os::Path monitor_ = "/nonexistent";
   std::string gpu_id_;
+  u64 own_processes_;
   std::map<std::string, std::string> sensors_;  // by label
 };
 
 }  // namespace
 
 std::unique_ptr<TelemetrySource> open_sysfs(const DeviceInfo& device) {
-  return device.pci.empty() ? nullptr : std::make_unique<SysfsCard>(device.pci);
+  return device.pci.empty() ? nullptr : std::make_unique<SysfsCard>(device.pci, device.backend == "hip");
 }
 
 }  // namespace vramwalk

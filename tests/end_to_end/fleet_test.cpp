@@ -45,7 +45,7 @@ TEST_F(Cluster, GivesTheTallyTheCardsToPullAndTheOddOnes) {
 
 TEST_F(Cluster, AMissingCardOrNodeIsAFailure) {
   run_node("a", {"", ""});
-  run_node("b", {""});
+  run_node("b", {"", "integrated"});
   run_node("b", {""}, "-again");
   EXPECT_EQ(machine.vramwalk("fleet job --expect-gpus 3 --expect-nodes 2").exit_code, 0);
   EXPECT_EQ(machine.vramwalk("fleet job --expect-nodes 3").exit_code, 1);

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "end_to_end/machine.h"
+#include "os/files.h"
 
 namespace vramwalk::test {
 namespace {
@@ -25,7 +26,8 @@ class Lavapipe : public OnMachine {
   void expect_silent_pass(const std::string& arguments) {
     const Finished done = machine.vramwalk("run --json --device vulkan:0 --size 4MiB " + arguments);
     EXPECT_EQ(done.exit_code, 0) << done.json["summary"];
-    for (const Json& test : done.device()["tests"]) EXPECT_EQ(test["status"], "finished") << test;
+    for (const Json& test : done.device()["tests"])
+      EXPECT_EQ(test["status"], test["name"] == "out-of-memory" ? "skipped" : "finished") << test;
     EXPECT_THAT(machine.files().read("validation.log"),
                 AllOf(HasSubstr("Validation Layer Active"), HasSubstr("SYNCHRONIZATION_VALIDATION"),
                       Not(HasSubstr("Validation Error")), Not(HasSubstr("Validation Warning"))));
@@ -72,6 +74,7 @@ TEST_F(TwoDrivers, VulkanStepsInWhereCudaDoesNotWork) {
   EXPECT_EQ(done.exit_code, 0) << done.output;
   EXPECT_EQ(done.device(1)["id"], "vulkan:0");
   EXPECT_THAT(done.json["notes"][0], HasSubstr("tested through Vulkan"));
+  EXPECT_EQ(on("call=cuMemAlloc_v2:crash", "", "run").exit_code, 3) << "a crash is not covered up";
   EXPECT_EQ(on("call=cuInit:803", "", "list").device()["id"], "vulkan:0");
 }
 
@@ -93,6 +96,10 @@ TEST_F(TwoDrivers, ASecondOpinionTellsTheCardFromTheStack) {
   EXPECT_EQ(one.exit_code, 1);
   EXPECT_EQ(one.json["conclusion"]["cause"], "driver");
   EXPECT_THAT(one.json["conclusion"]["sentence"], HasSubstr("passes through Vulkan"));
+  if (os::exists(BUILD_FOLDER "/stand-ins/nvml")) {
+    EXPECT_EQ(on("trouble=xid-48:1ms", "", "repro log").json["conclusion"]["cause"], "vram")
+        << "the card's own word stands";
+  }
   EXPECT_EQ(on("trap=9MiB", "", "run").json["devices"].size(), 1) << "it was not asked for";
 }
 

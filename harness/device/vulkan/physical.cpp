@@ -141,6 +141,7 @@ Physical::Physical(const Api& api, VkPhysicalDevice device, int ordinal) : handl
   if (info.kind == MemoryKind::software) info.compute_units = os::usable_processors();
   info.display = info.kind == MemoryKind::software ? false : has_connected_display(info.pci);
   info.link_gbps = link_gbps_of(info.pci);
+  info.allocation_limit_bytes = largest_allocation;
   info.launch_limit_bytes = limits.maxStorageBufferRange;
 }
 

@@ -46,6 +46,7 @@ class Reporter {
   void count_scouted(Range range);
 
   void report_errors(std::vector<BadRange> ranges);
+  void report_miscalculation() const { emit(Miscalculated{1, progress_.test, progress_.round}); }
   [[nodiscard]] u64 error_reports() const { return error_reports_; }
   [[nodiscard]] bool has_errors_near(Range range) const { return near_errors_.overlaps(range); }
 
