@@ -66,6 +66,15 @@ VRAMWALK_INLINE Vector settled(Vector value) {
   return value;
 }
 
+// No load before this is moved after it. To save registers, AMD's compiler would otherwise wait for two at a time.
+VRAMWALK_INLINE void issue_loads() {
+#if defined(__HIP_DEVICE_COMPILE__)
+#if __has_builtin(__builtin_amdgcn_sched_barrier)
+  __builtin_amdgcn_sched_barrier(0);
+#endif
+#endif
+}
+
 VRAMWALK_INLINE float to_float(u32 number) { return static_cast<float>(static_cast<int>(number)); }
 #if defined(__NVCC__)
 VRAMWALK_INLINE u32 bits_of(float number) { return __float_as_uint(number); }

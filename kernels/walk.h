@@ -63,6 +63,7 @@ class Walker {
     for (u32 k = 0; k < kCount; ++k) {
       values[k] = kAction == Action::fill ? expected(here, k) : block_.load(from + (u64{k} * Block::kLanes));
     }
+    if constexpr (kAction != Action::fill) issue_loads();
     if constexpr (kAction == Action::fill || kAction == Action::copy) {
       VRAMWALK_UNROLL
       for (u32 k = 0; k < kCount; ++k) store(index, k, values[k]);
