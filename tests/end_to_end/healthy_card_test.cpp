@@ -58,7 +58,7 @@ TEST_P(HealthyCard, RepeatsForTheDuration) {
 TEST_P(HealthyCard, GivesRatesBesideTheDrivers) {
   const Finished done = run("memory=64MiB", "rates");
   EXPECT_EQ(done.exit_code, 0);
-  ASSERT_EQ(done.device()["rates"].size(), 6);
+  ASSERT_EQ(done.device()["rates"].size(), 7);
   for (const Json& rate : done.device()["rates"]) EXPECT_NEAR(rate["gbps"].get<double>(), 190, 25) << rate;
 }
 

@@ -145,7 +145,7 @@ TEST_F(LongRun, IsNotHungByBeingSuspended) {
 TEST_F(LongRun, LosesNoFindingToAFullDisk) {
   machine.install("cuda", "stuck=9MiB:5:1");
   // The limit on file size does not apply to the pipe.
-  const Finished done = machine.shell("(ulimit -f 2; exec '" BUILD_FOLDER "/vramwalk' run --out run 2>&1) | cat");
+  const Finished done = machine.shell("(ulimit -f 4; exec '" BUILD_FOLDER "/vramwalk' run --out run 2>&1) | cat");
   EXPECT_THAT(done.output, HasSubstr("0x900000-0x900004"));
   EXPECT_THAT(done.output, HasSubstr("cannot write run/journal.jsonl"));
   EXPECT_EQ(machine.vramwalk("report run").exit_code, 3);

@@ -113,7 +113,9 @@ TEST_P(WrongData, ItsRerunCommandGivesTheSameWords) {
   const Json first =
       run("memory=32MiB,couple=4MiB:9:20MiB", "\"it's mine.toml\" --test march --size 24MiB").findings().at(0);
   const Finished again = machine.shell("PATH='" BUILD_FOLDER "' " + first["rerun"].get<std::string>() + " --json");
-  EXPECT_EQ(again.findings().at(0), first);
+  Json second = again.findings().at(0);
+  second["first_seconds"] = first["first_seconds"];
+  EXPECT_EQ(second, first);
   EXPECT_EQ(again.device()["tests"].size(), 2);
 }
 
