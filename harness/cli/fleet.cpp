@@ -4,6 +4,8 @@
 #include "cli/common.h"
 #include "cli/stored_runs.h"
 #include "core/input_error.h"
+#include "device/crew.h"
+#include "os/host_memory.h"
 #include "report/fleet_report.h"
 #include "report/html/pages.h"
 #include "supervisor/run_folder.h"
@@ -27,17 +29,27 @@ std::vector<std::string> run_folders(const std::vector<std::string>& names) {
   return folders;
 }
 
+// Parsing is nearly all of a merge's time, so it is shared out.
+std::vector<StoredRun> load_runs(const std::vector<std::string>& folders) {
+  constexpr u32 kMostThreads = 8;
+  std::vector<StoredRun> runs(folders.size());
+  Crew crew(std::min(kMostThreads, os::usable_processors()));
+  crew.run([&](u32 member) {
+    for (size_t index = member; index < folders.size(); index += crew.size()) {
+      try {
+        runs[index] = load_run(folders[index]);
+      } catch (const std::exception& error) {
+        runs[index] = {folders[index], error.what()};
+      }
+    }
+  });
+  return runs;
+}
+
 }  // namespace
 
 int fleet_command(const std::vector<std::string>& names, const Expectation& expected, Format format) {
-  std::vector<StoredRun> runs;
-  for (const std::string& folder : run_folders(names)) {
-    try {
-      runs.push_back(load_run(folder));
-    } catch (const InputError& error) {
-      runs.push_back({folder, error.what()});
-    }
-  }
+  const std::vector<StoredRun> runs = load_runs(run_folders(names));
   if (runs.size() == 1 && !runs.front().damage.empty()) throw InputError(runs.front().damage);
 
   const Fleet fleet = merge_fleet(runs, expected);
