@@ -102,16 +102,17 @@ Sensors Timeline::peak() const {
   return peak;
 }
 
+std::vector<double> Timeline::values(std::span<const Stretch> part, Mean Stretch::* mean) {
+  std::vector<double> known;
+  for (const Stretch& stretch : part) {
+    if (const auto value = (stretch.*mean).value()) known.push_back(*value);
+  }
+  return known;
+}
+
 void Timeline::judge_rate(DeviceResult& result) const {
   std::vector<Stretch> loaded = stretches_;
   std::erase_if(loaded, [](const Stretch& stretch) { return stretch.gbps.count == 0; });
-  const auto values = [](std::span<const Stretch> part, Mean Stretch::* mean) {
-    std::vector<double> known;
-    for (const Stretch& stretch : part) {
-      if (const auto value = (stretch.*mean).value()) known.push_back(*value);
-    }
-    return known;
-  };
   const auto start =
       result.info.kind == MemoryKind::discrete ? start_of_drop(values(loaded, &Stretch::gbps)) : std::nullopt;
   if (!start) return;

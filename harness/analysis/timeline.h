@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "core/result.h"
 
 namespace vramwalk {
@@ -41,6 +43,7 @@ class Timeline {
   };
 
   Stretch& stretch_at(double now);
+  static std::vector<double> values(std::span<const Stretch> part, Mean Stretch::* mean);
 
   std::vector<Stretch> stretches_;
   double width_ = 1.0 / 32;

@@ -133,7 +133,9 @@ TEST_F(CommandLine, GpuCheckWritesOneAnonymousFile) {
   EXPECT_THAT(text, AllOf(Not(HasSubstr("GPU-a1")), Not(HasSubstr("/tmp"))));
   const Json check = Json::parse(text);
   EXPECT_EQ(schema_violations(check["list"], "list"), "");
-  EXPECT_EQ(check["runs"]["quick-ptx"]["devices"][0]["image"], "ptx");
+  // A build without nvcc has only PTX, and so no second run.
+  const Json& from_ptx = check["runs"].at(check["runs"].contains("quick-ptx") ? "quick-ptx" : "quick");
+  EXPECT_EQ(from_ptx["devices"][0]["image"], "ptx");
   EXPECT_EQ(check["runs"]["rates"]["devices"][0]["rates"].size(), 7);
   EXPECT_THAT(check["benchmarks"].dump(), HasSubstr("sweep/fill/threads:512/loads:8/grid:32"));
   EXPECT_THAT(done.output, ::testing::ContainsRegex("check against read +[01]\\.[0-9]+ +goal 0.98"));
