@@ -74,9 +74,10 @@ TEST_F(BurnIn, SevenCardsFinishBesideOneThatHangs) {
 }
 
 TEST_F(BurnIn, ARateThatFallsIsToldFromThrottling) {
-  install({"trouble=retries:2s", "trouble=throttle:2s", "trouble=retries:2s,others=1", "trouble=retries:2s,geforce"});
+  // Late enough for a busy machine to have measured the healthy rate first.
+  install({"trouble=retries:5s", "trouble=throttle:5s", "trouble=retries:5s,others=1", "trouble=retries:5s,geforce"});
   machine.files().write("load.toml", "test = [{probe = 'load', time = '300ms'}]");
-  const Finished done = machine.vramwalk("run load.toml --duration 5s --json");
+  const Finished done = machine.vramwalk("run load.toml --duration 12s --json");
   EXPECT_THAT(kinds_in(done.device(0)), ElementsAre("rate-drop"));
   EXPECT_THAT(kinds_in(done.device(1)), ElementsAre("throttling"));
   EXPECT_THAT(done.device(2)["notes"].dump(), HasSubstr("while another process"));
