@@ -1,0 +1,137 @@
+#include "stand_ins/ptx/scheduler.h"
+
+namespace vramwalk::sim::ptx {
+namespace {
+
+// What all the warps of a launch have in common.
+struct Launch {
+  const Kernel& kernel;
+  const GlobalMemory& memory;
+  u32 blocks;
+  u32 threads;
+  std::vector<std::byte> parameters;
+  std::vector<Register> common_registers;
+};
+
+class WarpRunner {
+ public:
+  WarpRunner(Launch& launch, u32 block, u32 first_thread, std::span<std::byte> shared)
+      : launch_(&launch),
+        shared_(shared),
+        registers_(launch.kernel.own_registers, Register(kJunk)),
+        local_(launch.kernel.local_bytes * kWarpLanes, kJunkByte),
+        lanes_at_(launch.kernel.code.size()),
+        alive_(kAllLanes >> (kWarpLanes - std::min(launch.threads - first_thread, kWarpLanes))) {
+    lanes_at_[0] = alive_;
+    for (u32 lane = 0; lane < kWarpLanes; ++lane) {
+      const std::array<u32, kSpecialRegisters.size()> values{first_thread + lane, launch.threads, block, launch.blocks};
+      for (size_t index = 0; index < values.size(); ++index) registers_[index].set(lane, values[index]);
+    }
+  }
+
+  [[nodiscard]] bool has_finished() const { return alive_ == 0; }
+  [[nodiscard]] bool can_run() const { return alive_ != at_barrier_; }
+  void pass_barrier() { at_barrier_ = 0; }
+
+  // Runs each lane until it is about to repeat an access to global memory. So a turn is one iteration of a kernel's
+  // main loop, however long its path, and lanes that find errors keep up with the front. The earliest basic block
+  // goes first, which joins lanes again after they have diverged.
+  void take_turn() {
+    const std::vector<BasicBlock>& code = launch_->kernel.code;
+    const Warp warp{registers_, launch_->common_registers, &launch_->memory, launch_->parameters, shared_, local_};
+    has_accessed_.assign(code.size(), 0);
+    for (size_t at = 0; at < code.size();) {
+      const LaneMask lanes = lanes_at_[at] & ~has_accessed_[at] & ~at_barrier_;
+      if (lanes == 0) {
+        ++at;
+        continue;
+      }
+      if (code[at].reaches_global_memory) has_accessed_[at] |= lanes;
+      for (const Instruction& instruction : code[at].body) {
+        const LaneMask active = passing_guard(instruction, warp, lanes);
+        if (active != 0) instruction.operation.handler(instruction, warp, active);
+      }
+      at = leave(at, warp, lanes);
+    }
+  }
+
+ private:
+  static LaneMask passing_guard(const Instruction& instruction, const Warp& warp, LaneMask lanes) {
+    if (!instruction.guard) return lanes;
+    const LaneMask true_lanes = warp[*instruction.guard].true_lanes();
+    return lanes & (instruction.guard_negated ? ~true_lanes : true_lanes);
+  }
+
+  // Sends the lanes on from the end of a basic block. Returns the earliest block that may now have lanes to run.
+  size_t leave(size_t from, const Warp& warp, LaneMask lanes) {
+    const BasicBlock& block = launch_->kernel.code[from];
+    const LaneMask active = passing_guard(block.last, warp, lanes);
+    size_t earliest = from + 1;
+    const auto send = [&](LaneMask some, size_t to) {
+      if (some == 0) return;
+      lanes_at_[to] |= some;
+      earliest = std::min(earliest, to);
+    };
+    lanes_at_[from] &= ~lanes;
+    send(lanes & ~active, from + 1);
+    switch (block.flow) {
+      case Flow::next: send(active, from + 1); break;
+      case Flow::branch: send(active, block.targets[0]); break;
+      case Flow::indexed_branch:
+        for_each_lane(active, [&](u32 lane) {
+          const u32 index = warp[block.last.operands[0]].get<u32>(lane);
+          if (index >= block.targets.size()) block.last.line.fail("the index is beyond the jump table");
+          send(LaneMask{1} << lane, block.targets[index]);
+        });
+        break;
+      case Flow::barrier:
+        at_barrier_ |= active;
+        send(active, from + 1);
+        break;
+      case Flow::exit: alive_ &= ~active; break;
+    }
+    return earliest;
+  }
+
+  Launch* launch_;
+  std::span<std::byte> shared_;
+  std::vector<Register> registers_;
+  std::vector<std::byte> local_;
+  std::vector<LaneMask> lanes_at_;      // for each basic block, the lanes that run it next
+  std::vector<LaneMask> has_accessed_;  // and those that have been to global memory there in this turn
+  LaneMask alive_;
+  LaneMask at_barrier_ = 0;
+};
+
+class BlockRunner {
+ public:
+  BlockRunner(Launch& launch, u32 index) : shared_(launch.kernel.shared_bytes, kJunkByte) {
+    for (u32 first = 0; first < launch.threads; first += kWarpLanes) warps_.emplace_back(launch, index, first, shared_);
+  }
+
+  [[nodiscard]] bool has_finished() const { return std::ranges::all_of(warps_, &WarpRunner::has_finished); }
+
+  void take_turn() {
+    for (WarpRunner& warp : warps_) {
+      if (warp.can_run()) warp.take_turn();
+    }
+    if (std::ranges::none_of(warps_, &WarpRunner::can_run)) std::ranges::for_each(warps_, &WarpRunner::pass_barrier);
+  }
+
+ private:
+  std::vector<std::byte> shared_;
+  std::vector<WarpRunner> warps_;
+};
+
+}  // namespace
+
+void run_grid(const Kernel& kernel, u32 blocks, u32 threads, std::span<const std::byte> parameters,
+              const GlobalMemory& memory) {
+  Launch launch{kernel, memory, blocks, threads, {parameters.begin(), parameters.end()}, kernel.common_registers};
+  std::vector<BlockRunner> grid;
+  grid.reserve(blocks);
+  for (u32 index = 0; index < blocks; ++index) grid.emplace_back(launch, index);
+  while (!std::ranges::all_of(grid, &BlockRunner::has_finished)) std::ranges::for_each(grid, &BlockRunner::take_turn);
+}
+
+}  // namespace vramwalk::sim::ptx
