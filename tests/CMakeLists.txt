@@ -63,6 +63,8 @@ endif()
 
 find_file(VRAMWALK_LAVAPIPE NAMES lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json lvp_icd.json PATHS /usr/share/vulkan/icd.d REQUIRED)
 
+add_subdirectory(mock_kfd)
+
 add_tests(conformance conformance/conformance_test.cpp)
 target_link_libraries(conformance_tests PRIVATE vramwalk_probes)
 target_compile_definitions(conformance_tests PRIVATE BUILD_FOLDER="${PROJECT_BINARY_DIR}" LAVAPIPE="${VRAMWALK_LAVAPIPE}")

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <bit>
+#include <type_traits>
+
+#include "mock_kfd/settings.h"
+
+namespace vramwalk::mock_kfd {
+
+inline constexpr u32 kSignBit = 0x80000000;
+
+constexpr u64 low_bits(u64 count) { return count >= 64 ? ~u64{0} : (u64{1} << count) - 1; }
+constexpr u64 bit_field(u64 value, u64 first, u64 count) { return (value >> first) & low_bits(count); }
+constexpr bool is_bit_set(u64 value, u64 bit) { return bit_field(value, bit, 1) != 0; }
+constexpr u64 join_words(u32 low, u32 high) { return low | (u64{high} << 32); }
+constexpr u32 low_word(u64 value) { return static_cast<u32>(value); }
+constexpr u32 high_word(u64 value) { return static_cast<u32>(value >> 32); }
+
+constexpr i64 sign_extended(u64 value, u32 bits) {
+  return bits == 0 ? 0 : static_cast<i64>(value << (64 - bits)) >> (64 - bits);
+}
+
+// Between a register's bits and the type as which an instruction takes them.
+template <class Value>
+constexpr Value from_bits(u64 bits) {
+  if constexpr (std::is_same_v<Value, float>) {
+    return std::bit_cast<float>(low_word(bits));
+  } else {
+    return static_cast<Value>(bits);
+  }
+}
+
+template <class Value>
+constexpr u64 to_bits(Value value) {
+  if constexpr (std::is_same_v<Value, float>) {
+    return std::bit_cast<u32>(value);
+  } else {
+    return static_cast<u64>(value);
+  }
+}
+
+}  // namespace vramwalk::mock_kfd
