@@ -65,10 +65,17 @@ find_file(VRAMWALK_LAVAPIPE NAMES lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json lvp_icd
 
 add_subdirectory(mock_kfd)
 
+add_library(transcript STATIC conformance/transcript.cpp)
+target_include_directories(transcript PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(transcript PUBLIC vramwalk_probes)
+add_executable(print_transcript conformance/print_transcript.cpp)
+target_link_libraries(print_transcript PRIVATE transcript)
+
 add_tests(conformance conformance/conformance_test.cpp)
-target_link_libraries(conformance_tests PRIVATE vramwalk_probes)
-target_compile_definitions(conformance_tests PRIVATE BUILD_FOLDER="${PROJECT_BINARY_DIR}" LAVAPIPE="${VRAMWALK_LAVAPIPE}")
-add_dependencies(conformance_tests stand_ins)
+target_link_libraries(conformance_tests PRIVATE transcript mock_cards)
+target_compile_definitions(conformance_tests PRIVATE BUILD_FOLDER="${PROJECT_BINARY_DIR}" LAVAPIPE="${VRAMWALK_LAVAPIPE}"
+                           PRINT_TRANSCRIPT="$<TARGET_FILE:print_transcript>")
+add_dependencies(conformance_tests stand_ins print_transcript)
 set_target_properties(conformance_tests PROPERTIES
                       BUILD_RPATH "${PROJECT_BINARY_DIR}/stand-ins/cuda;${PROJECT_BINARY_DIR}/stand-ins/hip6")
 # Unlike the newer kind of search path, this one comes before LD_LIBRARY_PATH, so no real driver is found.

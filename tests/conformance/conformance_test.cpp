@@ -2,128 +2,64 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include <cstdlib>
+
+#include "conformance/transcript.h"
 #include "device/backends.h"
-#include "probes/rig/counter_buffer.h"
-#include "probes/rig/orders.h"
-#include "probes/rig/tally.h"
+#include "mock_kfd/mock_card.h"
 #include "support/scratch.h"
 
-namespace vramwalk {
+namespace vramwalk::test {
 namespace {
 
-// Not a whole number of tiles, and past 64 GiB. A copy's source lies after it.
-constexpr u64 kBytes = 83 * kKiB;
-constexpr Range kRange{(70 * kGiB) + 4096, (70 * kGiB) + 4096 + kBytes};
+using ::testing::ElementsAreArray;
 
-class Transcript {
- public:
-  explicit Transcript(const std::string& backend)
-      : device_(open_device(list_devices(backend).at(0), ImageChoice::automatic, [](const DeviceInfo&) {})),
-        counters_(*device_),
-        buffer_(device_->allocate(2 * kBytes)) {
-    counters_.warm_up();
-    device_->write(buffer_.at(0), std::vector<std::byte>(2 * kBytes));
-  }
-
-  void run(Step step) {
-    const auto batch = counters_.run({&step, 1}, [&](u64 offset) { return buffer_.at(offset - kRange.begin); });
-    const Outcome& outcome = batch.outcomes.at(0);
-    std::string line =
-        fmt::format("{} '{}' sum {:x} located {} bytes {:x}", kKernelNames[static_cast<size_t>(step.action)],
-                    batch.doubt, outcome.checksum, outcome.all_located, hash_of_memory());
-    std::vector<BadRange> errors = outcome.errors;
-    std::ranges::sort(errors, {}, [](const BadRange& bad) { return bad.range.begin; });
-    for (const BadRange& bad : errors) {
-      line += fmt::format(" [{}-{} {}:", bad.range.begin - kRange.begin, bad.range.end - kRange.begin, bad.errors);
-      for (const u32 bit : bad.bits()) line += fmt::format(" {}x{}", bit, bad.bit_errors[bit]);
-      line += "]";
-    }
-    lines.push_back(line);
-  }
-
-  void flip(u64 offset, u32 bits) {
-    std::array<u32, 1> word{};
-    device_->read(buffer_.at(offset), std::as_writable_bytes(std::span(word)));
-    word[0] ^= bits;
-    device_->write(buffer_.at(offset), std::as_bytes(std::span(word)));
-  }
-
-  std::vector<std::string> lines;
-
- private:
-  size_t hash_of_memory() {
-    std::string bytes(2 * kBytes, '\0');
-    device_->read(buffer_.at(0), std::as_writable_bytes(std::span(bytes)));
-    return std::hash<std::string>()(bytes);
-  }
-
-  std::unique_ptr<Device> device_;
-  CounterBuffer counters_;
-  Buffer buffer_;
-};
-
-void stream(Transcript& transcript, const Pattern& pattern) {
-  transcript.run({Action::fill, kRange, pattern});
-  transcript.run({Action::check, kRange, pattern});
-  transcript.flip(36, 1U << 5U);
-  transcript.flip(40000, 0x80000001);
-  transcript.flip(kBytes - 4, 1U << 31U);
-  transcript.run({Action::checksum, kRange});
-  transcript.run({Action::check, kRange, pattern});
-  transcript.run({Action::rewrite, kRange, pattern, kAllBits});
-  transcript.run({Action::rewrite, kRange, flipped(pattern), kAllBits, true});
-  transcript.run({Action::check, kRange, flipped(pattern, 0x00ff0101)});
-  Step compute{Action::compute, kRange};
-  compute.order.turns = 5;
-  compute.order.key = 0xfffff;
-  transcript.run(compute);
-  transcript.run({Action::read, kRange});
-  transcript.run({.action = Action::copy, .range = {kRange.end, kRange.end + kBytes}, .source = kRange.begin});
-}
-
-std::vector<std::string> transcript_of(const std::string& backend) {
-  Transcript transcript(backend);
-  Random random(5);
-  stream(transcript, random_pattern(random));
-  stream(transcript, {.key = {1, 2, 4, 8}, .invert = 0, .plain = 1, .step = 3, .rotation = 5, .alternate = 2});
-
-  for (const u32 width : {1U, 2U, 4U, 8U, 16U}) {
-    for (const u64 stride : {width, 7 * width, 0U}) {
-      Step step{.action = Action::scatter,
-                .range = kRange,
-                .pattern = random_pattern(random),
-                .order = order_over(kBytes, width, stride, 99)};
-      transcript.run(step);
-      step.action = Action::gather;
-      transcript.run(step);
-    }
-  }
-  for (const Action action : {Action::atomic_add, Action::atomic_xor, Action::chase}) {
-    Step step{action, kRange, random_pattern(random)};
-    transcript.run({Action::fill, kRange, step.pattern});
-    step.order.width = kernels::kWordBytes;
-    step.order.turns = action == Action::chase ? 500 : 2 * step.vectors() * kernels::kVectorWords;
-    transcript.run(step);
-  }
-  return transcript.lines;
+std::vector<std::string> transcript_on(const std::string& backend) {
+  return transcript_of(list_devices(backend).at(0));
 }
 
 class Conformance : public ::testing::TestWithParam<const char*> {
-  test::ScopedVariable cuda_{"SIMULATED_CUDA", "memory=16MiB"};
-  test::ScopedVariable hip_{"SIMULATED_HIP", "memory=16MiB"};
-  test::ScopedVariable vulkan_{"VK_ICD_FILENAMES", LAVAPIPE};
-  test::ScopedVariable cache_{"MESA_SHADER_CACHE_DIR", BUILD_FOLDER "/shader-cache"};
+  ScopedVariable cuda_{"SIMULATED_CUDA", "memory=16MiB"};
+  ScopedVariable hip_{"SIMULATED_HIP", "memory=16MiB"};
+  ScopedVariable vulkan_{"VK_ICD_FILENAMES", LAVAPIPE};
+  ScopedVariable cache_{"MESA_SHADER_CACHE_DIR", BUILD_FOLDER "/shader-cache"};
 };
 
 TEST_P(Conformance, AgreesWithTheHost) {
-  const std::vector<std::string> reference = transcript_of("host");
+  const std::vector<std::string> reference = transcript_on("host");
   EXPECT_THAT(reference.at(3), ::testing::EndsWith("[36-40 1: 5x1] [40000-40004 1: 0x1 31x1] [84988-84992 1: 31x1]"));
   EXPECT_THAT(reference, ::testing::Each(::testing::HasSubstr("'' sum")));
-  EXPECT_THAT(transcript_of(GetParam()), ::testing::ElementsAreArray(reference));
+  EXPECT_THAT(transcript_on(GetParam()), ElementsAreArray(reference));
 }
 
 INSTANTIATE_TEST_SUITE_P(Backend, Conformance, ::testing::Values("cuda", "hip", "vulkan"),
                          [](const auto& backend) { return std::string(backend.param); });
 
+// The shipped code objects, loaded by the real runtime and interpreted by a mock card.
+class AmdMachineCode : public ::testing::TestWithParam<MockCard> {};
+
+TEST_P(AmdMachineCode, AgreesWithTheHost) {
+  const MockCard& card = GetParam();
+  if (card.runtime.folder.empty()) GTEST_SKIP() << card.runtime.why_missing;
+  const Scratch files;
+  // Without the user's variables, which could override the target or hide the card.
+  const std::string command = fmt::format(R"(cd {} && env -i PATH="$PATH" {} {} >output 2>errors)",
+                                          shell_word(files.path()), card.launcher(), shell_word(PRINT_TRANSCRIPT));
+  const int status = std::system(command.c_str());  // NOLINT(concurrency-mt-unsafe): there is no other thread yet
+  const std::string output = files.read("output");
+  ASSERT_EQ(status, 0) << output << files.read("errors");
+
+  std::vector<std::string> expected = transcript_on("host");
+  expected.insert(expected.begin(), fmt::format("{} {}", kMockCardName, card.chip));
+  EXPECT_THAT(split(trimmed(output), '\n'), ElementsAreArray(expected));
+}
+
+// A chip of each major version, and one for CDNA.
+INSTANTIATE_TEST_SUITE_P(RealRuntime, AmdMachineCode,
+                         ::testing::Values(MockCard{"gfx803", kSystemHip}, MockCard{"gfx906", kSystemHip},
+                                           MockCard{"gfx942", kHip6}, MockCard{"gfx1030", kSystemHip},
+                                           MockCard{"gfx1100", kHip6}, MockCard{"gfx1201", kHip6}),
+                         [](const auto& card) { return card.param.name(); });
+
 }  // namespace
-}  // namespace vramwalk
+}  // namespace vramwalk::test

@@ -1,0 +1,112 @@
+#include "conformance/transcript.h"
+
+#include <fmt/core.h>
+
+#include "device/backends.h"
+#include "probes/rig/counter_buffer.h"
+#include "probes/rig/orders.h"
+#include "probes/rig/tally.h"
+
+namespace vramwalk {
+namespace {
+
+// Not a whole number of tiles, and past 64 GiB. A copy's source lies after it.
+constexpr u64 kBytes = 83 * kKiB;
+constexpr Range kRange{(70 * kGiB) + 4096, (70 * kGiB) + 4096 + kBytes};
+
+class Transcript {
+ public:
+  explicit Transcript(const DeviceInfo& device)
+      : device_(open_device(device, ImageChoice::automatic, [](const DeviceInfo&) {})),
+        counters_(*device_),
+        buffer_(device_->allocate(2 * kBytes)) {
+    counters_.warm_up();
+    device_->write(buffer_.at(0), std::vector<std::byte>(2 * kBytes));
+  }
+
+  void run(Step step) {
+    const auto batch = counters_.run({&step, 1}, [&](u64 offset) { return buffer_.at(offset - kRange.begin); });
+    const Outcome& outcome = batch.outcomes.at(0);
+    std::string line =
+        fmt::format("{} '{}' sum {:x} located {} bytes {:x}", kKernelNames[static_cast<size_t>(step.action)],
+                    batch.doubt, outcome.checksum, outcome.all_located, hash_of_memory());
+    std::vector<BadRange> errors = outcome.errors;
+    std::ranges::sort(errors, {}, [](const BadRange& bad) { return bad.range.begin; });
+    for (const BadRange& bad : errors) {
+      line += fmt::format(" [{}-{} {}:", bad.range.begin - kRange.begin, bad.range.end - kRange.begin, bad.errors);
+      for (const u32 bit : bad.bits()) line += fmt::format(" {}x{}", bit, bad.bit_errors[bit]);
+      line += "]";
+    }
+    lines.push_back(line);
+  }
+
+  void flip(u64 offset, u32 bits) {
+    std::array<u32, 1> word{};
+    device_->read(buffer_.at(offset), std::as_writable_bytes(std::span(word)));
+    word[0] ^= bits;
+    device_->write(buffer_.at(offset), std::as_bytes(std::span(word)));
+  }
+
+  std::vector<std::string> lines;
+
+ private:
+  size_t hash_of_memory() {
+    std::string bytes(2 * kBytes, '\0');
+    device_->read(buffer_.at(0), std::as_writable_bytes(std::span(bytes)));
+    return std::hash<std::string>()(bytes);
+  }
+
+  std::unique_ptr<Device> device_;
+  CounterBuffer counters_;
+  Buffer buffer_;
+};
+
+void stream(Transcript& transcript, const Pattern& pattern) {
+  transcript.run({Action::fill, kRange, pattern});
+  transcript.run({Action::check, kRange, pattern});
+  transcript.flip(36, 1U << 5U);
+  transcript.flip(40000, 0x80000001);
+  transcript.flip(kBytes - 4, 1U << 31U);
+  transcript.run({Action::checksum, kRange});
+  transcript.run({Action::check, kRange, pattern});
+  transcript.run({Action::rewrite, kRange, pattern, kAllBits});
+  transcript.run({Action::rewrite, kRange, flipped(pattern), kAllBits, true});
+  transcript.run({Action::check, kRange, flipped(pattern, 0x00ff0101)});
+  Step compute{Action::compute, kRange};
+  compute.order.turns = 5;
+  compute.order.key = 0xfffff;
+  transcript.run(compute);
+  transcript.run({Action::read, kRange});
+  transcript.run({.action = Action::copy, .range = {kRange.end, kRange.end + kBytes}, .source = kRange.begin});
+}
+
+}  // namespace
+
+std::vector<std::string> transcript_of(const DeviceInfo& device) {
+  Transcript transcript(device);
+  Random random(5);
+  stream(transcript, random_pattern(random));
+  stream(transcript, {.key = {1, 2, 4, 8}, .invert = 0, .plain = 1, .step = 3, .rotation = 5, .alternate = 2});
+
+  for (const u32 width : {1U, 2U, 4U, 8U, 16U}) {
+    for (const u64 stride : {width, 7 * width, 0U}) {
+      Step step{.action = Action::scatter,
+                .range = kRange,
+                .pattern = random_pattern(random),
+                .order = order_over(kBytes, width, stride, 99)};
+      transcript.run(step);
+      step.action = Action::gather;
+      transcript.run(step);
+    }
+  }
+  for (const Action action : {Action::atomic_add, Action::atomic_xor, Action::chase}) {
+    Step step{action, kRange, random_pattern(random)};
+    transcript.run({Action::fill, kRange, step.pattern});
+    step.order.width = kernels::kWordBytes;
+    step.order.turns = action == Action::chase ? 500 : 2 * step.vectors() * kernels::kVectorWords;
+    transcript.run(step);
+  }
+  return transcript.lines;
+}
+
+}  // namespace vramwalk
