@@ -83,7 +83,7 @@ target_link_options(conformance_tests PRIVATE LINKER:--disable-new-dtags)
 
 file(GLOB sources CONFIGURE_DEPENDS end_to_end/*.cpp)
 add_tests(end_to_end ${sources})
-target_link_libraries(end_to_end_tests PRIVATE valijson_headers)
+target_link_libraries(end_to_end_tests PRIVATE valijson_headers mock_cards)
 target_compile_definitions(end_to_end_tests PRIVATE
   SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${PROJECT_BINARY_DIR}"
   CUDA_STUB="${VRAMWALK_CUDA_STUB}" HIP_LIBRARY="${VRAMWALK_HIP_LIBRARY}" LAVAPIPE="${VRAMWALK_LAVAPIPE}")

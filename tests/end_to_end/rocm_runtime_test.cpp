@@ -1,0 +1,121 @@
+// The shipped AMD code on the real HIP runtime, with mock cards below it.
+#include <fmt/core.h>
+
+#include "end_to_end/machine.h"
+#include "mock_kfd/mock_card.h"
+
+namespace vramwalk::test {
+namespace {
+
+using ::testing::AnyOf;
+using ::testing::HasSubstr;
+using ::testing::IsSupersetOf;
+
+class RocmRuntime : public OnMachine, public ::testing::WithParamInterface<MockCard> {
+ protected:
+  void SetUp() override {
+    if (GetParam().runtime.folder.empty()) GTEST_SKIP() << GetParam().runtime.why_missing;
+  }
+
+  void give_defect(const char* kind, u64 offset) {
+    machine.set("MOCK_KFD_DEFECT", kind);
+    machine.set("MOCK_KFD_DEFECT_AT", std::to_string(offset));
+  }
+
+  Finished run_on_mock(const std::string& arguments) {
+    // The stand-ins for NVIDIA's libraries keep a real card of theirs out of the run.
+    const std::string launcher = GetParam().launcher(BUILD_FOLDER "/stand-ins/cuda:" BUILD_FOLDER "/stand-ins/nvml");
+    Finished done =
+        machine.shell(fmt::format("{} '{}/vramwalk' run --json --seed 1 {}", launcher, BUILD_FOLDER, arguments));
+    EXPECT_THAT(machine.workers(), ::testing::IsEmpty());
+    EXPECT_EQ(done.device()["name"], kMockCardName) << done.output << done.errors;
+    return done;
+  }
+
+  // The only one, or null.
+  static Json finding_of(const Finished& done) {
+    EXPECT_EQ(done.findings().size(), 1) << done.output;
+    return done.findings().size() == 1 ? done.findings()[0] : Json();
+  }
+};
+
+// Each runtime drives a chip with waves of 64 lanes, and one with waves of 32.
+INSTANTIATE_TEST_SUITE_P(Mock, RocmRuntime,
+                         ::testing::Values(MockCard{"gfx906", kSystemHip}, MockCard{"gfx1030", kSystemHip},
+                                           MockCard{"gfx942", kHip6}, MockCard{"gfx1201", kHip6}),
+                         [](const auto& card) { return card.param.name(); });
+
+TEST_P(RocmRuntime, PassesAHealthyCard) {
+  const Finished done = run_on_mock("--size 4MiB");
+  EXPECT_EQ(done.exit_code, 0) << done.output;
+  EXPECT_EQ(done.device()["target"], GetParam().chip);
+  EXPECT_EQ(done.device()["tested_bytes"], 4 * kMiB);
+  EXPECT_EQ(done.findings().dump(), "[]");
+  EXPECT_EQ(done.problems(), "[]");
+}
+
+TEST_P(RocmRuntime, LocatesAStuckBit) {
+  const u64 word = (3 * kMiB) + 36;
+  give_defect("stuck-bit", word + 2);
+  const Finished done = run_on_mock("--test march --size 4MiB");
+  EXPECT_EQ(done.exit_code, 1);
+  Json finding = finding_of(done);
+  ASSERT_EQ(finding["kind"], "corruption");
+  EXPECT_EQ(range_of(finding), (Range{word, word + 4}));
+  EXPECT_EQ(finding["bits"], Json::array({16}));
+  EXPECT_EQ(finding["signature"], "stuck");
+}
+
+TEST_P(RocmRuntime, NarrowsAPageFault) {
+  give_defect("page-fault", 7 * kMiB);
+  // With this much memory a launch covers 4 MiB, so there is something to narrow. One pass keeps it quick.
+  machine.files().write("once.toml", "name = 'once'\n[[test]]\nprobe = 'march'\nelements = 'any(w0); any(r0)'\n");
+  const Finished done = run_on_mock("once.toml --size 16MiB");
+  EXPECT_EQ(done.exit_code, 1);
+  Json finding = finding_of(done);
+  ASSERT_EQ(finding["kind"], "fault");
+  EXPECT_EQ(range_of(finding), (Range{6 * kMiB, 8 * kMiB}));
+  EXPECT_EQ(finding["intermittent"], false);
+  EXPECT_THAT(done.device()["driver_output"], HasSubstr("Memory access fault"));
+  EXPECT_EQ(done.device()["tested_bytes"], 14 * kMiB);
+}
+
+TEST_P(RocmRuntime, DoesNotProvokeAHangAgain) {
+  give_defect("hang", 3 * kMiB);
+  const Finished done = run_on_mock("--test march --size 4MiB --hang-timeout 3s");
+  EXPECT_EQ(done.exit_code, 1);
+  Json finding = finding_of(done);
+  ASSERT_EQ(finding["kind"], "hang");
+  EXPECT_TRUE(range_of(finding).contains(3 * kMiB)) << finding;
+  EXPECT_EQ(done.device()["restarts"], 0);
+}
+
+TEST_P(RocmRuntime, LocatesASlowRange) {
+  give_defect("slow", 2 * kMiB);
+  const Finished done = run_on_mock("--size 4MiB");
+  EXPECT_EQ(done.exit_code, 4);
+  Json finding = finding_of(done);
+  ASSERT_EQ(finding["kind"], "slow");
+  EXPECT_EQ(range_of(finding), (Range{2 * kMiB, 4 * kMiB}));
+  // The mock's clock gives 50 GB/s and an eighth of that, less the cost of a launch.
+  EXPECT_NEAR(finding["typical_gbps"].get<double>(), 45, 5);
+  EXPECT_NEAR(finding["gbps"].get<double>(), 6, 0.5);
+}
+
+TEST_P(RocmRuntime, PassesEveryOverrideThatTheRuntimeKnows) {
+  const std::map<std::string_view, std::string> relatives{
+      {"gfx906", "gfx900"}, {"gfx1030", "gfx1031"}, {"gfx942", "gfx940"}, {"gfx1201", "gfx1200"}};
+  const Finished done = run_on_mock("gfx-override --size 256KiB");
+  EXPECT_EQ(done.exit_code, 0) << done.output;
+  std::vector<std::string> passed;
+  for (const Json& trial : done.json.at("devices")) {
+    EXPECT_EQ(trial["true_target"], GetParam().chip);
+    EXPECT_THAT(trial["outcome"].get<std::string>(), AnyOf("passed", "absent")) << trial;
+    if (trial["outcome"] == "passed") passed.push_back(trial["target"]);
+  }
+  EXPECT_THAT(passed, IsSupersetOf({std::string(GetParam().chip), relatives.at(GetParam().chip)}));
+  EXPECT_EQ(done.json["safe_overrides"][0]["values"][0], "unset");
+}
+
+}  // namespace
+}  // namespace vramwalk::test
