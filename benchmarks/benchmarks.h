@@ -4,15 +4,26 @@
 
 namespace vramwalk {
 
-// From clock and bus width, where the driver tells both.
-std::optional<double> peak_gbps_of(const DeviceInfo& device);
+// One timed repetition, which returns the device's seconds; and what makes one, once the memory is ready for it.
+using Iteration = std::function<double()>;
+using Preparation = std::function<Iteration()>;
+
+struct Work {
+  u64 bytes = 0;  // read plus written in one iteration; zero where it is operations that count
+  std::string baseline{};
+  u64 operations = 1;
+};
+
+struct Benchmark {
+  std::string name;
+  Work work;
+  Preparation prepare;
+
+  // As Google Benchmark names one that is timed by its own clock.
+  [[nodiscard]] std::string full_name() const { return name + "/manual_time"; }
+};
 
 // The baselines come first, so that the others can be given as a share of them.
-void register_benchmarks(Bench& bench, bool with_sweep);
-
-// Whether any benchmark read wrong data, or could not prove its work.
-bool any_benchmark_failed();
-
-const std::vector<Image>& shape_images();
+std::vector<Benchmark> list_benchmarks(Bench& bench, bool with_sweep);
 
 }  // namespace vramwalk

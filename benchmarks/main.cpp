@@ -1,15 +1,19 @@
 // vramwalk-bench. Unlike vramwalk, it loads the driver into its own process.
-#include <benchmark/benchmark.h>
 #include <fmt/core.h>
+#include <re2/re2.h>
+#include <CLI/CLI.hpp>
 
 #include <bit>
+#include <fstream>
 
-#include "benchmarks/benchmarks.h"
+#include "benchmarks/output.h"
 #include "core/input_error.h"
 #include "core/text.h"
 #include "core/version.h"
 #include "device/backends.h"
 #include "os/console.h"
+#include "os/files.h"
+#include "probes/rig/tuning.h"
 #include "supervisor/selection.h"
 #include "supervisor/twins.h"
 #include "telemetry/source.h"
@@ -17,42 +21,54 @@
 namespace vramwalk {
 namespace {
 
-constexpr const char* kUsage = R"(Measures vramwalk's kernels beside the driver's own copy and memset.
-Usage: vramwalk-bench [--device DEVICE] [--size SIZE] [--sweep] [--json] [--benchmark_...]
-  --device DEVICE  cuda:0, hip:1, vulkan:0, host, a PCI address or a UUID (default: the first GPU)
-  --size SIZE      The largest buffer (default: half of what is free, up to 8GiB)
-  --sweep          Also try other block sizes, grids and numbers of loads in flight
-Example: vramwalk-bench --benchmark_out=before.json
-
-)";
-
 struct Arguments {
   std::vector<std::string> devices;
-  std::optional<Size> size;
+  std::string size;
+  std::string shape = kAutoShape;
   bool sweep = false;
+  std::string filter = "all";
+  Timing timing;
+  std::string format = "console";
+  std::string out;
+  std::string out_format = "json";
+  std::vector<std::string> context;
+  bool only_lists = false;
+  bool only_aggregates = false;
 };
 
-Arguments read_arguments(std::span<char*> words) {
-  Arguments arguments;
-  for (size_t i = 0; i < words.size(); ++i) {
-    const std::string word = words[i];
-    const std::string name = word.substr(0, word.find('='));
-    const auto value = [&]() -> std::string {
-      if (name != word) return word.substr(name.size() + 1);
-      if (++i == words.size()) throw InputError(name + " needs a value");
-      return words[i];
-    };
-    if (name == "--device") {
-      arguments.devices = {value()};
-    } else if (name == "--size") {
-      arguments.size = parse_size(value());
-    } else if (word == "--sweep") {
-      arguments.sweep = true;
-    } else {
-      throw InputError(fmt::format("unknown option '{}'; see --help", word));
-    }
-  }
-  return arguments;
+void add_options(CLI::App& app, Arguments& arguments) {
+  app.add_option("--device", arguments.devices,
+                 "cuda:0, hip:1, vulkan:0, host, a PCI address or a UUID (default: the first GPU)");
+  app.add_option("--size", arguments.size, "The largest buffer (default: half of what is free, up to 8GiB)");
+  app.add_option("--shape", arguments.shape,
+                 "How kernels are launched: " + joined(shape_choices()) + " (default: auto)");
+  app.add_flag("--sweep", arguments.sweep, "Also measure the main kernels in every launch shape");
+  app.add_flag_callback("--json", [&] { arguments.format = "json"; }, "The same as --benchmark_format=json");
+
+  // These have Google Benchmark's names, and can be given as variables of the same name in capitals.
+  const auto option = [&](const std::string& name, auto& target, const char* help) {
+    return app.add_option("--benchmark_" + name, target, help)->envname("BENCHMARK_" + upper_case(name));
+  };
+  const CLI::IsMember is_format({"console", "json", "csv"});
+  option("filter", arguments.filter,
+         "Run only those whose names match this regular expression, or after a - the others");
+  option("min_time", arguments.timing.least_seconds, "The device's seconds for each (default: 0.5)");
+  option("min_warmup_time", arguments.timing.warm_up_seconds, "The device's seconds before each (default: 0)");
+  option("repetitions", arguments.timing.repetitions, "How often each is measured (default: 1)")
+      ->check(CLI::PositiveNumber);
+  option("format", arguments.format, "Of standard output (default: console)")->check(is_format);
+  option("out", arguments.out, "A file for the results");
+  option("out_format", arguments.out_format, "Of that file (default: json)")->check(is_format);
+  option("context", arguments.context, "KEY=VALUE, to be kept with the results")->delimiter(',');
+  app.add_flag("--benchmark_list_tests", arguments.only_lists, "Only print their names");
+  app.add_flag("--benchmark_report_aggregates_only", arguments.only_aggregates, "Leave out the single repetitions");
+  // Accepted, so that a command line for Google Benchmark runs. They change no figure.
+  app.add_option(
+         "--benchmark_color,--benchmark_counters_tabular,--benchmark_display_aggregates_only,"
+         "--benchmark_enable_random_interleaving,--benchmark_time_unit,--v")
+      ->expected(0, 1)
+      ->take_all()
+      ->group("");
 }
 
 DeviceInfo choose_device(const std::vector<std::string>& names) {
@@ -74,46 +90,118 @@ DeviceInfo choose_device(const std::vector<std::string>& names) {
                                : selection.problems.front());
 }
 
-void describe_context(const Device& device) {
-  const DeviceInfo& info = device.info();
+Context context_of(Bench& bench, const std::vector<std::string>& from_user) {
+  const DeviceInfo& info = bench.info();
   const auto source = open_telemetry(info);
   const Health health = source ? source->health() : Health{};
   const auto known = [](double value) { return value > 0 ? fmt::format("{:.0f}", value) : ""; };
-  for (const auto& [key, value] :
-       std::map<std::string, std::string>{{"vramwalk", kVersion},
-                                          {"device", info.id()},
-                                          {"card", info.name},
-                                          {"target", info.target},
-                                          {"driver", info.driver},
-                                          {"kernel_driver", health.driver},
-                                          {"vbios", health.vbios},
-                                          {"kernels", device.image()},
-                                          {"core_mhz", known(info.core_khz / 1e3)},
-                                          {"memory_mhz", known(info.memory_khz / 1e3)},
-                                          {"bus_bits", known(info.bus_bits)},
-                                          {"peak_gbps", known(peak_gbps_of(info).value_or(0))}}) {
-    if (!value.empty()) benchmark::AddCustomContext(key, printable(value));
+  Context context{{"date", os::current_time()},
+                  {"host_name", os::host_name()},
+                  {"vramwalk", kVersion},
+                  {"device", info.id()},
+                  {"card", info.name},
+                  {"target", info.target},
+                  {"driver", info.driver},
+                  {"kernel_driver", health.driver},
+                  {"vbios", health.vbios},
+                  {"kernels", bench.device().image()},
+                  {"launch_shape", std::string(bench.launcher().shape().name)},
+                  {"core_mhz", known(info.core_khz / 1e3)},
+                  {"memory_mhz", known(info.memory_khz / 1e3)},
+                  {"bus_bits", known(info.bus_bits)},
+                  {"peak_gbps", known(info.peak_gbps.value_or(0))}};
+  for (const std::string& pair : from_user) {
+    const size_t equals = pair.find('=');
+    if (equals == std::string::npos) throw InputError(fmt::format("--benchmark_context: '{}' is not KEY=VALUE", pair));
+    context.try_emplace(printable(pair.substr(0, equals)), pair.substr(equals + 1));
   }
+  std::erase_if(context, [](const auto& item) { return item.second.empty(); });
+  for (auto& [key, value] : context) value = printable(value);
+  return context;
+}
+
+std::vector<Benchmark> select_benchmarks(Bench& bench, const Arguments& arguments) {
+  const bool excludes = arguments.filter.starts_with('-');
+  const RE2 pattern(arguments.filter == "all" ? "" : arguments.filter.substr(excludes ? 1 : 0), RE2::Quiet);
+  if (!pattern.ok()) throw InputError("--benchmark_filter: " + pattern.error());
+  std::vector<Benchmark> benchmarks = list_benchmarks(bench, arguments.sweep);
+  std::erase_if(benchmarks,
+                [&](const Benchmark& each) { return RE2::PartialMatch(each.full_name(), pattern) == excludes; });
+  if (benchmarks.empty()) throw InputError("--benchmark_filter matches none; --benchmark_list_tests shows them all");
+  return benchmarks;
+}
+
+int measure(Bench& bench, const std::vector<Benchmark>& benchmarks, const Arguments& arguments) {
+  const Context context = context_of(bench, arguments.context);
+  const bool is_console = arguments.format == "console";
+  if (is_console) os::print(os::Stream::output, format_measurements(arguments.format, context, {}));
+  Runner runner(bench, arguments.timing);
+  std::vector<Measurement> measurements;
+  const auto save = [&] {
+    if (!arguments.out.empty() && !(std::ofstream(arguments.out)
+                                    << format_measurements(arguments.out_format, context, measurements) << std::flush))
+      throw InputError("--benchmark_out: cannot write " + arguments.out);
+  };
+  if (!os::exists(arguments.out)) save();
+  for (const Benchmark& benchmark : benchmarks) {
+    const std::vector<Measurement> measured = runner.run(benchmark);
+    for (const Measurement& measurement : measured) {
+      if (arguments.only_aggregates && measured.size() > 1 && measurement.aggregate.empty()) continue;
+      measurements.push_back(measurement);
+      if (is_console) os::print(os::Stream::output, console_line(measurement));
+    }
+    // After each, so that a run which is cut off leaves a whole file.
+    if (std::filesystem::is_regular_file(arguments.out)) save();
+  }
+  save();
+  if (!is_console) os::print(os::Stream::output, format_measurements(arguments.format, context, measurements));
+  return runner.has_failed() ? 1 : 0;
 }
 
 int run_benchmarks(const Arguments& arguments) {
-  Job job{choose_device(arguments.devices)};
+  const LaunchShape* const pinned = find_launch_shape(parse_shape(arguments.shape));
+  Job job;
+  if (!arguments.size.empty()) job.options.size = parse_size(arguments.size);
+  job.device = choose_device(arguments.devices);
   const auto device = open_device(job.device, ImageChoice::automatic, [](const DeviceInfo&) {});
   // A power of two, so that two runs have the same sizes whatever else is resident.
-  job.options.size =
-      arguments.size.value_or(Size{.bytes = std::bit_floor(std::min(8 * kGiB, device->free_bytes() / 2))});
-  if (job.options.size->bytes > job.device.memory_bytes)
+  const Size size =
+      job.options.size.value_or(Size{.bytes = std::bit_floor(std::min(8 * kGiB, device->free_bytes() / 2))});
+  if (size.bytes > job.device.memory_bytes)
     throw InputError("--size is above the " + format_bytes(job.device.memory_bytes) + " that the device has");
+  job.options.size = size;
   Reporter reporter(
       [](const Event& event) {
         if (const auto* problem = std::get_if<Problem>(&event)) throw std::runtime_error(problem->message);
       },
       [] { return std::nullopt; });
   Bench bench(*device, job, reporter);
-  describe_context(*device);
-  register_benchmarks(bench, arguments.sweep);
-  benchmark::RunSpecifiedBenchmarks();
-  return any_benchmark_failed() ? 1 : 0;
+  const std::vector<Benchmark> benchmarks = select_benchmarks(bench, arguments);
+  if (arguments.only_lists) {
+    for (const Benchmark& benchmark : benchmarks) os::print(os::Stream::output, benchmark.full_name() + "\n");
+    return 0;
+  }
+  bench.launcher().set_shape(pinned != nullptr ? *pinned : find_fastest_shape(bench));
+  const int status = measure(bench, benchmarks, arguments);
+  if (reporter.error_reports() == 0) return status;
+  os::print(os::Stream::errors, "vramwalk-bench: the data was wrong; test the card with vramwalk run\n");
+  return 1;
+}
+
+int run_program(int count, char** words) {
+  CLI::App app("Measures vramwalk's kernels beside the driver's own copy and memset.", "vramwalk-bench");
+  app.footer("Example: vramwalk-bench --benchmark_out=before.json");
+  app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  Arguments arguments;
+  add_options(app, arguments);
+  try {
+    app.parse(count, words);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    throw InputError(fmt::format("{}; see --help", error.what()));
+  }
+  return run_benchmarks(arguments);
 }
 
 }  // namespace
@@ -121,12 +209,7 @@ int run_benchmarks(const Arguments& arguments) {
 
 int main(int count, char** words) {
   try {
-    std::string as_json = "--benchmark_format=json";
-    std::replace_if(words, words + count, [](std::string_view word) { return word == "--json"; }, as_json.data());
-    if (std::any_of(words, words + count, [](std::string_view word) { return word == "--help"; }))
-      fmt::print("{}", vramwalk::kUsage);
-    benchmark::Initialize(&count, words);
-    return vramwalk::run_benchmarks(vramwalk::read_arguments(std::span(words, static_cast<size_t>(count)).subspan(1)));
+    return vramwalk::run_program(count, words);
   } catch (const std::exception& error) {
     vramwalk::os::print(vramwalk::os::Stream::errors, "vramwalk-bench: " + vramwalk::printable(error.what()) + "\n");
     return dynamic_cast<const vramwalk::InputError*>(&error) != nullptr

@@ -1,5 +1,3 @@
-include(GNUInstallDirs)
-
 install(TARGETS vramwalk)
 install(FILES packaging/vramwalk.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES packaging/vramwalk.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME vramwalk)

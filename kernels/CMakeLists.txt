@@ -9,15 +9,6 @@ macro(add_image name)
   add_custom_command(OUTPUT ${name} COMMAND ${ARGN} ${common} ${source} -o ${name} DEPENDS ${source} ${headers} VERBATIM)
 endmacro()
 
-set(VRAMWALK_SWEEP_TARGETS gfx906 gfx942 gfx1100 CACHE STRING "AMD targets on which vramwalk-bench can sweep launch shapes")
-set(shapes "")
-file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/shapes)
-macro(add_shapes name)
-  list(APPEND shapes ${CMAKE_CURRENT_BINARY_DIR}/shapes/${name})
-  add_custom_command(OUTPUT shapes/${name} COMMAND ${ARGN} ${common} ${CMAKE_CURRENT_SOURCE_DIR}/shapes.cu -o shapes/${name}
-                     DEPENDS shapes.cu ${headers} VERBATIM)
-endmacro()
-
 # Sets `result` to whether the command builds the kernels. A clang may lack a target, or lld; an nvcc may be too old.
 function(probe_compiler result)
   execute_process(COMMAND ${ARGN} ${common} ${source} -o ${CMAKE_CURRENT_BINARY_DIR}/probe.out
@@ -33,7 +24,8 @@ function(probe_compiler result)
 endfunction()
 
 if(VRAMWALK_GPU_KERNELS)
-  find_program(VRAMWALK_CLANG NAMES clang++-19 clang++-20 clang++-21 clang++-18 clang++ DOC "For PTX and AMD code")
+  find_program(VRAMWALK_CLANG NAMES clang++-19 clang++-20 clang++-21 clang++-22 clang++-18 clang++ DOC "For PTX and AMD code")
+  find_program(VRAMWALK_NEWEST_CLANG NAMES clang++-22 clang++-21 clang++-20 DOC "For the AMD targets that the other lacks")
   find_program(VRAMWALK_ROCM_CLANG clang++ PATHS $ENV{ROCM_PATH}/llvm/bin /opt/rocm/llvm/bin NO_DEFAULT_PATH)
   find_program(VRAMWALK_NVCC nvcc HINTS $ENV{CUDA_HOME}/bin PATHS /usr/local/cuda/bin)
 
@@ -43,7 +35,6 @@ if(VRAMWALK_GPU_KERNELS)
   probe_compiler(has_clang_ptx ${clang_ptx})
   if(has_clang_ptx)
     add_image(ptx.ptx ${clang_ptx})
-    add_shapes(ptx.ptx ${clang_ptx})
   endif()
 
   probe_compiler(has_nvcc ${VRAMWALK_NVCC} -ptx)
@@ -63,11 +54,11 @@ if(VRAMWALK_GPU_KERNELS)
     message(FATAL_ERROR "A strict build needs the CUDA Toolkit's nvcc.")
   endif()
 
-  # Code object version 4 loads on ROCm 5 to 7. ROCm's clang comes first; the distribution's adds what that one lacks.
+  # Code object version 4 loads on ROCm 5 to 7. Each target is built by the first of these compilers that knows it.
   set(amd_options -x hip --cuda-device-only --no-gpu-bundle-output -nogpuinc -nogpulib -mcode-object-version=4
                   ${VRAMWALK_WARNINGS})
   set(amd_targets "")
-  foreach(clang IN ITEMS ${VRAMWALK_ROCM_CLANG} ${VRAMWALK_CLANG})
+  foreach(clang IN ITEMS ${VRAMWALK_ROCM_CLANG} ${VRAMWALK_CLANG} ${VRAMWALK_NEWEST_CLANG})
     probe_compiler(works ${clang} ${amd_options} --offload-arch=gfx906)
     if(NOT works)
       continue()
@@ -75,22 +66,18 @@ if(VRAMWALK_GPU_KERNELS)
     execute_process(COMMAND ${clang} --target=amdgcn-amd-amdhsa -nogpulib --print-supported-cpus
                     OUTPUT_VARIABLE listing ERROR_VARIABLE listing)
     string(REGEX MATCHALL "gfx[-0-9a-z]+" targets "${listing}")
-    list(FILTER targets INCLUDE REGEX "^gfx(80[3-9]|810|9..|1[01]..|120[01])$")
+    list(FILTER targets INCLUDE REGEX "^gfx(80[3-9]|810|9..|1[0-9]..)$")
+    list(REMOVE_ITEM targets ${amd_targets} "")
     foreach(target IN LISTS targets)
-      if(NOT target IN_LIST amd_targets)
-        list(APPEND amd_targets ${target})
-        add_image(${target}.hsaco ${clang} ${amd_options} --offload-arch=${target})
-        if(target IN_LIST VRAMWALK_SWEEP_TARGETS)
-          add_shapes(${target}.hsaco ${clang} ${amd_options} --offload-arch=${target})
-        endif()
-      endif()
+      add_image(${target}.hsaco ${clang} ${amd_options} --offload-arch=${target})
     endforeach()
+    list(APPEND amd_targets ${targets})
   endforeach()
 
   if(NOT images)
     message(FATAL_ERROR "No compiler for GPU kernels was found. Install clang-19 and lld-19, or let scripts/run do it.")
-  elseif(VRAMWALK_STRICT AND NOT (has_clang_ptx AND "gfx1201" IN_LIST amd_targets))
-    message(FATAL_ERROR "A strict build needs clang-19 and lld-19.")
+  elseif(VRAMWALK_STRICT AND NOT (has_clang_ptx AND "gfx950" IN_LIST amd_targets AND "gfx1153" IN_LIST amd_targets))
+    message(FATAL_ERROR "A strict build needs clang-19, lld-19, clang-22 and lld-22.")
   endif()
 endif()
 
@@ -112,5 +99,3 @@ endforeach()
 
 add_custom_target(kernel_images DEPENDS ${images})
 set(VRAMWALK_IMAGES ${images} PARENT_SCOPE)
-add_custom_target(shape_images DEPENDS ${shapes})
-set(VRAMWALK_SHAPE_IMAGES ${shapes} PARENT_SCOPE)

@@ -15,10 +15,10 @@ namespace vramwalk::kernels {
 inline constexpr u64 kMaxLaunchBytes = u64{1} << 30;
 inline constexpr u64 kIndexWrapBytes = u64{kVectorBytes} << kWordBits;
 
-// Each is a kernel named vramwalk_<action>.
-#define VRAMWALK_ACTIONS(X) \
-  X(fill)                   \
-  X(check) X(rewrite) X(checksum) X(copy) X(compute) X(read) X(scatter) X(gather) X(atomic_add) X(atomic_xor) X(chase)
+// Each is a kernel named vramwalk_<action>. A streaming one is also built as vramwalk_<action>_8, with 8 loads in
+// flight.
+#define VRAMWALK_STREAMING_ACTIONS(X) X(fill) X(check) X(rewrite) X(checksum) X(copy) X(compute) X(read)
+#define VRAMWALK_ACTIONS(X) VRAMWALK_STREAMING_ACTIONS(X) X(scatter) X(gather) X(atomic_add) X(atomic_xor) X(chase)
 
 #define VRAMWALK_ENUMERATOR(action) action,
 enum class Action : unsigned char { VRAMWALK_ACTIONS(VRAMWALK_ENUMERATOR) };

@@ -12,8 +12,12 @@ VRAMWALK_NUMBER kVectorWords = 4;
 VRAMWALK_NUMBER kVectorBytes = kVectorWords * kWordBytes;
 
 VRAMWALK_NUMBER kBlockThreads = 256;
+
+// A tile is what a block handles in one step: so many vectors for each of its threads. Every streaming kernel is built
+// with both counts.
 VRAMWALK_NUMBER kLoadsInFlight = 4;
-VRAMWALK_NUMBER kTileVectors = kBlockThreads * kLoadsInFlight;
+VRAMWALK_NUMBER kMostLoadsInFlight = 8;
+VRAMWALK_NUMBER kLargestTileVectors = kBlockThreads * kMostLoadsInFlight;
 
 // A launch is cut into cells, each with exact counters and a few samples.
 VRAMWALK_NUMBER kCells = 32;

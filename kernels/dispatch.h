@@ -6,14 +6,14 @@
 
 namespace vramwalk::kernels {
 
-template <Action kAction, class Block>
+template <Action kAction, u32 kLoads = kLoadsInFlight, class Block>
 VRAMWALK_INLINE void run(Block& block, const Memory& memory, const WalkArguments& arguments) {
   if constexpr (kAction > kLastStreaming) {
     TurnTaker<kAction, Block>(block, memory, arguments).run();
   } else if (kAction <= Action::rewrite && arguments.pattern.plain != 0) {
-    Walker<kAction, PlainData, Block>(block, memory, arguments).run();
+    Walker<kAction, PlainData, Block, kLoads>(block, memory, arguments).run();
   } else {
-    Walker<kAction, HashedData, Block>(block, memory, arguments).run();
+    Walker<kAction, HashedData, Block, kLoads>(block, memory, arguments).run();
   }
 }
 

@@ -4,13 +4,18 @@
 
 namespace vramwalk::kernels {
 
-#define VRAMWALK_ENTRY_POINT(action)                                                                                 \
-  VRAMWALK_KERNEL(kBlockThreads)                                                                                     \
-  void vramwalk_##action(Vector* data, const Vector* source, Totals* totals, Cell* cells, WalkArguments arguments) { \
-    GpuBlock<kBlockThreads> block;                                                                                   \
-    run<Action::action>(block, {data, source, totals, cells}, arguments);                                            \
+// Unless it is told that few blocks on a multiprocessor will do, NVIDIA's compiler saves registers by issuing only four
+// of eight loads at a time. Zero leaves the choice to it.
+#define VRAMWALK_DEFINE(name, action, loads, least_blocks)                                              \
+  VRAMWALK_KERNEL(kBlockThreads, least_blocks)                                                          \
+  void name(Vector* data, const Vector* source, Totals* totals, Cell* cells, WalkArguments arguments) { \
+    GpuBlock<kBlockThreads> block;                                                                      \
+    run<Action::action, loads>(block, {data, source, totals, cells}, arguments);                        \
   }
+#define VRAMWALK_ENTRY_POINT(action) VRAMWALK_DEFINE(vramwalk_##action, action, kLoadsInFlight, 0)
+#define VRAMWALK_ENTRY_POINT_8(action) VRAMWALK_DEFINE(vramwalk_##action##_8, action, kMostLoadsInFlight, 2)
 
 VRAMWALK_ACTIONS(VRAMWALK_ENTRY_POINT)
+VRAMWALK_STREAMING_ACTIONS(VRAMWALK_ENTRY_POINT_8)
 
 }  // namespace vramwalk::kernels

@@ -8,15 +8,15 @@
 #define VRAMWALK_GPU
 #define VRAMWALK_INLINE __device__ __forceinline__
 #define VRAMWALK_SHARED __shared__
-#define VRAMWALK_KERNEL(threads) extern "C" __global__ __launch_bounds__(threads)
+#define VRAMWALK_KERNEL(threads, blocks) extern "C" __global__ __launch_bounds__(threads, blocks)
 #elif defined(__HIP__) || defined(__CUDA__)
 #define VRAMWALK_GPU
 #define VRAMWALK_INLINE __attribute__((device, always_inline)) inline
 #define VRAMWALK_SHARED __attribute__((shared))
 #if defined(__HIP__)
-#define VRAMWALK_KERNEL(threads) extern "C" __attribute__((global, amdgpu_flat_work_group_size(1, threads)))
+#define VRAMWALK_KERNEL(threads, blocks) extern "C" __attribute__((global, amdgpu_flat_work_group_size(1, threads)))
 #else
-#define VRAMWALK_KERNEL(threads) extern "C" __attribute__((global, launch_bounds(threads)))
+#define VRAMWALK_KERNEL(threads, blocks) extern "C" __attribute__((global, launch_bounds(threads, blocks)))
 #endif
 #else
 #define VRAMWALK_INLINE __attribute__((always_inline)) inline

@@ -1,6 +1,5 @@
 // The streaming kernels: fill, check, check-and-rewrite, checksum, copy, compute and a plain read to measure them by,
-// for any kind of block
-// (platform.h).
+// for any kind of block (platform.h).
 #pragma once
 
 #include "kernels/error_counters.h"
@@ -10,7 +9,7 @@
 // NOLINTBEGIN(modernize-avoid-c-arrays): device code has no std::array
 namespace vramwalk::kernels {
 
-template <Action kAction, class Data, class Block, u32 kLoads = kLoadsInFlight>
+template <Action kAction, class Data, class Block, u32 kLoads>
 class Walker {
  public:
   VRAMWALK_INLINE Walker(Block& block, const Memory& memory, const WalkArguments& arguments)
@@ -31,7 +30,8 @@ class Walker {
       const u32 tile = arguments_.descending != 0 ? tiles - 1 - turn : turn;
       visit<kLoads>((tile * kTile) + block_.lane());
     }
-    if (block_.block() == 0) {
+    // The ragged end goes to the block that takes the tile next to it, where each block takes only one.
+    if (block_.block() == (arguments_.descending != 0 ? 0 : arguments_.blocks - 1)) {
       VRAMWALK_KEEP_LOOP
       for (u32 index = (tiles * kTile) + block_.lane(); index < arguments_.vectors; index += Block::kLanes) {
         visit<1>(index);

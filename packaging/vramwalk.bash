@@ -12,6 +12,8 @@ _vramwalk() {
     [[ $command != report ]] || choices+=" junit"
   elif [[ $before == --image ]]; then
     choices="auto machine-code ptx"
+  elif [[ $before == --shape ]]; then
+    choices="auto default loads-8 tiled tiled-loads-8"
   elif [[ $before == run || $before == suites ]]; then
     choices=$("$1" suites | cut -d ' ' -f 1)
   fi

@@ -36,11 +36,13 @@ has_rocm() { [[ -e ${ROCM_PATH:-/opt/rocm}/include/hip/hip_runtime_api.h ]]; }
 install_for_program() {
   install_packages g++ cmake ninja-build pkg-config clang-19 lld-19 libcli11-dev libfmt-dev nlohmann-json3-dev \
     libtomlplusplus-dev libre2-dev libvulkan-dev glslang-tools
+  # Only the newest AMD targets need it, and not every distribution has it.
+  if apt-cache show clang-22 >/dev/null 2>&1; then install_packages clang-22 lld-22; fi
 }
 
 install_for_tests() {
   install_for_program
-  install_packages libgtest-dev libgmock-dev libvalijson-dev libbenchmark-dev mesa-vulkan-drivers \
+  install_packages libgtest-dev libgmock-dev libvalijson-dev mesa-vulkan-drivers \
     vulkan-validationlayers llvm-19 libxml2-utils
   # The distribution's HIP must not be mixed into AMD's own.
   has_rocm || install_packages libamdhip64-dev

@@ -23,7 +23,12 @@ std::string action_for(const Finding& finding) {
     case FindingKind::remap_pending: return "Reset the GPU when it is idle, and test it again.";
     case FindingKind::rate_drop:
       return "Run it again with the memory at stock clocks. If the rate falls again, contact the card's vendor.";
-    case FindingKind::throttling: return "Check the card's cooling and its power supply.";
+    case FindingKind::throttling:
+    case FindingKind::slowdown: return "Check the card's cooling and its power supply.";
+    case FindingKind::low_rate:
+      return "Close other programs, undo any limit on its clocks or power, and run it again. If the rate stays low, "
+             "contact the card's vendor.";
+    case FindingKind::link_errors: return "Reseat the card, and take out any riser. This says nothing of its memory.";
     case FindingKind::corrected:
     case FindingKind::hardware_event:
     case FindingKind::hardware_warning: break;

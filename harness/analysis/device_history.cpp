@@ -5,33 +5,14 @@
 #include "analysis/advice.h"
 #include "analysis/clues.h"
 #include "analysis/corruption.h"
+#include "analysis/coverage.h"
+#include "analysis/peak_rate.h"
 #include "analysis/rerun.h"
 #include "analysis/slow_ranges.h"
+#include "analysis/worker_end.h"
 #include "core/text.h"
 
 namespace vramwalk {
-namespace {
-
-bool mentions(std::string_view text, std::string_view phrase) { return text.find(phrase) != std::string_view::npos; }
-
-// A pass needs positive proof: every test finished, and every byte that was asked for read back.
-std::optional<std::string> missing_proof(const DeviceResult& result, const RunOptions& options) {
-  const bool all_ran =
-      std::ranges::all_of(result.tests, [](const TestResult& test) { return test.status >= TestStatus::finished; });
-  if (!all_ran || !result.arena || result.tested_bytes() < result.arena->range.size()) {
-    return result.problems.empty() ? std::optional("not all of the memory was checked by the tests that ran")
-                                   : std::nullopt;
-  }
-  const double coverage = ratio(result.tested_bytes(), result.info.memory_bytes);
-  if (options.size || options.range || result.info.kind != MemoryKind::discrete || coverage >= options.min_coverage) {
-    return std::nullopt;
-  }
-  const bool busy = ratio(result.arena->free_bytes, result.info.memory_bytes) < options.min_coverage;
-  return fmt::format("only {} of the card could be tested, below the {} of --min-coverage{}", format_share(coverage),
-                     format_share(options.min_coverage), busy ? "; close the programs that hold the rest" : "");
-}
-
-}  // namespace
 
 DeviceHistory::DeviceHistory(const TrialPlanned& plan) {
   result_.plan = plan;
@@ -102,6 +83,8 @@ void DeviceHistory::on(const SpeedsMeasured& speeds) {
 
 void DeviceHistory::on(const Progress& progress) {
   progress_ = progress;
+  spilled_bytes_ = std::max(spilled_bytes_, progress.spilled_bytes);
+  if (!progress.launch_shape.empty()) result_.launch_shape = progress.launch_shape;
   for (const Range& range : progress.tested) tested_.add(range);
 }
 
@@ -124,17 +107,29 @@ void DeviceHistory::on(const WorkerRestarted& /*restarted*/) {
   ++result_.restarts;
   result_.moved_bytes += progress_.moved_bytes;
   progress_ = {};
-  just_faulted_ = ended_ = false;
+  just_faulted_ = just_interrupted_ = ended_ = false;
   health_.reopen();
 }
 
 void DeviceHistory::on(const Problem& problem) {
+  blocks_fallback_ = blocks_fallback_ || problem.blocks_fallback;
   if (std::ranges::find(result_.problems, problem.message) == result_.problems.end())
     result_.problems.push_back(problem.message);
 }
 
 void DeviceHistory::on(const DeviceFailed& failure) {
-  add_failure(failure.timed_out ? FindingKind::hang : FindingKind::fault, failure.message);
+  const DeviceInfo& info = result_.info;
+  const bool is_shared = info.display.value_or(false) || timeline_.peak().other_processes > 0U;
+  if (info.under_mps && !failure.timed_out) {
+    on(Problem{failure.message + whereabouts() +
+               ". Under MPS, any other client's fault does that too; test without MPS"});
+  } else if (info.backend == "vulkan" && failure.timed_out && is_shared) {
+    was_reset_ = true;
+    on(Problem{"the card hung and was reset" + whereabouts() +
+               ". Any program on it can cause that; test it with no display or other program"});
+  } else {
+    add_failure(failure.timed_out ? FindingKind::hang : FindingKind::fault, failure.message);
+  }
 }
 
 void DeviceHistory::on(const WorkerEnded& end) {
@@ -143,19 +138,32 @@ void DeviceHistory::on(const WorkerEnded& end) {
   if (!just_faulted_) faults_.add_clean(progress_.scouted);
   if (finished_) return;
   stopped_ = end.ending == Ending::stopped;
+  const EndCause cause = just_faulted_ || was_reset_
+                             ? EndCause::unrelated
+                             : cause_of(end, result_.info, progress_.in_flight.has_value(), result_.arena.has_value());
+  if (cause == EndCause::other_card) {
+    add_interruption();
+    return;
+  }
   if (result_.driver_output.empty()) result_.driver_output = end.output;
   if (just_faulted_) return;
-  // ROCm aborts from a thread of its own, which can be a moment after the launch has returned.
-  const bool rocm_spoke =
-      mentions(end.output, "Memory access fault by GPU") || mentions(end.output, "HW Exception by GPU");
-  if (end.ending == Ending::hung) {
-    add_failure(FindingKind::hang, end.message);
-  } else if (end.ending == Ending::aborted && (progress_.in_flight || (rocm_spoke && result_.arena))) {
-    add_failure(mentions(end.output, "GPU Hang") ? FindingKind::hang : FindingKind::fault,
-                "the driver aborted the process");
+  if (cause != EndCause::unrelated) {
+    add_failure(cause == EndCause::hang ? FindingKind::hang : FindingKind::fault,
+                end.ending == Ending::aborted ? "the driver aborted the process" : end.message);
+    was_reset_ = was_reset_ || cause == EndCause::memory_error;
   } else if (end.ending != Ending::exited || (result_.problems.empty() && !has_failed())) {
     crashed_ = end.ending == Ending::crashed || end.ending == Ending::aborted;
     result_.problems.push_back(end.message + whereabouts());
+  }
+}
+
+void DeviceHistory::add_interruption() {
+  constexpr u64 kMostInterruptions = 3;
+  just_interrupted_ = ++interruptions_ <= kMostInterruptions;
+  if (just_interrupted_) {
+    on(Note{"The reset of another card interrupted the test, which went on in a new worker"});
+  } else {
+    on(Problem{"resets of another card interrupted it again and again; test it alone, with --device"});
   }
 }
 
@@ -169,6 +177,7 @@ void DeviceHistory::add_failure(FindingKind kind, const std::string& message) {
   // A hang may have wedged the card, and is never provoked again.
   if (kind == FindingKind::hang) {
     result_.findings.push_back(finding);
+    was_reset_ = true;
     return;
   }
   faults_.add_clean(progress_.scouted);
@@ -178,8 +187,10 @@ void DeviceHistory::add_failure(FindingKind kind, const std::string& message) {
 
 std::optional<Recovery> DeviceHistory::recovery() const {
   // Code for another chip is not run again and again.
-  if (!just_faulted_ || !result_.arena || is_overridden(plan().job)) return std::nullopt;
-  auto recovery = faults_.plan(result_.arena->range, result_.restarts);
+  const bool narrows = just_faulted_ && !was_reset() && !is_overridden(plan().job);
+  if (!narrows && !just_interrupted_) return std::nullopt;
+  std::optional<Recovery> recovery = Recovery{};
+  if (!faults_.empty()) recovery = result_.arena ? faults_.plan(result_.arena->range, result_.restarts) : std::nullopt;
   if (recovery) recovery->elapsed_seconds = now_ - started_at_.value_or(0);
   for (const TestResult& test : result_.tests) {
     if (recovery && test.status == TestStatus::finished) recovery->finished_tests.push_back(test.totals.test);
@@ -195,6 +206,8 @@ std::optional<Job> DeviceHistory::next_job() const {
     job.examines = ended_ && !finished_ && !examined_ && health_.lacks_last_reading();
     if (!job.examines) return std::nullopt;
   }
+  // The shape is chosen once for a trial.
+  if (!result_.launch_shape.empty()) job.options.shape = result_.launch_shape;
   job.recovery.log_position = health_.log_position();
   return job;
 }
@@ -213,25 +226,39 @@ TrialOutcome DeviceHistory::outcome() const {
   if (crashed_) return TrialOutcome::crashed;
   if (!ended_ || stopped_) return appeared_ ? TrialOutcome::unfinished : TrialOutcome::not_run;
   if (!appeared_) return TrialOutcome::absent;
-  return result_.loaded ? TrialOutcome::unfinished : TrialOutcome::not_loaded;
+  return result_.loaded || blocks_fallback_ ? TrialOutcome::unfinished : TrialOutcome::not_loaded;
 }
 
 void DeviceHistory::add_telemetry(DeviceResult& result) const {
   health_.report_to(result);
   timeline_.judge_rate(result);
+  timeline_.judge_sensors(result);
   result.timeline = timeline_.points();
   result.peak = timeline_.peak();
   if (const u64 others = result.peak.other_processes.value_or(0)) {
     result.notes.push_back(others == 1 ? "Another process was using the card"
                                        : fmt::format("{} other processes were using the card", others));
   }
+  if (result.arena && result.lacks_ecc_counts())
+    result.notes.emplace_back("ECC is on, and its counters cannot be read. Errors that it corrected would go unseen");
   if (plan().job.options.max_celsius && finished_ && !result.peak.celsius()) {
     result.notes.emplace_back("The temperature cannot be read, so --max-temp had no effect");
   }
 }
 
+void DeviceHistory::add_faults(DeviceResult& result) const {
+  const std::vector<Finding> faults = faults_.findings(finished_);
+  // Vulkan has one error for our own fault, for a lack of memory, and for a reset that another program caused.
+  if (result.info.backend == "vulkan" && faults.size() == 1 && faults[0].intermittent && !health_.has_reports()) {
+    result.outcome = errors_.empty() ? TrialOutcome::unfinished : result.outcome;
+    result.problems.push_back(faults[0].message + ", and another program can cause that too; run it again");
+  } else {
+    result.findings.insert(result.findings.end(), faults.begin(), faults.end());
+  }
+}
+
 void DeviceHistory::add_findings(DeviceResult& result) const {
-  std::ranges::copy(faults_.findings(finished_), std::back_inserter(result.findings));
+  add_faults(result);
   const std::vector<BadRange> errors = reconcile(errors_);
   for (const BadRange& bad : errors) result.findings.push_back(corruption_finding(bad));
   result.clues = find_clues(errors, result.info.memory_bytes);
@@ -252,8 +279,9 @@ void DeviceHistory::add_findings(DeviceResult& result) const {
          .round = miscalculated_.round,
          .first_seen = miscalculated_.first_seen});
   }
+  judge_against_peak(result);
   for (Finding& finding : result.findings) {
-    finding.rerun = rerun_command(plan(), finding);
+    finding.rerun = rerun_command(result, finding);
     finding.action = action_for(finding);
   }
 }
@@ -266,6 +294,7 @@ DeviceResult DeviceHistory::result() const {
   result.rounds = progress_.test.empty() ? 0 : progress_.round;
   result.moved_bytes += progress_.moved_bytes;
   result.typical_gbps = typical_gbps_of(result.speeds);
+  leave_out_spill(result, spilled_bytes_);
   add_telemetry(result);
   add_findings(result);
 
@@ -283,6 +312,7 @@ DeviceResult DeviceHistory::result() const {
     result.problems.push_back("the journal ends" + whereabouts() +
                               (range ? ", with " + format_range(*range) + " in flight" : ""));
   }
+  note_coverage(result);
 
   result.verdict = finished_ && result.problems.empty() ? Verdict::pass : Verdict::incomplete;
   for (const Finding& finding : result.findings) result.verdict = std::max(result.verdict, verdict_of(finding));

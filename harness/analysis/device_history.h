@@ -18,14 +18,17 @@ class DeviceHistory {
   [[nodiscard]] bool has_started() const { return started_at_.has_value(); }
   [[nodiscard]] TrialOutcome outcome() const;
   [[nodiscard]] bool has_wrong_data_in_own_family() const {
-    return !errors_.empty() && same_instruction_set(result_.info.chip, result_.info.target);
+    return !errors_.empty() && can_run(result_.info.chip, result_.info.target);
   }
   [[nodiscard]] bool has_failed() const {
     return !errors_.empty() || !result_.findings.empty() || !faults_.empty() || miscalculated_.launches > 0 ||
            health_.has_failed();
   }
 
-  // What a further worker should do, where the last one ended in a fault or left the counters unread.
+  // The card hung or was reset, and the same work must not be given to it again.
+  [[nodiscard]] bool was_reset() const { return was_reset_ || (!faults_.empty() && health_.saw_timeout()); }
+
+  // What a further worker should do, where the last one faulted, was interrupted or left the counters unread.
   [[nodiscard]] std::optional<Job> next_job() const;
 
   [[nodiscard]] DeviceResult result() const;
@@ -65,6 +68,8 @@ class DeviceHistory {
   [[nodiscard]] std::optional<Recovery> recovery() const;
   void add_findings(DeviceResult& result) const;
   void add_telemetry(DeviceResult& result) const;
+  void add_faults(DeviceResult& result) const;
+  void add_interruption();
   void add_failure(FindingKind kind, const std::string& message);
   [[nodiscard]] std::string whereabouts() const;
 
@@ -81,11 +86,16 @@ class DeviceHistory {
   std::vector<Finding> host_limits_;
   std::optional<double> started_at_;
   double now_ = 0;
+  u64 spilled_bytes_ = 0;
+  u64 interruptions_ = 0;
   bool appeared_ = false;
   bool crashed_ = false;
   bool stopped_ = false;
   bool examined_ = false;
   bool just_faulted_ = false;
+  bool just_interrupted_ = false;
+  bool was_reset_ = false;
+  bool blocks_fallback_ = false;
   bool finished_ = false;
   bool ended_ = false;
 };

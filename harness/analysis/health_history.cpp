@@ -3,18 +3,50 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/text.h"
 
 namespace vramwalk {
 namespace {
 
-// Only what the rules put down to the hardware or its firmware with little doubt. Another program's bug also gives
-// Xids.
+struct Alarm {
+  std::string_view name;
+  FindingKind kind;
+  const char* message;
+  const char* action;
+  const char* cause;
+};
+
+constexpr const char* kSinceBefore = ", since before this run";
+constexpr const char* kContactVendor = "Contact the card's vendor.";
+constexpr auto kAlarms = std::to_array<Alarm>({
+    {alarms::kNeedsReset, FindingKind::hardware_event, "the driver says that the GPU needs a reset",
+     "Reset the GPU, and test it again.", "driver"},
+    {alarms::kNeedsReboot, FindingKind::hardware_event, "the driver says that the machine needs a restart",
+     "Restart the machine, and test the card again.", "driver"},
+    {alarms::kNeedsPeerDrain, FindingKind::hardware_warning, "the driver asks that all traffic between GPUs be stopped",
+     "End the jobs that use several GPUs, and test the card again.", "driver"},
+    {alarms::kUnrepairableMemory, FindingKind::hardware_event, "the card has memory that cannot be repaired",
+     kContactVendor, "vram"},
+    {alarms::kTooManyRetiredPages, FindingKind::hardware_event, "the card can retire no more pages", kContactVendor,
+     "vram"},
+    {alarms::kManyRemappedRows, FindingKind::hardware_warning, "512 or more rows were retired for uncorrectable errors",
+     kContactVendor, "vram"},
+    {alarms::kSramThreshold, FindingKind::hardware_warning,
+     "errors in the chip's own memory have passed the vendor's limit", kContactVendor, "vram"},
+});
+
+// For journals from before rules had verdicts.
+std::string verdict_by_weight(const DriverReported& report) {
+  if (report.cause == "vram") return report.weight >= 80 ? "fail" : "degraded";
+  return (report.cause == "bus-or-power" || report.cause == "driver") && report.weight >= 70 ? "fail" : "note";
+}
+
 std::optional<FindingKind> kind_of(const DriverReported& report) {
-  if (report.cause == "vram") return report.weight >= 80 ? FindingKind::hardware_event : FindingKind::hardware_warning;
-  const bool is_hardware = report.cause == "bus-or-power" || report.cause == "driver";
-  return is_hardware && report.weight >= 70 ? std::optional(FindingKind::hardware_event) : std::nullopt;
+  const std::string verdict = report.verdict.empty() ? verdict_by_weight(report) : report.verdict;
+  if (verdict == "fail") return FindingKind::hardware_event;
+  return verdict == "degraded" ? std::optional(FindingKind::hardware_warning) : std::nullopt;
 }
 
 }  // namespace
@@ -29,13 +61,19 @@ void HealthHistory::add(const HealthRead& read, Moment now) {
     if (count > before_[name]) first_rises_.try_emplace(name, now);
   }
   latest_.counters = counts;
+  for (const std::string& alarm : read.health.alarms)
+    alarms_.try_emplace(alarm, was_read_ ? std::optional(now) : std::nullopt);
+  if (!was_read_) first_seconds_ = now.seconds;
+  last_seconds_ = now.seconds;
   if (read.log_position) log_position_ = read.log_position;
   was_read_ = true;
   is_closed_ = read.is_last;
 }
 
 void HealthHistory::add(const DriverReported& report, Moment now) {
-  const auto is_same = [&](const auto& known) { return known.first.meaning == report.meaning; };
+  const auto is_same = [&](const auto& known) {
+    return known.first.meaning == report.meaning && known.first.verdict == report.verdict;
+  };
   if (std::ranges::none_of(reports_, is_same)) reports_.emplace_back(report, now);
 }
 
@@ -43,27 +81,78 @@ u64 HealthHistory::rise_of(const char* counter) const {
   return count_in(latest_.counters, counter).value_or(0) - count_in(before_, counter).value_or(0);
 }
 
+Finding HealthHistory::counter_finding(FindingKind kind, const char* counter, const std::string& message) const {
+  const auto rise = first_rises_.find(counter);
+  const bool is_new = rise != first_rises_.end();
+  return {.kind = kind,
+          .range = {},
+          .message = message + (is_new ? "" : kSinceBefore),
+          .first_seen = is_new ? std::optional(rise->second) : std::nullopt};
+}
+
+// Under MIG a card gives only the counts for its life.
+std::optional<Finding> HealthHistory::new_ecc_errors(FindingKind kind, const char* counter, const char* for_life,
+                                                     const char* verb) const {
+  const bool is_known = latest_.counters.contains(counter);
+  const u64 count = rise_of(is_known ? counter : for_life);
+  if (count == 0) return std::nullopt;
+  return counter_finding(kind, is_known ? counter : for_life,
+                         fmt::format("ECC {} {}{}", verb, counted(count, "new error"),
+                                     is_known ? "" : ", in this or another MIG instance of the card"));
+}
+
+// PCIe allows one wrong bit in 10^12. A few replays in a short run say nothing of the rate.
+std::optional<Finding> HealthHistory::link_errors() const {
+  constexpr u64 kFewReplays = 80;
+  constexpr double kAllowedErrorRate = 1e-12;
+  const u64 replays = rise_of(counters::kLinkReplays);
+  if (replays <= kFewReplays || !latest_.link_generation || !latest_.link_width) return std::nullopt;
+  // A lane of the third generation carries 8 Gbit/s, and each generation doubles that.
+  const double bits = std::exp2(*latest_.link_generation) * 1e9 * static_cast<double>(*latest_.link_width) *
+                      (last_seconds_ - first_seconds_);
+  if (static_cast<double>(replays) <= kAllowedErrorRate * bits) return std::nullopt;
+  return counter_finding(FindingKind::link_errors, counters::kLinkReplays,
+                         fmt::format("the PCIe link replayed {} packets, more than its standard allows", replays));
+}
+
 std::vector<Finding> HealthHistory::findings() const {
   std::vector<Finding> findings;
   const auto add = [&](FindingKind kind, const char* counter, const std::string& message) {
-    const auto rise = first_rises_.find(counter);
-    const bool is_new = rise != first_rises_.end();
-    findings.push_back({.kind = kind,
-                        .range = {},
-                        .message = message + (is_new ? "" : ", since before this run"),
-                        .first_seen = is_new ? std::optional(rise->second) : std::nullopt});
+    findings.push_back(counter_finding(kind, counter, message));
   };
-  if (const u64 count = rise_of(counters::kUncorrected))
-    add(FindingKind::uncorrectable, counters::kUncorrected, "ECC could not correct " + counted(count, "new error"));
+  // Journals from before `ecc_enabled` keep the verdict that they had, which was by new errors alone.
+  const u64 old_errors = latest_.ecc_enabled ? count_in(before_, counters::kUncorrected).value_or(0) : 0;
+  if (const auto errors = new_ecc_errors(FindingKind::uncorrectable, counters::kUncorrected,
+                                         counters::kLifetimeUncorrected, "could not correct")) {
+    findings.push_back(*errors);
+  } else if (old_errors > 0) {
+    add(FindingKind::uncorrectable, counters::kUncorrected,
+        "ECC has counted " + counted(old_errors, "uncorrectable error"));
+    findings.back().action =
+        "Restart the machine, so that the card retires the row and counts afresh. If errors come back, return the "
+        "card.";
+  }
   if (count_in(latest_.counters, counters::kFailedRemaps) > 0U)
     add(FindingKind::remap_failed, counters::kFailedRemaps, "a bad row or page could not be retired");
-  if (const u64 count = rise_of(counters::kCorrected))
-    add(FindingKind::corrected, counters::kCorrected, "ECC corrected " + counted(count, "new error"));
+  if (const auto errors =
+          new_ecc_errors(FindingKind::corrected, counters::kCorrected, counters::kLifetimeCorrected, "corrected"))
+    findings.push_back(*errors);
   if (count_in(latest_.counters, counters::kPendingRemaps) > 0U) {
     add(FindingKind::remap_pending, counters::kPendingRemaps, "a bad row or page waits to be retired");
   } else if (const u64 count = rise_of(counters::kRetired)) {
     add(FindingKind::hardware_warning, counters::kRetired,
         fmt::format("{} more of its rows or pages had to be retired", count));
+  }
+  if (const auto errors = link_errors()) findings.push_back(*errors);
+  for (const auto& [name, moment] : alarms_) {
+    const auto* const alarm = std::ranges::find(kAlarms, name, &Alarm::name);
+    if (alarm == kAlarms.end()) continue;
+    findings.push_back({.kind = alarm->kind,
+                        .range = {},
+                        .message = alarm->message + std::string(moment ? "" : kSinceBefore),
+                        .first_seen = moment,
+                        .action = alarm->action,
+                        .cause = alarm->cause});
   }
   for (const auto& [report, moment] : reports_) {
     if (const auto kind = kind_of(report)) {
@@ -82,6 +171,10 @@ bool HealthHistory::has_failed() const {
   return std::ranges::any_of(findings(), [](const Finding& finding) { return verdict_of(finding) == Verdict::fail; });
 }
 
+bool HealthHistory::saw_timeout() const {
+  return std::ranges::any_of(reports_, [](const auto& report) { return report.first.cause == "watchdog"; });
+}
+
 void HealthHistory::report_to(DeviceResult& result) const {
   result.health = latest_;
   result.counters_before = before_;
@@ -91,7 +184,11 @@ void HealthHistory::report_to(DeviceResult& result) const {
       result.notes.push_back(
           fmt::format("After {} the driver logged: {}", format_seconds(moment.seconds), report.text));
   }
-  if (const u64 replays = rise_of(counters::kLinkReplays))
+  if (alarms_.contains(alarms::kUnknownPageState)) {
+    result.notes.emplace_back(
+        "The card has bad pages, and before Linux 6.10 the driver cannot tell whether they were retired");
+  }
+  if (const u64 replays = rise_of(counters::kLinkReplays); replays > 0 && !link_errors())
     result.notes.push_back("The PCIe link replayed " + counted(replays, "packet"));
   if (lacks_last_reading() && !before_.empty())
     result.notes.emplace_back("The card's counters could not be read at the end, so new errors are unknown");

@@ -16,15 +16,25 @@ class HealthHistory {
   [[nodiscard]] bool lacks_last_reading() const { return was_read_ && !is_closed_; }
   [[nodiscard]] std::optional<u64> log_position() const { return log_position_; }
   [[nodiscard]] bool has_failed() const;
+  [[nodiscard]] bool has_reports() const { return !reports_.empty(); }
+  // The driver has logged that work on the card outlasted its time limit.
+  [[nodiscard]] bool saw_timeout() const;
   void report_to(DeviceResult& result) const;
 
  private:
   [[nodiscard]] u64 rise_of(const char* counter) const;
+  [[nodiscard]] Finding counter_finding(FindingKind kind, const char* counter, const std::string& message) const;
+  [[nodiscard]] std::optional<Finding> new_ecc_errors(FindingKind kind, const char* counter, const char* for_life,
+                                                      const char* verb) const;
+  [[nodiscard]] std::optional<Finding> link_errors() const;
   [[nodiscard]] std::vector<Finding> findings() const;
 
   Health latest_;
   Counters before_;
   std::map<std::string, Moment> first_rises_;
+  std::map<std::string, std::optional<Moment>> alarms_;  // without a moment: from before the run
+  double first_seconds_ = 0;
+  double last_seconds_ = 0;
   std::vector<std::pair<DriverReported, Moment>> reports_;
   std::optional<u64> log_position_;
   bool was_read_ = false;

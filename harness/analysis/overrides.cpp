@@ -14,7 +14,7 @@ namespace {
 
 constexpr const char* kNoOverride = "unset";
 
-bool is_foreign(const DeviceResult& trial) { return !same_instruction_set(trial.info.chip, trial.info.target); }
+bool is_foreign(const DeviceResult& trial) { return !can_run(trial.info.chip, trial.info.target); }
 
 // Whether the card and its driver do their work apart from this trial's override.
 bool works_otherwise(const DeviceResult& trial, const std::vector<DeviceResult>& trials) {
@@ -49,7 +49,7 @@ void blame_override(DeviceResult& trial, bool others_work) {
   if (refused && (foreign || others_work) && !trial.problems.empty()) {
     Finding& finding =
         trial.findings.emplace_back(Finding{FindingKind::target_mismatch, {}, "", trial.problems.front() + reason});
-    finding.rerun = rerun_command(trial.plan, finding);
+    finding.rerun = rerun_command(trial, finding);
     trial.problems.erase(trial.problems.begin());
   }
   if (!trial.has(FindingKind::target_mismatch)) return;
@@ -95,7 +95,7 @@ SafeOverrides judge_values(const DeviceResult& card, const std::vector<std::pair
   for (const auto& [value, always] : passed) {
     if (!always) continue;
     const std::string target = value == kNoOverride ? safe.chip : target_named_by(value).value_or("");
-    if (!same_instruction_set(safe.chip, target)) {
+    if (!can_run(safe.chip, target)) {
       doubts.push_back(fmt::format("{} passed here by luck: it is another instruction set.", value));
     } else if (const auto lacking = lacking_for(safe.chip, target)) {
       doubts.push_back(

@@ -13,7 +13,8 @@ std::string exact_size(u64 bytes) {
 
 }  // namespace
 
-std::string rerun_command(const TrialPlanned& trial, const Finding& finding) {
+std::string rerun_command(const DeviceResult& result, const Finding& finding) {
+  const TrialPlanned& trial = result.plan;
   const RunOptions& options = trial.job.options;
   std::string command = "vramwalk run " + shell_word(trial.job.suite.value_or(SuiteSource{}).origin);
   const bool has_test = std::ranges::count(trial.tests, finding.test) > 0;
@@ -32,6 +33,8 @@ std::string rerun_command(const TrialPlanned& trial, const Finding& finding) {
     command += options.image == ImageChoice::ptx ? " --image ptx" : " --image machine-code";
   for (const auto& [key, value] : options.settings) command += " --set " + shell_word(fmt::format("{}={}", key, value));
   for (const Variable& variable : trial.job.environment) command += " --env " + shell_word(as_argument(variable));
+  if (!result.launch_shape.empty() && result.info.kind != MemoryKind::host)
+    command += " --shape " + shell_word(result.launch_shape);
   return command;
 }
 

@@ -7,6 +7,6 @@
 namespace vramwalk {
 
 // The shell command that runs the finding's test again, on the same device and with the same data.
-std::string rerun_command(const TrialPlanned& trial, const Finding& finding);
+std::string rerun_command(const DeviceResult& result, const Finding& finding);
 
 }  // namespace vramwalk

@@ -68,7 +68,7 @@ std::optional<TrialPlanned> RunHistory::follow_up_for(const std::string& card) c
     if (std::ranges::none_of(trials, is_that)) return control;
   }
   for (const DeviceHistory* trial : trials) {
-    auto again = trial->next_job() ? std::nullopt : through_vulkan(trial->result());
+    auto again = trial->next_job() || trial->was_reset() ? std::nullopt : through_vulkan(trial->result());
     if (!again) continue;
     // One second opinion is enough for a card.
     const auto is_that = [&](const DeviceHistory* other) {
@@ -85,7 +85,7 @@ bool RunHistory::would_hang_again(const DeviceHistory& trial) const {
   const Job& job = trial.plan().job;
   return !trial.has_started() && std::ranges::any_of(trials_of(trial.plan().card), [&](const DeviceHistory* other) {
     const Job& hung = other->plan().job;
-    return other->result().has(FindingKind::hang) && hung.device.backend == job.device.backend &&
+    return other->was_reset() && hung.device.backend == job.device.backend &&
            (hung.environment == job.environment || (job.purpose == Purpose::exploring && !is_overridden(hung)));
   });
 }

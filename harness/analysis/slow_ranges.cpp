@@ -34,13 +34,21 @@ void excuse_gtx_970_segment(std::vector<Finding>& findings, u64 bin_bytes) {
   }
 }
 
-bool is_like_link(double gbps, std::optional<double> link_gbps) {
-  // Where the link is unknown: from PCIe 3 by 4 to PCIe 5 by 16. A link carries well under its nominal rate.
+// Where the link is unknown, it lies between PCIe 3 by 4 and PCIe 5 by 16.
+constexpr double kSlowestLinkGbps = 4;
+constexpr double kFastestLinkGbps = 64;
+
+bool is_like_link(const DeviceInfo& device, double gbps) {
+  // A link carries well under its nominal rate.
   constexpr double kLeastShare = 0.4;
-  return gbps >= kLeastShare * link_gbps.value_or(4) && gbps <= link_gbps.value_or(64);
+  return gbps >= kLeastShare * device.link_gbps.value_or(kSlowestLinkGbps) && link_could_carry(device, gbps);
 }
 
 }  // namespace
+
+bool link_could_carry(const DeviceInfo& device, double gbps) {
+  return gbps <= device.link_gbps.value_or(kFastestLinkGbps);
+}
 
 std::optional<double> typical_gbps_of(const std::vector<SpeedBin>& bins) {
   std::vector<double> rates;
@@ -81,8 +89,7 @@ std::vector<Finding> find_slow_ranges(const DeviceInfo& device, const std::vecto
   }
   if (is_desktop_gtx_970(device.name)) excuse_gtx_970_segment(findings, bin_bytes);
   for (Finding& finding : findings) {
-    if (!finding.slowness || finding.slowness->expected || !is_like_link(finding.slowness->gbps, device.link_gbps))
-      continue;
+    if (!finding.slowness || finding.slowness->expected || !is_like_link(device, finding.slowness->gbps)) continue;
     finding.message += "; that is like a PCIe link's rate, so the driver may have spilled this memory to the host";
   }
   return findings;

@@ -19,4 +19,9 @@ inline double robust_deviation(std::vector<double> values) {
   return 1.4826 * median(values);
 }
 
+// Its standard error.
+inline double error_of_median(const std::vector<double>& values) {
+  return 1.25 * robust_deviation(values) / std::sqrt(values.size());
+}
+
 }  // namespace vramwalk

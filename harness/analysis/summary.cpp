@@ -40,9 +40,16 @@ std::string degradation_of(const DeviceResult& device) {
   const auto is_slow = [](const Finding& finding) { return finding.slowness && !finding.slowness->expected; };
   if (std::ranges::any_of(device.findings, is_slow))
     parts.push_back(slow_amount(device, Verdict::degraded) + " of it is slow");
+  const bool is_of_memory = std::ranges::any_of(device.findings, [](const Finding& finding) {
+    return finding.kind == FindingKind::hardware_warning && (finding.cause.empty() || finding.cause == "vram");
+  });
   for (const auto& [kind, phrase] : {std::pair{FindingKind::corrected, "ECC is correcting errors"},
                                      {FindingKind::remap_pending, "a bad row waits to be retired"},
-                                     {FindingKind::hardware_warning, "its driver warned of weak memory"},
+                                     {FindingKind::hardware_warning,
+                                      is_of_memory ? "its driver warned of weak memory" : "its driver gave a warning"},
+                                     {FindingKind::slowdown, "its hardware holds its clock down"},
+                                     {FindingKind::low_rate, "it is far slower than its clock and bus allow"},
+                                     {FindingKind::link_errors, "its PCIe link has errors"},
                                      {FindingKind::rate_drop, "its rate fell and stayed down"}}) {
     if (device.has(kind)) parts.emplace_back(phrase);
   }
@@ -108,7 +115,8 @@ std::string summarize(const DeviceResult& device) {
       fmt::format("{} returned the right data in all {} tested", name, format_bytes(device.tested_bytes()));
   const std::string by_design = fmt::format(", and its slow {} is by design", slow_amount(device, Verdict::pass));
   return right + (device.has(FindingKind::slow) ? by_design : "") +
-         (device.has(FindingKind::throttling) ? ", though it throttled" : "");
+         (device.has(FindingKind::throttling) ? ", though it throttled" : "") +
+         (device.lacks_ecc_counts() ? "; its ECC counters cannot be read" : "");
 }
 
 std::string summarize(const Result& result) {
@@ -121,6 +129,12 @@ std::string summarize(const Result& result) {
 std::string describe_coverage(const DeviceResult& device) {
   return fmt::format("{} of {} ({})", format_bytes(device.tested_bytes()), format_bytes(device.info.memory_bytes),
                      format_share(ratio(device.tested_bytes(), device.info.memory_bytes)));
+}
+
+std::string describe_rate(double gbps, const DeviceInfo& device) {
+  if (!device.peak_gbps) return format_gbps(gbps);
+  return fmt::format("{}, {:.0f}% of its peak of {}", format_gbps(gbps), 100 * gbps / *device.peak_gbps,
+                     format_gbps(*device.peak_gbps));
 }
 
 std::string describe_place(const Finding& finding) {

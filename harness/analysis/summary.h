@@ -18,4 +18,7 @@ std::string describe_place(const Finding& finding);
 // "3794 MiB of 4096 MiB (92.6%)".
 std::string describe_coverage(const DeviceResult& device);
 
+// With its share of the peak, where that is known.
+std::string describe_rate(double gbps, const DeviceInfo& device);
+
 }  // namespace vramwalk

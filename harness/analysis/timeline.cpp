@@ -19,6 +19,7 @@ void raise_to(Sensors& peak, const Sensors& other) {
     peak.*reading = std::max(peak.*reading, other.*reading);
   }
   peak.other_processes = std::max(peak.other_processes, other.other_processes);
+  peak.link_generation = std::max(peak.link_generation, other.link_generation);
   for (const std::string& reason : other.throttle) {
     if (std::ranges::count(peak.throttle, reason) == 0) peak.throttle.push_back(reason);
   }
@@ -78,6 +79,14 @@ Timeline::Stretch& Timeline::stretch_at(double now) {
 void Timeline::add_sensors(double now, const Sensors& sensors) {
   latest_ = sensors;
   raise_to(stretch_at(now).point.peak, sensors);
+  ++samples_;
+  for (const std::string& reason : sensors.throttle) spells_.try_emplace(reason, Spell{{now, sensors.celsius()}});
+  for (auto& [reason, spell] : spells_) {
+    const bool holds = std::ranges::count(sensors.throttle, reason) > 0;
+    spell.samples += holds ? 1 : 0;
+    spell.in_a_row = holds ? spell.in_a_row + 1 : 0;
+    spell.most_in_a_row = std::max(spell.most_in_a_row, spell.in_a_row);
+  }
 }
 
 void Timeline::add_rate(double now, double gbps) {
@@ -146,6 +155,9 @@ void Timeline::judge_rate(DeviceResult& result) const {
   } else if (reasons.empty() && !clocks_known) {
     result.notes.push_back("The rate " + fall +
                            ". The clocks cannot be read, so throttling cannot be told from a marginal link");
+  } else if (reasons.empty() && !mostly(after, [](const Sensors& sensors) { return sensors.other_processes == 0U; })) {
+    result.notes.push_back("The rate " + fall +
+                           ". Other processes cannot be seen from here, so they cannot be told from a marginal link");
   } else {
     Finding& finding =
         result.findings.emplace_back(Finding{reasons.empty() ? FindingKind::rate_drop : FindingKind::throttling, {}});
@@ -153,6 +165,35 @@ void Timeline::judge_rate(DeviceResult& result) const {
                       (reasons.empty() ? ", while the clocks held: the memory's link is probably retrying"
                                        : ", with " + joined(reasons, " and "));
     finding.first_seen = {after.front().point.seconds, after.front().under_traffic.celsius()};
+  }
+}
+
+void Timeline::judge_sensors(DeviceResult& result) const {
+  constexpr u64 kLongSpell = 20;
+  // The plain slowdown comes with either of the others, and for a moment with any change of clock.
+  for (const auto& [reason, least_samples, action] :
+       {std::tuple{kPowerBrake, 2U, "Check the power supply and its cables: it is the supply that gives this signal."},
+        {kThermalSlowdown, 2U, "Check the card's cooling."},
+        {kHardwareSlowdown, 4U, "Check the card's cooling and its power supply."}}) {
+    const auto found = spells_.find(reason);
+    if (found == spells_.end()) continue;
+    const Spell& spell = found->second;
+    if (spell.most_in_a_row < kLongSpell && (spell.samples < least_samples || 2 * spell.samples < samples_)) continue;
+    result.findings.push_back(
+        {.kind = FindingKind::slowdown,
+         .range = {},
+         .message = fmt::format("a {} held the core at half its clock or less, in {} of {} readings", reason,
+                                spell.samples, samples_),
+         .first_seen = spell.first_seen,
+         .action = action});
+    break;
+  }
+  // The link slows down at idle, so a reading or two may not have met the load.
+  constexpr u64 kSamplesUnderLoad = 4;
+  const auto generation = peak().link_generation;
+  if (samples_ >= kSamplesUnderLoad && generation && generation < result.health.link_generation) {
+    result.notes.push_back(fmt::format("The link stayed at PCIe {} under load, though card and slot can do PCIe {}",
+                                       *generation, result.health.link_generation.value_or(0)));
   }
 }
 

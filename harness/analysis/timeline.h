@@ -22,7 +22,18 @@ class Timeline {
   // A rate that fell and stayed down: a finding where the sensors tell why, or that nothing explains it; else a note.
   void judge_rate(DeviceResult& result) const;
 
+  // A slowdown by the hardware that lasts, and a link that stays below its speed.
+  void judge_sensors(DeviceResult& result) const;
+
  private:
+  // Of one reason for throttling.
+  struct Spell {
+    Moment first_seen;
+    u64 samples = 0;
+    u64 in_a_row = 0;
+    u64 most_in_a_row = 0;
+  };
+
   struct Mean {
     double sum = 0;
     double count = 0;
@@ -48,6 +59,8 @@ class Timeline {
   std::vector<Stretch> stretches_;
   double width_ = 1.0 / 32;
   Sensors latest_;
+  u64 samples_ = 0;
+  std::map<std::string, Spell> spells_;
 };
 
 }  // namespace vramwalk

@@ -8,6 +8,7 @@
 #include "cli/commands.h"
 #include "cli/common.h"
 #include "core/input_error.h"
+#include "core/launch_shape.h"
 #include "core/text.h"
 #include "report/json.h"
 #include "supervisor/workers.h"
@@ -92,6 +93,8 @@ void add_run_options(CLI::App& run, RunArguments& arguments) {
              "Stop loading a card whose core is this hot, such as 85C");
   add_parsed(run, "--image", "KIND", options.image, parse_image,
              "NVIDIA kernels: auto, machine-code or ptx (default: auto)");
+  add_parsed(run, "--shape", "SHAPE", options.shape, parse_shape,
+             ("How kernels are launched: " + joined(shape_choices()) + " (default: timed where it matters)").c_str());
   run.add_flag("--fail-fast", options.fail_fast, "Stop every device at the first failure");
   add_parsed(run, "--out", "DIR", arguments.out, as_given,
              "The run's folder (default: a new one in ~/.local/state/vramwalk/runs)");

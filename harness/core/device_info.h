@@ -34,6 +34,19 @@ struct DeviceInfo {
   u32 core_khz = 0;  // the highest clocks and the width of the memory bus; zero where unknown
   u32 memory_khz = 0;
   u32 bus_bits = 0;
+  std::optional<double> peak_gbps{};  // that its clock and bus allow
+
+  bool ecc = false;               // is known to be on
+  u64 carve_out_bytes = 0;        // of an integrated GPU: RAM that the firmware has set aside for it
+  bool in_carve_out = false;      // this back end allocates there, and not in the host's RAM
+  bool partitioned = false;       // it is one of several devices on one card's memory
+  std::optional<u64> node{};      // its number in ROCm's messages
+  bool under_mps = false;         // so a fault of any other client of NVIDIA's MPS server is ours too
+  bool under_wsl = false;         // so Windows may move its memory to the host
+  bool holds_page_cache = false;  // Linux uses its memory as a NUMA node, as on a GH200
+
+  // Whether its memory is apart from what the host's programs use.
+  [[nodiscard]] bool has_own_memory() const { return kind == MemoryKind::discrete || in_carve_out; }
 
   // What --device calls it: cuda:0, hip:1, host.
   [[nodiscard]] std::string id() const;
@@ -41,6 +54,9 @@ struct DeviceInfo {
 
 // In one spelling. nvidia-smi writes the domain with eight digits, and lspci leaves it out.
 std::optional<std::string> as_pci_address(std::string_view name);
+
+// A PCI address without its function digit, into which a partitioned MI300 puts the partition's number.
+inline std::string slot_of(const std::string& pci) { return pci.substr(0, pci.find('.')); }
 
 std::string format_uuid(std::span<const unsigned char, 16> uuid);
 
@@ -57,6 +73,9 @@ struct MissingBackend {
   std::string reason;
   std::string remedy;
 };
+
+// The cause where the driver is there, and does not start.
+inline constexpr const char* kDriverError = "driver-error";
 
 // The cause where the driver crashed or hung, so that it may hide cards.
 inline constexpr const char* kListingFailed = "listing-failed";

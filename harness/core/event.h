@@ -121,6 +121,8 @@ struct Progress {
   u64 moved_bytes = 0;
   std::vector<Range> tested;     // written, read back from DRAM and compared
   std::vector<Range> scouted{};  // touched without a fault, while narrowing one
+  std::string launch_shape{};    // empty until the memory is taken
+  u64 spilled_bytes = 0;         // of the arena, the most that the driver has moved to the host
 };
 
 struct ErrorsFound {
@@ -190,6 +192,8 @@ struct DriverReported {
   std::string cause;
   u32 weight = 0;
   std::string action;
+  // "fail", "degraded" or "note". The first journals lack it, and are judged by cause and weight.
+  std::string verdict{};
 };
 
 // A worker starts that only reads the card's health, since the last one died before it could.
@@ -198,11 +202,12 @@ struct Examining {};
 // Something asked for could not be done or proved.
 struct Problem {
   std::string message;
+  bool blocks_fallback = false;  // it is not that the kernels do not load, so Vulkan is no way round it
 };
 
 struct DeviceFailed {
   std::string message;
-  bool timed_out = false;  // the driver's own watchdog ended the launch
+  bool timed_out = false;  // the launch hung, and the driver ended it
 };
 
 struct WorkerFinished {};
@@ -212,7 +217,8 @@ enum class Ending : std::uint8_t { exited, aborted, crashed, killed, hung, silen
 struct WorkerEnded {
   Ending ending = Ending::exited;
   std::string message;
-  std::string output;  // the end of what it printed
+  std::string output;      // the end of what it printed
+  bool bus_error = false;  // SIGBUS, which is how amdgpu ends a process that has read data marked as corrupt
 };
 
 struct WorkerRestarted {

@@ -15,6 +15,8 @@ constexpr unsigned kMixedFma = 1;
 constexpr unsigned kDotProducts = 2;
 constexpr unsigned kRayTracing = 4;
 constexpr unsigned kMoreRegisters = 8;
+// v_fmac_f32. Unlike the others it is in our own kernels, since any fused multiply-add compiles to it.
+constexpr unsigned kFusedAccumulate = 16;
 
 struct Chip {
   std::string_view target;
@@ -34,7 +36,7 @@ constexpr auto kChips = std::to_array<Chip>({
     {"gfx900", "9.0"},
     {"gfx902", "9.0"},
     {"gfx904", "9.0", kMixedFma},
-    {"gfx906", "9.0", kMixedFma | kDotProducts},
+    {"gfx906", "9.0", kMixedFma | kDotProducts | kFusedAccumulate},
     {"gfx909", "9.0"},
     {"gfx90c", "9.0"},
     {"gfx908", "CDNA 1"},
@@ -124,16 +126,23 @@ std::optional<std::string> why_override_hides_gpus(const Variable& variable) {
          ": the GPU silently vanishes, and a framework then seems to work because it runs on the CPU";
 }
 
-bool same_instruction_set(std::string_view one, std::string_view other) {
-  const Chip* const first = find_chip(one);
-  const Chip* const second = find_chip(other);
-  return one == other || (first != nullptr && second != nullptr && first->family == second->family);
+bool is_apu(std::string_view chip) {
+  constexpr auto kApus = std::to_array<std::string_view>(
+      {"gfx801", "gfx810", "gfx902", "gfx909", "gfx90c", "gfx1013", "gfx1033", "gfx1035", "gfx1036", "gfx1103"});
+  return std::ranges::find(kApus, chip) != kApus.end() || chip.starts_with("gfx115");
+}
+
+bool can_run(std::string_view chip, std::string_view target) {
+  const Chip* const real = find_chip(chip);
+  const Chip* const claimed = find_chip(target);
+  if (real == nullptr || claimed == nullptr) return chip == target;
+  return real->family == claimed->family && (claimed->extras & ~real->extras & kFusedAccumulate) == 0;
 }
 
 std::vector<std::string> relatives_of(std::string_view chip) {
   std::vector<std::string> relatives;
   for (const Chip& other : kChips) {
-    if (other.target != chip && same_instruction_set(chip, other.target)) relatives.emplace_back(other.target);
+    if (other.target != chip && can_run(chip, other.target)) relatives.emplace_back(other.target);
   }
   return relatives;
 }

@@ -24,8 +24,12 @@ std::string override_value_for(std::string_view target);
 // For a value that is empty, malformed or names no chip: a sentence on what it does.
 std::optional<std::string> why_override_hides_gpus(const Variable& variable);
 
-bool same_instruction_set(std::string_view one, std::string_view other);
-// The other targets of this chip's instruction set.
+// Whether it is a processor's built-in GPU. MI300A is one too, but shares its target with cards.
+bool is_apu(std::string_view chip);
+
+// Whether vramwalk's code for `target` is within the instruction set of `chip`.
+bool can_run(std::string_view chip, std::string_view target);
+// The other targets whose code this chip can run.
 std::vector<std::string> relatives_of(std::string_view chip);
 // What code for a related `target` may use and `chip` lacks, if anything.
 std::optional<std::string> lacking_for(std::string_view chip, std::string_view target);

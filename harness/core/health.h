@@ -20,6 +20,7 @@ struct Sensors {
   std::optional<double> memory_mhz;
   std::vector<std::string> throttle;  // the reasons in force
   std::optional<u64> other_processes;
+  std::optional<u64> link_generation{};
 
   // Some cards have no sensor at the edge of the core.
   [[nodiscard]] std::optional<double> celsius() const { return core_celsius ? core_celsius : hotspot_celsius; }
@@ -27,6 +28,22 @@ struct Sensors {
 
 // Normal under load, unlike the other reasons.
 inline constexpr const char* kPowerCap = "power cap";
+// With each of these the hardware at least halves the core's clock.
+inline constexpr const char* kPowerBrake = "power brake";
+inline constexpr const char* kThermalSlowdown = "thermal slowdown";
+inline constexpr const char* kHardwareSlowdown = "hardware slowdown";
+
+// States that a card reports, beside its counters.
+namespace alarms {
+inline constexpr const char* kNeedsReset = "needs-reset";
+inline constexpr const char* kNeedsReboot = "needs-reboot";
+inline constexpr const char* kNeedsPeerDrain = "needs-peer-drain";
+inline constexpr const char* kUnrepairableMemory = "unrepairable-memory";
+inline constexpr const char* kSramThreshold = "sram-threshold";
+inline constexpr const char* kTooManyRetiredPages = "too-many-retired-pages";
+inline constexpr const char* kManyRemappedRows = "many-remapped-rows";
+inline constexpr const char* kUnknownPageState = "unknown-page-state";
+}  // namespace alarms
 
 namespace counters {
 inline constexpr const char* kCorrected = "corrected_errors";  // since the driver was loaded
@@ -58,6 +75,9 @@ struct Health {
   std::optional<u64> full_link_width;
   std::optional<double> power_limit_watts;
   Counters counters;
+  std::optional<u64> full_link_generation{};  // that the card could do in another slot
+  bool ecc_enabled = false;
+  std::vector<std::string> alarms{};
 
   bool operator==(const Health&) const = default;
 };

@@ -25,6 +25,7 @@ struct RunOptions {
   std::optional<double> max_celsius;
   bool fail_fast = false;
   ImageChoice image = ImageChoice::automatic;
+  std::string shape;                            // a launch shape's name, "auto", or empty for the suite's own way
   std::vector<std::string> only_tests;          // all, where empty
   std::map<std::string, std::string> settings;  // each replaces that key in every test that takes it
 };

@@ -28,8 +28,11 @@ constexpr auto kKinds = std::to_array<KindOfFinding>({
     {"hardware-warning", "Hardware warning", Verdict::degraded},
     {"rate-drop", "Lost rate", Verdict::degraded},
     {"throttling", "Throttling", Verdict::pass},
+    {"slowdown", "Slowdown", Verdict::degraded},
+    {"low-rate", "Low rate", Verdict::degraded},
+    {"link-errors", "Link errors", Verdict::degraded},
 });
-static_assert(kKinds.size() == static_cast<size_t>(FindingKind::throttling) + 1);
+static_assert(kKinds.size() == static_cast<size_t>(FindingKind::link_errors) + 1);
 
 std::optional<u64> first_size(const std::vector<SizeStep>& sizes, SizeOutcome outcome) {
   const auto step = std::ranges::find(sizes, outcome, &SizeStep::outcome);
@@ -40,6 +43,11 @@ std::optional<u64> first_size(const std::vector<SizeStep>& sizes, SizeOutcome ou
 
 std::optional<u64> DeviceResult::first_failing_size() const { return first_size(sizes, SizeOutcome::failed); }
 std::optional<u64> DeviceResult::first_slow_size() const { return first_size(sizes, SizeOutcome::slow); }
+
+bool DeviceResult::lacks_ecc_counts() const {
+  return (info.ecc || health.ecc_enabled) && !health.counters.contains(counters::kUncorrected) &&
+         !health.counters.contains(counters::kLifetimeUncorrected);
+}
 
 bool DeviceResult::has(FindingKind kind) const {
   return std::ranges::find(findings, kind, &Finding::kind) != findings.end();
@@ -124,6 +132,12 @@ std::vector<std::string> Inventory::twins_of(const DeviceInfo& gpu) const {
     if (is_twin(gpu, twin)) ids.push_back(twin.id());
   }
   return ids;
+}
+
+std::vector<std::string> Inventory::all_notes() const {
+  std::vector<std::string> all = notes;
+  all.insert(all.end(), unreached.begin(), unreached.end());
+  return all;
 }
 
 std::optional<FindingKind> finding_kind_named(std::string_view name) {

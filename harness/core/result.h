@@ -29,7 +29,10 @@ enum class FindingKind : std::uint8_t {
   hardware_event,
   hardware_warning,
   rate_drop,
-  throttling
+  throttling,
+  slowdown,
+  low_rate,
+  link_errors
 };
 
 struct Slowness {
@@ -85,6 +88,9 @@ struct DeviceResult {
   Verdict verdict = Verdict::incomplete;
   std::optional<ArenaTaken> arena;
   std::vector<Range> tested;
+  u64 spilled_bytes = 0;           // that the driver moved to the host
+  u64 unplaced_spilled_bytes = 0;  // those of them that lie somewhere in `tested`
+  std::string launch_shape;        // empty where no kernel was launched, or the journal does not say
   u64 rounds = 0;
   u64 moved_bytes = 0;
   std::vector<TestResult> tests;
@@ -107,7 +113,8 @@ struct DeviceResult {
   Sensors peak;
   std::vector<std::string> notes;
 
-  [[nodiscard]] u64 tested_bytes() const { return total_bytes(tested); }
+  [[nodiscard]] u64 tested_bytes() const { return subtract_or_zero(total_bytes(tested), unplaced_spilled_bytes); }
+  [[nodiscard]] bool lacks_ecc_counts() const;
   [[nodiscard]] bool appeared() const { return outcome > TrialOutcome::absent; }
   [[nodiscard]] bool passed_self_check() const {
     return !tests.empty() && tests.front().status == TestStatus::finished;
@@ -156,13 +163,16 @@ struct Inventory {
   std::vector<DeviceInfo> named_only;    // software devices, and cards that the user has hidden from CUDA or HIP
   std::optional<DeviceInfo> host;
   std::vector<MissingBackend> missing_backends;
-  Environment kept_overrides;  // inherited, and harmless
+  std::vector<std::string> unreached;  // a sentence for each card that the kernel has, and no back end
+  Environment kept_overrides;          // inherited, and harmless
   std::vector<std::string> notes;
 
   [[nodiscard]] Health health_of(const DeviceInfo& gpu) const {
     return health.contains(gpu.id()) ? health.at(gpu.id()) : Health{};
   }
   [[nodiscard]] std::vector<std::string> twins_of(const DeviceInfo& gpu) const;
+  // For a listing, in which a card that cannot be tested is no more than a note.
+  [[nodiscard]] std::vector<std::string> all_notes() const;
 };
 
 const char* name_of(Verdict verdict);

@@ -93,6 +93,8 @@ Suite parse_suite(const SuiteSource& source) {
       suite.fits_duration = read_switch(suite.origin, key, node);
     } else if (key == "try_overrides") {
       suite.tries_overrides = read_switch(suite.origin, key, node);
+    } else if (key == "tune_shape") {
+      suite.tunes_shape = read_switch(suite.origin, key, node);
     } else if (key == "duration") {
       const Setting duration = read_setting(suite.origin, key, node);
       try {
@@ -101,8 +103,8 @@ Suite parse_suite(const SuiteSource& source) {
         refuse_suite_line(suite.origin, duration.line, fmt::format("duration: {}", error.what()));
       }
     } else {
-      const std::string hint =
-          suggestion(key, {"name", "description", "duration", "fit_duration", "if_clean", "try_overrides", "test"});
+      const std::string hint = suggestion(
+          key, {"name", "description", "duration", "fit_duration", "if_clean", "try_overrides", "tune_shape", "test"});
       refuse_suite_line(suite.origin, line_of(node), fmt::format("unknown key '{}'; {}", key.str(), hint));
     }
   }

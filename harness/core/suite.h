@@ -43,6 +43,7 @@ struct Suite {
   std::optional<double> duration;
   std::string if_clean;  // what a pass means
   bool tries_overrides = false;
+  bool tunes_shape = false;    // it always times the launch shapes, and not only where the default seems slow
   bool fits_duration = false;  // a shorter duration shortens its phases, and drops none
   std::vector<TestSpec> tests;
 };

@@ -52,18 +52,19 @@ VRAMWALK_FIELDS(Range, begin, end)
 VRAMWALK_FIELDS(Size, bytes, share)
 VRAMWALK_FIELDS(Moment, seconds, celsius)
 VRAMWALK_FIELDS(Sensors, core_celsius, hotspot_celsius, memory_celsius, watts, core_mhz, memory_mhz, throttle,
-                other_processes)
+                other_processes, link_generation)
 VRAMWALK_FIELDS(Health, driver, vbios, serial, link_generation, link_width, full_link_width, power_limit_watts,
-                counters)
+                counters, full_link_generation, ecc_enabled, alarms)
 VRAMWALK_FIELDS(Sample, offset, expected, read, reread)
 VRAMWALK_FIELDS(BadRange, range, errors, bit_errors, signature, scattered, alias_distance, samples, positions, test,
                 round, first_seen)
 VRAMWALK_FIELDS(DeviceInfo, backend, ordinal, name, pci, uuid, target, driver, kind, memory_bytes, cache_bytes,
                 compute_units, display, link_gbps, chip, vendor, launch_limit_bytes, allocation_limit_bytes, core_khz,
-                memory_khz, bus_bits)
+                memory_khz, bus_bits, peak_gbps, ecc, carve_out_bytes, in_carve_out, partitioned, node, under_mps,
+                under_wsl, holds_page_cache)
 VRAMWALK_FIELDS(SuiteSource, origin, text)
 VRAMWALK_FIELDS(RunOptions, size, range, duration, seed, hang_timeout, setup_timeout, min_coverage, max_celsius,
-                fail_fast, image, only_tests, settings)
+                fail_fast, image, shape, only_tests, settings)
 VRAMWALK_FIELDS(Leg, range, descending)
 VRAMWALK_FIELDS(Recovery, scout, suspect, avoid, finished_tests, elapsed_seconds, log_position)
 VRAMWALK_FIELDS(Variable, name, value)
@@ -81,7 +82,7 @@ VRAMWALK_FIELDS(Miscalculated, launches, test, round, first_seen)
 VRAMWALK_FIELDS(LoadMeasured, gbps)
 VRAMWALK_FIELDS(SensorsRead, sensors)
 VRAMWALK_FIELDS(HealthRead, health, log_position, is_last)
-VRAMWALK_FIELDS(DriverReported, text, meaning, cause, weight, action)
+VRAMWALK_FIELDS(DriverReported, text, meaning, cause, weight, action, verdict)
 VRAMWALK_FIELDS(TrialPlanned, job, card, suite_name, tests, duration, if_clean, twin, may_fall_back,
                 wants_second_opinion)
 VRAMWALK_FIELDS(TestSkipped, test, reason)
@@ -94,7 +95,7 @@ VRAMWALK_FIELDS(DeviceFound, info)
 VRAMWALK_FIELDS(ArenaTaken, image, free_bytes, headroom_bytes, arena_bytes, range)
 VRAMWALK_FIELDS(TestStarted, test)
 VRAMWALK_FIELDS(TestFinished, test, seconds, device_seconds, moved_bytes)
-VRAMWALK_FIELDS(Progress, test, step, in_flight, round, done, moved_bytes, tested, scouted)
+VRAMWALK_FIELDS(Progress, test, step, in_flight, round, done, moved_bytes, tested, scouted, launch_shape, spilled_bytes)
 VRAMWALK_FIELDS(ErrorsFound, ranges)
 VRAMWALK_FIELDS(CountersCorrupted, errors)
 VRAMWALK_FIELDS(SpeedsMeasured, bins)
@@ -102,9 +103,9 @@ VRAMWALK_FIELDS(RatesMeasured, rates)
 VRAMWALK_FIELDS(LatenciesMeasured, bins)
 VRAMWALK_FIELDS(SizeTried, step, largest_bytes)
 VRAMWALK_FIELDS(WorkerRestarted, recovery)
-VRAMWALK_FIELDS(Problem, message)
+VRAMWALK_FIELDS(Problem, message, blocks_fallback)
 VRAMWALK_FIELDS(DeviceFailed, message, timed_out)
-VRAMWALK_FIELDS(WorkerEnded, ending, message, output)
+VRAMWALK_FIELDS(WorkerEnded, ending, message, output, bus_error)
 VRAMWALK_FIELDS(RunEnded, stopped_by)
 #undef VRAMWALK_FIELDS
 

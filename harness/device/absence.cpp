@@ -4,7 +4,7 @@
 
 #include "core/gfx_targets.h"
 #include "device/driver.h"
-#include "device/sysfs.h"
+#include "device/kfd.h"
 #include "os/files.h"
 
 namespace vramwalk {
@@ -16,7 +16,7 @@ MissingBackend hidden_by(const char* backend, const char* variable, const std::s
 }
 
 MissingBackend failed_to_start(const char* backend, abi::Status status, const char* remedy) {
-  return {backend, "driver-error", "the driver does not start: " + describe_status(status), remedy};
+  return {backend, kDriverError, "the driver does not start: " + describe_status(status), remedy};
 }
 
 }  // namespace
@@ -43,7 +43,7 @@ MissingBackend explain_cuda_absence(abi::Status status, const std::string& libra
   }
 }
 
-MissingBackend explain_hip_absence(abi::Status status) {
+MissingBackend explain_hip_absence(abi::Status status, bool is_hip_6_or_later) {
   const os::Path kfd = os::system_path("/dev/kfd");
   if (os::exists(kfd) && !os::can_read_and_write(kfd)) {
     return {"hip", "no-permission", "this user may not open /dev/kfd",
@@ -53,11 +53,11 @@ MissingBackend explain_hip_absence(abi::Status status) {
     return {"hip", "no-device", "there is no device: /dev/kfd is missing",
             "For an AMD card, load the amdgpu module; in a container, pass --device /dev/kfd --device /dev/dri."};
   }
-  // An empty ROCR_VISIBLE_DEVICES hides every GPU. The other two count as unset when empty.
+  // An empty ROCR_VISIBLE_DEVICES hides every GPU. HIP 5 takes the other two for unset when they are empty.
   if (const auto value = os::environment("ROCR_VISIBLE_DEVICES"))
     return hidden_by("hip", "ROCR_VISIBLE_DEVICES", *value);
   for (const char* variable : {"HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"}) {
-    if (const auto value = os::environment(variable); value && !value->empty())
+    if (const auto value = os::environment(variable); value && (is_hip_6_or_later || !value->empty()))
       return hidden_by("hip", variable, *value);
   }
   if (const auto value = os::environment(kOverrideVariable)) {
@@ -65,10 +65,19 @@ MissingBackend explain_hip_absence(abi::Status status) {
         fmt::format("no device appears with {}={}, which this ROCm may not know", kOverrideVariable, *value);
     return {"hip", "hidden", why_override_hides_gpus({kOverrideVariable, value}).value_or(unknown), "Unset it."};
   }
+  const std::vector<KfdNode> nodes = kfd_nodes();
+  if (const auto old = std::ranges::find(nodes, true, &KfdNode::has_old_doorbells);
+      old != nodes.end() && is_hip_6_or_later) {
+    return {
+        "hip", "no-device",
+        fmt::format("the runtime finds no device, and the kernel has a {}: ROCm 7 refuses a machine with so old a chip",
+                    old->target),
+        "No override helps. Install mesa-vulkan-drivers to test through Vulkan, or use ROCm 5."};
+  }
   if (status != abi::kNoDevice && status != abi::kInvalidDevice) {
     return failed_to_start("hip", status, "Look at rocminfo and at the kernel log (dmesg).");
   }
-  if (const auto nodes = kfd_nodes(); !nodes.empty() && !nodes.front().target.empty()) {
+  if (!nodes.empty() && !nodes.front().target.empty()) {
     return {"hip", "no-device",
             fmt::format("the kernel has a {}, but the runtime finds no device", nodes.front().target),
             "This ROCm may not know the chip: `vramwalk run gfx-override` tries its relatives. Or /dev/dri/renderD* is "

@@ -9,6 +9,6 @@
 namespace vramwalk {
 
 MissingBackend explain_cuda_absence(abi::Status status, const std::string& library);
-MissingBackend explain_hip_absence(abi::Status status);
+MissingBackend explain_hip_absence(abi::Status status, bool is_hip_6_or_later);
 
 }  // namespace vramwalk

@@ -53,6 +53,8 @@ std::unique_ptr<Device> open_device(const DeviceInfo& listed, ImageChoice image,
       // The listing may have learnt these from the card's other driver.
       found.cache_bytes = listed.cache_bytes;
       found.display = listed.display;
+      found.peak_gbps = listed.peak_gbps;
+      found.ecc = listed.ecc;
       on_found(found);
       return found;
     });

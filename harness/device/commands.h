@@ -8,6 +8,7 @@
 #include <utility>
 #include <variant>
 
+#include "core/launch_shape.h"
 #include "kernels/abi.h"
 
 namespace vramwalk {
@@ -50,6 +51,10 @@ using PinnedMemory = std::unique_ptr<std::byte, std::function<void(std::byte*)>>
 inline constexpr std::array kKernelNames{VRAMWALK_ACTIONS(VRAMWALK_NAME)};
 #undef VRAMWALK_NAME
 
+static_assert(std::ranges::all_of(kLaunchShapes, [](const LaunchShape& shape) {
+  return shape.loads == kernels::kLoadsInFlight || shape.loads == kernels::kMostLoadsInFlight;
+}));
+
 // One launch of a kernel. The device chooses `arguments.blocks`. Totals and cells lie in one allocation,
 // and data starts at a multiple of 256 bytes.
 struct Walk {
@@ -59,15 +64,19 @@ struct Walk {
   Place totals;
   Place cells;
   kernels::WalkArguments arguments{};
+  LaunchShape shape{};
+
+  [[nodiscard]] bool streams() const { return action <= kernels::kLastStreaming; }
+  [[nodiscard]] u32 loads() const { return streams() ? shape.loads : kernels::kLoadsInFlight; }
 };
 
-// The grid: the blocks that fit on the card at once, or fewer where there is no work for them.
-inline u32 blocks_for(const Walk& walk, u32 resident) {
+// The grid. Blocks that all fit on the card at once advance together, and blocks of one tile start in order.
+// Any size between the two would pass over the range more than once, and a march would lose its direction.
+inline u32 blocks_for(const Walk& walk, u32 threads, u32 resident) {
   if (walk.action == kernels::Action::chase) return 1;
-  const bool streams = walk.action <= kernels::kLastStreaming;
-  return std::clamp(
-      streams ? walk.arguments.vectors / kernels::kTileVectors : walk.arguments.order.turns / kernels::kBlockThreads,
-      1U, resident);
+  if (!walk.streams()) return std::clamp(walk.arguments.order.turns / threads, 1U, resident);
+  const u32 tiles = std::max(1U, walk.arguments.vectors / (threads * walk.loads()));
+  return walk.shape.tiled ? tiles : std::min(tiles, resident);
 }
 
 // The driver's own copy and memset.

@@ -47,10 +47,19 @@ class Cuda final : public Driver {
     info.bus_bits = optional_attribute(ordinal, abi::cuda::kBusBits);
     info.compute_units = static_cast<u32>(std::max(1, attribute(ordinal, abi::cuda::kMultiprocessors)));
     info.display = attribute(ordinal, abi::cuda::kWatchdog) != 0 || has_connected_display(info.pci).value_or(false);
+    // A MIG instance has only a part of the card, and the clocks of an integrated GPU say little of its RAM.
+    if (info.kind == MemoryKind::discrete && info.name.find(" MIG ") == std::string::npos)
+      info.peak_gbps = bus_gbps(info, 2);
+    info.ecc = optional_attribute(ordinal, abi::cuda::kEcc) != 0;
+    info.under_mps = optional_attribute(ordinal, abi::cuda::kMps) != 0;
+    info.holds_page_cache = optional_attribute(ordinal, abi::cuda::kNumaConfig) != 0;
     return info;
   }
 
   void select(int ordinal) override {
+    // If this is refused, only the short waits for the host's copies spin.
+    if (own_.set_context_flags.call != nullptr)
+      own_.set_context_flags.call(handle_of(ordinal), abi::cuda::kBlockingContext);
     abi::Handle context = nullptr;
     call(own_.retain_context, &context, handle_of(ordinal));
     call(own_.set_context, context);
@@ -71,9 +80,8 @@ class Cuda final : public Driver {
     }
     std::ranges::sort(images, std::greater{}, [](const Image& image) { return capability_of(image.target); });
     if (images.empty()) {
-      throw std::runtime_error(fmt::format("this build has no {} for {}; `vramwalk --version` lists what it has",
-                                           choice == ImageChoice::machine_code ? "machine code" : "PTX",
-                                           device.target));
+      throw KernelsRefused(fmt::format("this build has no {} for {}; `vramwalk --version` lists what it has",
+                                       choice == ImageChoice::machine_code ? "machine code" : "PTX", device.target));
     }
     return images;
   }

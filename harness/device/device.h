@@ -10,18 +10,28 @@
 
 #include "core/device_info.h"
 #include "device/commands.h"
-#include "device/images.h"
 
 namespace vramwalk {
 
 // The device itself reported an error. Every other exception is a set-up or API error, and says nothing of the card.
 class DeviceFault : public std::runtime_error {
  public:
-  DeviceFault(const std::string& message, bool timed_out) : std::runtime_error(message), timed_out_(timed_out) {}
-  [[nodiscard]] bool timed_out() const { return timed_out_; }
+  enum class Kind : std::uint8_t { fault, hang, ecc };
+
+  DeviceFault(const std::string& message, Kind kind) : std::runtime_error(message), kind_(kind) {}
+  [[nodiscard]] Kind kind() const { return kind_; }
 
  private:
-  bool timed_out_;
+  Kind kind_;
+};
+
+// Batches take milliseconds. One that failed only after so long had hung, until the driver reset the card.
+inline constexpr double kHungWaitSeconds = 0.5;
+
+// No built-in image suits this device and its driver.
+class KernelsRefused : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
 };
 
 // The device lacks a feature that this work needs. Nothing is wrong with it.
@@ -30,15 +40,10 @@ class Unsupported : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// For the benchmarks' sweep. A zero stands for the device's own choice.
-struct LaunchShape {
-  u32 threads = 0;
-  u32 loads = 0;
-  u32 blocks_per_unit = 0;
-  std::span<const Image> images{};  // of kernels/shapes.cu
-};
+// Waits for submitted commands, and gives the seconds that each took by the device's own clock.
+using Completion = std::function<std::vector<double>()>;
 
-// Every call returns once its work is done.
+// Every call but `submit` returns once its work is done.
 class Device {
  public:
   Device() = default;
@@ -62,14 +67,14 @@ class Device {
   // Destroys the context and makes a new one. No buffer may be held.
   virtual void renew_context() = 0;
 
-  // Of fill, check and check-and-rewrite, from now on. Throws Unsupported.
-  virtual void set_shape(const LaunchShape& /*shape*/) { throw Unsupported("this device has one launch shape"); }
-
   virtual void write(Place to, std::span<const std::byte> bytes) = 0;
   virtual void read(Place from, std::span<std::byte> bytes) = 0;
 
-  // Runs the commands back to back, and gives the seconds that each took by the device's own clock.
-  virtual std::vector<double> run(std::span<const Command> commands) = 0;
+  // Queues the commands, to run back to back. At most two submissions are open at a time, and they are awaited in
+  // order. Until then, `read` and `write` must keep to memory that their commands do not touch.
+  virtual Completion submit(std::span<const Command> commands) = 0;
+
+  std::vector<double> run(std::span<const Command> commands) { return submit(commands)(); }
 };
 
 }  // namespace vramwalk

@@ -13,13 +13,15 @@
 namespace vramwalk {
 namespace {
 
+enum class ErrorKind : std::uint8_t { other, image, fault };
+
 struct KnownError {
   abi::Status status;
   const char* name;
-  bool is_fault;
+  ErrorKind kind;
 };
 
-#define VRAMWALK_ROW(name, number, symbol, is_fault) KnownError{abi::name, #symbol, is_fault},
+#define VRAMWALK_ROW(name, number, symbol, kind) KnownError{abi::name, #symbol, ErrorKind::kind},
 constexpr std::array kKnownErrors{VRAMWALK_ERRORS(VRAMWALK_ROW)};
 #undef VRAMWALK_ROW
 
@@ -28,7 +30,10 @@ const KnownError* find_error(abi::Status status) {
   return known == kKnownErrors.end() ? nullptr : known;
 }
 
-bool is_fault(abi::Status status) { return find_error(status) != nullptr && find_error(status)->is_fault; }
+ErrorKind kind_of(abi::Status status) {
+  const KnownError* const known = find_error(status);
+  return known == nullptr ? ErrorKind::other : known->kind;
+}
 
 os::SharedLibrary open_first(const std::string& backend, const std::vector<std::string>& libraries,
                              const std::string& remedy) {
@@ -56,6 +61,15 @@ std::string describe_status(abi::Status status) {
   return fmt::format("error {} ({})", status, name);
 }
 
+bool refuses_image(abi::Status status) {
+  return kind_of(status) == ErrorKind::image || status == abi::hip::kInvalidDeviceFunction;
+}
+
+std::optional<double> bus_gbps(const DeviceInfo& device, u32 transfers_per_clock) {
+  const double gbps = gbps_of(u64{device.memory_khz} * 1000 * transfers_per_clock * device.bus_bits / 8, 1);
+  return gbps > 0 ? std::optional(gbps) : std::nullopt;
+}
+
 Driver::Driver(std::string backend, const std::vector<std::string>& libraries, const std::string& remedy)
     : backend_(std::move(backend)), library_(open_first(backend_, libraries, remedy)) {
   const auto pick = [is_cuda = backend_ == "cuda"](const char* cuda, const char* hip) { return is_cuda ? cuda : hip; };
@@ -69,13 +83,27 @@ void Driver::refuse_old_library(const char* symbol) const {
                             "Install a newer driver: CUDA 9 or HIP 5 at least."});
 }
 
-void Driver::check(abi::Status status, const char* symbol) const {
+bool Driver::is_device_failure(abi::Status status, const char* symbol) const {
+  const auto is_possible = [](abi::Status each) { return kind_of(each) == ErrorKind::fault || each == abi::kUnknown; };
+  if (!is_possible(status)) return false;
+  // HIP refuses a launch that it dislikes with the code of a failed one, and "unknown" can be anything.
+  // Only a real failure is there on waiting too.
+  const bool is_in_doubt = symbol == api_.launch.symbol || status == abi::kUnknown;
+  return !is_in_doubt || is_possible(api_.synchronize.call(nullptr));
+}
+
+void Driver::check(abi::Status status, const char* symbol, double waited_seconds) const {
   if (status == abi::kSuccess) return;
-  // HIP refuses a launch that it dislikes with the code of a failed one. Only a real failure is there on waiting too.
-  const bool refused = symbol == api_.launch.symbol && !is_fault(api_.synchronize.call(nullptr));
+  has_failed_ = true;
   const std::string message = fmt::format("{} returned {}", symbol, describe_status(status));
-  if (is_fault(status) && !refused) throw DeviceFault(message, status == abi::kLaunchTimeout);
-  throw std::runtime_error(message);
+  if (refuses_image(status)) throw KernelsRefused(message);
+  if (!is_device_failure(status, symbol)) throw std::runtime_error(message);
+  if (status == abi::kEccUncorrectable) throw DeviceFault(message, DeviceFault::Kind::ecc);
+  // HIP has no code for a hang: it gives 719 once the card has been reset, and 700 for a bad address.
+  const bool names_no_cause = status == abi::kLaunchFailed || status == abi::kUnknown;
+  const bool hung = status == abi::kLaunchTimeout || (status == abi::kLaunchFailed && backend_ == "hip") ||
+                    (names_no_cause && waited_seconds > kHungWaitSeconds);
+  throw DeviceFault(message, hung ? DeviceFault::Kind::hang : DeviceFault::Kind::fault);
 }
 
 abi::Status Driver::start() const {
@@ -126,6 +154,7 @@ DeviceInfo Driver::describe_shared(int ordinal) const {
     info.pci = lower_case(text.data());
   }
   info.link_gbps = link_gbps_of(info.pci);
+  info.under_wsl = is_wsl();
   size_t memory = 0;
   call(api_.device_memory, &memory, handle_of(ordinal));
   info.memory_bytes = memory;

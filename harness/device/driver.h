@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/job.h"
+#include "core/stopwatch.h"
 #include "device/driver_abi.h"
 #include "device/images.h"
 #include "os/shared_library.h"
@@ -14,6 +15,11 @@ namespace vramwalk {
 
 // "error 700 (illegal address)".
 std::string describe_status(abi::Status status);
+
+bool refuses_image(abi::Status status);
+
+// What the memory bus carries at its highest clock. Nothing where the driver tells no clock or width.
+std::optional<double> bus_gbps(const DeviceInfo& device, u32 transfers_per_clock);
 
 class Driver {
  public:
@@ -32,15 +38,22 @@ class Driver {
   virtual void select(int ordinal) = 0;
   virtual void leave(int ordinal) = 0;
 
-  // The built-in images to try, best first. Throws where there is none.
+  // Sleeps until the event has happened.
+  virtual void await(abi::Handle event) const { call(api_.await_event, event); }
+
+  // The built-in images to try, best first. Throws KernelsRefused where there is none.
   [[nodiscard]] virtual std::vector<Image> images_for(const DeviceInfo& device, ImageChoice choice) const = 0;
 
-  // Throws DeviceFault where the device failed, and std::runtime_error for any other error.
-  void check(abi::Status status, const char* symbol) const;
+  // Throws DeviceFault where the device failed, KernelsRefused, or std::runtime_error for any other error.
+  void check(abi::Status status, const char* symbol, double waited_seconds = 0) const;
+  // Whether `check` has thrown. A later call may never return.
+  [[nodiscard]] bool has_failed() const { return has_failed_; }
 
   template <class Signature, class... Arguments>
   void call(const abi::EntryPoint<Signature>& entry, Arguments... arguments) const {
-    check(entry.call(arguments...), entry.symbol);
+    const Stopwatch watch;
+    const abi::Status status = entry.call(arguments...);
+    check(status, entry.symbol, watch.seconds());
   }
 
  protected:
@@ -66,9 +79,12 @@ class Driver {
   [[noreturn]] void refuse_old_library(const char* symbol) const;
 
  private:
+  [[nodiscard]] bool is_device_failure(abi::Status status, const char* symbol) const;
+
   std::string backend_;
   os::SharedLibrary library_;
   abi::SharedApi api_;
+  mutable bool has_failed_ = false;
 };
 
 }  // namespace vramwalk

@@ -49,60 +49,73 @@ using Uuid = std::array<unsigned char, 16>;
   X(elapsed_time, cuEventElapsedTime, hipEventElapsedTime, (float*, Handle, Handle))
 
 // The rest: our name, the symbol, the parameters, and whether every supported version has it.
-#define VRAMWALK_CUDA_ENTRY_POINTS(X)                               \
-  X(retain_context, cuDevicePrimaryCtxRetain, (Handle*, int), true) \
-  X(release_context, cuDevicePrimaryCtxRelease, (int), true)        \
-  X(set_context, cuCtxSetCurrent, (Handle), true)                   \
-  X(device_uuid, cuDeviceGetUuid, (Uuid*, int), false)              \
+#define VRAMWALK_CUDA_ENTRY_POINTS(X)                                      \
+  X(retain_context, cuDevicePrimaryCtxRetain, (Handle*, int), true)        \
+  X(release_context, cuDevicePrimaryCtxRelease, (int), true)               \
+  X(set_context_flags, cuDevicePrimaryCtxSetFlags, (int, unsigned), false) \
+  X(set_context, cuCtxSetCurrent, (Handle), true)                          \
+  X(device_uuid, cuDeviceGetUuid, (Uuid*, int), false)                     \
   X(instance_uuid, cuDeviceGetUuid_v2, (Uuid*, int), false)
 
 #define VRAMWALK_HIP_ENTRY_POINTS(X)                           \
   X(set_device, hipSetDevice, (int), true)                     \
   X(reset_device, hipDeviceReset, (), true)                    \
+  X(query_event, hipEventQuery, (Handle), false)               \
   X(device_uuid, hipDeviceGetUuid, (Uuid*, int), false)        \
   X(properties_5, hipGetDeviceProperties, (void*, int), false) \
   X(properties_6, hipGetDevicePropertiesR0600, (void*, int), false)
 
-// Our name, the number, CUDA's name without CUDA_ERROR_, and whether it is the device that failed.
-// The toolkit's stub cannot name its errors, so the names are kept here.
-#define VRAMWALK_ERRORS(X)                                          \
-  X(kInvalidValue, 1, INVALID_VALUE, false)                         \
-  X(kOutOfMemory, 2, OUT_OF_MEMORY, false)                          \
-  X(kNotInitialized, 3, NOT_INITIALIZED, false)                     \
-  X(kStubLibrary, 34, STUB_LIBRARY, false)                          \
-  X(kDeviceUnavailable, 46, DEVICE_UNAVAILABLE, false)              \
-  X(kNoDevice, 100, NO_DEVICE, false)                               \
-  X(kInvalidDevice, 101, INVALID_DEVICE, false)                     \
-  X(kInvalidImage, 200, INVALID_IMAGE, false)                       \
-  X(kInvalidContext, 201, INVALID_CONTEXT, false)                   \
-  X(kNoBinaryForGpu, 209, NO_BINARY_FOR_GPU, false)                 \
-  X(kEccUncorrectable, 214, ECC_UNCORRECTABLE, true)                \
-  X(kInvalidPtx, 218, INVALID_PTX, false)                           \
-  X(kNoJitCompiler, 221, JIT_COMPILER_NOT_FOUND, false)             \
-  X(kPtxTooNew, 222, UNSUPPORTED_PTX_VERSION, false)                \
-  X(kJitDisabled, 223, JIT_COMPILATION_DISABLED, false)             \
-  X(kContained, 226, CONTAINED, true)                               \
-  X(kObjectInitFailed, 303, SHARED_OBJECT_INIT_FAILED, false)       \
-  X(kOperatingSystem, 304, OPERATING_SYSTEM, false)                 \
-  X(kNotFound, 500, NOT_FOUND, false)                               \
-  X(kIllegalAddress, 700, ILLEGAL_ADDRESS, true)                    \
-  X(kLaunchOutOfResources, 701, LAUNCH_OUT_OF_RESOURCES, false)     \
-  X(kLaunchTimeout, 702, LAUNCH_TIMEOUT, true)                      \
-  X(kHardwareStackError, 714, HARDWARE_STACK_ERROR, true)           \
-  X(kIllegalInstruction, 715, ILLEGAL_INSTRUCTION, true)            \
-  X(kMisalignedAddress, 716, MISALIGNED_ADDRESS, true)              \
-  X(kInvalidAddressSpace, 717, INVALID_ADDRESS_SPACE, true)         \
-  X(kInvalidProgramCounter, 718, INVALID_PC, true)                  \
-  X(kLaunchFailed, 719, LAUNCH_FAILED, true)                        \
-  X(kSystemNotReady, 802, SYSTEM_NOT_READY, false)                  \
-  X(kDriverMismatch, 803, SYSTEM_DRIVER_MISMATCH, false)            \
-  X(kCompatUnsupported, 804, COMPAT_NOT_SUPPORTED_ON_DEVICE, false) \
-  X(kUnknown, 999, UNKNOWN, false)
+// Our name, the number, CUDA's name without CUDA_ERROR_, and its kind: the device failed, the image does not load, or
+// other. The toolkit's stub cannot name its errors, so the names are kept here.
+#define VRAMWALK_ERRORS(X)                                           \
+  X(kInvalidValue, 1, INVALID_VALUE, other)                          \
+  X(kOutOfMemory, 2, OUT_OF_MEMORY, other)                           \
+  X(kNotInitialized, 3, NOT_INITIALIZED, other)                      \
+  X(kStubLibrary, 34, STUB_LIBRARY, other)                           \
+  X(kDeviceUnavailable, 46, DEVICE_UNAVAILABLE, other)               \
+  X(kNoDevice, 100, NO_DEVICE, other)                                \
+  X(kInvalidDevice, 101, INVALID_DEVICE, other)                      \
+  X(kInvalidImage, 200, INVALID_IMAGE, image)                        \
+  X(kInvalidContext, 201, INVALID_CONTEXT, other)                    \
+  X(kNoBinaryForGpu, 209, NO_BINARY_FOR_GPU, image)                  \
+  X(kEccUncorrectable, 214, ECC_UNCORRECTABLE, fault)                \
+  X(kInvalidPtx, 218, INVALID_PTX, image)                            \
+  X(kNvlinkUncorrectable, 220, NVLINK_UNCORRECTABLE, fault)          \
+  X(kNoJitCompiler, 221, JIT_COMPILER_NOT_FOUND, image)              \
+  X(kPtxTooNew, 222, UNSUPPORTED_PTX_VERSION, image)                 \
+  X(kJitDisabled, 223, JIT_COMPILATION_DISABLED, image)              \
+  X(kContained, 226, CONTAINED, fault)                               \
+  X(kObjectInitFailed, 303, SHARED_OBJECT_INIT_FAILED, image)        \
+  X(kOperatingSystem, 304, OPERATING_SYSTEM, other)                  \
+  X(kNotFound, 500, NOT_FOUND, other)                                \
+  X(kNotReady, 600, NOT_READY, other)                                \
+  X(kIllegalAddress, 700, ILLEGAL_ADDRESS, fault)                    \
+  X(kLaunchOutOfResources, 701, LAUNCH_OUT_OF_RESOURCES, other)      \
+  X(kLaunchTimeout, 702, LAUNCH_TIMEOUT, fault)                      \
+  X(kHardwareStackError, 714, HARDWARE_STACK_ERROR, fault)           \
+  X(kIllegalInstruction, 715, ILLEGAL_INSTRUCTION, fault)            \
+  X(kMisalignedAddress, 716, MISALIGNED_ADDRESS, fault)              \
+  X(kInvalidAddressSpace, 717, INVALID_ADDRESS_SPACE, fault)         \
+  X(kInvalidProgramCounter, 718, INVALID_PC, fault)                  \
+  X(kLaunchFailed, 719, LAUNCH_FAILED, fault)                        \
+  X(kSystemNotReady, 802, SYSTEM_NOT_READY, other)                   \
+  X(kDriverMismatch, 803, SYSTEM_DRIVER_MISMATCH, other)             \
+  X(kCompatUnsupported, 804, COMPAT_NOT_SUPPORTED_ON_DEVICE, other)  \
+  X(kMpsConnectionFailed, 805, MPS_CONNECTION_FAILED, other)         \
+  X(kMpsRpcFailure, 806, MPS_RPC_FAILURE, other)                     \
+  X(kMpsServerNotReady, 807, MPS_SERVER_NOT_READY, other)            \
+  X(kMpsTooManyClients, 808, MPS_MAX_CLIENTS_REACHED, other)         \
+  X(kMpsTooManyConnections, 809, MPS_MAX_CONNECTIONS_REACHED, other) \
+  X(kMpsClientTerminated, 810, MPS_CLIENT_TERMINATED, other)         \
+  X(kUnknown, 999, UNKNOWN, other)
 
 inline constexpr Status kSuccess = 0;
-#define VRAMWALK_CONSTANT(name, number, symbol, is_fault) inline constexpr Status name = number;
+#define VRAMWALK_CONSTANT(name, number, symbol, kind) inline constexpr Status name = number;
 VRAMWALK_ERRORS(VRAMWALK_CONSTANT)
 #undef VRAMWALK_CONSTANT
+
+// A wait for such an event sleeps. Otherwise it spins a core.
+inline constexpr unsigned kBlockingEvent = 0x1;
 
 // A function with the name it was loaded by, for messages.
 template <class Signature>
@@ -136,14 +149,19 @@ inline constexpr int kCoreKhz = 13;
 inline constexpr int kMultiprocessors = 16;
 inline constexpr int kWatchdog = 17;
 inline constexpr int kIntegrated = 18;
+inline constexpr int kEcc = 32;
 inline constexpr int kMemoryKhz = 36;
 inline constexpr int kBusBits = 37;
 inline constexpr int kL2Bytes = 38;
 inline constexpr int kCapabilityMajor = 75;
 inline constexpr int kCapabilityMinor = 76;
+inline constexpr int kNumaConfig = 130;
+inline constexpr int kMps = 133;
+inline constexpr unsigned kBlockingContext = 0x4;
 }  // namespace cuda
 
 namespace hip {
+inline constexpr Status kInvalidDeviceFunction = 98;  // one more way to refuse an image
 inline constexpr int kCoreKhz = 5;
 inline constexpr int kIntegrated = 16;
 inline constexpr int kL2Bytes = 19;

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <utility>
 
 #include "core/text.h"
+#include "device/sysfs.h"
 #include "os/host_memory.h"
 
 namespace vramwalk {
@@ -35,8 +37,17 @@ class GpuDevice final : public Device {
   u64 free_bytes() override {
     size_t free = 0;
     size_t total = 0;
-    driver_->call(api().memory_info, &free, &total);
-    if (info_.kind == MemoryKind::discrete) return free;
+    const abi::Status status = api().memory_info.call(&free, &total);
+    if (status == abi::kInvalidValue && info_.backend == "hip") {
+      free = info_.memory_bytes;  // Linux 5.15's amdgpu does not tell
+    } else {
+      driver_->check(status, api().memory_info.symbol);
+    }
+    if (info_.has_own_memory()) {
+      // HIP's figure leaves out what a desktop holds. The kernel's is of the whole card.
+      const auto of_kernel = info_.partitioned ? std::nullopt : amdgpu_free_bytes(info_.pci);
+      return std::min<u64>(free, of_kernel.value_or(free));
+    }
     // On Jetson and GB10 the driver's figure leaves out the page cache, which the host would give up.
     return std::min<u64>(info_.backend == "cuda" ? total : free, os::host_available_bytes());
   }
@@ -46,7 +57,7 @@ class GpuDevice final : public Device {
     const abi::Status status = api().allocate.call(&address, bytes);
     if (status == abi::kOutOfMemory) return {};
     driver_->check(status, api().allocate.symbol);
-    return {address, [release = api().release.call, address] { release(address); }};
+    return {address, [this, address] { release(api().release, address); }};
   }
 
   PinnedMemory allocate_pinned(u64 bytes) override {
@@ -54,80 +65,76 @@ class GpuDevice final : public Device {
     const abi::Status status = api().allocate_pinned.call(&memory, bytes, 0);
     if (status == abi::kOutOfMemory) return {};
     driver_->check(status, api().allocate_pinned.symbol);
-    return {static_cast<std::byte*>(memory), api().release_pinned.call};
+    return {static_cast<std::byte*>(memory), [this](std::byte* pinned) { release(api().release_pinned, pinned); }};
   }
 
   void renew_context() override {
-    events_.clear();
+    event_sets_.clear();
     kernels_.clear();
-    shapes_.reset();
     module_.reset();
     driver_->leave(info_.ordinal);
     set_up_context();
   }
 
-  void set_shape(const LaunchShape& shape) override {
-    if (shape.threads != 0 && !shapes_) {
-      const auto image =
-          std::ranges::find(shape.images, info_.backend == "cuda" ? "ptx" : info_.target, &Image::target);
-      if (image == shape.images.end())
-        throw Unsupported("add " + info_.target + " to VRAMWALK_SWEEP_TARGETS, and build again");
-      abi::Handle module = nullptr;
-      driver_->call(api().load_module, &module, static_cast<const void*>(image->bytes.data()));
-      shapes_ = {module, api().unload_module.call};
-    }
-    for (size_t action = 0; action <= static_cast<size_t>(kernels::Action::rewrite); ++action) {
-      const std::string shaped = fmt::format("{}_{}x{}", kKernelNames[action], shape.threads, shape.loads);
-      Kernel& kernel = kernels_[action];
-      kernel = shape.threads == 0 ? find_kernel(module_.get(), kKernelNames[action], kernels::kBlockThreads)
-                                  : find_kernel(shapes_.get(), shaped.c_str(), shape.threads);
-      if (shape.blocks_per_unit != 0) kernel.resident_blocks = shape.blocks_per_unit * info_.compute_units;
-    }
-  }
-
   void write(Place to, std::span<const std::byte> bytes) override {
+    await_all();
     driver_->call(api().copy_in, address_of(to), bytes.data(), bytes.size());
     // CUDA returns as soon as pageable memory is staged.
     driver_->call(api().synchronize, kStream);
   }
 
   void read(Place from, std::span<std::byte> bytes) override {
+    await_all();
     driver_->call(api().copy_out, bytes.data(), address_of(from), bytes.size());
   }
 
-  std::vector<double> run(std::span<const Command> commands) override {
-    ensure_events(commands.size() + 1);
-    driver_->call(api().record_event, events_[0].get(), kStream);
+  Completion submit(std::span<const Command> commands) override {
+    EventSet& events = event_sets_[submissions_++ % event_sets_.size()];
+    add_marks(events, commands.size() + 1);
+    driver_->call(api().record_event, events.marks[0].get(), kStream);
     for (size_t i = 0; i < commands.size(); ++i) {
       std::visit([this](const auto& command) { enqueue(command); }, commands[i]);
-      driver_->call(api().record_event, events_[i + 1].get(), kStream);
+      driver_->call(api().record_event, events.marks[i + 1].get(), kStream);
     }
-    driver_->call(api().await_event, events_[commands.size()].get());
-    std::vector<double> seconds;
-    for (size_t i = 0; i < commands.size(); ++i) {
-      float milliseconds = 0;
-      driver_->call(api().elapsed_time, &milliseconds, events_[i].get(), events_[i + 1].get());
-      seconds.push_back(static_cast<double>(milliseconds) / 1e3);
-    }
-    return seconds;
+    driver_->call(api().record_event, events.end.get(), kStream);
+    events.is_open = true;
+    return [this, &events, count = commands.size()] { return await(events, count); };
   }
 
  private:
   struct Kernel {
     abi::Handle function = nullptr;
-    u32 threads = 0;
     u32 resident_blocks = 0;
+  };
+
+  struct EventSet {
+    OwnedHandle end;                   // the only one that is waited for
+    std::vector<OwnedHandle> marks{};  // around each command
+    bool is_open = false;
   };
 
   [[nodiscard]] const abi::SharedApi& api() const { return driver_->api(); }
 
+  // A failure unwinds through here before it is reported, and a failed driver may never return.
+  template <class Signature, class Memory>
+  void release(const abi::EntryPoint<Signature>& entry, Memory memory) const {
+    if (!driver_->has_failed()) entry.call(memory);
+  }
+
   void set_up_context() {
     driver_->select(info_.ordinal);
     load_best_image();
-    for (const char* name : kKernelNames) kernels_.push_back(find_kernel(module_.get(), name, kernels::kBlockThreads));
+    for (size_t index = 0; index < kKernelNames.size(); ++index) {
+      const auto action = static_cast<kernels::Action>(index);
+      kernels_[{action, kernels::kLoadsInFlight}] = find_kernel(kKernelNames[index]);
+      if (action > kernels::kLastStreaming) continue;
+      kernels_[{action, kernels::kMostLoadsInFlight}] =
+          find_kernel(fmt::format("{}_{}", kKernelNames[index], kernels::kMostLoadsInFlight));
+    }
     // Events may take device memory, of which there is none left later.
-    constexpr size_t kUsualEvents = 32;
-    ensure_events(kUsualEvents);
+    constexpr size_t kUsualMarks = 32;
+    while (event_sets_.size() < 2)
+      add_marks(event_sets_.emplace_back(EventSet{new_event(abi::kBlockingEvent)}), kUsualMarks);
   }
 
   void load_best_image() {
@@ -135,22 +142,22 @@ class GpuDevice final : public Device {
     for (const Image& image : driver_->images_for(info_, choice_)) {
       abi::Handle module = nullptr;
       const abi::Status status = api().load_module.call(&module, image.bytes.data());
-      if (status == abi::kSuccess) {
+      if (!refuses_image(status)) {
+        driver_->check(status, api().load_module.symbol);
         module_.reset(module);
         image_ = image.target;
         return;
       }
       refusals.push_back(fmt::format("{} gave {}", image.target, describe_status(status)));
     }
-    throw std::runtime_error("the driver does not load the kernels: " + joined(refusals));
+    throw KernelsRefused("the driver does not load the kernels: " + joined(refusals));
   }
 
-  // The grid is what fits on the card at once, so that blocks advance together and a direction means something.
-  Kernel find_kernel(abi::Handle module, const char* name, u32 threads) {
-    Kernel kernel{nullptr, threads};
-    driver_->call(api().find_kernel, &kernel.function, module, name);
+  Kernel find_kernel(const std::string& name) {
+    Kernel kernel;
+    driver_->call(api().find_kernel, &kernel.function, module_.get(), name.c_str());
     int blocks = 0;
-    if (api().occupancy.call(&blocks, kernel.function, static_cast<int>(threads), 0) != abi::kSuccess || blocks < 1) {
+    if (api().occupancy.call(&blocks, kernel.function, kernels::kBlockThreads, 0) != abi::kSuccess || blocks < 1) {
       constexpr int kFitsEveryCard = 2;
       blocks = kFitsEveryCard;
     }
@@ -158,24 +165,47 @@ class GpuDevice final : public Device {
     return kernel;
   }
 
-  void ensure_events(size_t count) {
-    while (events_.size() < count) {
-      abi::Handle event = nullptr;
-      driver_->call(api().create_event, &event, 0U);
-      events_.emplace_back(event, api().destroy_event.call);
+  OwnedHandle new_event(unsigned flags) {
+    abi::Handle event = nullptr;
+    driver_->call(api().create_event, &event, flags);
+    return {event, api().destroy_event.call};
+  }
+
+  void add_marks(EventSet& events, size_t count) {
+    while (events.marks.size() < count) events.marks.push_back(new_event(0));
+  }
+
+  // A host copy would wait for it too, but in the driver's own way.
+  void await_all() {
+    const EventSet& latest = event_sets_[(submissions_ + 1) % event_sets_.size()];
+    if (latest.is_open) driver_->await(latest.end.get());
+  }
+
+  std::vector<double> await(EventSet& events, size_t commands) {
+    driver_->await(events.end.get());
+    events.is_open = false;
+    std::vector<double> seconds;
+    for (size_t i = 0; i < commands; ++i) {
+      float milliseconds = 0;
+      driver_->call(api().elapsed_time, &milliseconds, events.marks[i].get(), events.marks[i + 1].get());
+      seconds.push_back(static_cast<double>(milliseconds) / 1e3);
+      // Now and then HIP 5 stamps a mark too late. The commands on either side then share their time.
+      if (seconds[i] < 0 && i > 0) seconds[i] = seconds[i - 1] = std::max(0.0, (seconds[i - 1] + seconds[i]) / 2);
+      seconds[i] = std::max(0.0, seconds[i]);
     }
+    return seconds;
   }
 
   void enqueue(Walk walk) {
-    const Kernel& kernel = kernels_[static_cast<size_t>(walk.action)];
-    walk.arguments.blocks = blocks_for(walk, kernel.resident_blocks);
+    const Kernel& kernel = kernels_.at({walk.action, walk.loads()});
+    walk.arguments.blocks = blocks_for(walk, kernels::kBlockThreads, kernel.resident_blocks);
     abi::Address data = address_of(walk.data);
     abi::Address source = address_of(walk.source);
     abi::Address totals = address_of(walk.totals);
     abi::Address cells = address_of(walk.cells);
     std::array<void*, 5> parameters{&data, &source, &totals, &cells, &walk.arguments};
-    driver_->call(api().launch, kernel.function, walk.arguments.blocks, 1U, 1U, kernel.threads, 1U, 1U, 0U, kStream,
-                  parameters.data(), nullptr);
+    driver_->call(api().launch, kernel.function, walk.arguments.blocks, 1U, 1U, kernels::kBlockThreads, 1U, 1U, 0U,
+                  kStream, parameters.data(), nullptr);
   }
 
   void enqueue(const DriverCopy& copy) {
@@ -199,9 +229,9 @@ class GpuDevice final : public Device {
   ImageChoice choice_;
   std::string image_;
   OwnedHandle module_;
-  OwnedHandle shapes_{nullptr, nullptr};
-  std::vector<Kernel> kernels_;
-  std::vector<OwnedHandle> events_;
+  std::map<std::pair<kernels::Action, u32>, Kernel> kernels_;  // by action and loads in flight
+  std::vector<EventSet> event_sets_;                           // one for each open submission
+  size_t submissions_ = 0;
 };
 
 }  // namespace

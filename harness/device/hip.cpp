@@ -5,10 +5,13 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <cmath>
+#include <thread>
 
 #include "core/text.h"
 #include "device/absence.h"
 #include "device/backends.h"
+#include "device/kfd.h"
 #include "device/sysfs.h"
 #include "os/files.h"
 
@@ -28,15 +31,18 @@ std::vector<std::string> library_names() {
   return names;
 }
 
-// HIP's attribute is dependable only from 6.2.
-bool is_apu(std::string_view chip) {
-  constexpr auto kApus = std::to_array<std::string_view>(
-      {"gfx801", "gfx810", "gfx902", "gfx909", "gfx90c", "gfx1013", "gfx1033", "gfx1035", "gfx1036", "gfx1103"});
-  return std::ranges::find(kApus, chip) != kApus.end() || chip.starts_with("gfx115");
+// Of the APUs, only Strix Halo has an Infinity Cache.
+bool lacks_infinity_cache(std::string_view chip) {
+  return chip.starts_with("gfx8") || chip.starts_with("gfx90") || chip.starts_with("gfx101") ||
+         (is_apu(chip) && chip != "gfx1151");
 }
 
-bool predates_infinity_cache(std::string_view chip) {
-  return chip.starts_with("gfx8") || chip.starts_with("gfx90") || chip.starts_with("gfx101");
+// For GDDR the runtime reports a clock whose relation to the data rate differs from card to card.
+std::optional<double> hbm_gbps(const DeviceInfo& info, std::string_view chip) {
+  constexpr u32 kNarrowestHbm = 1024;
+  if (info.bus_bits < kNarrowestHbm || info.partitioned || info.kind != MemoryKind::discrete) return std::nullopt;
+  if (chip.starts_with("gfx94") || chip == "gfx950") return bus_gbps(info, 4);
+  return chip.starts_with("gfx8") || chip.starts_with("gfx90") ? bus_gbps(info, 2) : std::nullopt;
 }
 
 class Hip final : public Driver {
@@ -51,7 +57,7 @@ class Hip final : public Driver {
     if (own_.properties_5.call == nullptr && own_.properties_6.call == nullptr)
       refuse_old_library(own_.properties_6.symbol);
     if (const abi::Status status = start(); status != abi::kSuccess)
-      throw BackendUnavailable(explain_hip_absence(status));
+      throw BackendUnavailable(explain_hip_absence(status, own_.properties_6.call != nullptr));
   }
 
   [[nodiscard]] DeviceInfo describe(int ordinal) const override {
@@ -70,11 +76,19 @@ class Hip final : public Driver {
     const KfdNode node = find_kfd_node(info.pci).value_or(KfdNode{});
     info.chip = node.target;
     const std::string chip = node.target.empty() ? info.target : node.target;
-    const bool integrated = attribute(ordinal, abi::hip::kIntegrated) != 0 || is_apu(chip);
+    // HIP's attribute is dependable only from 6.2.
+    const bool integrated = attribute(ordinal, abi::hip::kIntegrated) != 0 || is_apu(chip) || node.is_mi300a;
     info.kind = integrated ? MemoryKind::integrated : MemoryKind::discrete;
     const auto l2_bytes = static_cast<u64>(std::max(0, attribute(ordinal, abi::hip::kL2Bytes)));
-    const bool l2_is_last = predates_infinity_cache(chip) && l2_bytes > 0;
+    const bool l2_is_last = lacks_infinity_cache(chip) && l2_bytes > 0;
     info.cache_bytes = node.level_3_bytes.value_or(l2_is_last ? l2_bytes : kAssumedCacheBytes);
+    info.node = node.number;
+    info.partitioned = node.is_partition;
+    info.ecc = node.has_ecc;
+    info.peak_gbps = hbm_gbps(info, chip);
+    // Depending on the kernel, HIP serves an APU from the carve-out or from the host's RAM. Its total tells which.
+    info.carve_out_bytes = integrated && !node.is_mi300a ? amdgpu_total_bytes(info.pci).value_or(0) : 0;
+    info.in_carve_out = std::abs(ratio(info.memory_bytes, info.carve_out_bytes) - 1) < 0.01;
     return info;
   }
 
@@ -82,10 +96,26 @@ class Hip final : public Driver {
 
   void leave(int /*ordinal*/) override { call(own_.reset_device); }
 
+  // Before 6.3, a wait in the runtime can make its other thread spin, which then never hears of a page fault.
+  void await(abi::Handle event) const override {
+    constexpr int kVersion6Point3 = 60'300'000;
+    constexpr auto kLongestPause = std::chrono::microseconds(500);
+    if (own_.query_event.call == nullptr || version() >= kVersion6Point3) {
+      Driver::await(event);
+      return;
+    }
+    const Stopwatch watch;
+    abi::Status status = abi::kNotReady;
+    for (auto pause = std::chrono::microseconds(10); (status = own_.query_event.call(event)) == abi::kNotReady;
+         pause = std::min(2 * pause, kLongestPause))
+      std::this_thread::sleep_for(pause);
+    check(status, own_.query_event.symbol, watch.seconds());
+  }
+
   [[nodiscard]] std::vector<Image> images_for(const DeviceInfo& device, ImageChoice /*choice*/) const override {
     const auto image = std::ranges::find(built_in_images(), device.target, &Image::target);
     if (image != built_in_images().end()) return {*image};
-    throw std::runtime_error(fmt::format(
+    throw KernelsRefused(fmt::format(
         "this build has no kernels for {}; build vramwalk with a clang or ROCm that knows it", device.target));
   }
 

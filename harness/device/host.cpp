@@ -70,14 +70,17 @@ class HostDevice final : public Device {
     std::memcpy(bytes.data(), pointer_to(from), bytes.size());
   }
 
-  std::vector<double> run(std::span<const Command> commands) override {
-    std::vector<double> seconds;
-    for (const Command& command : commands) {
-      const Stopwatch watch;
-      std::visit([this](const auto& work) { execute(work); }, command);
-      seconds.push_back(watch.seconds());
-    }
-    return seconds;
+  // The caller's thread is one of those that do the work, so it is done while the caller waits.
+  Completion submit(std::span<const Command> commands) override {
+    return [this, queued = std::vector(commands.begin(), commands.end())] {
+      std::vector<double> seconds;
+      for (const Command& command : queued) {
+        const Stopwatch watch;
+        std::visit([this](const auto& work) { execute(work); }, command);
+        seconds.push_back(watch.seconds());
+      }
+      return seconds;
+    };
   }
 
  private:

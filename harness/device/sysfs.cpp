@@ -1,33 +1,24 @@
 #include "device/sysfs.h"
 
-#include <fmt/core.h>
-
+#include "core/device_info.h"
 #include "core/text.h"
-#include "os/files.h"
 
 namespace vramwalk {
 namespace {
 
-// Without the function digit, into which a partitioned MI300 puts its partition's number.
-std::string pci_slot_of(std::string_view properties) {
-  const u64 location = os::number_after(properties, "location_id").value_or(0);
-  return fmt::format("{:04x}:{:02x}:{:02x}.", os::number_after(properties, "domain").value_or(0),
-                     (location >> 8U) & 0xffU, (location >> 3U) & 0x1fU);
-}
-
-std::optional<u64> level_3_bytes_of(const os::Path& node) {
-  for (const os::Path& cache : os::entries_of(node / "caches")) {
-    const std::string properties = os::read_attribute(cache / "properties").value_or("");
-    const u64 kibibytes = os::number_after(properties, "size").value_or(0);
-    if (os::number_after(properties, "level") == 3 && kibibytes > 0) return kibibytes * kKiB;
-  }
-  return std::nullopt;
+void lower_to(std::optional<u64>& least, std::optional<u64> value) {
+  if (value > 0U && (!least || value < least)) least = value;
 }
 
 }  // namespace
 
+os::Path pci_folder(const std::string& pci) {
+  const os::Path devices = os::system_path("/sys/bus/pci/devices");
+  return os::exists(devices / pci) ? devices / pci : devices / (slot_of(pci) + ".0");
+}
+
 std::optional<bool> has_connected_display(const std::string& pci) {
-  const auto cards = os::entries_of(os::system_path("/sys/bus/pci/devices") / pci / "drm");
+  const auto cards = os::entries_of(pci_folder(pci) / "drm");
   if (cards.empty()) return std::nullopt;
   bool unsure = false;
   for (const os::Path& card : cards) {
@@ -42,37 +33,45 @@ std::optional<bool> has_connected_display(const std::string& pci) {
   return unsure ? std::nullopt : std::optional(false);
 }
 
+PcieLink pcie_link_of(const std::string& pci) {
+  // The real path leads through each bridge above the card.
+  std::error_code missing;
+  const os::Path card = std::filesystem::canonical(pci_folder(pci), missing);
+  const auto vendor = os::read_attribute(card / "vendor");
+  PcieLink link;
+  bool is_on_card = true;
+  for (os::Path step = card; as_pci_address(step.filename().string()); step = step.parent_path()) {
+    // "16.0 GT/s PCIe".
+    const std::string speed = os::read_attribute(step / "max_link_speed").value_or("");
+    lower_to(link.gigatransfers, whole_number(speed.substr(0, speed.find_first_of(". "))));
+    lower_to(link.lanes, os::read_number(step / "current_link_width"));
+    // A Radeon's own switch has the card's vendor. That of AMD's processors is another.
+    is_on_card = step == card || (is_on_card && vendor == "0x1002" && os::read_attribute(step / "vendor") == vendor);
+    if (is_on_card) lower_to(link.card_lanes, os::read_number(step / "max_link_width"));
+  }
+  return link;
+}
+
 std::optional<double> link_gbps_of(const std::string& pci) {
-  const os::Path device = os::system_path("/sys/bus/pci/devices") / pci;
-  // "16.0 GT/s PCIe". The current speed drops at idle.
-  const std::string speed = os::read_attribute(device / "max_link_speed").value_or("");
-  const auto transfers = whole_number(speed.substr(0, speed.find_first_of(". ")));
-  const auto lanes = whole_number(os::read_attribute(device / "current_link_width").value_or(""));
-  if (!transfers || lanes.value_or(0) == 0) return std::nullopt;
-  return ratio(*transfers * lanes.value_or(0), 8);
+  const PcieLink link = pcie_link_of(pci);
+  if (!link.gigatransfers || !link.lanes) return std::nullopt;
+  return ratio(*link.gigatransfers * *link.lanes, 8);
 }
 
-std::vector<KfdNode> kfd_nodes() {
-  std::vector<KfdNode> nodes;
-  for (const os::Path& node : os::entries_of(os::system_path("/sys/class/kfd/kfd/topology/nodes"))) {
-    // In a container, other people's GPUs cannot be read.
-    const std::string properties = os::read_attribute(node / "properties").value_or("");
-    if (os::number_after(properties, "simd_count").value_or(0) == 0) continue;
-    const u64 version = os::number_after(properties, "gfx_target_version").value_or(0);
-    const std::string bank = os::read_attribute(node / "mem_banks/0/properties").value_or("");
-    nodes.push_back(
-        {version == 0 ? "" : fmt::format("gfx{}{:x}{:x}", version / 10000, version / 100 % 100, version % 100),
-         level_3_bytes_of(node), pci_slot_of(properties), os::number_after(bank, "size_in_bytes").value_or(0),
-         os::read_attribute(node / "gpu_id").value_or("")});
-  }
-  return nodes;
+std::optional<u64> amdgpu_total_bytes(const std::string& pci) {
+  return os::read_number(pci_folder(pci) / "mem_info_vram_total");
 }
 
-std::optional<KfdNode> find_kfd_node(const std::string& pci) {
-  for (const KfdNode& node : kfd_nodes()) {
-    if (pci.starts_with(node.slot)) return node;
-  }
-  return std::nullopt;
+std::optional<u64> amdgpu_free_bytes(const std::string& pci) {
+  const auto total = amdgpu_total_bytes(pci);
+  const auto used = os::read_number(pci_folder(pci) / "mem_info_vram_used");
+  return total && used ? std::optional(subtract_or_zero(*total, *used)) : std::nullopt;
 }
+
+std::optional<u64> amdgpu_host_bytes(const std::string& pci) {
+  return os::read_number(pci_folder(pci) / "mem_info_gtt_used");
+}
+
+bool is_wsl() { return os::exists(os::system_path("/dev/dxg")); }
 
 }  // namespace vramwalk

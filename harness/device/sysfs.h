@@ -3,9 +3,8 @@
 
 #include <optional>
 #include <string>
-#include <vector>
 
-#include "core/range.h"
+#include "os/files.h"
 
 namespace vramwalk {
 
@@ -15,20 +14,28 @@ inline constexpr u64 kAssumedCacheBytes = 256 * kMiB;
 // Nothing where there is no way to tell.
 std::optional<bool> has_connected_display(const std::string& pci);
 
-// The most that its PCIe link can carry in one direction.
+// Its folder in sysfs. A partition of an MI300 has none of its own, and gets the card's.
+os::Path pci_folder(const std::string& pci);
+
+// The weakest link between a card and the processor. A Radeon sits behind a switch of its own, whose inner link is
+// always at full width.
+struct PcieLink {
+  std::optional<u64> gigatransfers;  // the most a lane can do in a second; the current rate drops at idle
+  std::optional<u64> lanes;
+  std::optional<u64> card_lanes;  // that the card has
+};
+PcieLink pcie_link_of(const std::string& pci);
+
+// The most that this link can carry in one direction.
 std::optional<double> link_gbps_of(const std::string& pci);
 
-struct KfdNode {
-  std::string target;  // empty on old kernels
-  std::optional<u64> level_3_bytes;
-  std::string slot;  // its PCI address without the function digit
-  u64 memory_bytes = 0;
-  std::string gpu_id;
-};
+// The card's VRAM or an APU's carve-out, as amdgpu counts it for all programs. Nothing under another driver.
+std::optional<u64> amdgpu_total_bytes(const std::string& pci);
+std::optional<u64> amdgpu_free_bytes(const std::string& pci);
+// The host's RAM that holds buffers of this card: "GTT", in amdgpu's words.
+std::optional<u64> amdgpu_host_bytes(const std::string& pci);
 
-// The GPUs that this process may see, whether or not ROCm knows them.
-std::vector<KfdNode> kfd_nodes();
-
-std::optional<KfdNode> find_kfd_node(const std::string& pci);
+// Whether GPUs are reached through Windows.
+bool is_wsl();
 
 }  // namespace vramwalk

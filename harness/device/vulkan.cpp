@@ -2,10 +2,13 @@
 
 #include <cstring>
 #include <list>
+#include <thread>
 
 #include "core/stopwatch.h"
+#include "device/sysfs.h"
 #include "device/vulkan/queue.h"
 #include "device/vulkan/shaders.h"
+#include "os/host_memory.h"
 
 namespace vramwalk {
 namespace {
@@ -39,8 +42,7 @@ struct VulkanSession {
   vulkan::Context context;
   vulkan::Allocator allocator{context};
   vulkan::Queue queue{context, allocator};
-  std::unique_ptr<vulkan::Shaders> shaders =
-      std::make_unique<vulkan::Shaders>(context, vulkan::Queue::kMostCommands, LaunchShape{});
+  vulkan::Shaders shaders{context, vulkan::Queue::kSlots};
   Allocation staging = allocator.on_host(kStagingBytes);
   std::list<Allocation> allocations;
 };
@@ -54,15 +56,24 @@ class VulkanDevice final : public Device {
 
   [[nodiscard]] const DeviceInfo& info() const override { return physical_.info; }
   [[nodiscard]] std::string image() const override { return "spirv"; }
-  u64 free_bytes() override { return session_->allocator.free_bytes(); }
+
+  // The host's figure is asked only here: it leaves out freed pages that the kernel keeps in a pool for the GPU.
+  u64 free_bytes() override {
+    const u64 budget = session_->allocator.free_bytes();
+    if (info().kind == MemoryKind::discrete) return budget;
+    return std::min(budget, amdgpu_free_bytes(info().pci).value_or(0) + os::host_available_bytes());
+  }
 
   Buffer allocate(u64 bytes) override {
+    // Past the budget, a driver would rather spill to the host than refuse.
+    if (!await_budget(bytes)) return {};
     Allocation allocation = session_->allocator.on_device(bytes);
     if (!allocation) return {};
+    most_held_bytes_ = std::max(most_held_bytes_, session_->allocator.held_bytes());
     const auto kept = keep(std::move(allocation));
-    Buffer buffer(start_of(*kept).handle, [this, kept] { session_->allocations.erase(kept); });
+    Buffer buffer(start_of(*kept).handle, [this, kept] { release(kept); });
     // Unwritten pages of the host all map to one, so reading them would empty no cache.
-    if (info().kind != MemoryKind::discrete) submit({DriverSet{buffer.at(0), 0, round_down(bytes, sizeof(u32))}});
+    if (info().kind != MemoryKind::discrete) run_one(DriverSet{buffer.at(0), 0, round_down(bytes, sizeof(u32))});
     return buffer;
   }
 
@@ -70,7 +81,7 @@ class VulkanDevice final : public Device {
     Allocation allocation = session_->allocator.on_host(bytes);
     if (!allocation) return {};
     const auto kept = keep(std::move(allocation));
-    return {kept->mapped, [this, kept](std::byte*) { session_->allocations.erase(kept); }};
+    return {kept->mapped, [this, kept](std::byte*) { release(kept); }};
   }
 
   void renew_context() override {
@@ -78,47 +89,63 @@ class VulkanDevice final : public Device {
     session_ = std::make_unique<VulkanSession>(api_, physical_);
   }
 
-  void set_shape(const LaunchShape& shape) override {
-    session_->shaders = std::make_unique<vulkan::Shaders>(session_->context, vulkan::Queue::kMostCommands, shape);
-  }
-
   void write(Place to, std::span<const std::byte> bytes) override {
     for (u64 done = 0; done < bytes.size(); done += kStagingBytes) {
       const u64 part = std::min(kStagingBytes, bytes.size() - done);
       std::memcpy(session_->staging.mapped, &bytes[done], part);
-      submit({DriverCopy{{to.handle, to.offset + done}, start_of(session_->staging), part}});
+      run_one(DriverCopy{{to.handle, to.offset + done}, start_of(session_->staging), part});
     }
   }
 
   void read(Place from, std::span<std::byte> bytes) override {
     for (u64 done = 0; done < bytes.size(); done += kStagingBytes) {
       const u64 part = std::min(kStagingBytes, bytes.size() - done);
-      submit({DriverCopy{start_of(session_->staging), {from.handle, from.offset + done}, part}});
+      run_one(DriverCopy{start_of(session_->staging), {from.handle, from.offset + done}, part});
       std::memcpy(&bytes[done], session_->staging.mapped, part);
     }
   }
 
-  std::vector<double> run(std::span<const Command> commands) override {
-    std::vector<double> seconds;
-    std::vector<Command> batch;
-    const auto flush = [&] {
-      if (!batch.empty()) std::ranges::copy(submit(std::exchange(batch, {})), std::back_inserter(seconds));
-    };
+  Completion submit(std::span<const Command> commands) override {
     for (const Command& command : commands) {
-      if (const auto* walk = std::get_if<Walk>(&command)) session_->shaders->require(*walk);
+      if (const auto* walk = std::get_if<Walk>(&command)) session_->shaders.require(*walk);
+    }
+    const auto times = std::make_shared<std::vector<double>>();
+    std::vector<Command> batch;
+    for (const Command& command : commands) {
       if (const auto queued = for_queue(command)) {
         batch.push_back(*queued);
-        if (batch.size() == session_->queue.batch_size()) flush();
+        if (batch.size() == session_->queue.batch_size()) enqueue(std::exchange(batch, {}), times);
       } else {
-        flush();
-        seconds.push_back(transfer_by_staging(command));
+        enqueue(std::exchange(batch, {}), times);
+        session_->queue.wait(times);
+        times->push_back(transfer_by_staging(command));
       }
     }
-    flush();
-    return seconds;
+    enqueue(batch, times);
+    return [this, times] {
+      session_->queue.wait(times);
+      return *times;
+    };
   }
 
  private:
+  // amdgpu wipes a freed buffer before it counts it as free, so what was held before is worth waiting for.
+  bool await_budget(u64 bytes) {
+    constexpr double kPatienceSeconds = 3;
+    const vulkan::Allocator& allocator = session_->allocator;
+    for (const Stopwatch watch; bytes > allocator.free_bytes();
+         std::this_thread::sleep_for(std::chrono::milliseconds(10))) {
+      if (watch.seconds() > kPatienceSeconds) most_held_bytes_ = 0;  // another program has it
+      if (allocator.held_bytes() + bytes > most_held_bytes_) return false;
+    }
+    return true;
+  }
+
+  // Only a failure frees memory while the queue is busy. It then stays until the process ends.
+  void release(std::list<Allocation>::iterator allocation) {
+    if (!session_->queue.is_busy()) session_->allocations.erase(allocation);
+  }
+
   std::list<Allocation>::iterator keep(Allocation allocation) {
     return session_->allocations.insert(session_->allocations.end(), std::move(allocation));
   }
@@ -151,9 +178,15 @@ class VulkanDevice final : public Device {
     return watch.seconds();
   }
 
-  std::vector<double> submit(const std::vector<Command>& batch) {
-    return session_->queue.run(static_cast<u32>(batch.size()), [&](VkCommandBuffer commands, u32 index) {
-      if (const auto* walk = std::get_if<Walk>(&batch[index])) session_->shaders->record(commands, *walk, index);
+  void run_one(const Command& command) {
+    const auto times = std::make_shared<std::vector<double>>();
+    enqueue({command}, times);
+    session_->queue.wait(times);
+  }
+
+  void enqueue(const std::vector<Command>& batch, const vulkan::Queue::Times& times) {
+    const auto record = [&](VkCommandBuffer commands, u32 index, u32 slot) {
+      if (const auto* walk = std::get_if<Walk>(&batch[index])) session_->shaders.record(commands, *walk, slot);
       if (const auto* set = std::get_if<DriverSet>(&batch[index])) {
         api_.vkCmdFillBuffer(commands, allocation_of(set->to).buffer.get(), set->to.offset, set->bytes, set->word);
       }
@@ -162,12 +195,14 @@ class VulkanDevice final : public Device {
         api_.vkCmdCopyBuffer(commands, allocation_of(copy->from).buffer.get(), allocation_of(copy->to).buffer.get(), 1,
                              &region);
       }
-    });
+    };
+    if (!batch.empty()) session_->queue.submit(static_cast<u32>(batch.size()), record, times);
   }
 
   vulkan::Api api_;
   vulkan::Physical physical_;
   std::unique_ptr<VulkanSession> session_;
+  u64 most_held_bytes_ = 0;
 };
 
 }  // namespace

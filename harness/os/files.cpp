@@ -79,6 +79,8 @@ std::optional<std::string> read_attribute(const Path& path) {
   }
 }
 
+std::optional<u64> read_number(const Path& path) { return whole_number(read_attribute(path).value_or("")); }
+
 std::optional<u64> number_after(std::string_view lines, std::string_view key) {
   for (const std::string_view line : split(lines, '\n')) {
     const size_t blank = line.find(' ');

@@ -42,6 +42,9 @@ Path system_path(std::string_view absolute);
 // A small kernel file, trimmed; nothing where it cannot be read.
 std::optional<std::string> read_attribute(const Path& path);
 
+// The same, for a file that holds one number.
+std::optional<u64> read_number(const Path& path);
+
 // The number after `key` in lines of "key number", as in /proc/meminfo.
 std::optional<u64> number_after(std::string_view lines, std::string_view key);
 

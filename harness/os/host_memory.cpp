@@ -25,8 +25,6 @@ constexpr CgroupFiles kVersion1{"/sys/fs/cgroup/memory", "memory.limit_in_bytes"
 constexpr CgroupFiles kVersion2{"/sys/fs/cgroup", "memory.max", "memory.current", "inactive_file"};
 constexpr CgroupFiles kVersion2Throttle{"/sys/fs/cgroup", "memory.high", "memory.current", "inactive_file"};
 
-std::optional<u64> read_number(const Path& path) { return whole_number(read_attribute(path).value_or("")); }
-
 // A group is bound by its ancestors' limits too.
 void tighten(HostLimit& tightest, const CgroupFiles& files, Path group) {
   constexpr u64 kNoLimit = u64{1} << 62U;  // version 1 has no word for it

@@ -51,7 +51,8 @@ ExitStatus describe(int status) {
   const int signal = WTERMSIG(status);
   const char* const meaning = ::strsignal(signal);  // NOLINT(concurrency-mt-unsafe): the supervisor has one thread
   const bool crashed = signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE;
-  return {signal == SIGABRT, true, crashed, fmt::format("was ended by signal {} ({})", signal, meaning)};
+  return {signal == SIGABRT, true, crashed, fmt::format("was ended by signal {} ({})", signal, meaning),
+          signal == SIGBUS};
 }
 
 }  // namespace

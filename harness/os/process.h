@@ -15,6 +15,7 @@ struct ExitStatus {
   bool signalled = false;
   bool crashed = false;     // by an access or an instruction of its own
   std::string description;  // "exited with status 1", "was killed by signal 9 (Killed)"
+  bool bus_error = false;
 };
 
 // This program again, by fork and exec. It has a process group of its own, and dies with its parent.

@@ -36,7 +36,7 @@ void test_boundary(Bench& bench, u64 at) {
           if (const double gbps = test_access(bench, {width, width}, end); gbps > 0)
             measured.rates.push_back({step, gbps});
         } catch (const Unsupported& lack) {
-          bench.reporter().withdraw();
+          bench.reporter().set_in_flight(std::nullopt);
           bench.reporter().emit(Note{fmt::format("Width {} was skipped: {}", width, lack.what())});
         }
       }

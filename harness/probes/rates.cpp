@@ -2,6 +2,7 @@
 #include "probes/catalogue.h"
 #include "probes/rig/baselines.h"
 #include "probes/rig/best_rate.h"
+#include "probes/rig/tuning.h"
 
 namespace vramwalk {
 namespace {
@@ -30,7 +31,11 @@ void measure_rates(Bench& bench) {
   measure("check", bytes, kernel(Action::check));
   measure("check-and-rewrite", 2 * bytes, kernel(Action::rewrite));
   measure("checksum", bytes, kernel(Action::checksum));
+  // As a baseline, the plain read is the best that any shape reaches.
+  const LaunchShape in_use = bench.launcher().shape();
+  bench.launcher().set_shape(find_fastest_shape(bench, std::array{Action::read}));
   measure("read", bytes, kernel(Action::read));
+  bench.launcher().set_shape(in_use);
   measure("driver-copy", bytes, [&] { return driver_copy(bench, bench.range()); });
   measure("driver-memset", bytes, [&] { return driver_memset(bench, bench.range()); });
   bench.reporter().emit(measured);

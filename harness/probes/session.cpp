@@ -5,6 +5,7 @@
 #include "core/text.h"
 #include "probes/catalogue.h"
 #include "probes/narrowing.h"
+#include "probes/rig/tuning.h"
 
 namespace vramwalk {
 namespace {
@@ -25,15 +26,30 @@ Event run_test(Bench& bench, const PlannedTest& test, u64 seed, u64 round, doubl
   try {
     test.probe.run(bench);
   } catch (const Unsupported& lack) {
-    reporter.withdraw();
+    reporter.set_in_flight(std::nullopt);
     return TestSkipped{test.name, lack.what()};
   }
   TestFinished totals = reporter.test_totals();
   totals.seconds = watch.seconds();
+  bench.look_for_spill();
+  reporter.show_life();
   return totals;
 }
 
-void run_first_round(Bench& bench, std::vector<PlannedTest> tests, const Job& job, std::optional<double> time_limit) {
+// It counts as a step of `first_test`, so that a finding's rerun names a test that covers the same memory.
+void choose_shape(Bench& bench, const PlannedTest& self_check, const PlannedTest& first_test, bool always) {
+  bench.reporter().begin_test(first_test.name, 1, 0, 0);
+  bench.reporter().begin_step("choosing the launch shape");
+  const LaunchShape shape = always || falls_short_of_copy(bench) ? find_fastest_shape(bench) : LaunchShape{};
+  if (shape == LaunchShape{}) return;
+  // The self-check has proved only the default.
+  bench.launcher().set_shape(shape);
+  bench.reporter().begin_test(self_check.name, 1, 0, 0);
+  self_check.probe.run(bench);
+}
+
+void run_first_round(Bench& bench, std::vector<PlannedTest> tests, const Job& job, const Suite& suite) {
+  const std::optional<double> time_limit = time_limit_of(suite, job.options);
   // Each process must prove its own kernels.
   std::erase_if(tests, [&](const PlannedTest& test) {
     const auto& finished = job.recovery.finished_tests;
@@ -48,6 +64,8 @@ void run_first_round(Bench& bench, std::vector<PlannedTest> tests, const Job& jo
     } else {
       bench.reporter().emit(run_test(bench, test, job.options.seed, 1, test.probe.traffic / traffic));
     }
+    if (test.name == kSelfCheckName && tests.size() > 1 && find_launch_shape(job.options.shape) == nullptr)
+      choose_shape(bench, test, tests[1], suite.tunes_shape || job.options.shape == kAutoShape);
   }
   if (!dropped.empty()) bench.report_problem(fmt::format("--duration left no time for {}", joined(dropped)));
 }
@@ -64,6 +82,7 @@ void repeat_until(Bench& bench, std::vector<PlannedTest> tests, u64 seed, double
     }
   } catch (const OutOfTime&) {
     bench.reporter().begin_step("");
+    bench.look_for_spill();
   }
 }
 
@@ -74,6 +93,8 @@ void run_suite(Device& device, const Job& job, const Suite& suite, const EventSi
   Reporter reporter(sink, objection);
   reporter.begin_step("taking memory");
   Bench bench(device, job, reporter);
+  const LaunchShape* const pinned = find_launch_shape(job.options.shape);
+  bench.launcher().set_shape(pinned != nullptr && job.device.kind != MemoryKind::host ? *pinned : LaunchShape{});
   // A tenth for each phase leaves room for the passes between them.
   if (const auto duration = duration_of(suite, job.options); duration && suite.fits_duration)
     bench.limit_phases(*duration / 10);
@@ -82,7 +103,7 @@ void run_suite(Device& device, const Job& job, const Suite& suite, const EventSi
     scout(bench, job.recovery.scout);
   }
 
-  run_first_round(bench, tests, job, time_limit_of(suite, job.options));
+  run_first_round(bench, tests, job, suite);
   repeat_until(bench, tests, job.options.seed, duration_of(suite, job.options).value_or(0));
   reporter.show_life();
   reporter.emit(WorkerFinished{});

@@ -110,7 +110,7 @@ std::string inventory_json(const Inventory& inventory) {
   return document({{"format", kFormatVersion},
                    {"devices", devices},
                    {"host", inventory.host ? identity_json(*inventory.host) : Json()},
-                   {"notes", inventory.notes},
+                   {"notes", inventory.all_notes()},
                    {"missing_backends", array_of(inventory.missing_backends, missing_json)}});
 }
 

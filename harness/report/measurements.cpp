@@ -59,8 +59,12 @@ std::string sizes_lines(const DeviceResult& device) {
 std::string measurements_text(const DeviceResult& device) {
   std::string text = tests_lines(device.tests);
   if (!device.rates.empty()) text += "  Rates:\n";
-  for (const Rate& rate : device.rates)
-    text += fmt::format("    {:>18} {:>10}\n", printable(rate.name), format_gbps(rate.gbps));
+  for (const Rate& rate : device.rates) {
+    const bool crosses_link = rate.name.starts_with("upload") || rate.name.starts_with("download");
+    const double peak = crosses_link ? 0 : device.info.peak_gbps.value_or(0);
+    text += fmt::format("    {:>18} {:>10}{}\n", printable(rate.name), format_gbps(rate.gbps),
+                        peak > 0 ? fmt::format("  {:3.0f}% of its peak", 100 * rate.gbps / peak) : "");
+  }
   return text + latency_line(device.latencies) + sizes_lines(device) + host_limit_lines(device.host_limits);
 }
 

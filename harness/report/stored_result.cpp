@@ -7,6 +7,7 @@
 
 #include "analysis/statistics.h"
 #include "core/input_error.h"
+#include "core/launch_shape.h"
 
 namespace vramwalk {
 namespace {
@@ -19,6 +20,12 @@ std::string text_at(const Stored& object, const char* key) {
 
 std::optional<double> number_at(const Stored& object, const char* key) {
   return object.at(key).is_null() ? std::nullopt : std::optional(object.at(key).get<double>());
+}
+
+// Before shapes were chosen, every run had the default.
+std::string launch_shape_at(const Stored& object) {
+  const Stored shape = object.value("launch_shape", Stored());
+  return shape.is_null() ? std::string(LaunchShape{}.name) : shape.get<std::string>();
 }
 
 Verdict verdict_at(const Stored& object) {
@@ -39,8 +46,8 @@ std::string action_of(const Stored& findings, Verdict verdict) {
 // The median, with its standard error.
 StoredRate rate_from(const std::string& name, const std::vector<double>& samples) {
   const double middle = median(samples);
-  const double error = 1.25 * robust_deviation(samples) / std::sqrt(samples.size());
-  return {name, middle, samples.size() >= 3 && middle > 0 ? std::optional(error / middle) : std::nullopt};
+  return {name, middle,
+          samples.size() >= 3 && middle > 0 ? std::optional(error_of_median(samples) / middle) : std::nullopt};
 }
 
 std::vector<StoredRate> rates_of(const Stored& device) {
@@ -61,6 +68,7 @@ void add_details(const Stored& device, StoredTrial& trial) {
   for (const Stored& test : device.at("tests")) trial.plan += (trial.plan.empty() ? "" : ", ") + text_at(test, "name");
   trial.circumstances = {{"back end", text_at(device, "backend")},
                          {"kernels", text_at(device, "image")},
+                         {"launch shape", launch_shape_at(device)},
                          {"UUID", trial.uuid},
                          {"environment", device.at("env").empty() ? "" : device.at("env").dump()},
                          {"tested", format_bytes(device.at("tested_bytes"))}};
@@ -160,6 +168,7 @@ StoredRun parse_benchmarks(std::string_view text, const std::string& file) {
     trial.rates = benchmark_rates(document.at("benchmarks"));
     for (const char* key : {"driver", "kernel_driver", "vbios", "kernels", "core_mhz", "memory_mhz", "vramwalk"})
       trial.set_up[key] = context.value(key, "");
+    trial.set_up["launch shape"] = launch_shape_at(context);
     return StoredRun{file, "", context.value("host_name", ""), "benchmarks", Verdict::pass, "", {}, {trial}};
   };
   return read_json(text, "a file of vramwalk-bench or a result", read);

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "analysis/summary.h"
+#include "core/launch_shape.h"
 #include "core/text.h"
 #include "report/health_text.h"
 #include "report/layout.h"
@@ -54,11 +55,16 @@ std::string coverage_line(const DeviceResult& device) {
   std::string text = "  Tested " + describe_coverage(device);
   if (device.rounds > 1) text += fmt::format(" in {} rounds", device.rounds);
   if (device.arena && device.arena->headroom_bytes > 0 && device.info.kind == MemoryKind::discrete) {
-    text += fmt::format("; {} stayed free {}", format_bytes(device.arena->headroom_bytes),
-                        device.info.display.has_value() ? "for the display" : "in case it drives a display");
+    const char* purpose = "in case it drives a display";
+    if (device.info.display) purpose = *device.info.display ? "for the display" : "for the driver";
+    text += fmt::format("; {} stayed free {}", format_bytes(device.arena->headroom_bytes), purpose);
   }
-  return text + (device.typical_gbps ? fmt::format(". It typically reads at {}.\n", format_gbps(*device.typical_gbps))
-                                     : ".\n");
+  text += device.typical_gbps
+              ? fmt::format(". It typically reads at {}.\n", describe_rate(*device.typical_gbps, device.info))
+              : ".\n";
+  const bool is_unusual = !device.launch_shape.empty() && device.launch_shape != LaunchShape{}.name;
+  return text +
+         (is_unusual ? fmt::format("  Kernels were launched with --shape {}.\n", printable(device.launch_shape)) : "");
 }
 
 std::string trial_line(const DeviceResult& trial) {
@@ -169,7 +175,7 @@ std::string inventory_text(const Inventory& inventory, const Palette& palette) {
     text += fmt::format("\n{}\n  {}; tested only with --device host\n", identity_line(*inventory.host, palette),
                         format_bytes(inventory.host->memory_bytes));
   }
-  if (!inventory.notes.empty()) text += "\n" + notes_text(inventory.notes, 0);
+  if (const auto notes = inventory.all_notes(); !notes.empty()) text += "\n" + notes_text(notes, 0);
   if (!inventory.missing_backends.empty()) text += "\n";
   for (const MissingBackend& missing : inventory.missing_backends) text += missing_lines(missing, palette);
   return text;

@@ -123,7 +123,8 @@ Json health_json(const Health& health) {
           {"serial", or_null(health.serial)},
           {"link", or_null(describe_link(health))},
           {"power_limit_watts", or_null(health.power_limit_watts)},
-          {"counters", counters_json(health.counters)}};
+          {"counters", counters_json(health.counters)},
+          {"alarms", health.alarms}};
 }
 
 Json identity_json(const DeviceInfo& info) {
@@ -138,6 +139,7 @@ Json identity_json(const DeviceInfo& info) {
           {"memory_kind", name_of(info.kind)},
           {"memory_bytes", info.memory_bytes},
           {"cache_bytes", info.cache_bytes},
+          {"peak_gbps", info.peak_gbps ? Json(rate(*info.peak_gbps)) : Json()},
           {"display", or_null(info.display)}};
 }
 
@@ -153,6 +155,7 @@ Json device_json(const DeviceResult& device) {
   json["card"] = device.plan.card;
   json["tested_bytes"] = device.tested_bytes();
   json["tested_ranges"] = array_of(device.tested, range_json);
+  json["spilled_bytes"] = device.spilled_bytes;
   json["findings"] = array_of(device.findings, finding_json);
   json["clues"] = device.clues;
   json["real_capacity_bytes"] = or_null(device.real_capacity_bytes);
@@ -160,6 +163,7 @@ Json device_json(const DeviceResult& device) {
   json["notes"] = device.notes;
   json["driver_output"] = or_null(device.driver_output);
   json["image"] = device.arena ? Json(device.arena->image) : Json();
+  json["launch_shape"] = or_null(device.launch_shape);
   json["arena"] = device.arena ? arena_json(*device.arena) : Json();
   json["rounds"] = device.rounds;
   json["restarts"] = device.restarts;

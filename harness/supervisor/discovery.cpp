@@ -3,6 +3,7 @@
 #include "os/process.h"
 #include "supervisor/overrides.h"
 #include "supervisor/twins.h"
+#include "supervisor/visibility.h"
 #include "supervisor/workers.h"
 
 namespace vramwalk {
@@ -63,6 +64,8 @@ Inventory discover(const std::vector<std::string>& backends, const RunOptions& o
   if (!overrides.empty()) weigh_overrides(overrides, listings.back().devices, inventory);
   if (extras.unknown_gpus) add_unknown_gpus(inventory);
   sort_out_vulkan(inventory);
+  const auto was_asked = [&](const char* backend) { return std::ranges::count(backends, backend) > 0; };
+  if (was_asked("cuda") && was_asked("hip") && was_asked("vulkan")) find_unreached_gpus(inventory);
   return inventory;
 }
 

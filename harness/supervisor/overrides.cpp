@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "device/sysfs.h"
-#include "os/files.h"
+#include "device/kfd.h"
 #include "os/process.h"
+#include "supervisor/visibility.h"
 
 namespace vramwalk {
 namespace {
@@ -31,7 +31,7 @@ std::optional<std::string> harm_of(const Environment& overrides, const std::vect
   for (const DeviceInfo& device : with) {
     const DeviceInfo* const plain = find_card(without, device);
     const std::string& chip = plain == nullptr ? device.chip : plain->chip;
-    if (same_instruction_set(chip, device.target)) continue;
+    if (can_run(chip, device.target)) continue;
     return fmt::format("{} makes {} pass for a {}, whose code can fault or hang it", describe(overrides),
                        chip.empty() ? "a chip that cannot be identified" : "a " + chip, device.target);
   }
@@ -72,20 +72,19 @@ void weigh_overrides(const Environment& overrides, const std::vector<DeviceInfo>
 }
 
 void add_unknown_gpus(Inventory& inventory) {
-  // A GPU that the user has hidden stays hidden.
-  for (const char* variable : {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"}) {
-    if (os::environment(variable)) return;
-  }
+  if (variable_that_hides("AMD")) return;
   const auto missing = std::ranges::find(inventory.missing_backends, "hip", &MissingBackend::backend);
   if (missing == inventory.missing_backends.end() ? std::ranges::none_of(inventory.gpus, is_hip)
                                                   : missing->cause != "no-device")
     return;
   for (const KfdNode& node : kfd_nodes()) {
-    const auto is_listed = [&](const DeviceInfo& each) { return is_hip(each) && each.pci.starts_with(node.slot); };
-    if (node.target.empty() || std::ranges::any_of(inventory.gpus, is_listed)) continue;
+    const auto is_listed = [&](const DeviceInfo& each) {
+      return is_hip(each) && slot_of(each.pci) == slot_of(node.pci);
+    };
+    if (node.target.empty() || !node.is_passed_in || std::ranges::any_of(inventory.gpus, is_listed)) continue;
     add_hip_gpu({.backend = "hip",
                  .name = "AMD " + node.target,
-                 .pci = node.slot + "0",
+                 .pci = node.pci,
                  .target = node.target,
                  .memory_bytes = node.memory_bytes,
                  .chip = node.target,
@@ -105,7 +104,7 @@ std::optional<std::string> warning_about(const Variable& variable, const DeviceI
   if (!is_hip(device) || !variable.value || !is_override_variable(variable.name)) return std::nullopt;
   if (auto why = why_override_hides_gpus(variable)) return why;
   const std::string target = target_named_by(*variable.value).value_or("");
-  if (same_instruction_set(device.chip, target) || override_value_for(target).empty()) return std::nullopt;
+  if (can_run(device.chip, target) || override_value_for(target).empty()) return std::nullopt;
   return fmt::format(
       "{} runs code for {} on {}, a {}. That is another instruction set, and can hang the card until it is reset",
       as_argument(variable), target, device.id(), device.chip);

@@ -62,11 +62,17 @@ bool is_vulkan_twin(const DeviceInfo& one, const DeviceInfo& other) {
   return (one.backend == "vulkan" || other.backend == "vulkan") && is_twin(one, other);
 }
 
-// A card that is named through two drivers is tested through one after the other.
+bool share_memory(const DeviceInfo& one, const DeviceInfo& other) {
+  return one.partitioned && other.partitioned && slot_of(one.pci) == slot_of(other.pci);
+}
+
+// A card that is named through two drivers is tested through one after the other, and so are its partitions.
 std::string card_of(const DeviceInfo& device, const std::vector<DeviceInfo>& devices) {
-  return std::ranges::find_if(
-             devices,
-             [&](const DeviceInfo& other) { return other.id() == device.id() || is_vulkan_twin(device, other); })
+  return std::ranges::find_if(devices,
+                              [&](const DeviceInfo& other) {
+                                return other.id() == device.id() || is_vulkan_twin(device, other) ||
+                                       share_memory(device, other);
+                              })
       ->id();
 }
 
@@ -90,8 +96,7 @@ TrialPlanned outline_trial(const SuiteChoice& suite) {
 }
 
 Plan plan_trials(const Request& request, const std::vector<DeviceInfo>& devices, const Inventory& inventory) {
-  const auto sharing =
-      std::ranges::count_if(devices, [](const DeviceInfo& each) { return each.kind != MemoryKind::discrete; });
+  const auto sharing = std::ranges::count_if(devices, [](const DeviceInfo& each) { return !each.has_own_memory(); });
   Plan plan;
   for (const DeviceInfo& device : devices) {
     std::vector<TrialPlanned> risky;

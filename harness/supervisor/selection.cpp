@@ -35,6 +35,14 @@ bool answers_to(const DeviceInfo& device, std::string_view name) {
   return name == device.id();
 }
 
+// A pass through Vulkan must not hide that the programs for which the card was bought cannot use it.
+bool is_bypassed(const MissingBackend& missing, const Inventory& inventory) {
+  const auto is_its_card = [&](const DeviceInfo& gpu) {
+    return (missing.backend == "cuda" && gpu.vendor == "NVIDIA") || (missing.backend == "hip" && gpu.vendor == "AMD");
+  };
+  return missing.cause == kDriverError && std::ranges::any_of(inventory.gpus, is_its_card);
+}
+
 }  // namespace
 
 std::vector<std::string> backends_for(const std::vector<std::string>& names, bool with_twins) {
@@ -66,7 +74,12 @@ Selection select_devices(const std::vector<std::string>& names, const Inventory&
   Selection selection;
   if (names.empty()) {
     selection.devices = inventory.gpus;
+    selection.problems = inventory.unreached;
     for (const MissingBackend& missing : inventory.missing_backends) {
+      if (is_bypassed(missing, inventory)) {
+        selection.problems.push_back(fmt::format("{} does not work, so its card was tested only through Vulkan: {}",
+                                                 upper_case(missing.backend), missing.reason));
+      }
       // Beside a working stack, a broken Vulkan driver is common and seldom hides a card. It is still named.
       if (missing.cause != kListingFailed || (missing.backend == "vulkan" && !inventory.gpus.empty())) continue;
       selection.problems.push_back(fmt::format("any {} device went untested: {}", missing.backend, missing.reason));

@@ -5,22 +5,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "os/files.h"
+#include "supervisor/visibility.h"
 
 namespace vramwalk {
-namespace {
-
-// Vulkan obeys none of these, and a scheduler uses them to keep a job off other people's cards.
-std::optional<std::string> variable_that_hides(const DeviceInfo& device) {
-  if (device.vendor == "NVIDIA" && os::environment("CUDA_VISIBLE_DEVICES")) return "CUDA_VISIBLE_DEVICES";
-  if (device.vendor == "Intel" && os::environment("ZE_AFFINITY_MASK")) return "ZE_AFFINITY_MASK";
-  for (const char* variable : {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"}) {
-    if (device.vendor == "AMD" && os::environment(variable)) return variable;
-  }
-  return std::nullopt;
-}
-
-}  // namespace
 
 void sort_out_vulkan(Inventory& inventory) {
   bool found_gpu = false;
@@ -35,10 +22,13 @@ void sort_out_vulkan(Inventory& inventory) {
     if (first != inventory.gpus.end()) {
       device.cache_bytes = first->cache_bytes;
       device.display = first->display;
+      device.peak_gbps = first->peak_gbps;
+      device.ecc = first->ecc;
       inventory.twins.push_back(device);
     } else if (device.kind == MemoryKind::software) {
       inventory.named_only.push_back(device);
-    } else if (const auto variable = variable_that_hides(device)) {
+    } else if (const auto variable = variable_that_hides(device.vendor)) {
+      // Vulkan itself obeys none of these variables.
       inventory.named_only.push_back(device);
       inventory.notes.push_back(fmt::format("{} is set, so {} is tested only when named", *variable, device.id()));
     } else {

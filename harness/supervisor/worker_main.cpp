@@ -62,10 +62,12 @@ void be_worker() {
     }
   } catch (const BackendUnavailable& error) {
     sink(job->suite ? Event(Problem{error.what()}) : Event(error.missing()));
+  } catch (const KernelsRefused& refusal) {
+    sink(Problem{refusal.what()});
   } catch (const DeviceFault& fault) {
-    sink(DeviceFailed{fault.what(), fault.timed_out()});
+    sink(DeviceFailed{fault.what(), fault.kind() == DeviceFault::Kind::hang});
   } catch (const std::exception& error) {
-    sink(Problem{error.what()});
+    sink(Problem{error.what(), true});
   }
   monitor.reset();
   os::exit_at_once(0);

@@ -9,6 +9,7 @@
 #include "core/stopwatch.h"
 #include "core/text.h"
 #include "core/wire.h"
+#include "os/files.h"
 #include "os/process.h"
 #include "supervisor/watchdog.h"
 
@@ -24,13 +25,23 @@ constexpr double kSecondsToDie = 1.5;
 // For a worker that has said all it has to say, and only frees its memory.
 constexpr double kSecondsToLeave = 10;
 
+Environment environment_for(const Job& job) {
+  const std::string radv_options = os::environment("RADV_DEBUG").value_or("");
+  const Environment for_drivers{
+      // Otherwise HIP 7 answers a hang, an ECC error and another card's reset all with error 719.
+      {"HIP_SKIP_ABORT_ON_GPU_ERROR", "0"},
+      // On RDNA 4, RADV would compress plain patterns, and their bits would not reach the cells.
+      {"RADV_DEBUG", radv_options.empty() ? "nodcc" : radv_options + ",nodcc"}};
+  return overlaid(overlaid(without_overrides(os::own_environment()), for_drivers), job.environment);
+}
+
 class Worker {
  public:
   Worker(const Job& job, EventSink sink)
       : sink_(std::move(sink)),
         options_(job.options),
         watchdog_(options_.hang_timeout, options_.setup_timeout),
-        process_(kWorkerArgument, encode(job), overlaid(without_overrides(os::own_environment()), job.environment)) {}
+        process_(kWorkerArgument, encode(job), environment_for(job)) {}
 
   [[nodiscard]] const os::ChildProcess& process() const { return process_; }
 
@@ -90,7 +101,8 @@ class Worker {
     } else if (!killed_) {
       Ending by_signal = status->aborted ? Ending::aborted : Ending::killed;
       if (status->crashed) by_signal = Ending::crashed;
-      end_ = {status->signalled ? by_signal : Ending::exited, "the worker " + status->description, ""};
+      end_ = {status->signalled ? by_signal : Ending::exited, "the worker " + status->description, "",
+              status->bus_error};
     }
     end_.output = trimmed(output_);
     sink_(end_);

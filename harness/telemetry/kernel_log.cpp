@@ -5,8 +5,8 @@
 
 namespace vramwalk {
 
-KernelLog::KernelLog(const std::string& pci, std::optional<u64> position)
-    : slot_(pci.substr(0, pci.find('.'))), next_(position.value_or(0)) {
+KernelLog::KernelLog(const DeviceInfo& card, std::optional<u64> position)
+    : slot_(slot_of(card.pci)), is_amd_(card.vendor == "AMD"), next_(position.value_or(0)) {
   if (slot_.empty()) return;
   try {
     file_ = os::open_to_follow(os::system_path("/dev/kmsg"));
@@ -27,6 +27,11 @@ std::optional<std::string> KernelLog::read_more() {
   }
 }
 
+// Through Linux 6.10, amdgpu's line about a timeout names no card, so every AMD card gets it.
+bool KernelLog::is_about_card(std::string_view line) const {
+  return line.find(slot_) != std::string_view::npos || (is_amd_ && line.starts_with("[drm:amdgpu_job_timedout"));
+}
+
 // A record is "priority,number,time,flags;text".
 std::vector<std::string> KernelLog::new_lines() {
   constexpr size_t kMostLines = 256;
@@ -40,7 +45,7 @@ std::vector<std::string> KernelLog::new_lines() {
       const auto number = end == std::string_view::npos || fields.size() < 3 ? std::nullopt : whole_number(fields[1]);
       if (!number || *number < next_) continue;
       next_ = *number + 1;
-      if (lines.size() < kMostLines && records[i].find(slot_, end) != std::string_view::npos)
+      if (lines.size() < kMostLines && is_about_card(records[i].substr(end + 1)))
         lines.emplace_back(records[i].substr(end + 1));
     }
     unread_.erase(0, unread_.size() - records.back().size());

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/range.h"
+#include "core/device_info.h"
 #include "os/descriptor.h"
 
 namespace vramwalk {
@@ -12,7 +12,7 @@ namespace vramwalk {
 // The lines that the kernel logs about one card from now on, or from where an earlier worker had got to.
 class KernelLog {
  public:
-  KernelLog(const std::string& pci, std::optional<u64> position);
+  KernelLog(const DeviceInfo& card, std::optional<u64> position);
 
   // Nothing where the log cannot be read.
   [[nodiscard]] std::optional<u64> position() const { return file_.is_open() ? std::optional(next_) : std::nullopt; }
@@ -20,8 +20,10 @@ class KernelLog {
 
  private:
   std::optional<std::string> read_more();
+  [[nodiscard]] bool is_about_card(std::string_view line) const;
 
   std::string slot_;
+  bool is_amd_;
   os::Descriptor file_;
   std::string unread_;
   u64 next_ = 0;

@@ -29,8 +29,7 @@ std::optional<std::string> too_hot(const Sensors& sensors, const ThermalLimits& 
   for (const auto& [part, value, limit] : {std::tuple{"core", sensors.core_celsius, limits.core_celsius},
                                            {"junction", sensors.hotspot_celsius, limits.hotspot_celsius},
                                            {"memory", sensors.memory_celsius, limits.memory_celsius}}) {
-    // A card without a limit may report zero.
-    if (!value || !limit || *limit < 50 || *value < *limit - kMargin) continue;
+    if (!value || !limit || *limit < kLowestShutdownCelsius || *value < *limit - kMargin) continue;
     return fmt::format("it was stopped with its {} at {}, just below the {} at which it shuts down; check its cooling",
                        part, format_celsius(*value), format_celsius(*limit));
   }
@@ -47,9 +46,14 @@ class LineReader {
     const Explanation explanation = explainer_->explain_alone(line);
     if (explanation.causes.empty()) return std::nullopt;
     const Cause& cause = explanation.causes.front();
-    if (!told_.insert(cause.evidence.front().meaning).second) return std::nullopt;
-    return DriverReported{cause.evidence.front().text, cause.evidence.front().meaning, cause.cause, cause.weight,
-                          cause.next_step};
+    const std::string verdict = explainer_->verdict();
+    if (!told_.insert(verdict + cause.evidence.front().meaning).second) return std::nullopt;
+    return DriverReported{cause.evidence.front().text,
+                          cause.evidence.front().meaning,
+                          cause.cause,
+                          cause.weight,
+                          cause.next_step,
+                          verdict};
   }
 
  private:
@@ -61,7 +65,7 @@ class LineReader {
 
 struct Monitor::Shared {
   void watch(const Job& job) {
-    KernelLog log(job.device.pci, job.recovery.log_position);
+    KernelLog log(job.device, job.recovery.log_position);
     const auto source = open_telemetry(job.device);
     if (!source) return;
     const ThermalLimits limits = source->limits();

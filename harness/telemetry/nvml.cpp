@@ -3,6 +3,7 @@
 #include <functional>
 #include <utility>
 
+#include "device/sysfs.h"
 #include "os/shared_library.h"
 #include "telemetry/nvml_abi.h"
 #include "telemetry/source.h"
@@ -23,8 +24,9 @@ std::vector<std::string> reasons_in(u64 bits) {
   std::vector<std::string> reasons;
   for (const auto& [mask, name] : {std::pair{nvml::kPowerCapReason, kPowerCap},
                                    {nvml::kSoftThermalReason | nvml::kHardThermalReason, "heat"},
-                                   {nvml::kPowerBrakeReason, "power brake"},
-                                   {nvml::kSlowdownReason, "hardware slowdown"}}) {
+                                   {nvml::kHardThermalReason, kThermalSlowdown},
+                                   {nvml::kPowerBrakeReason, kPowerBrake},
+                                   {nvml::kSlowdownReason, kHardwareSlowdown}}) {
     if ((bits & static_cast<u64>(mask)) != 0) reasons.emplace_back(name);
   }
   return reasons;
@@ -41,14 +43,17 @@ class NvmlCard final : public TelemetrySource {
   }
 
   Health health() override {
+    // NVML's widest link is the slot's, where that is narrower than the card.
+    const auto card_lanes = pcie_link_of(pci_).card_lanes;
     Health health{text_of(api_.driver_version),
                   text_of(api_.vbios, card_),
                   text_of(api_.serial, card_),
                   ask<u32>(api_.link_generation),
                   ask<u32>(api_.link_width),
-                  ask<u32>(api_.full_link_width),
+                  card_lanes ? card_lanes : ask<u32>(api_.slot_link_width),
                   scaled(ask<u32>(api_.power_limit), 1e-3),
-                  {}};
+                  {},
+                  ask<u32>(api_.full_link_generation)};
     const auto keep = [&](const char* name, std::optional<u64> count) {
       if (count) health.counters[name] = *count;
     };
@@ -58,17 +63,11 @@ class NvmlCard final : public TelemetrySource {
     keep(counters::kLifetimeUncorrected, ask<u64>(api_.ecc_errors, nvml::kUncorrected, nvml::kAggregate));
     keep(counters::kLinkReplays, ask<u32>(api_.replays));
 
-    u32 for_corrected = 0;
-    u32 for_uncorrected = 0;
-    u32 pending = 0;
-    if (const auto failed = ask<u32>(api_.remapped_rows, &for_corrected, &for_uncorrected, &pending)) {
-      keep(counters::kRetired, u64{for_corrected} + for_uncorrected);
-      keep(counters::kPendingRemaps, pending);
-      keep(counters::kFailedRemaps, failed);
-    } else if (const auto pages = retired_pages(nvml::kRetiredForSingleBits)) {
-      keep(counters::kRetired, *pages + retired_pages(nvml::kRetiredForDoubleBit).value_or(0));
-      keep(counters::kPendingRemaps, ask<u32>(api_.pages_pending));
-    }
+    u32 ecc_mode = 0;
+    ask<u32>(api_.ecc_mode, &ecc_mode);
+    health.ecc_enabled = ecc_mode != 0 || health.counters.contains(counters::kUncorrected);
+    read_retirements(health);
+    read_alarms(health);
     return health;
   }
 
@@ -81,11 +80,13 @@ class NvmlCard final : public TelemetrySource {
             scaled(ask<u32>(api_.clock, nvml::kCoreClock)),
             scaled(ask<u32>(api_.clock, nvml::kMemoryClock)),
             reasons_in(reasons.value_or(0)),
-            other_processes()};
+            other_processes(),
+            ask<u32>(api_.current_link_generation)};
   }
 
   ThermalLimits limits() override {
-    return {scaled(ask<u32>(api_.threshold, nvml::kShutdown)), std::nullopt, std::nullopt};
+    const auto shutdown = ask<u32>(api_.threshold, nvml::kShutdown);
+    return {shutdown >= kLowestShutdownCelsius ? scaled(shutdown) : shutdown_by_margin(), std::nullopt, std::nullopt};
   }
 
   std::vector<std::string> announcements() override {
@@ -94,7 +95,7 @@ class NvmlCard final : public TelemetrySource {
     nvml::EventData event{};
     while (events_ && lines.size() < kMostAtOnce &&
            try_call(api_.await_event, events_.get(), &event, 0U) == nvml::kSuccess) {
-      lines.push_back(fmt::format("NVRM: Xid (PCI:{}): {}", pci_.substr(0, pci_.find('.')), event.xid));
+      lines.push_back(fmt::format("NVRM: Xid (PCI:{}): {}", slot_of(pci_), event.xid));
     }
     if (is_lost_ && !std::exchange(loss_announced_, true))
       lines.push_back(fmt::format("NVRM: GPU {}: GPU is lost", pci_));
@@ -124,22 +125,84 @@ class NvmlCard final : public TelemetrySource {
     return status == nvml::kSuccess || status == nvml::kInsufficientSize ? std::optional<u64>(count) : std::nullopt;
   }
 
+  // The two limits are those of NVIDIA's own health check, DCGM.
+  void read_retirements(Health& health) {
+    constexpr u64 kTooManyPages = 63;
+    constexpr u64 kManyRows = 512;
+    u32 for_corrected = 0;
+    u32 for_uncorrected = 0;
+    u32 pending = 0;
+    if (const auto failed = ask<u32>(api_.remapped_rows, &for_corrected, &for_uncorrected, &pending)) {
+      health.counters[counters::kRetired] = u64{for_corrected} + for_uncorrected;
+      health.counters[counters::kPendingRemaps] = pending;
+      health.counters[counters::kFailedRemaps] = *failed;
+      if (for_uncorrected >= kManyRows) health.alarms.emplace_back(alarms::kManyRemappedRows);
+    } else if (const auto pages = retired_pages(nvml::kRetiredForSingleBits)) {
+      const u64 all = health.counters[counters::kRetired] =
+          *pages + retired_pages(nvml::kRetiredForDoubleBit).value_or(0);
+      if (const auto waiting = ask<u32>(api_.pages_pending)) health.counters[counters::kPendingRemaps] = *waiting;
+      if (all >= kTooManyPages) health.alarms.emplace_back(alarms::kTooManyRetiredPages);
+    }
+  }
+
+  void read_alarms(Health& health) {
+    const auto action = field(nvml::kRecoveryActionField);
+    nvml::SramErrors sram{nvml::kFirstVersion<nvml::SramErrors>, {}, 0};
+    for (const auto& [is_raised, alarm] :
+         {std::pair{action == nvml::kResetAction || action == nvml::kDrainAndResetAction, alarms::kNeedsReset},
+          {action == nvml::kRebootAction, alarms::kNeedsReboot},
+          {action == nvml::kDrainPeersAction, alarms::kNeedsPeerDrain},
+          {ask<u32>(api_.unrepairable) > 0U, alarms::kUnrepairableMemory},
+          {try_call(api_.sram_errors, card_, &sram) == nvml::kSuccess && sram.threshold_exceeded != 0,
+           alarms::kSramThreshold}}) {
+      if (is_raised) health.alarms.emplace_back(alarm);
+    }
+  }
+
+  // For the fields that are small whole numbers.
+  [[nodiscard]] std::optional<int> field(u32 which) const {
+    nvml::FieldValue answer{};
+    answer.field = which;
+    const bool answered = try_call(api_.fields, card_, 1, &answer) == nvml::kSuccess && answer.status == nvml::kSuccess;
+    return answered && answer.type != nvml::kDoubleValue ? std::optional(static_cast<int>(answer.value)) : std::nullopt;
+  }
+
   // GeForce cards answer with zero.
   [[nodiscard]] std::optional<double> memory_temperature() const {
-    nvml::FieldValue field{};
-    field.field = nvml::kMemoryTemperatureField;
-    const bool answered = try_call(api_.fields, card_, 1, &field) == nvml::kSuccess && field.status == nvml::kSuccess;
-    const auto celsius = static_cast<u32>(field.value);
-    return answered && field.type != nvml::kDoubleValue && celsius != 0 ? scaled(celsius) : std::nullopt;
+    const int celsius = field(nvml::kMemoryTemperatureField).value_or(0);
+    return celsius != 0 ? std::optional<double>(celsius) : std::nullopt;
+  }
+
+  // From Ada on, a card may give only margins: how far it is below its highest working temperature, and the margin,
+  // below zero, at which it shuts down. Some cards wrongly give the first as zero or less.
+  std::optional<double> shutdown_by_margin() {
+    nvml::TemperatureMargin margin{nvml::kFirstVersion<nvml::TemperatureMargin>, 0};
+    const auto now = scaled(ask<u32>(api_.temperature, nvml::kCoreSensor));
+    const auto at_shutdown = field(nvml::kShutdownMarginField);
+    if (!now || !at_shutdown || try_call(api_.margin, card_, &margin) != nvml::kSuccess || margin.celsius <= 0)
+      return std::nullopt;
+    return *now + margin.celsius - *at_shutdown;
+  }
+
+  // Empty where the list cannot be read.
+  [[nodiscard]] std::vector<nvml::ProcessInfo> list_processes(decltype(nvml::Api::processes) list) const {
+    u32 count = 64;
+    std::vector<nvml::ProcessInfo> processes(count);
+    const int status = try_call(list, card_, &count, processes.data());
+    processes.resize(status == nvml::kSuccess || status == nvml::kInsufficientSize ? count : 0);
+    return processes;
   }
 
   // By count: in a container the process numbers are the host's, and ours cannot be told.
   [[nodiscard]] std::optional<u64> other_processes() const {
-    u32 count = 64;
-    std::vector<u64> processes(count * nvml::kProcessInfoBytes / sizeof(u64));
-    const int status = try_call(api_.processes, card_, &count, processes.data());
-    return status == nvml::kSuccess || status == nvml::kInsufficientSize ? std::optional(subtract_or_zero(count, 1))
-                                                                         : std::nullopt;
+    const std::vector<nvml::ProcessInfo> computing = list_processes(api_.processes);
+    u64 count = computing.size();
+    for (const nvml::ProcessInfo& drawing : list_processes(api_.graphics_processes))
+      count += std::ranges::count(computing, drawing.id, &nvml::ProcessInfo::id) == 0 ? 1U : 0U;
+    // The MPS server stands in the first list for all its clients.
+    count += subtract_or_zero(list_processes(api_.mps_clients).size(), 1);
+    // Lists that lack even this process hide others too.
+    return count > 0 ? std::optional(count - 1) : std::nullopt;
   }
 
   nvml::Api api_;

@@ -26,34 +26,63 @@ struct EventData {
   std::array<u32, 2> instances;
 };
 
+struct ProcessInfo {
+  u32 id;
+  u64 memory_bytes;
+  std::array<u32, 2> instances;
+};
+
+// A structure that may grow begins with its size and its version.
+template <class Structure>
+inline constexpr u32 kFirstVersion = sizeof(Structure) | (1U << 24U);
+
+struct SramErrors {
+  u32 version;
+  std::array<u64, 11> counts;
+  u32 threshold_exceeded;
+};
+
+struct TemperatureMargin {
+  u32 version;
+  int celsius;
+};
+
 // Our name, the symbol, and the parameters. Any of them may be missing from a driver.
-#define VRAMWALK_NVML_ENTRY_POINTS(X)                                           \
-  X(init, nvmlInit_v2, ())                                                      \
-  X(driver_version, nvmlSystemGetDriverVersion, (char*, u32))                   \
-  X(by_address, nvmlDeviceGetHandleByPciBusId_v2, (const char*, Handle*))       \
-  X(by_uuid, nvmlDeviceGetHandleByUUID, (const char*, Handle*))                 \
-  X(vbios, nvmlDeviceGetVbiosVersion, (Handle, char*, u32))                     \
-  X(serial, nvmlDeviceGetSerial, (Handle, char*, u32))                          \
-  X(link_generation, nvmlDeviceGetMaxPcieLinkGeneration, (Handle, u32*))        \
-  X(link_width, nvmlDeviceGetCurrPcieLinkWidth, (Handle, u32*))                 \
-  X(full_link_width, nvmlDeviceGetMaxPcieLinkWidth, (Handle, u32*))             \
-  X(replays, nvmlDeviceGetPcieReplayCounter, (Handle, u32*))                    \
-  X(temperature, nvmlDeviceGetTemperature, (Handle, int, u32*))                 \
-  X(threshold, nvmlDeviceGetTemperatureThreshold, (Handle, int, u32*))          \
-  X(power, nvmlDeviceGetPowerUsage, (Handle, u32*))                             \
-  X(power_limit, nvmlDeviceGetEnforcedPowerLimit, (Handle, u32*))               \
-  X(clock, nvmlDeviceGetClockInfo, (Handle, int, u32*))                         \
-  X(reasons, nvmlDeviceGetCurrentClocksEventReasons, (Handle, u64*))            \
-  X(old_reasons, nvmlDeviceGetCurrentClocksThrottleReasons, (Handle, u64*))     \
-  X(ecc_errors, nvmlDeviceGetTotalEccErrors, (Handle, int, int, u64*))          \
-  X(remapped_rows, nvmlDeviceGetRemappedRows, (Handle, u32*, u32*, u32*, u32*)) \
-  X(retired_pages, nvmlDeviceGetRetiredPages, (Handle, int, u32*, u64*))        \
-  X(pages_pending, nvmlDeviceGetRetiredPagesPendingStatus, (Handle, u32*))      \
-  X(fields, nvmlDeviceGetFieldValues, (Handle, int, void*))                     \
-  X(processes, nvmlDeviceGetComputeRunningProcesses_v2, (Handle, u32*, void*))  \
-  X(create_events, nvmlEventSetCreate, (Handle*))                               \
-  X(free_events, nvmlEventSetFree, (Handle))                                    \
-  X(register_events, nvmlDeviceRegisterEvents, (Handle, u64, Handle))           \
+#define VRAMWALK_NVML_ENTRY_POINTS(X)                                                    \
+  X(init, nvmlInit_v2, ())                                                               \
+  X(driver_version, nvmlSystemGetDriverVersion, (char*, u32))                            \
+  X(by_address, nvmlDeviceGetHandleByPciBusId_v2, (const char*, Handle*))                \
+  X(by_uuid, nvmlDeviceGetHandleByUUID, (const char*, Handle*))                          \
+  X(vbios, nvmlDeviceGetVbiosVersion, (Handle, char*, u32))                              \
+  X(serial, nvmlDeviceGetSerial, (Handle, char*, u32))                                   \
+  X(link_generation, nvmlDeviceGetMaxPcieLinkGeneration, (Handle, u32*))                 \
+  X(link_width, nvmlDeviceGetCurrPcieLinkWidth, (Handle, u32*))                          \
+  X(slot_link_width, nvmlDeviceGetMaxPcieLinkWidth, (Handle, u32*))                      \
+  X(full_link_generation, nvmlDeviceGetGpuMaxPcieLinkGeneration, (Handle, u32*))         \
+  X(current_link_generation, nvmlDeviceGetCurrPcieLinkGeneration, (Handle, u32*))        \
+  X(margin, nvmlDeviceGetMarginTemperature, (Handle, void*))                             \
+  X(ecc_mode, nvmlDeviceGetEccMode, (Handle, u32*, u32*))                                \
+  X(sram_errors, nvmlDeviceGetSramEccErrorStatus, (Handle, void*))                       \
+  X(unrepairable, nvmlDeviceGetUnrepairableMemoryFlag_v1, (Handle, void*))               \
+  X(replays, nvmlDeviceGetPcieReplayCounter, (Handle, u32*))                             \
+  X(temperature, nvmlDeviceGetTemperature, (Handle, int, u32*))                          \
+  X(threshold, nvmlDeviceGetTemperatureThreshold, (Handle, int, u32*))                   \
+  X(power, nvmlDeviceGetPowerUsage, (Handle, u32*))                                      \
+  X(power_limit, nvmlDeviceGetEnforcedPowerLimit, (Handle, u32*))                        \
+  X(clock, nvmlDeviceGetClockInfo, (Handle, int, u32*))                                  \
+  X(reasons, nvmlDeviceGetCurrentClocksEventReasons, (Handle, u64*))                     \
+  X(old_reasons, nvmlDeviceGetCurrentClocksThrottleReasons, (Handle, u64*))              \
+  X(ecc_errors, nvmlDeviceGetTotalEccErrors, (Handle, int, int, u64*))                   \
+  X(remapped_rows, nvmlDeviceGetRemappedRows, (Handle, u32*, u32*, u32*, u32*))          \
+  X(retired_pages, nvmlDeviceGetRetiredPages, (Handle, int, u32*, u64*))                 \
+  X(pages_pending, nvmlDeviceGetRetiredPagesPendingStatus, (Handle, u32*))               \
+  X(fields, nvmlDeviceGetFieldValues, (Handle, int, void*))                              \
+  X(processes, nvmlDeviceGetComputeRunningProcesses_v2, (Handle, u32*, void*))           \
+  X(graphics_processes, nvmlDeviceGetGraphicsRunningProcesses_v2, (Handle, u32*, void*)) \
+  X(mps_clients, nvmlDeviceGetMPSComputeRunningProcesses_v2, (Handle, u32*, void*))      \
+  X(create_events, nvmlEventSetCreate, (Handle*))                                        \
+  X(free_events, nvmlEventSetFree, (Handle))                                             \
+  X(register_events, nvmlDeviceRegisterEvents, (Handle, u64, Handle))                    \
   X(await_event, nvmlEventSetWait_v2, (Handle, void*, u32))
 
 struct Api {
@@ -79,6 +108,12 @@ struct Api {
   X(kRetiredForSingleBits, 0, NVML_PAGE_RETIREMENT_CAUSE_MULTIPLE_SINGLE_BIT_ECC_ERRORS) \
   X(kRetiredForDoubleBit, 1, NVML_PAGE_RETIREMENT_CAUSE_DOUBLE_BIT_ECC_ERROR)            \
   X(kMemoryTemperatureField, 82, NVML_FI_DEV_MEMORY_TEMP)                                \
+  X(kShutdownMarginField, 193, NVML_FI_DEV_TEMPERATURE_SHUTDOWN_TLIMIT)                  \
+  X(kRecoveryActionField, 230, NVML_FI_DEV_GET_GPU_RECOVERY_ACTION)                      \
+  X(kResetAction, 1, NVML_GPU_RECOVERY_ACTION_GPU_RESET)                                 \
+  X(kRebootAction, 2, NVML_GPU_RECOVERY_ACTION_NODE_REBOOT)                              \
+  X(kDrainPeersAction, 3, NVML_GPU_RECOVERY_ACTION_DRAIN_P2P)                            \
+  X(kDrainAndResetAction, 4, NVML_GPU_RECOVERY_ACTION_DRAIN_AND_RESET)                   \
   X(kDoubleValue, 0, NVML_VALUE_TYPE_DOUBLE)                                             \
   X(kXidEvents, 0x8, nvmlEventTypeXidCriticalError)                                      \
   X(kPowerCapReason, 0x4, nvmlClocksEventReasonSwPowerCap)                               \
@@ -90,7 +125,5 @@ struct Api {
 #define VRAMWALK_NVML_CONSTANT(name, number, symbol) inline constexpr int name = number;
 VRAMWALK_NVML_CONSTANTS(VRAMWALK_NVML_CONSTANT)
 #undef VRAMWALK_NVML_CONSTANT
-
-inline constexpr size_t kProcessInfoBytes = 24;
 
 }  // namespace vramwalk::nvml

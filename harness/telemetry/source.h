@@ -7,6 +7,9 @@
 
 namespace vramwalk {
 
+// A card without a limit may report zero, or a margin in its place.
+inline constexpr u32 kLowestShutdownCelsius = 50;
+
 // Where a card is about to protect itself by shutting down.
 struct ThermalLimits {
   std::optional<double> core_celsius;

@@ -2,6 +2,7 @@
 #include <bit>
 
 #include "core/text.h"
+#include "device/kfd.h"
 #include "device/sysfs.h"
 #include "os/files.h"
 #include "telemetry/source.h"
@@ -9,28 +10,51 @@
 namespace vramwalk {
 namespace {
 
-std::optional<u64> number_in(const os::Path& path) { return whole_number(os::read_attribute(path).value_or("")); }
-
 std::optional<double> quantity_in(const os::Path& path, double unit) {
-  const auto number = number_in(path);
+  const auto number = os::read_number(path);
   return number ? std::optional(static_cast<double>(*number) / unit) : std::nullopt;
 }
 
-// "16.0 GT/s PCIe". From the third on, each generation doubles the rate.
-std::optional<u64> generation_of(const std::string& speed) {
-  const auto transfers = whole_number(speed.substr(0, speed.find_first_of(". ")));
-  if (!transfers) return std::nullopt;
-  return *transfers < 8 ? (*transfers / 5) + 1 : static_cast<u64>(std::bit_width(*transfers) - 1);
+// From the third on, each generation doubles the rate.
+std::optional<u64> generation_of(std::optional<u64> gigatransfers) {
+  if (!gigatransfers) return std::nullopt;
+  return *gigatransfers < 8 ? (*gigatransfers / 5) + 1 : static_cast<u64>(std::bit_width(*gigatransfers) - 1);
+}
+
+std::string kernel_release() { return os::read_attribute(os::system_path("/proc/sys/kernel/osrelease")).value_or(""); }
+
+bool is_linux_6_10_or_later() {
+  const std::string release = kernel_release();
+  const auto parts = split(std::string_view(release).substr(0, release.find('-')), '.');
+  return parts.size() > 1 && std::pair(whole_number(parts[0]).value_or(0), whole_number(parts[1]).value_or(0)) >=
+                                 std::pair<u64, u64>(6, 10);
+}
+
+// Each line ends in R for reserved, P for pending or F for failed.
+void read_bad_pages(std::string_view lines, Health& health) {
+  const auto count = [&](std::string_view ending) {
+    return static_cast<u64>(std::ranges::count_if(
+        split(lines, '\n'), [&](std::string_view line) { return trimmed(line).ends_with(ending); }));
+  };
+  const u64 known = count(": R") + count(": P");
+  health.counters[counters::kRetired] = known + count(": F");
+  health.counters[counters::kPendingRemaps] = count(": P");
+  // Before Linux 6.10, amdgpu looks up every page's state at the wrong address, and prints F. Any other letter shows
+  // that this driver has the fix.
+  if (count(": F") > 0 && known == 0 && !is_linux_6_10_or_later()) {
+    health.alarms.emplace_back(alarms::kUnknownPageState);
+  } else {
+    health.counters[counters::kFailedRemaps] = count(": F");
+  }
 }
 
 class SysfsCard final : public TelemetrySource {
  public:
   SysfsCard(const std::string& pci, bool through_rocm)
-      : device_(os::system_path("/sys/bus/pci/devices") / pci),
+      : pci_(pci),
+        device_(pci_folder(pci)),
         gpu_id_(find_kfd_node(pci).value_or(KfdNode{}).gpu_id),
         own_processes_(through_rocm ? 1 : 0) {
-    // A partition of an MI300 has its number in the function digit.
-    if (!os::exists(device_)) device_.replace_extension(".0");
     if (const auto monitors = os::entries_of(device_ / "hwmon"); !monitors.empty()) monitor_ = monitors.front();
     for (const std::string sensor : {"temp1", "temp2", "temp3"}) {
       if (os::exists(monitor_ / (sensor + "_input")))
@@ -40,18 +64,18 @@ class SysfsCard final : public TelemetrySource {
 
   Health health() override {
     const auto text = [&](const char* file) { return os::read_attribute(device_ / file).value_or(""); };
+    const PcieLink link = pcie_link_of(pci_);
     Health health{text("driver/module/version"),
                   text("vbios_version"),
                   text("serial_number"),
-                  generation_of(text("max_link_speed")),
-                  number_in(device_ / "current_link_width"),
-                  number_in(device_ / "max_link_width"),
+                  generation_of(link.gigatransfers),
+                  link.lanes,
+                  link.card_lanes,
                   quantity_in(monitor_ / "power1_cap", 1e6),
                   {}};
     // A module that came with the kernel has no version of its own.
-    if (health.driver.empty())
-      health.driver = os::read_attribute(os::system_path("/proc/sys/kernel/osrelease")).value_or("");
-    if (const auto replays = number_in(device_ / "pcie_replay_count"))
+    if (health.driver.empty()) health.driver = kernel_release();
+    if (const auto replays = os::read_number(device_ / "pcie_replay_count"))
       health.counters[counters::kLinkReplays] = *replays;
 
     const std::string errors = text("ras/umc_err_count");
@@ -59,14 +83,8 @@ class SysfsCard final : public TelemetrySource {
     if (const auto uncorrected = os::number_after(errors, "ue:")) {
       health.counters[counters::kUncorrected] = *uncorrected + os::number_after(errors, "de:").value_or(0);
     }
-    if (const auto pages = os::read_attribute(device_ / "ras/gpu_vram_bad_pages")) {
-      for (const auto& [flag, name] : {std::pair{": R", counters::kRetired},
-                                       {": P", counters::kPendingRemaps},
-                                       {": F", counters::kFailedRemaps}}) {
-        const auto has_flag = [ending = flag](std::string_view line) { return trimmed(line).ends_with(ending); };
-        health.counters[name] = static_cast<u64>(std::ranges::count_if(split(*pages, '\n'), has_flag));
-      }
-    }
+    health.ecc_enabled = os::exists(device_ / "ras/umc_err_count");
+    if (const auto pages = os::read_attribute(device_ / "ras/gpu_vram_bad_pages")) read_bad_pages(*pages, health);
     return health;
   }
 
@@ -112,11 +130,12 @@ class SysfsCard final : public TelemetrySource {
     const auto processes = os::entries_of(os::system_path("/sys/class/kfd/kfd/proc"));
     if (processes.empty() || gpu_id_.empty()) return std::nullopt;
     const auto uses_card = [&](const os::Path& process) {
-      return number_in(process / ("vram_" + gpu_id_)) > 16 * kMiB;
+      return os::read_number(process / ("vram_" + gpu_id_)) > 16 * kMiB;
     };
     return subtract_or_zero(static_cast<u64>(std::ranges::count_if(processes, uses_card)), own_processes_);
   }
 
+  std::string pci_;
   os::Path device_;
   os::Path monitor_ = "/nonexistent";
   std::string gpu_id_;

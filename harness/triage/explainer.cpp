@@ -122,6 +122,15 @@ Explanation Explainer::explain_alone(std::string_view text) {
   return finish();
 }
 
+std::string Explainer::verdict() const {
+  for (const char* verdict : {"fail", "degraded"}) {
+    for (size_t rule = 0; rule < sightings_.size(); ++rule) {
+      if (!sightings_[rule].empty() && rule_book().rules[rule].verdict == verdict) return verdict;
+    }
+  }
+  return "note";
+}
+
 Explanation Explainer::finish() {
   window_.finish();
   std::vector<Sighting> sightings;

@@ -18,6 +18,8 @@ class Explainer {
   Explanation finish();
   // Forgets all that came before, but for the compiled rules.
   Explanation explain_alone(std::string_view text);
+  // What the text says of a card under test: "fail", "degraded", or "note" where no rule with a verdict matched.
+  [[nodiscard]] std::string verdict() const;
   [[nodiscard]] bool found_anything() const { return !readings_.empty(); }
   [[nodiscard]] bool saw_text() const { return window_.has_text(); }
 

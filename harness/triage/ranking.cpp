@@ -33,7 +33,7 @@ bool weigh_override(Sighting& sighting, const Facts& facts) {
     const std::string target = target_named_by(value).value_or("");
     std::vector<std::string> chips = values_of(facts, "target");
     std::erase_if(chips, [&](const std::string& chip) { return chip == target || !chip.starts_with("gfx"); });
-    const auto is_related = [&](const std::string& chip) { return same_instruction_set(chip, target); };
+    const auto is_related = [&](const std::string& chip) { return can_run(chip, target); };
     if (chips.empty() || override_value_for(target).empty() || std::ranges::any_of(chips, is_related)) continue;
     sighting.first.meaning =
         "The override runs code for " + target + " on a " + chips.front() + ", which has another instruction set";

@@ -32,6 +32,7 @@ Rule read_rule(const toml::table& table, const toml::table& macros) {
             .suite = text_of(table, "suite"),
             .next_step = text_of(table, "next"),
             .only_if = text_of(table, "only_if"),
+            .verdict = text_of(table, "verdict"),
             .reach = table["reach"].value_or(u64{0}),
             .of_gpu = table["of_gpu"].value_or(false),
             .fallback = table["fallback"].value_or(false),

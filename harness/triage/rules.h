@@ -17,6 +17,7 @@ struct Rule {
   std::string suite;
   std::string next_step;
   std::string only_if;
+  std::string verdict;
   u64 reach = 0;
   bool of_gpu = false;
   bool fallback = false;

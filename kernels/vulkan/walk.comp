@@ -7,6 +7,7 @@
 #include "kernels/vulkan/error_counters.glsl"
 
 layout(constant_id = 2) const bool kPlain = false;
+layout(constant_id = 3) const uint kLoads = kLoadsInFlight;
 const bool kCompares = kAction == kCheck || kAction == kRewrite;
 
 layout(binding = 1, std430) readonly buffer Source { uvec4 source[]; };
@@ -41,12 +42,12 @@ bool handle(uint index, uint ahead, uvec4 value) {
 
 // Handles the vectors that lie kLanes apart from `index`; all of them where the tile is whole.
 void visit(uint index, bool whole) {
-  uvec4 values[kLoadsInFlight];
-  [[unroll]] for (uint k = 0; k < kLoadsInFlight; ++k) {
+  uvec4 values[kLoads];
+  [[unroll]] for (uint k = 0; k < kLoads; ++k) {
     values[k] = whole || index + (k * kLanes) < arguments.vectors ? fetch(index, k * kLanes) : uvec4(0);
   }
   uint failed = 0;
-  [[unroll]] for (uint k = 0; k < kLoadsInFlight; ++k) {
+  [[unroll]] for (uint k = 0; k < kLoads; ++k) {
     if (!whole && index + (k * kLanes) >= arguments.vectors) continue;
     if (handle(index, k * kLanes, values[k])) {
       ++right;
@@ -57,7 +58,7 @@ void visit(uint index, bool whole) {
   for (; kCompares && failed != 0; failed &= failed - 1) {
     const uint k = findLSB(failed);
     uvec4 value = values[0];  // chosen without an index, which would put them all in memory
-    [[unroll]] for (uint other = 1; other < kLoadsInFlight; ++other) value = k == other ? values[other] : value;
+    [[unroll]] for (uint other = 1; other < kLoads; ++other) value = k == other ? values[other] : value;
     record_error(index + (k * kLanes), value, value ^ expected(index, k * kLanes));
     ++wrong;
   }
@@ -65,12 +66,15 @@ void visit(uint index, bool whole) {
 
 void main() {
   if (kCompares) clear_error_counters();
-  const uint tile_vectors = kLanes * kLoadsInFlight;
+  const uint tile_vectors = kLanes * kLoads;
   const uint tiles = arguments.vectors / tile_vectors;
   for (uint turn = gl_WorkGroupID.x; turn < tiles; turn += gl_NumWorkGroups.x) {
     visit(((arguments.descending != 0 ? tiles - 1 - turn : turn) * tile_vectors) + lane, true);
   }
-  if (gl_WorkGroupID.x == 0 && tiles * tile_vectors < arguments.vectors) visit((tiles * tile_vectors) + lane, false);
+  const uint ragged_end_block = arguments.descending != 0 ? 0 : gl_NumWorkGroups.x - 1;
+  if (gl_WorkGroupID.x == ragged_end_block && tiles * tile_vectors < arguments.vectors) {
+    visit((tiles * tile_vectors) + lane, false);
+  }
   publish_totals();
   if (kCompares) publish_error_counters();
 }

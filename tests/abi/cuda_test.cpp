@@ -23,7 +23,7 @@ TEST(CudaHeader, DeclaresOurSignatures) {
 TEST(CudaHeader, RenamesOnlyEntryPointsWhoseOldSignatureWeKnow) {
   const auto check = [](std::string_view loaded, std::string_view current) {
     EXPECT_TRUE(loaded == current || loaded == "cuEventElapsedTime" || loaded == "cuDeviceGetUuid" ||
-                loaded == "cuDevicePrimaryCtxRelease")
+                loaded == "cuDevicePrimaryCtxRelease" || loaded == "cuDevicePrimaryCtxSetFlags")
         << loaded;
   };
 #define EXPANDED(symbol) #symbol
@@ -33,6 +33,7 @@ TEST(CudaHeader, RenamesOnlyEntryPointsWhoseOldSignatureWeKnow) {
   VRAMWALK_CUDA_ENTRY_POINTS(CHECK_OWN_NAME)
   EXPECT_TRUE(test::same_abi(SharedApi().elapsed_time.call, PFN_cuEventElapsedTime_v2000{}));
   EXPECT_TRUE(test::same_abi(CudaApi().release_context.call, PFN_cuDevicePrimaryCtxRelease_v11000{}));
+  EXPECT_TRUE(test::same_abi(CudaApi().set_context_flags.call, PFN_cuDevicePrimaryCtxSetFlags_v11000{}));
   EXPECT_TRUE(test::same_abi(CudaApi().device_uuid.call, PFN_cuDeviceGetUuid_v9020{}));
 }
 
@@ -40,10 +41,15 @@ TEST(CudaHeader, HasOurConstants) {
 #if CUDA_VERSION < 12080
   constexpr Status CUDA_ERROR_CONTAINED = kContained;  // NOLINT(readability-identifier-naming)
 #endif
-#define CHECK_ERROR(name, number, symbol, is_fault) EXPECT_EQ(name, CUDA_ERROR_##symbol);
+#define CHECK_ERROR(name, number, symbol, kind) EXPECT_EQ(name, CUDA_ERROR_##symbol);
   VRAMWALK_ERRORS(CHECK_ERROR)
   EXPECT_EQ(kSuccess, CUDA_SUCCESS);
   EXPECT_EQ(0, CU_EVENT_DEFAULT);
+  EXPECT_EQ(kBlockingEvent, CU_EVENT_BLOCKING_SYNC);
+  EXPECT_EQ(cuda::kBlockingContext, CU_CTX_SCHED_BLOCKING_SYNC);
+  EXPECT_EQ(cuda::kEcc, CU_DEVICE_ATTRIBUTE_ECC_ENABLED);
+  EXPECT_EQ(cuda::kNumaConfig, CU_DEVICE_ATTRIBUTE_NUMA_CONFIG);
+  EXPECT_EQ(cuda::kMps, CU_DEVICE_ATTRIBUTE_MPS_ENABLED);
   EXPECT_EQ(cuda::kMultiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
   EXPECT_EQ(cuda::kCoreKhz, CU_DEVICE_ATTRIBUTE_CLOCK_RATE);
   EXPECT_EQ(cuda::kMemoryKhz, CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE);

@@ -25,6 +25,7 @@ TEST(HipHeader, DeclaresOurSignatures) {
   VRAMWALK_SHARED_ENTRY_POINTS(CHECK_HIP)
   EXPECT_SAME_ABI(own.set_device, hipSetDevice)
   EXPECT_SAME_ABI(own.reset_device, hipDeviceReset)
+  EXPECT_SAME_ABI(own.query_event, hipEventQuery)
   EXPECT_SAME_ABI(own.device_uuid, hipDeviceGetUuid)
   EXPECT_SAME_ABI(own.properties_5, hipGetDeviceProperties)
   EXPECT_SAME_ABI(own.properties_6, hipGetDeviceProperties)
@@ -45,10 +46,13 @@ TEST(HipHeader, HasOurConstants) {
   EXPECT_EQ(kNoBinaryForGpu, hipErrorNoBinaryForGpu);
   EXPECT_EQ(kObjectInitFailed, hipErrorSharedObjectInitFailed);
   EXPECT_EQ(kEccUncorrectable, hipErrorECCNotCorrectable);
+  EXPECT_EQ(kNotReady, hipErrorNotReady);
   EXPECT_EQ(kIllegalAddress, hipErrorIllegalAddress);
   EXPECT_EQ(kLaunchTimeout, hipErrorLaunchTimeOut);
   EXPECT_EQ(kLaunchFailed, hipErrorLaunchFailure);
   EXPECT_EQ(0, hipEventDefault);
+  EXPECT_EQ(kBlockingEvent, hipEventBlockingSync);
+  EXPECT_EQ(hip::kInvalidDeviceFunction, hipErrorInvalidDeviceFunction);
   EXPECT_EQ(hip::kIntegrated, hipDeviceAttributeIntegrated);
   EXPECT_EQ(hip::kCoreKhz, hipDeviceAttributeClockRate);
   EXPECT_EQ(hip::kMemoryKhz, hipDeviceAttributeMemoryClockRate);

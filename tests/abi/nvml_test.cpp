@@ -25,7 +25,13 @@ TEST(NvmlHeader, HasOurConstantsAndLayouts) {
   EXPECT_EQ(offsetof(FieldValue, value), offsetof(nvmlFieldValue_t, value));
   EXPECT_EQ(sizeof(EventData), sizeof(nvmlEventData_t));
   EXPECT_EQ(offsetof(EventData, xid), offsetof(nvmlEventData_t, eventData));
-  EXPECT_EQ(kProcessInfoBytes, sizeof(nvmlProcessInfo_v2_t));
+  EXPECT_EQ(sizeof(ProcessInfo), sizeof(nvmlProcessInfo_v2_t));
+  EXPECT_EQ(offsetof(ProcessInfo, id), offsetof(nvmlProcessInfo_v2_t, pid));
+  EXPECT_EQ(kFirstVersion<SramErrors>, nvmlEccSramErrorStatus_v1);
+  EXPECT_EQ(offsetof(SramErrors, threshold_exceeded), offsetof(nvmlEccSramErrorStatus_v1_t, bThresholdExceeded));
+  EXPECT_EQ(kFirstVersion<TemperatureMargin>, nvmlMarginTemperature_v1);
+  EXPECT_EQ(offsetof(TemperatureMargin, celsius), offsetof(nvmlMarginTemperature_v1_t, marginTemperature));
+  EXPECT_EQ(sizeof(u32), sizeof(nvmlUnrepairableMemoryStatus_v1_t));
 }
 
 }  // namespace

@@ -124,7 +124,7 @@ class HotLoop : public ::testing::TestWithParam<const char*> {
   }
 
   static void check_kernel(const Listing& listing, const std::string& name, size_t loads, size_t stores) {
-    constexpr size_t kWordsPerRound = 16;
+    const size_t words_per_round = 4 * std::max(loads, stores);
     std::set<size_t> seen;
     size_t longest = 0;
     for (size_t at = 0; at < listing.code.size(); ++at) {
@@ -145,9 +145,9 @@ class HotLoop : public ::testing::TestWithParam<const char*> {
         EXPECT_TRUE(each.is_wide() || !(each.is_load() || each.is_store())) << name << ": " << each.text;
       }
     }
-    fmt::print("Hot loop: {} {} {:.1f} instructions a word\n", GetParam(), name, ratio(longest, kWordsPerRound));
-    EXPECT_GT(longest, 0) << name << " has no loop of four wide accesses";
-    EXPECT_LE(longest, 10 * kWordsPerRound) << name;
+    fmt::print("Hot loop: {} {} {:.1f} instructions a word\n", GetParam(), name, ratio(longest, words_per_round));
+    EXPECT_GT(longest, 0) << name << " has no loop of so many wide accesses";
+    EXPECT_LE(longest, 10 * words_per_round) << name;
   }
 
   test::Scratch folder;
@@ -159,6 +159,8 @@ TEST_P(HotLoop, IsWideDeepAndShort) {
   for (const auto& [name, loads, stores] :
        {std::tuple{"fill", 0U, 4U}, {"check", 4U, 0U}, {"rewrite", 4U, 4U}, {"checksum", 4U, 0U}, {"copy", 4U, 4U}}) {
     check_kernel(read_kernel(assembly, std::string("vramwalk_") + name), name, loads, stores);
+    check_kernel(read_kernel(assembly, fmt::format("vramwalk_{}_8", name)), fmt::format("{}_8", name), 2 * loads,
+                 2 * stores);
   }
 }
 

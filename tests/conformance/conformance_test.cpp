@@ -35,6 +35,11 @@ TEST_P(Conformance, AgreesWithTheHost) {
 INSTANTIATE_TEST_SUITE_P(Backend, Conformance, ::testing::Values("cuda", "hip", "vulkan"),
                          [](const auto& backend) { return std::string(backend.param); });
 
+TEST(ShippedPtx, AgreesWithTheHost) {
+  const ScopedVariable card("SIMULATED_CUDA", "memory=16MiB,kernels=ptx");
+  EXPECT_THAT(transcript_on("cuda"), ElementsAreArray(transcript_on("host")));
+}
+
 // The shipped code objects, loaded by the real runtime and interpreted by a mock card.
 class AmdMachineCode : public ::testing::TestWithParam<MockCard> {};
 

@@ -25,7 +25,8 @@ class Transcript {
   }
 
   void run(Step step) {
-    const auto batch = counters_.run({&step, 1}, [&](u64 offset) { return buffer_.at(offset - kRange.begin); });
+    const auto batch =
+        counters_.submit({&step, 1}, shape, [&](u64 offset) { return buffer_.at(offset - kRange.begin); })();
     const Outcome& outcome = batch.outcomes.at(0);
     std::string line =
         fmt::format("{} '{}' sum {:x} located {} bytes {:x}", kKernelNames[static_cast<size_t>(step.action)],
@@ -47,6 +48,7 @@ class Transcript {
     device_->write(buffer_.at(offset), std::as_bytes(std::span(word)));
   }
 
+  LaunchShape shape;
   std::vector<std::string> lines;
 
  private:
@@ -85,8 +87,11 @@ void stream(Transcript& transcript, const Pattern& pattern) {
 std::vector<std::string> transcript_of(const DeviceInfo& device) {
   Transcript transcript(device);
   Random random(5);
-  stream(transcript, random_pattern(random));
-  stream(transcript, {.key = {1, 2, 4, 8}, .invert = 0, .plain = 1, .step = 3, .rotation = 5, .alternate = 2});
+  for (const LaunchShape& shape : kLaunchShapes) {
+    transcript.shape = shape;
+    stream(transcript, random_pattern(random));
+    stream(transcript, {.key = {1, 2, 4, 8}, .invert = 0, .plain = 1, .step = 3, .rotation = 5, .alternate = 2});
+  }
 
   for (const u32 width : {1U, 2U, 4U, 8U, 16U}) {
     for (const u64 stride : {width, 7 * width, 0U}) {

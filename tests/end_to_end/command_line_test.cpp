@@ -137,9 +137,20 @@ TEST_F(CommandLine, GpuCheckWritesOneAnonymousFile) {
   const Json& from_ptx = check["runs"].at(check["runs"].contains("quick-ptx") ? "quick-ptx" : "quick");
   EXPECT_EQ(from_ptx["devices"][0]["image"], "ptx");
   EXPECT_EQ(check["runs"]["rates"]["devices"][0]["rates"].size(), 7);
-  EXPECT_THAT(check["benchmarks"].dump(), HasSubstr("sweep/fill/threads:512/loads:8/grid:32"));
+  EXPECT_THAT(check["benchmarks"].dump(), HasSubstr("sweep/fill/tiled-loads-8"));
   EXPECT_THAT(done.output, ::testing::ContainsRegex("check against read +[01]\\.[0-9]+ +goal 0.98"));
   for (const Json& run : check["runs"]) EXPECT_EQ(schema_violations(run, "result"), "");
+}
+
+TEST_F(CommandLine, GpuCheckLeavesAFileWhenItIsCutOff) {
+  machine.install("cuda", "memory=8MiB,cache=128KiB");
+  const Finished done =
+      machine.shell("'" SOURCE_FOLDER "/scripts/gpu-check' --binary '" BUILD_FOLDER "/vramwalk' --out out --limit 8");
+  EXPECT_EQ(done.exit_code, 3) << done.output << done.errors;
+  EXPECT_THAT(done.errors, HasSubstr("no time is left for"));
+  const auto files = os::entries_of(machine.files().path("out"));
+  ASSERT_EQ(files.size(), 1);
+  EXPECT_TRUE(Json::parse(machine.files().read(files[0].string()))["runs"].contains("quick"));
 }
 
 }  // namespace

@@ -98,12 +98,23 @@ TEST_F(Compare, TheBenchmarksRunOnEveryBackEnd) {
   machine.install("lavapipe", "");
   for (const std::string device : {"hip:0", "vulkan:0", "host"}) {
     const Finished done = benchmark(
-        "", "--json --size 2MiB --sweep '--benchmark_filter=^check/2MiB|fill/threads:128/loads:4/grid:2' --device " +
-                device);
-    ASSERT_EQ(done.json["benchmarks"].size(), 2) << done.errors;
-    EXPECT_GT(done.json["benchmarks"][0]["gbps"], 0);
-    EXPECT_EQ(done.json["benchmarks"][1].contains("gbps"), device != "host") << done.json["benchmarks"][1];
+        "", "--json --size 2MiB --sweep '--benchmark_filter=^check/2MiB|sweep/fill/tiled/' --device " + device);
+    ASSERT_EQ(done.json["benchmarks"].size(), device == "host" ? 1 : 2) << done.errors;
+    for (const Json& each : done.json["benchmarks"]) EXPECT_GT(each["gbps"], 0);
   }
+}
+
+TEST_F(Compare, TheBenchmarksChooseAShapeAndTakeGoogleBenchmarksOptions) {
+  const std::string one = "--benchmark_filter=^check/16MiB --benchmark_color=false ";
+  const Finished done = benchmark("latency=5200", one + "--json --benchmark_repetitions=3 --benchmark_out=tuned.json");
+  EXPECT_EQ(done.json["context"]["launch_shape"], "loads-8");
+  EXPECT_EQ(done.json["benchmarks"].at(4)["name"], "check/16MiB/manual_time_median");
+  benchmark("latency=5200", one + "--shape default --benchmark_out=pinned.json");
+  EXPECT_THAT(machine.vramwalk("compare tuned.json pinned.json").output,
+              AllOf(HasSubstr("FAIL"), HasSubstr("from loads-8 to default")));
+  EXPECT_EQ(benchmark("", one + "--benchmark_list_tests=true").output, "check/16MiB/manual_time\n");
+  for (const char* bad : {"'--benchmark_filter=('", "--benchmark_out=no/such/folder", "--shape=wide", "--nonsense"})
+    EXPECT_EQ(benchmark("", bad).exit_code, 2) << bad;
 }
 
 }  // namespace

@@ -49,6 +49,7 @@ TEST_F(Devices, AreListedWithTheirIdentity) {
       "uuid": "GPU-a1a1a1a1-a1a1-a1a1-a1a1-a1a1a1a1a1a1", "backend": "cuda", "driver": "CUDA 10.0", "target": "sm_52",
       "true_target": null,
       "memory_kind": "discrete", "memory_bytes": 4294967296, "cache_bytes": 2097152, "display": true,
+      "peak_gbps": 200.0,
       "also": [], "tested_by_default": true})"));
   EXPECT_EQ(done.device(1)["target"], "gfx1010");
   EXPECT_EQ(done.json["host"]["id"], "host");
@@ -82,6 +83,60 @@ TEST_F(Devices, AVariableThatHidesThemIsNamed) {
   EXPECT_THAT(absence("hip")["reason"], HasSubstr("CUDA_VISIBLE_DEVICES"));
   machine.set("ROCR_VISIBLE_DEVICES", "");
   EXPECT_THAT(absence("hip")["remedy"], HasSubstr("Unset ROCR_VISIBLE_DEVICES"));
+}
+
+TEST_F(Devices, AnEmptyVariableHidesThemFromHip6Only) {
+  machine.set("CUDA_VISIBLE_DEVICES", "");
+  machine.install("hip6", "name=B");
+  EXPECT_THAT(absence("hip")["remedy"], HasSubstr("Unset CUDA_VISIBLE_DEVICES"));
+  machine.install("hip5", "name=B");
+  EXPECT_THAT(ids("list"), ElementsAre("hip:0"));
+}
+
+TEST_F(Devices, OneThatNoBackEndReachesMakesTheRunIncomplete) {
+  machine.install("hip5", "target=gfx906;target=gfx1100");
+  const Finished done = machine.vramwalk("run --json --size 1MiB");
+  EXPECT_EQ(done.exit_code, 3);
+  EXPECT_EQ(done.device()["verdict"], "pass");
+  EXPECT_THAT(done.json["summary"], HasSubstr("AMD gfx1100 at 0000:42:00.0"));
+  EXPECT_THAT(machine.vramwalk("list").output, HasSubstr("AMD gfx1100 at 0000:42:00.0"));
+  EXPECT_EQ(machine.vramwalk("run --size 1MiB --device hip:0").exit_code, 0);
+  machine.set("HIP_VISIBLE_DEVICES", "0");
+  EXPECT_EQ(machine.vramwalk("run --size 1MiB").exit_code, 0);
+}
+
+TEST_F(Devices, OneThatIsIntegratedOrNotPassedInDoesNot) {
+  machine.install("hip5", "target=gfx906;target=gfx1036");
+  const Finished done = machine.vramwalk("run --json --size 1MiB");
+  EXPECT_EQ(done.exit_code, 0);
+  EXPECT_THAT(done.json["notes"].dump(), HasSubstr("The integrated AMD gfx1036"));
+
+  machine.install("hip5", "target=gfx906;target=gfx1100");
+  const std::string node = "root/sys/class/kfd/kfd/topology/nodes/1/properties";
+  machine.files().write(node, machine.files().read(node) + "drm_render_minor 128\n");
+  machine.files().write("root/dev/dri/renderD128", "");
+  EXPECT_EQ(machine.vramwalk("run --size 1MiB").exit_code, 0);
+}
+
+TEST_F(Devices, OtherVendorsCardsAreMissedToo) {
+  machine.install("cuda", "name=A");
+  machine.files().write("root/proc/driver/nvidia/gpus/0000:01:00.0/information", "Model: \t\t A\nDevice Minor: \t 0\n");
+  machine.files().write("root/proc/driver/nvidia/gpus/0000:02:00.0/information", "Model: \t\t B\nDevice Minor: \t 1\n");
+  machine.files().write("root/dev/nvidia0", "");
+  EXPECT_EQ(machine.vramwalk("run --size 1MiB").exit_code, 0) << "a container that was given one card";
+  machine.files().write("root/dev/nvidia1", "");
+  machine.files().write("root/sys/bus/pci/devices/0000:07:00.0/vendor", "0x8086");
+  machine.files().write("root/sys/bus/pci/devices/0000:07:00.0/drm/renderD129/dev", "");
+  machine.files().write("root/dev/dri/renderD129", "");
+  EXPECT_THAT(machine.vramwalk("run --json --size 1MiB").json["problems"],
+              ElementsAre(HasSubstr("B at 0000:02:00.0"), HasSubstr("Intel GPU at 0000:07:00.0")));
+}
+
+TEST_F(Devices, NoOverrideIsAdvisedForPolarisOnANewRocm) {
+  machine.install("hip6", "target=gfx803,call=hipInit:100");
+  const std::string node = "root/sys/class/kfd/kfd/topology/nodes/1/properties";
+  machine.files().write(node, machine.files().read(node) + "capability 4096\n");
+  EXPECT_THAT(absence("hip")["remedy"], HasSubstr("No override helps"));
 }
 
 TEST_F(Devices, AMissingOrBrokenLibraryIsNamed) {

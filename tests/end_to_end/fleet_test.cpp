@@ -38,9 +38,7 @@ TEST_F(Cluster, GivesTheTallyTheCardsToPullAndTheOddOnes) {
   for (const Json& card : merged.json["cards"]) {
     if (!card["oddities"].empty()) odd.push_back(card["host"].get<std::string>() + " " + card["id"].get<std::string>());
   }
-  if (os::exists(BUILD_FOLDER "/stand-ins/nvml")) {
-    EXPECT_THAT(odd, ::testing::ElementsAre("b cuda:1", "c cuda:0", "c cuda:1"));
-  }
+  EXPECT_THAT(odd, ::testing::ElementsAre("b cuda:1", "c cuda:0", "c cuda:1"));
 }
 
 TEST_F(Cluster, AMissingCardOrNodeIsAFailure) {

@@ -99,6 +99,15 @@ TEST_F(Drivers, EachAmdTargetGetsItsOwnCodeOnEachHip) {
   }
 }
 
+TEST_F(Drivers, TheNewestAmdTargetsAreBuiltIn) {
+  if (machine.shell("command -v clang++-22").exit_code != 0) GTEST_SKIP() << "there is no clang-22";
+  machine.install("hip6", "driver=70051831,target=gfx950;target=gfx1153");
+  const Finished done = machine.vramwalk("run --json --size 1MiB");
+  EXPECT_EQ(done.exit_code, 0) << done.output;
+  EXPECT_EQ(done.device(0)["image"], "gfx950");
+  EXPECT_EQ(done.device(1)["image"], "gfx1153");
+}
+
 TEST_F(Drivers, AnUnknownAmdTargetIsIncomplete) {
   machine.install("hip6", "target=gfx1390,driver=80000000");
   const Finished done = machine.vramwalk("run --json");

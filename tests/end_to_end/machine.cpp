@@ -28,6 +28,12 @@ std::string schema_for(const Json& document) {
 
 Range range_of(const Json& finding) { return {finding.at("begin"), finding.at("end")}; }
 
+std::vector<std::string> kinds_in(const Json& device) {
+  std::vector<std::string> kinds;
+  for (const Json& finding : device["findings"]) kinds.push_back(finding["kind"]);
+  return kinds;
+}
+
 Machine::Machine()
     : environment_{{"PATH", os::environment("PATH").value_or("")},
                    {"HOME", files_.path("home")},
@@ -51,7 +57,9 @@ void Machine::install(const std::string& library, const std::string& cards) {
     hip_library_ = library;
     files_.write("root/dev/kfd", "");
     int bus = 0x40;
+    std::filesystem::remove_all(files_.path("root/sys/class/kfd"));
     for (const std::string_view card : split(cards, ';')) {
+      if (card.empty()) continue;
       files_.write(fmt::format("root/sys/bus/pci/devices/0000:{:02x}:00.0/drm/card0/card0-DP-1/status", ++bus),
                    card.find("display") == std::string_view::npos ? "disconnected\n" : "connected\n");
       describe_to_kernel(card, bus);
@@ -74,10 +82,17 @@ void Machine::describe_to_kernel(std::string_view card, int bus) {
   const std::string nodes = "root/sys/class/kfd/kfd/topology/nodes/";
   const std::string node = nodes + std::to_string(bus - 0x40);
   files_.write(nodes + "0/properties", "cpu_cores_count 8\nsimd_count 0\n");
+  const size_t partition = card.find("function=");
+  const int location = partition == std::string_view::npos ? bus * 256 : (0x41 * 256) + (card[partition + 9] - '0');
   files_.write(node + "/properties",
-               fmt::format("simd_count 240\ngfx_target_version {}\ndomain 0\nlocation_id {}\n", version, bus * 256));
+               fmt::format("simd_count 240\ngfx_target_version {}\ndomain 0\nlocation_id {}\n", version, location));
   files_.write(node + "/mem_banks/0/properties", fmt::format("size_in_bytes {}\n", 64 * kMiB));
-  if (version >= 90400) files_.write(node + "/caches/0/properties", "level 3\nsize 2048\n");
+  if (version >= 90400 && version != 100306) files_.write(node + "/caches/0/properties", "level 3\nsize 2048\n");
+}
+
+void Machine::put_amd_attribute(const std::string& name, const std::string& text) {
+  const std::string path = "root/sys/bus/pci/devices/0000:41:00.0/" + name;
+  std::filesystem::rename(files_.write(path + ".new", text), files_.path(path));
 }
 
 pid_t Machine::spawn(const std::string& command) {
@@ -126,6 +141,14 @@ void Machine::await_journal(const std::string& text) {
     if (os::read_attribute(files_.path("run/journal.jsonl")).value_or("").find(text) != std::string::npos) return;
   }
   ADD_FAILURE() << "the journal never came to hold " << text;
+}
+
+Finished Machine::run_while(const std::function<void()>& change, const std::string& arguments) {
+  std::filesystem::remove_all(files_.path("run"));
+  const pid_t process = start("run --json --out run " + arguments);
+  await_journal("test-finished");
+  change();
+  return finish(process);
 }
 
 std::vector<pid_t> Machine::workers() const {

@@ -6,6 +6,7 @@
 #include <sys/types.h>
 #include <nlohmann/json.hpp>
 
+#include <functional>
 #include <map>
 #include <string>
 
@@ -28,6 +29,7 @@ struct Finished {
 };
 
 Range range_of(const Json& finding);
+std::vector<std::string> kinds_in(const Json& device);
 
 class Machine {
  public:
@@ -40,6 +42,9 @@ class Machine {
   void unset(const std::string& variable) { environment_.erase(variable); }
   Scratch& files() { return files_; }
 
+  // Replaces a file in sysfs of the first AMD card, at one stroke.
+  void put_amd_attribute(const std::string& name, const std::string& text);
+
   // `arguments` is shell text. The working directory is files().
   Finished vramwalk(const std::string& arguments);
   Finished shell(const std::string& command);
@@ -49,6 +54,9 @@ class Machine {
 
   // Waits until the journal in the folder "run" holds `text`.
   void await_journal(const std::string& text);
+
+  // Runs `vramwalk run`, and makes the change once its first test has finished.
+  Finished run_while(const std::function<void()>& change, const std::string& arguments = "--duration 3s");
 
   // Those that were started on this machine and still live.
   [[nodiscard]] std::vector<pid_t> workers() const;

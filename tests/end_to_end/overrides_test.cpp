@@ -87,6 +87,7 @@ TEST_F(Overrides, DoNotExcuseABadCard) {
 
 TEST_F(Overrides, Rocm7FaultsInEitherWay) {
   install("driver=70000000,fault=9MiB");
+  EXPECT_THAT(machine.vramwalk("run --json").device()["driver_output"], HasSubstr("Memory access fault"));
   const Finished done = machine.vramwalk("run --json --env HIP_SKIP_ABORT_ON_GPU_ERROR=unset,0");
   EXPECT_THAT(done.device(0)["findings"][0]["message"], HasSubstr("error 700"));
   EXPECT_THAT(done.device(1)["driver_output"], HasSubstr("Memory access fault"));
@@ -104,6 +105,18 @@ TEST_F(Overrides, AnInheritedOneIsDroppedIfItCouldHarmOrHide) {
   }
   machine.set(kOverride, "10.3.0");
   EXPECT_EQ(machine.vramwalk("run --json").device()["target"], "gfx1030");
+}
+
+TEST_F(Overrides, CodeForGfx906IsForeignToTheOtherVegas) {
+  install("target=gfx900");
+  EXPECT_THAT(rows(machine.vramwalk("run gfx-override --json")),
+              ::testing::Not(::testing::Contains(HasSubstr("9.0.6"))));
+  EXPECT_THAT(run_with("9.0.6").errors, HasSubstr("another instruction set"));
+  machine.set(kOverride, "9.0.6");
+  EXPECT_EQ(machine.vramwalk("run --json").device()["target"], "gfx900");
+  install("target=gfx906");
+  machine.set(kOverride, "9.0.0");
+  EXPECT_THAT(machine.vramwalk("list").output, HasSubstr("keeps it"));
 }
 
 TEST_F(Overrides, ListShowsTheTrueAndTheReportedTarget) {

@@ -117,5 +117,25 @@ TEST_P(RocmRuntime, PassesEveryOverrideThatTheRuntimeKnows) {
   EXPECT_EQ(done.json["safe_overrides"][0]["values"][0], "unset");
 }
 
+class TwoMockCards : public RocmRuntime {};
+INSTANTIATE_TEST_SUITE_P(Mock, TwoMockCards, ::testing::Values(MockCard{"gfx942,gfx942", kHip6}));
+
+TEST_P(TwoMockCards, TheResetOfOneIsNotBlamedOnTheOtherOrProvokedAgain) {
+  machine.set("MOCK_KFD_DEFECT_CARD", "1");
+  for (const auto& [defect, kind] : {std::pair{"reset", "hang"}, {"ecc", "fault"}}) {
+    give_defect(defect, 3 * kMiB);
+    const Finished done = run_on_mock("--test march --size 4MiB --duration 3s");
+    EXPECT_EQ(done.device(0)["verdict"], "pass") << done.device(0)["summary"];
+    EXPECT_THAT(kinds_in(done.device(1)), ::testing::ElementsAre(kind));
+    EXPECT_EQ(done.device(1)["restarts"], 0);
+  }
+}
+
+TEST_P(TwoMockCards, AnEmptyListOfDevicesIsNamedAsWhatHidesThem) {
+  machine.set("CUDA_VISIBLE_DEVICES", "");
+  EXPECT_THAT(machine.shell(GetParam().launcher() + " '" BUILD_FOLDER "/vramwalk' list").output,
+              HasSubstr("hip: CUDA_VISIBLE_DEVICES is set to ''"));
+}
+
 }  // namespace
 }  // namespace vramwalk::test

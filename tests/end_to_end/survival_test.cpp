@@ -80,6 +80,33 @@ TEST_P(FailingCard, AHangIsNotProvokedAgain) {
   EXPECT_EQ(done.device()["restarts"], 0);
 }
 
+TEST_P(FailingCard, AHangThatTheDriverEndsIsNotProvokedAgainWhateverItsCode) {
+  const std::string at_once = std::string(GetParam()) == "cuda" ? "702" : "719";
+  for (const std::string& status : {at_once, std::string("719,delay=700ms"), std::string("999,delay=700ms")}) {
+    const Finished done = run("memory=16MiB,cache=256KiB,trap=9MiB,status=" + status);
+    expect_failure_at(done, "hang", 9 * kMiB);
+    EXPECT_EQ(done.device()["restarts"], 0) << status;
+  }
+}
+
+TEST_P(FailingCard, AnUnknownErrorThatLastsAndALinkErrorAreFaults) {
+  for (const std::string status : {"999", "220"})
+    expect_failure_at(run("memory=16MiB,cache=256KiB,trap=9MiB,status=" + status), "fault", 9 * kMiB);
+}
+
+TEST_P(FailingCard, AFaultIsReportedThoughFreeingWouldNeverReturn) {
+  const Finished done =
+      run("trap=40MiB,call=cuMemFree_v2:hang,call=hipFree:hang,call=cuMemFreeHost:hang,call=hipHostFree:hang");
+  expect_failure_at(done, "fault", 40 * kMiB);
+  EXPECT_THAT(done.findings()[0]["message"], HasSubstr("error 700"));
+}
+
+TEST_P(FailingCard, ABusErrorIsCorruptDataOnlyUnderHip) {
+  const Finished done = run("kill=40MiB,poisons");
+  EXPECT_EQ(done.exit_code, std::string(GetParam()) == "cuda" ? 3 : 1);
+  EXPECT_EQ(done.device()["restarts"], 0);
+}
+
 TEST_P(FailingCard, LeavesTheOtherCardsToFinish) {
   const Finished done = run("abort=0;memory=32MiB;hang=0;slow=0-16MiB:0.2", "--hang-timeout 3s");
   EXPECT_EQ(done.exit_code, 1);

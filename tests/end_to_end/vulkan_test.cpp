@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <csignal>
+
 #include "end_to_end/machine.h"
 #include "os/files.h"
 
@@ -78,6 +80,16 @@ TEST_F(TwoDrivers, VulkanStepsInWhereCudaDoesNotWork) {
   EXPECT_EQ(on("call=cuInit:803", "", "list").device()["id"], "vulkan:0");
 }
 
+TEST_F(TwoDrivers, VulkanDoesNotCoverUpADriverThatIsOutOfAction) {
+  for (const std::string failure : {"cuDevicePrimaryCtxRetain:46", "cuDevicePrimaryCtxRetain:805", "cuModuleLoadData:2",
+                                    "cuInit:802", "cuInit:803"}) {
+    const Finished done = on("call=" + failure, "", "run");
+    EXPECT_EQ(done.exit_code, 3) << failure;
+    EXPECT_THAT(done.json["summary"], HasSubstr("error " + failure.substr(failure.find(':') + 1) + " ("));
+  }
+  EXPECT_EQ(on("call=cuModuleLoadData:214", "", "run").exit_code, 1) << "an ECC error is the card's at any time";
+}
+
 TEST_F(TwoDrivers, ACardThatIsHiddenFromCudaIsLeftAlone) {
   machine.set("CUDA_VISIBLE_DEVICES", "");
   const Finished done = on("", "", "run");
@@ -96,10 +108,8 @@ TEST_F(TwoDrivers, ASecondOpinionTellsTheCardFromTheStack) {
   EXPECT_EQ(one.exit_code, 1);
   EXPECT_EQ(one.json["conclusion"]["cause"], "driver");
   EXPECT_THAT(one.json["conclusion"]["sentence"], HasSubstr("passes through Vulkan"));
-  if (os::exists(BUILD_FOLDER "/stand-ins/nvml")) {
-    EXPECT_EQ(on("trouble=xid-48:1ms", "", "repro log").json["conclusion"]["cause"], "vram")
-        << "the card's own word stands";
-  }
+  EXPECT_EQ(on("trouble=xid-48:1ms", "", "repro log").json["conclusion"]["cause"], "vram")
+      << "the card's own word stands";
   EXPECT_EQ(on("trap=9MiB", "", "run").json["devices"].size(), 1) << "it was not asked for";
 }
 
@@ -117,6 +127,42 @@ TEST_F(TwoDrivers, ALostDeviceWhoseWaitsSucceedIsAFault) {
   const Finished done = on("", "lost=120", "run --device vulkan:0 --fail-fast");
   EXPECT_EQ(done.exit_code, 1);
   EXPECT_THAT(done.findings().at(0)["message"], HasSubstr("the device was lost"));
+}
+
+TEST_F(TwoDrivers, ALossThatAnotherProgramCouldHaveCausedIsIncomplete) {
+  for (const auto& [loss, why] :
+       {std::pair{"refuses-submit", "no work of this test on it"}, {"once=was-lost", "did not come back"}}) {
+    const Finished done = on("", std::string("lost=120,") + loss, "run --device vulkan:0");
+    EXPECT_EQ(done.exit_code, 3) << loss;
+    EXPECT_THAT(done.problems(), HasSubstr(why));
+  }
+}
+
+TEST_F(TwoDrivers, ALossAfterALongWaitIsAHangAndIsNotProvokedAgain) {
+  const Finished alone = on("", "lost=120,delay=700ms", "run --device vulkan:0");
+  EXPECT_EQ(alone.findings().at(0)["kind"], "hang");
+  EXPECT_EQ(alone.device()["restarts"], 0);
+  const Finished shared = on("display", "lost=120,delay=700ms", "run --device vulkan:0");
+  EXPECT_THAT(shared.problems(), HasSubstr("Any program on it can cause that"));
+  EXPECT_EQ(shared.device()["restarts"], 0);
+  EXPECT_EQ(on("trap=9MiB,status=702", "", "run --second-opinion").json["devices"].size(), 1);
+}
+
+TEST_F(TwoDrivers, ABudgetThatLagsBehindAFreeIsWaitedFor) {
+  const Finished done = on("", "lag=200ms", "run sizes --device vulkan:0 --test sizes");
+  EXPECT_EQ(done.exit_code, 0) << done.json["summary"];
+  EXPECT_EQ(done.device()["sizes"]["largest_bytes"], done.device()["arena"]["bytes"]);
+}
+
+TEST_F(TwoDrivers, RadvIsToldNotToCompress) {
+  on("", "", "list");
+  machine.set("RADV_DEBUG", "info");
+  const pid_t process = machine.start("run --device vulkan:0 --duration 1h --out run");
+  machine.await_journal("test-started");
+  EXPECT_THAT(os::read_attribute("/proc/" + std::to_string(machine.workers().at(0)) + "/environ").value_or(""),
+              HasSubstr("RADV_DEBUG=info,nodcc"));
+  ::kill(process, SIGINT);
+  machine.finish(process);
 }
 
 TEST_F(TwoDrivers, GpuCheckSetsVulkanBesideCuda) {

@@ -100,14 +100,35 @@ void Card::check_narrow_access(u64 address) const {
   if (address - std::prev(page_counts_.upper_bound(address))->first >= spec_.narrow) throw Mishap{Flaw::trap, address};
 }
 
-void Card::run(kernels::Action action, KernelParameters parameters) {
+void Card::run(const Launch& launch) {
+  if (spec_.suffers("xid-79")) throw Mishap{Flaw::trap, launch.parameters.data};
+  memory_.set_cool(spec_.celsius() < spec_.hot_celsius);
+  if (launch.execute) {
+    launch.execute(*this);
+  } else {
+    run_on_host(launch.action, launch.parameters);
+  }
+  constexpr double kCompressedShare = 0.25;
+  if (spec_.has("compresses") && launch.parameters.arguments.pattern.plain != 0)
+    clocked_bytes_ = std::lerp(traffic().weighted_bytes, clocked_bytes_, kCompressedShare);
+  advance_clock(least_seconds(launch));
+}
+
+// Each thread waits for its loads before it issues more.
+double Card::least_seconds(const Launch& launch) const {
+  const kernels::WalkArguments& arguments = launch.parameters.arguments;
+  if (launch.action == kernels::Action::chase) return arguments.order.turns * kLatencySeconds;
+  if (launch.action == kernels::Action::fill || launch.action > kernels::kLastStreaming) return 0;
+  const u64 blocks = std::min<u64>(arguments.blocks, spec_.compute_units() * kBlocksPerUnit);
+  return ratio(arguments.vectors, blocks * kernels::kBlockThreads * launch.loads) * spec_.latency_seconds;
+}
+
+void Card::run_on_host(kernels::Action action, KernelParameters parameters) {
   kernels::WalkArguments& arguments = parameters.arguments;
   arguments.blocks = 1;  // one block that does it all keeps the order of a whole grid's front
   const bool compares = action == kernels::Action::check || action == kernels::Action::rewrite;
   if (spec_.kernels == "short") arguments.vectors -= arguments.vectors / 2;
   if (spec_.kernels == "other-pattern" || (spec_.kernels == "paranoid" && compares)) ++arguments.pattern.key[0];
-  if (spec_.suffers("xid-79")) throw Mishap{Flaw::trap, parameters.data};
-  memory_.set_cool(spec_.celsius() < spec_.hot_celsius);
   SimulatedBlock block(*this);
   auto* const totals = as_pointer<kernels::Totals>(parameters.totals);
   if (spec_.kernels == "blind" && compares) {
@@ -122,7 +143,6 @@ void Card::run(kernels::Action action, KernelParameters parameters) {
     block.add(&totals->checksum, u64{1});
     block.add(&totals->negated_checksum, ~u64{0});
   }
-  advance_clock(action == kernels::Action::chase ? arguments.order.turns * kLatencySeconds : 0);
 }
 
 void Card::copy_in(u64 to, const std::byte* from, u64 bytes) {

@@ -1,6 +1,7 @@
 // A simulated card: allocations, the real kernels over the memory system, and a modelled clock.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <vector>
@@ -19,6 +20,16 @@ struct KernelParameters {
   kernels::WalkArguments arguments{};
 };
 
+class Card;
+
+struct Launch {
+  kernels::Action action = kernels::Action::check;
+  u32 loads = kernels::kLoadsInFlight;
+  KernelParameters parameters;
+  // Runs the image's own code. Without it, the kernels' source runs as compiled for the host.
+  std::function<void(Card&)> execute;
+};
+
 class Card {
  public:
   explicit Card(const CardSpec& spec);
@@ -32,7 +43,7 @@ class Card {
   bool release(u64 address);
 
   // These take modelled time, and throw Mishap.
-  void run(kernels::Action action, KernelParameters parameters);
+  void run(const Launch& launch);
   void copy_in(u64 to, const std::byte* from, u64 bytes);
   void copy_out(std::byte* to, u64 from, u64 bytes);
   void copy_within(u64 to, u64 from, u64 bytes);
@@ -55,6 +66,8 @@ class Card {
     bool borrowed = false;
   };
 
+  void run_on_host(kernels::Action action, KernelParameters parameters);
+  [[nodiscard]] double least_seconds(const Launch& launch) const;
   void advance_clock(double at_least = 0);
 
   CardSpec spec_;

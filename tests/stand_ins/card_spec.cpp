@@ -1,5 +1,6 @@
 #include "stand_ins/card_spec.h"
 
+#include <array>
 #include <cmath>
 #include <functional>
 #include <stdexcept>
@@ -14,6 +15,9 @@ namespace {
 using Fields = std::vector<std::string_view>;
 
 const Stopwatch since_loading;
+
+constexpr auto kTraits = std::to_array<std::string_view>(
+    {"ecc", "mig", "mps", "numa", "margins", "drawing", "unlisted", "compresses", "poisons", "hbm", "refuses-submit"});
 
 double real(std::string_view text) { return std::stod(std::string(text)); }
 
@@ -70,6 +74,13 @@ void apply(CardSpec& card, std::string_view key, std::string_view value) {
       {"driver", [&] { card.driver = parse_integer(value); }},
       {"seed", [&] { card.seed = parse_integer(value); }},
       {"gbps", [&] { card.gbps = real(value); }},
+      {"peak", [&] { card.peak_gbps = real(value); }},
+      {"latency", [&] { card.latency_seconds = real(value) / 1e9; }},
+      {"occupancy", [&] { card.occupancy = parse_integer(value); }},
+      {"function", [&] { card.function = parse_integer(value); }},
+      {"status", [&] { card.trap_status = static_cast<int>(parse_integer(value)); }},
+      {"delay", [&] { card.trap_seconds = parse_seconds(value); }},
+      {"lag", [&] { card.lag_seconds = parse_seconds(value); }},
       {"noise", [&] { card.noise = real(value); }},
       {"spikes", [&] { card.spikes = real(value); }},
       {"ramp", [&] { card.ramp_seconds = parse_seconds(value); }},
@@ -94,7 +105,7 @@ void apply(CardSpec& card, std::string_view key, std::string_view value) {
       {"trouble",
        [&] {
          card.trouble = fields.at(0);
-         card.trouble_seconds = parse_seconds(fields.at(1));
+         card.trouble_seconds = fields.size() > 1 ? parse_seconds(fields[1]) : 0;
        }},
       {"others", [&] { card.others = parse_integer(value); }},
       {"geforce", [&] { card.geforce = true; }},
@@ -107,12 +118,17 @@ void apply(CardSpec& card, std::string_view key, std::string_view value) {
   };
   if (const auto property = properties.find(key); property != properties.end()) {
     property->second();
+  } else if (std::ranges::count(kTraits, key) > 0) {
+    card.traits.emplace(key);
   } else {
     card.defects.push_back(parse_defect(key, fields));
   }
 }
 
 }  // namespace
+
+// Each block costs the interpreter time, so a card that it runs is small.
+u64 CardSpec::compute_units() const { return kernels == "ptx" ? 1 : std::max<u64>(8, memory / (512 * kMiB)); }
 
 double CardSpec::celsius() const {
   return std::lerp(first_celsius, last_celsius, std::min(1.0, since_loading.seconds() / warming_seconds));

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <map>
+#include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -35,6 +37,9 @@ struct Defect {
   u64 other = 0;      // a victim, where an alias leads, or the number of channels
 };
 
+// That really fit on a compute unit at once.
+inline constexpr u64 kBlocksPerUnit = 4;
+
 struct CardSpec {
   std::string name = "Simulated card";
   std::string target;
@@ -47,6 +52,14 @@ struct CardSpec {
   std::string once;  // a file: the first process to trap makes it, and later ones have no traps
   u64 seed = 1;
   double gbps = 200;
+  double peak_gbps = 0;            // that its clock and bus claim; `gbps` where zero
+  double latency_seconds = 0;      // of a load, so that too few in flight hold a kernel back
+  u64 occupancy = kBlocksPerUnit;  // as the driver reports it
+  std::optional<u64> function;     // of its PCI address, as a partition of the first card
+  int trap_status = 700;
+  double trap_seconds = 0;  // until a trap is reported
+  double lag_seconds = 0;   // Vulkan: until freed memory is back in the budget
+  std::set<std::string, std::less<>> traits;
   double noise = 0;
   double spikes = 0;
   double ramp_seconds = 0;
@@ -76,6 +89,8 @@ struct CardSpec {
   std::map<std::string, std::string, std::less<>> calls;  // entry point to an error code, "hang" or "crash"
   std::vector<Defect> defects;
 
+  [[nodiscard]] bool has(std::string_view trait) const { return traits.contains(trait); }
+  [[nodiscard]] u64 compute_units() const;
   [[nodiscard]] double celsius() const;
   [[nodiscard]] bool suffers(std::string_view what) const;
 };

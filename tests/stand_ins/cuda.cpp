@@ -17,7 +17,7 @@ bool initialised = false;
 
 Runtime& runtime() {
   static Runtime instance(parse_cards(os::environment("SIMULATED_CUDA").value_or("")),
-                          os::environment("CUDA_VISIBLE_DEVICES"), [](u64) { return std::string(); });
+                          os::environment("CUDA_VISIBLE_DEVICES"), [](int, u64) { return std::string(); });
   return instance;
 }
 
@@ -30,14 +30,17 @@ u64 driver_version() { return runtime().driver_version(13000); }
 
 u64 attribute_of(const CardSpec& card, CUdevice_attribute which) {
   switch (which) {
-    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return std::max<u64>(8, card.memory / (512 * kMiB));
+    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return card.compute_units();
     case CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT: return card.display ? 1 : 0;
     case CU_DEVICE_ATTRIBUTE_INTEGRATED: return card.integrated ? 1 : 0;
     case CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH: return 256;
-    case CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE: return static_cast<u64>(card.gbps * 1e6 / 64);
+    case CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE: return static_cast<u64>(std::max(card.gbps, card.peak_gbps) * 1e6 / 64);
     case CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE: return card.cache;
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return capability_of(card) / 10;
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return capability_of(card) % 10;
+    case CU_DEVICE_ATTRIBUTE_ECC_ENABLED: return card.has("ecc") ? 1 : 0;
+    case CU_DEVICE_ATTRIBUTE_NUMA_CONFIG: return card.has("numa") ? 1 : 0;
+    case CU_DEVICE_ATTRIBUTE_MPS_ENABLED: return card.has("mps") ? 1 : 0;
     default: throw Refusal{abi::kInvalidValue};
   }
 }
@@ -96,12 +99,13 @@ CUresult cuMemsetD32Async(CUdeviceptr to, unsigned word, size_t count, CUstream 
 
 CUresult cuModuleLoadData(CUmodule* module, const void* image)
     ENTRY(*module = reinterpret_cast<CUmodule>(
-              runtime().keep(read_nvidia_image(image, capability_of(runtime().current_spec()), driver_version()))))
+              runtime().keep(read_nvidia_image(image, capability_of(runtime().current_spec()), driver_version(),
+                                               runtime().current_spec().kernels == "ptx"))))
 CUresult cuModuleUnload(CUmodule /*module*/) ENTRY(runtime().wait())
 CUresult cuModuleGetFunction(CUfunction* kernel, CUmodule module, const char* name)
     ENTRY(*kernel = reinterpret_cast<CUfunction>(Runtime::find(*reinterpret_cast<Module*>(module), name)))
-CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction /*kernel*/, int threads, size_t /*shared*/)
-    ENTRY(*blocks = 1024 / threads)
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction /*kernel*/, int /*threads*/, size_t /*shared*/)
+    ENTRY(*blocks = static_cast<int>(runtime().current_spec().occupancy))
 CUresult cuLaunchKernel(CUfunction kernel, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
                         unsigned block_y, unsigned block_z, unsigned /*shared*/, CUstream /*stream*/,
                         void** parameters, void** /*extra*/)
@@ -109,10 +113,11 @@ CUresult cuLaunchKernel(CUfunction kernel, unsigned grid_x, unsigned grid_y, uns
                            {u64{grid_x} * grid_y * grid_z, u64{block_x} * block_y * block_z}, parameters))
 
 CUresult cuStreamSynchronize(CUstream /*stream*/) ENTRY(runtime().wait())
-CUresult cuEventCreate(CUevent* event, unsigned /*flags*/) ENTRY(*event = reinterpret_cast<CUevent>(runtime().new_event()))
+CUresult cuEventCreate(CUevent* event, unsigned flags)
+    ENTRY(*event = reinterpret_cast<CUevent>(runtime().new_event((flags & CU_EVENT_BLOCKING_SYNC) != 0)))
 CUresult cuEventDestroy_v2(CUevent event) ENTRY(event_of(event) = {})
 CUresult cuEventRecord(CUevent event, CUstream /*stream*/) ENTRY(runtime().record(event_of(event)))
-CUresult cuEventSynchronize(CUevent /*event*/) ENTRY(runtime().wait())
+CUresult cuEventSynchronize(CUevent event) ENTRY(runtime().wait(event_of(event)))
 CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end)
     ENTRY(*milliseconds = Runtime::milliseconds_between(event_of(start), event_of(end)))
 

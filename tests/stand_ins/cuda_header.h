@@ -31,4 +31,8 @@ constexpr int CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH = vramwalk::abi::cuda:
 constexpr int CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE = vramwalk::abi::cuda::kL2Bytes;
 constexpr int CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR = vramwalk::abi::cuda::kCapabilityMajor;
 constexpr int CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR = vramwalk::abi::cuda::kCapabilityMinor;
+constexpr int CU_DEVICE_ATTRIBUTE_ECC_ENABLED = vramwalk::abi::cuda::kEcc;
+constexpr int CU_DEVICE_ATTRIBUTE_NUMA_CONFIG = vramwalk::abi::cuda::kNumaConfig;
+constexpr int CU_DEVICE_ATTRIBUTE_MPS_ENABLED = vramwalk::abi::cuda::kMps;
+constexpr unsigned CU_EVENT_BLOCKING_SYNC = vramwalk::abi::kBlockingEvent;
 #endif

@@ -20,24 +20,26 @@ using namespace vramwalk::sim;
 #ifdef SIMULATED_HIP_6
 constexpr u64 kVersion = 60342134;
 constexpr int kInitWithoutDevice = abi::kNoDevice;
+constexpr bool kEmptyListHides = true;
 #else
 constexpr u64 kVersion = 50221153;
 constexpr int kInitWithoutDevice = abi::kInvalidDevice;
+constexpr bool kEmptyListHides = false;
 #endif
 
 std::optional<std::string> visible_devices() {
   if (auto list = os::environment("ROCR_VISIBLE_DEVICES")) return list;
   for (const char* variable : {"HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"}) {
-    if (auto list = os::environment(variable); list && !list->empty()) return list;
+    if (auto list = os::environment(variable); list && (kEmptyListHides || !list->empty())) return list;
   }
   return std::nullopt;
 }
 
-std::string fault_message(u64 address) {
+std::string fault_message(int node, u64 address) {
   return fmt::format(
-      "Memory access fault by GPU node-1 (Agent handle: 0x1000) on address {:#x}. Reason: Page not present or "
+      "Memory access fault by GPU node-{} (Agent handle: 0x1000) on address {:#x}. Reason: Page not present or "
       "supervisor privilege.\n",
-      address);
+      node, address);
 }
 
 Runtime& runtime() {
@@ -48,9 +50,12 @@ Runtime& runtime() {
 
 u64 attribute_of(const CardSpec& card, hipDeviceAttribute_t which) {
   switch (which) {
-    case hipDeviceAttributeMultiprocessorCount: return std::max<u64>(8, card.memory / (512 * kMiB));
+    case hipDeviceAttributeMultiprocessorCount: return card.compute_units();
     case hipDeviceAttributeIntegrated: return card.integrated ? 1 : 0;
     case hipDeviceAttributeL2CacheSize: return card.cache;
+    // HBM 3 moves four bits a clock.
+    case hipDeviceAttributeMemoryBusWidth: return card.has("hbm") ? 8192 : 256;
+    case hipDeviceAttributeMemoryClockRate: return static_cast<u64>(std::max(card.gbps, card.peak_gbps) * 1e6 / 4096);
     default: throw Refusal{abi::kInvalidValue};
   }
 }
@@ -59,6 +64,11 @@ void fill_properties(void* properties, abi::hip::PropertiesLayout layout, int de
   std::memset(properties, '?', layout.bytes);
   copy_text(static_cast<char*>(properties) + layout.target_offset, abi::hip::kTargetBytes,
             runtime().spec(device).target + ":sramecc+:xnack-");
+}
+
+std::string pci_address_of(int device) {
+  const auto function = runtime().spec(device).function;
+  return fmt::format("0000:{:02x}:00.{}", 0x40 + (function ? 1 : runtime().bus_of(device)), function.value_or(0));
 }
 
 u64 address_of(const void* pointer) { return reinterpret_cast<u64>(pointer); }
@@ -87,7 +97,7 @@ hipError_t hipDeviceTotalMem(size_t* bytes, hipDevice_t device) ENTRY(*bytes = r
 hipError_t hipDeviceGetName(char* name, int length, hipDevice_t device)
     ENTRY(copy_text(name, length, runtime().spec(device).name))
 hipError_t hipDeviceGetPCIBusId(char* address, int length, int device)
-    ENTRY(copy_text(address, length, fmt::format("0000:{:02x}:00.0", 0x40 + runtime().bus_of(device))))
+    ENTRY(copy_text(address, length, pci_address_of(device)))
 hipError_t hipDeviceGetUuid(hipUUID* uuid, hipDevice_t device)
     ENTRY(std::memset(uuid, '0' + runtime().bus_of(device), sizeof *uuid))
 hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t which, int device)
@@ -127,9 +137,9 @@ hipError_t hipModuleLoadData(hipModule_t* module, const void* image)
 hipError_t hipModuleUnload(hipModule_t /*module*/) ENTRY(runtime().wait())
 hipError_t hipModuleGetFunction(hipFunction_t* kernel, hipModule_t module, const char* name)
     ENTRY(*kernel = reinterpret_cast<hipFunction_t>(Runtime::find(*reinterpret_cast<Module*>(module), name)))
-hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, hipFunction_t /*kernel*/, int threads,
+hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, hipFunction_t /*kernel*/, int /*threads*/,
                                                               size_t /*shared*/)
-    ENTRY(*blocks = 1024 / threads)
+    ENTRY(*blocks = static_cast<int>(runtime().current_spec().occupancy))
 hipError_t hipModuleLaunchKernel(hipFunction_t kernel, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                                  unsigned block_x, unsigned block_y, unsigned block_z, unsigned /*shared*/,
                                  hipStream_t /*stream*/, void** parameters, void** /*extra*/)
@@ -137,11 +147,11 @@ hipError_t hipModuleLaunchKernel(hipFunction_t kernel, unsigned grid_x, unsigned
                            {u64{grid_x} * grid_y * grid_z, u64{block_x} * block_y * block_z}, parameters))
 
 hipError_t hipStreamSynchronize(hipStream_t /*stream*/) ENTRY(runtime().wait())
-hipError_t hipEventCreateWithFlags(hipEvent_t* event, unsigned /*flags*/)
-    ENTRY(*event = reinterpret_cast<hipEvent_t>(runtime().new_event()))
+hipError_t hipEventCreateWithFlags(hipEvent_t* event, unsigned flags)
+    ENTRY(*event = reinterpret_cast<hipEvent_t>(runtime().new_event((flags & hipEventBlockingSync) != 0)))
 hipError_t hipEventDestroy(hipEvent_t event) ENTRY(event_of(event) = {})
 hipError_t hipEventRecord(hipEvent_t event, hipStream_t /*stream*/) ENTRY(runtime().record(event_of(event)))
-hipError_t hipEventSynchronize(hipEvent_t /*event*/) ENTRY(runtime().wait())
+hipError_t hipEventSynchronize(hipEvent_t event) ENTRY(runtime().wait(event_of(event)))
 hipError_t hipEventElapsedTime(float* milliseconds, hipEvent_t start, hipEvent_t end)
     ENTRY(*milliseconds = Runtime::milliseconds_between(event_of(start), event_of(end)))
 

@@ -8,7 +8,8 @@
 namespace vramwalk::sim {
 
 // PTX text, or machine code. `capability` is 52 for sm_52, and `driver` 10000 for CUDA 10.0.
-Module read_nvidia_image(const void* image, u64 capability, u64 driver);
+// With `interprets`, the PTX itself is run, and machine code is refused.
+Module read_nvidia_image(const void* image, u64 capability, u64 driver, bool interprets);
 
 Module read_amd_code_object(const void* image, std::string_view target);
 

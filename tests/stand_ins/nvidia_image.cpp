@@ -6,6 +6,7 @@
 #include "device/commands.h"
 #include "device/driver_abi.h"
 #include "stand_ins/images.h"
+#include "stand_ins/ptx/interpreter.h"
 
 namespace vramwalk::sim {
 namespace {
@@ -42,6 +43,18 @@ Module read_ptx(std::string_view text, u64 capability, u64 driver) {
   return module;
 }
 
+Module with_interpreter(Module module, std::string_view text) {
+  const ptx::Program program(text);
+  for (Kernel& kernel : module) {
+    kernel.interpret = [program, name = kernel.name, threads = kernel.max_threads](
+                           Card& card, u32 blocks, std::span<const std::byte> parameters) {
+      program.run(name, blocks, threads, parameters,
+                  [&](u64 address, u64 bytes, bool write) { return card.access(address, bytes, write); });
+    };
+  }
+  return module;
+}
+
 // The format is not public, so machine code is taken to hold what the source declares.
 Module assumed_machine_code() {
   const std::vector<Parameter> parameters{{offsetof(KernelParameters, data), sizeof(u64)},
@@ -52,16 +65,21 @@ Module assumed_machine_code() {
   Module module;
   for (const char* name : kKernelNames) {
     module.push_back({name, parameters, kernels::kBlockThreads});
+    module.push_back({std::string(name) + "_8", parameters, kernels::kBlockThreads});
   }
   return module;
 }
 
 }  // namespace
 
-Module read_nvidia_image(const void* image, u64 capability, u64 driver) {
-  if (std::memcmp(image, ELFMAG, SELFMAG) != 0) return read_ptx(static_cast<const char*>(image), capability, driver);
+Module read_nvidia_image(const void* image, u64 capability, u64 driver, bool interprets) {
+  if (std::memcmp(image, ELFMAG, SELFMAG) != 0) {
+    const std::string_view text = static_cast<const char*>(image);
+    const Module module = read_ptx(text, capability, driver);
+    return interprets ? with_interpreter(module, text) : module;
+  }
   constexpr u64 kCuda13 = 13000;
-  if (static_cast<const Elf64_Ehdr*>(image)->e_machine != EM_CUDA || driver < kCuda13)
+  if (static_cast<const Elf64_Ehdr*>(image)->e_machine != EM_CUDA || driver < kCuda13 || interprets)
     throw Refusal{abi::kInvalidImage};
   return assumed_machine_code();
 }

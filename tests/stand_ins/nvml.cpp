@@ -1,8 +1,6 @@
 // libnvidia-ml.so.1 over the cards in SIMULATED_CUDA. It has no call that takes a number, since NVML's order is its
-// own.
-#define NVML_NO_UNVERSIONED_FUNC_DEFS
+// own. It is written to our declarations, which tests/abi holds against nvml.h.
 #include <fmt/core.h>
-#include <nvml.h>
 #include <unistd.h>
 
 #include <utility>
@@ -10,25 +8,71 @@
 #include "core/device_info.h"
 #include "os/files.h"
 #include "stand_ins/runtime.h"
+#include "telemetry/nvml_abi.h"
 
 using namespace vramwalk;
 using namespace vramwalk::sim;
+using nvml::Handle;
 
 namespace {
+
+constexpr int kNotSupported = 3;
+constexpr int kNotFound = 6;
+constexpr int kDriverNotLoaded = 9;
+constexpr int kTimeout = 10;
+constexpr int kVersionMismatch = 25;
+constexpr int kUnsignedValue = 1;
+
+constexpr int kHighestWorkingCelsius = 90;
+constexpr int kShutdownCelsius = 95;
 
 std::vector<CardSpec> cards = parse_cards(os::environment("SIMULATED_CUDA").value_or(""));
 const CardSpec* watched = nullptr;
 bool xid_delivered = false;
 
-const CardSpec& card_of(nvmlDevice_t device) { return *reinterpret_cast<const CardSpec*>(device); }
-
-nvmlReturn_t answer(nvmlDevice_t device, bool on_geforce, const std::function<void(const CardSpec&)>& body) {
-  const CardSpec& card = card_of(device);
+int answer(Handle device, bool on_geforce, const std::function<void(const CardSpec&)>& body) {
+  const auto& card = *static_cast<const CardSpec*>(device);
   while (card.suffers("stuck-nvml")) ::pause();
-  if (card.suffers("xid-79")) return NVML_ERROR_GPU_IS_LOST;
-  if (card.geforce && !on_geforce) return NVML_ERROR_NOT_SUPPORTED;
-  body(card);
-  return NVML_SUCCESS;
+  if (card.suffers("xid-79")) return nvml::kGpuIsLost;
+  if (card.geforce && !on_geforce) return kNotSupported;
+  try {
+    body(card);
+  } catch (const Refusal& refusal) {
+    return refusal.status;
+  }
+  return nvml::kSuccess;
+}
+
+void require(bool condition, int status = kNotSupported) {
+  if (!condition) throw Refusal{status};
+}
+
+u32 flag(bool is_set) { return is_set ? 1 : 0; }
+
+u64 reasons_of(const CardSpec& card) {
+  if (card.suffers("power-brake")) return nvml::kPowerBrakeReason | nvml::kSlowdownReason;
+  if (card.suffers("thermal-slowdown")) return nvml::kHardThermalReason | nvml::kSlowdownReason;
+  if (card.suffers("slowdown")) return nvml::kSlowdownReason;
+  return card.suffers("throttle") ? nvml::kSoftThermalReason : nvml::kPowerCapReason;
+}
+
+// Each card has had two errors of either kind in its life. Under MIG it gives no other counts.
+u64 ecc_errors_of(const CardSpec& card, int kind, int span) {
+  require(span == nvml::kAggregate || !card.has("mig"));
+  return (span == nvml::kAggregate ? 2U : 0U) +
+         (card.suffers(kind == nvml::kCorrected ? "corrected" : "uncorrected") ? 3U : 0U);
+}
+
+std::optional<int> field_of(const CardSpec& card, u32 field) {
+  if (field == nvml::kMemoryTemperatureField) return card.geforce ? 0 : static_cast<int>(card.celsius()) + 6;
+  if (field == nvml::kShutdownMarginField && card.has("margins")) return kHighestWorkingCelsius - kShutdownCelsius;
+  if (field != nvml::kRecoveryActionField || card.geforce) return std::nullopt;
+  return card.trouble.starts_with("recovery-") && card.suffers(card.trouble) ? std::stoi(card.trouble.substr(9)) : 0;
+}
+
+void list(u32* count, nvml::ProcessInfo* processes, u64 length, u32 first_id) {
+  *count = static_cast<u32>(length);
+  for (u32 index = 0; index < length; ++index) processes[index] = {first_id + index, 0, {}};
 }
 
 }  // namespace
@@ -43,74 +87,91 @@ nvmlReturn_t answer(nvmlDevice_t device, bool on_geforce, const std::function<vo
   }
 
 // clang-format off
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 extern "C" {
 
-nvmlReturn_t nvmlInit_v2() { return cards.empty() ? NVML_ERROR_DRIVER_NOT_LOADED : NVML_SUCCESS; }
+int nvmlInit_v2() { return cards.empty() || cards[0].calls.contains("nvmlInit_v2") ? kDriverNotLoaded : nvml::kSuccess; }
 
-nvmlReturn_t nvmlSystemGetDriverVersion(char* version, unsigned length) {
+int nvmlSystemGetDriverVersion(char* version, u32 length) {
   copy_text(version, static_cast<int>(length), "580.00");
-  return NVML_SUCCESS;
+  return nvml::kSuccess;
 }
 
-nvmlReturn_t nvmlDeviceGetHandleByPciBusId_v2(const char* address, nvmlDevice_t* device) {
+int nvmlDeviceGetHandleByPciBusId_v2(const char* address, Handle* device) {
   for (size_t index = 0; index < cards.size(); ++index) {
     if (as_pci_address(address) != fmt::format("0000:{:02x}:00.0", index + 1)) continue;
-    *device = reinterpret_cast<nvmlDevice_t>(&cards[index]);
-    return NVML_SUCCESS;
+    *device = &cards[index];
+    return nvml::kSuccess;
   }
-  return NVML_ERROR_NOT_FOUND;
+  return kNotFound;
 }
 
-nvmlReturn_t nvmlDeviceGetVbiosVersion(nvmlDevice_t device, char* version, unsigned length)
+int nvmlDeviceGetVbiosVersion(Handle device, char* version, u32 length)
     ANSWER_ALWAYS(copy_text(version, static_cast<int>(length), card.vbios))
-nvmlReturn_t nvmlDeviceGetSerial(nvmlDevice_t device, char* serial, unsigned length)
+int nvmlDeviceGetSerial(Handle device, char* serial, u32 length)
     ANSWER(copy_text(serial, static_cast<int>(length), fmt::format("165000000{}", &card - cards.data())))
-nvmlReturn_t nvmlDeviceGetMaxPcieLinkGeneration(nvmlDevice_t device, unsigned* generation) ANSWER(*generation = 5)
-nvmlReturn_t nvmlDeviceGetMaxPcieLinkWidth(nvmlDevice_t device, unsigned* width) ANSWER(*width = 16)
-nvmlReturn_t nvmlDeviceGetCurrPcieLinkWidth(nvmlDevice_t device, unsigned* width) ANSWER(*width = 16)
-nvmlReturn_t nvmlDeviceGetPcieReplayCounter(nvmlDevice_t device, unsigned* count) ANSWER(*count = 0)
-nvmlReturn_t nvmlDeviceGetTemperature(nvmlDevice_t device, nvmlTemperatureSensors_t /*sensor*/, unsigned* celsius)
-    ANSWER_ALWAYS(*celsius = static_cast<unsigned>(card.celsius()))
-nvmlReturn_t nvmlDeviceGetTemperatureThreshold(nvmlDevice_t device, nvmlTemperatureThresholds_t which, unsigned* celsius)
-    ANSWER(*celsius = which == NVML_TEMPERATURE_THRESHOLD_SHUTDOWN ? 95 : 87)
-nvmlReturn_t nvmlDeviceGetPowerUsage(nvmlDevice_t device, unsigned* milliwatts) ANSWER(*milliwatts = 270'000)
-nvmlReturn_t nvmlDeviceGetEnforcedPowerLimit(nvmlDevice_t device, unsigned* milliwatts) ANSWER(*milliwatts = 300'000)
-nvmlReturn_t nvmlDeviceGetClockInfo(nvmlDevice_t device, nvmlClockType_t type, unsigned* mhz)
-    ANSWER(*mhz = type == NVML_CLOCK_MEM ? 2600 : 1900; *mhz -= card.suffers("throttle") ? 400 : 0)
-// Like an older driver, it has only the former name.
-nvmlReturn_t nvmlDeviceGetCurrentClocksThrottleReasons(nvmlDevice_t device, unsigned long long* reasons)
-    ANSWER(*reasons = card.suffers("throttle") ? nvmlClocksEventReasonSwThermalSlowdown : nvmlClocksEventReasonSwPowerCap)
-nvmlReturn_t nvmlDeviceGetTotalEccErrors(nvmlDevice_t device, nvmlMemoryErrorType_t type, nvmlEccCounterType_t /*counter*/,
-                                         unsigned long long* count)
-    ANSWER(*count = card.suffers(type == NVML_MEMORY_ERROR_TYPE_CORRECTED ? "corrected" : "uncorrected") ? 5 : 2)
-nvmlReturn_t nvmlDeviceGetRemappedRows(nvmlDevice_t device, unsigned* corrected, unsigned* uncorrected, unsigned* pending,
-                                       unsigned* failed)
-    ANSWER(*corrected = 0; *uncorrected = 1; *pending = card.suffers("remap-pending") ? 1 : 0;
-           *failed = card.suffers("remap-failed") ? 1 : 0)
-nvmlReturn_t nvmlDeviceGetFieldValues(nvmlDevice_t device, int /*count*/, nvmlFieldValue_t* field)
-    ANSWER_ALWAYS(field->nvmlReturn = field->fieldId == NVML_FI_DEV_MEMORY_TEMP ? NVML_SUCCESS : NVML_ERROR_NOT_SUPPORTED;
-                  field->valueType = NVML_VALUE_TYPE_UNSIGNED_INT;
-                  field->value.uiVal = card.geforce ? 0 : static_cast<unsigned>(card.celsius()) + 6)
-nvmlReturn_t nvmlDeviceGetComputeRunningProcesses_v2(nvmlDevice_t device, unsigned* count, nvmlProcessInfo_v2_t* processes)
-    ANSWER(*count = 1 + static_cast<unsigned>(card.others); std::fill_n(processes, *count, nvmlProcessInfo_v2_t{}))
 
-nvmlReturn_t nvmlEventSetCreate(nvmlEventSet_t* set) {
-  *set = reinterpret_cast<nvmlEventSet_t>(&watched);
-  return NVML_SUCCESS;
+// In a narrow slot, the highest figures too are the slot's.
+int nvmlDeviceGetGpuMaxPcieLinkGeneration(Handle device, u32* generation) ANSWER(*generation = 5)
+int nvmlDeviceGetMaxPcieLinkGeneration(Handle device, u32* generation) ANSWER(*generation = card.suffers("narrow-slot") ? 3 : 5)
+int nvmlDeviceGetCurrPcieLinkGeneration(Handle device, u32* generation) ANSWER(*generation = card.suffers("narrow-slot") ? 1 : 5)
+int nvmlDeviceGetMaxPcieLinkWidth(Handle device, u32* width) ANSWER(*width = card.suffers("narrow-slot") ? 8 : 16)
+int nvmlDeviceGetCurrPcieLinkWidth(Handle device, u32* width) { return nvmlDeviceGetMaxPcieLinkWidth(device, width); }
+int nvmlDeviceGetPcieReplayCounter(Handle device, u32* count) ANSWER(*count = card.suffers("replays") ? 5000 : 0)
+
+int nvmlDeviceGetTemperature(Handle device, int /*sensor*/, u32* celsius) ANSWER_ALWAYS(*celsius = static_cast<u32>(card.celsius()))
+int nvmlDeviceGetTemperatureThreshold(Handle device, int which, u32* celsius)
+    ANSWER(require(!card.has("margins")); *celsius = which == nvml::kShutdown ? kShutdownCelsius : kHighestWorkingCelsius)
+int nvmlDeviceGetMarginTemperature(Handle device, nvml::TemperatureMargin* margin)
+    ANSWER(require(margin->version == 0x01000008, kVersionMismatch);
+           margin->celsius = kHighestWorkingCelsius - static_cast<int>(card.celsius()))
+int nvmlDeviceGetPowerUsage(Handle device, u32* milliwatts) ANSWER(*milliwatts = 270'000)
+int nvmlDeviceGetEnforcedPowerLimit(Handle device, u32* milliwatts) ANSWER(*milliwatts = 300'000)
+int nvmlDeviceGetClockInfo(Handle device, int type, u32* mhz)
+    ANSWER(*mhz = type == nvml::kMemoryClock ? static_cast<u32>(std::max(card.gbps, card.peak_gbps) * 1e3 / 64) : 1900;
+           *mhz -= card.suffers("throttle") ? 400U : 0U;
+           *mhz /= card.suffers("battery") ? 4U : 1U)
+// Like an older driver, it has only the former name.
+int nvmlDeviceGetCurrentClocksThrottleReasons(Handle device, u64* reasons) ANSWER(*reasons = reasons_of(card))
+
+int nvmlDeviceGetEccMode(Handle device, u32* current, u32* pending) ANSWER(*current = *pending = 1)
+int nvmlDeviceGetTotalEccErrors(Handle device, int kind, int span, u64* count) ANSWER(*count = ecc_errors_of(card, kind, span))
+int nvmlDeviceGetRemappedRows(Handle device, u32* corrected, u32* uncorrected, u32* pending, u32* failed)
+    ANSWER(require(!card.has("mig") && !card.suffers("retired-pages"));
+           *corrected = 0; *uncorrected = card.suffers("remapped-rows") ? 512 : 1;
+           *pending = flag(card.suffers("remap-pending")); *failed = flag(card.suffers("remap-failed")))
+int nvmlDeviceGetRetiredPages(Handle device, int /*cause*/, u32* count, u64* /*addresses*/)
+    ANSWER(require(card.suffers("retired-pages")); *count = 32; throw Refusal{nvml::kInsufficientSize})
+int nvmlDeviceGetUnrepairableMemoryFlag_v1(Handle device, u32* is_set) ANSWER(*is_set = flag(card.suffers("unrepairable")))
+int nvmlDeviceGetSramEccErrorStatus(Handle device, nvml::SramErrors* errors)
+    ANSWER(require(errors->version == 0x01000068, kVersionMismatch); errors->threshold_exceeded = flag(card.suffers("sram")))
+int nvmlDeviceGetFieldValues(Handle device, int /*count*/, nvml::FieldValue* field)
+    ANSWER_ALWAYS(const auto value = field_of(card, field->field);
+                  field->status = value ? nvml::kSuccess : kNotSupported;
+                  field->type = kUnsignedValue;
+                  field->value = static_cast<u32>(value.value_or(0)))
+
+// Under MPS, the first list has only the server.
+int nvmlDeviceGetComputeRunningProcesses_v2(Handle device, u32* count, nvml::ProcessInfo* processes)
+    ANSWER(list(count, processes, card.has("unlisted") ? 0 : 1 + (card.has("mps") ? 0 : card.others), 100))
+int nvmlDeviceGetMPSComputeRunningProcesses_v2(Handle device, u32* count, nvml::ProcessInfo* processes)
+    ANSWER(list(count, processes, card.has("mps") ? 1 + card.others : 0, 200))
+int nvmlDeviceGetGraphicsRunningProcesses_v2(Handle device, u32* count, nvml::ProcessInfo* processes)
+    ANSWER(list(count, processes, flag(card.has("drawing")), 300))
+
+int nvmlEventSetCreate(Handle* set) {
+  *set = static_cast<void*>(&watched);
+  return nvml::kSuccess;
 }
 
-nvmlReturn_t nvmlDeviceRegisterEvents(nvmlDevice_t device, unsigned long long types, nvmlEventSet_t /*set*/)
-    ANSWER(watched = types == nvmlEventTypeXidCriticalError ? &card : nullptr)
+int nvmlDeviceRegisterEvents(Handle device, u64 types, Handle /*set*/) ANSWER(watched = types == nvml::kXidEvents ? &card : nullptr)
 
-nvmlReturn_t nvmlEventSetWait_v2(nvmlEventSet_t /*set*/, nvmlEventData_t* data, unsigned /*milliseconds*/) {
+int nvmlEventSetWait_v2(Handle /*set*/, nvml::EventData* data, u32 /*milliseconds*/) {
   const bool is_due = watched != nullptr && watched->trouble.starts_with("xid-") && watched->suffers(watched->trouble);
-  if (!is_due || std::exchange(xid_delivered, true)) return NVML_ERROR_TIMEOUT;
-  data->eventType = nvmlEventTypeXidCriticalError;
-  data->eventData = std::stoull(watched->trouble.substr(4));
-  return NVML_SUCCESS;
+  if (!is_due || std::exchange(xid_delivered, true)) return kTimeout;
+  data->type = nvml::kXidEvents;
+  data->xid = std::stoull(watched->trouble.substr(4));
+  return nvml::kSuccess;
 }
 
 }  // extern "C"
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)
 // clang-format on

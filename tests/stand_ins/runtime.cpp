@@ -6,6 +6,7 @@
 #include <csignal>
 #include <cstring>
 #include <fstream>
+#include <thread>
 
 #include "core/text.h"
 #include "device/commands.h"
@@ -16,17 +17,18 @@
 namespace vramwalk::sim {
 namespace {
 
-constexpr int kNotReady = 600;
-
 [[noreturn]] void never_return() {
   for (;;) ::pause();
 }
 
-kernels::Action action_of(const Kernel& kernel) {
-  // The benchmarks' kernels end in their shape, as in _256x4.
-  const std::string name =
-      std::isdigit(kernel.name.back()) != 0 ? kernel.name.substr(0, kernel.name.rfind('_')) : kernel.name;
-  return static_cast<kernels::Action>(std::ranges::find(kKernelNames, name) - kKernelNames.begin());
+// A name that ends in _8 is of the kernel with so many loads in flight.
+Launch launch_of(const Kernel& kernel) {
+  const bool is_deep = kernel.name.ends_with("_8");
+  const std::string name = kernel.name.substr(0, kernel.name.size() - (is_deep ? 2 : 0));
+  Launch launch;
+  launch.action = static_cast<kernels::Action>(std::ranges::find(kKernelNames, name) - kKernelNames.begin());
+  launch.loads = is_deep ? kernels::kMostLoadsInFlight : kernels::kLoadsInFlight;
+  return launch;
 }
 
 }  // namespace
@@ -35,7 +37,8 @@ void copy_text(char* to, int capacity, std::string_view text) {
   to[text.copy(to, static_cast<size_t>(capacity - 1))] = '\0';
 }
 
-Runtime::Runtime(std::vector<CardSpec> cards, const std::optional<std::string>& visible, std::string (*last_words)(u64))
+Runtime::Runtime(std::vector<CardSpec> cards, const std::optional<std::string>& visible,
+                 std::string (*last_words)(int, u64))
     : specs_(std::move(cards)), last_words_(last_words) {
   std::vector<size_t> known;
   for (size_t index = 0; index < specs_.size(); ++index) {
@@ -125,32 +128,44 @@ void Runtime::enqueue(std::function<void(Card&)> work) {
   queue_.push_back(std::move(work));
 }
 
-void Runtime::wait() {
+void Runtime::run_queue(const std::function<bool()>& is_done) {
   try {
-    for (card(); !queue_.empty(); queue_.pop_front()) queue_.front()(card());
+    for (card(); !queue_.empty() && !is_done(); queue_.pop_front()) queue_.front()(card());
   } catch (const Mishap& mishap) {
     suffer(mishap);
   }
   write_statistics();
 }
 
+void Runtime::wait() {
+  run_queue([] { return false; });
+}
+
+void Runtime::wait(const Event& event) {
+  spinning_waits_ += event.blocks ? 0 : 1;
+  run_queue([&] { return event.time.has_value(); });
+  waits_with_work_queued_ += queue_.empty() ? 0U : 1U;
+}
+
 void Runtime::suffer(const Mishap& mishap) {
   if (mishap.flaw == Flaw::hang) never_return();
-  if (mishap.flaw == Flaw::kill) static_cast<void>(std::raise(SIGKILL));
+  if (mishap.flaw == Flaw::kill) static_cast<void>(std::raise(current_spec().has("poisons") ? SIGBUS : SIGKILL));
   if (mishap.flaw == Flaw::abort) {
-    os::print(os::Stream::errors, last_words_(mishap.address));
+    os::print(os::Stream::errors, last_words_(bus_of(current_), mishap.address));
     std::abort();
   }
   const std::ofstream has_trapped(current_spec().once);
-  sticky_status_ = abi::kIllegalAddress;
+  std::this_thread::sleep_for(std::chrono::duration<double>(current_spec().trap_seconds));
+  sticky_status_ = current_spec().trap_status;
   throw Refusal{sticky_status_};
 }
 
 void Runtime::write_statistics() {
   const auto path = os::environment("SIMULATED_STATISTICS");
   if (!path) return;
-  std::ofstream(*path) << fmt::format("dram_bytes {}\nbytes_ever_fetched {}\n", card().traffic().dram_bytes,
-                                      card().traffic().bytes_ever_fetched);
+  std::ofstream(*path) << fmt::format(
+      "dram_bytes {}\nbytes_ever_fetched {}\nspinning_waits {}\nwaits_with_work_queued {}\n",
+      card().traffic().dram_bytes, card().traffic().bytes_ever_fetched, spinning_waits_, waits_with_work_queued_);
 }
 
 Kernel* Runtime::find(Module& module, std::string_view name) {
@@ -166,12 +181,17 @@ void Runtime::launch(const Kernel& kernel, Grid shape, void** parameters) {
   for (size_t i = 0; i < kernel.parameters.size(); ++i) {
     std::memcpy(&block[kernel.parameters[i].offset], parameters[i], kernel.parameters[i].bytes);
   }
-  KernelParameters given;
+  Launch launch = launch_of(kernel);
+  KernelParameters& given = launch.parameters;
   std::memcpy(&given, block.data(), sizeof given);
   if (shape.threads != kernel.max_threads || shape.blocks == 0 || shape.blocks != given.arguments.blocks) {
     throw Refusal{abi::kInvalidValue};
   }
-  enqueue([action = action_of(kernel), given](Card& card) { card.run(action, given); });
+  if (kernel.interpret)
+    launch.execute = [&kernel, block, blocks = given.arguments.blocks](Card& card) {
+      kernel.interpret(card, blocks, block);
+    };
+  enqueue([launch](Card& card) { card.run(launch); });
 }
 
 void Runtime::record(Event& event) {
@@ -180,7 +200,7 @@ void Runtime::record(Event& event) {
 }
 
 float Runtime::milliseconds_between(const Event& start, const Event& end) {
-  if (!start.time || !end.time) throw Refusal{kNotReady};
+  if (!start.time || !end.time) throw Refusal{abi::kNotReady};
   return static_cast<float>((*end.time - *start.time) * 1e3);
 }
 

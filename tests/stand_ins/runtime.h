@@ -5,6 +5,7 @@
 #include <functional>
 #include <list>
 #include <memory>
+#include <span>
 
 #include "stand_ins/card.h"
 
@@ -24,12 +25,15 @@ struct Kernel {
   std::string name;
   std::vector<Parameter> parameters;
   u32 max_threads = 0;
+  // Interprets the image's code, given the grid's blocks and the argument block. Empty where the source is to run.
+  std::function<void(Card&, u32, std::span<const std::byte>)> interpret{};
 };
 
 using Module = std::vector<Kernel>;
 
 struct Event {
-  std::optional<double> time;
+  bool blocks = false;  // a wait for it sleeps
+  std::optional<double> time{};
 };
 
 struct Grid {
@@ -44,7 +48,7 @@ class Runtime {
  public:
   // `visible` is a *_VISIBLE_DEVICES list. `last_words` precede an abort.
   Runtime(std::vector<CardSpec> cards, const std::optional<std::string>& visible,
-          std::string (*last_words)(u64 address));
+          std::string (*last_words)(int node, u64 address));
 
   // Runs an entry point's body, unless the first card's description has that entry point misbehave.
   int call(std::string_view name, const std::function<void()>& body);
@@ -65,28 +69,33 @@ class Runtime {
   void copy_out(void* to, u64 from, u64 bytes);
   void enqueue(std::function<void(Card&)> work);
   void wait();
+  // Runs the queue only as far as the event.
+  void wait(const Event& event);
 
   Module* keep(Module module) { return &modules_.emplace_back(std::move(module)); }
   static Kernel* find(Module& module, std::string_view name);
   void launch(const Kernel& kernel, Grid shape, void** parameters);
 
-  Event* new_event() { return &events_.emplace_back(); }
+  Event* new_event(bool blocks) { return &events_.emplace_back(Event{blocks}); }
   void record(Event& event);
   static float milliseconds_between(const Event& start, const Event& end);
 
  private:
+  void run_queue(const std::function<bool()>& is_done);
   void suffer(const Mishap& mishap);
   void write_statistics();
 
   std::vector<CardSpec> specs_;
   std::vector<size_t> visible_;
-  std::string (*last_words_)(u64);
+  std::string (*last_words_)(int, u64);
   int current_ = -1;
   std::unique_ptr<Card> card_;
   std::deque<std::function<void(Card&)>> queue_;
   std::list<Module> modules_;
   std::list<Event> events_;
   int sticky_status_ = 0;
+  u64 spinning_waits_ = 0;
+  u64 waits_with_work_queued_ = 0;
 };
 
 }  // namespace vramwalk::sim

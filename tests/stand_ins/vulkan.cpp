@@ -3,7 +3,9 @@
 #include <vulkan/vulkan_core.h>
 
 #include <cstring>
+#include <fstream>
 #include <map>
+#include <thread>
 
 #include "core/text.h"
 #include "os/files.h"
@@ -23,6 +25,14 @@ const CardSpec& card() {
 VkInstance instance = nullptr;
 std::map<VkDeviceMemory, u32*> large_allocations;
 u64 submissions = 0;
+
+// With `lag`, an allocation counts against the budget until that long after it was freed.
+struct Counted {
+  VkDeviceMemory memory = nullptr;
+  u64 bytes = 0;
+  std::optional<Stopwatch> since_freed{};
+};
+std::vector<Counted> counted_allocations;
 
 PFN_vkVoidFunction find_real(const char* name) {
   static void* const loader = ::dlopen(REAL_LOADER, RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND);
@@ -71,6 +81,35 @@ void get_memory(VkPhysicalDevice device, VkPhysicalDeviceMemoryProperties2* all)
   memory.memoryHeaps[0] = {card().memory / 8, VK_MEMORY_HEAP_DEVICE_LOCAL_BIT};
   memory.memoryHeaps[1] = {card().memory, VK_MEMORY_HEAP_DEVICE_LOCAL_BIT};
   memory.memoryTypes[0].heapIndex = 1;
+  auto* const budget = in_chain<VkPhysicalDeviceMemoryBudgetPropertiesEXT>(
+      all->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT);
+  if (budget == nullptr) return;
+  std::erase_if(counted_allocations, [](const Counted& each) {
+    return each.since_freed && each.since_freed->seconds() > card().lag_seconds;
+  });
+  budget->heapBudget[1] = card().memory;
+  budget->heapUsage[1] = 0;
+  for (const Counted& each : counted_allocations) budget->heapUsage[1] += each.bytes;
+}
+
+VkResult list_extensions(VkPhysicalDevice device, const char* layer, u32* count, VkExtensionProperties* extensions) {
+  const u32 added = card().lag_seconds > 0 ? 1 : 0;
+  const VkResult result = REAL(vkEnumerateDeviceExtensionProperties)(device, layer, count, extensions);
+  if (extensions != nullptr && added > 0) extensions[*count] = {VK_EXT_MEMORY_BUDGET_EXTENSION_NAME, 1};
+  *count += added;
+  return result;
+}
+
+// The real driver need not have the extension for a budget.
+VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo* info,
+                       const VkAllocationCallbacks* callbacks, VkDevice* device) {
+  std::vector<const char*> names(info->ppEnabledExtensionNames,
+                                 info->ppEnabledExtensionNames + info->enabledExtensionCount);
+  std::erase(names, std::string_view(VK_EXT_MEMORY_BUDGET_EXTENSION_NAME));
+  VkDeviceCreateInfo wanted = *info;
+  wanted.enabledExtensionCount = static_cast<u32>(names.size());
+  wanted.ppEnabledExtensionNames = names.data();
+  return REAL(vkCreateDevice)(physical, &wanted, callbacks, device);
 }
 
 // The staging buffer comes first, so the arena is the large allocation after it.
@@ -78,7 +117,9 @@ VkResult allocate_memory(VkDevice device, const VkMemoryAllocateInfo* info, cons
                          VkDeviceMemory* memory) {
   static u64 large_ones = 0;
   const VkResult result = REAL(vkAllocateMemory)(device, info, callbacks, memory);
-  if (result == VK_SUCCESS && info->allocationSize >= kMiB && ++large_ones == 2) {
+  if (result != VK_SUCCESS || info->allocationSize < kMiB) return result;
+  if (++large_ones > 1) counted_allocations.push_back({*memory, info->allocationSize});
+  if (large_ones == 2) {
     void* mapped = nullptr;
     REAL(vkMapMemory)(device, *memory, 0, VK_WHOLE_SIZE, 0, &mapped);
     large_allocations[*memory] = static_cast<u32*>(mapped);
@@ -88,15 +129,29 @@ VkResult allocate_memory(VkDevice device, const VkMemoryAllocateInfo* info, cons
 
 void free_memory(VkDevice device, VkDeviceMemory memory, const VkAllocationCallbacks* callbacks) {
   large_allocations.erase(memory);
+  for (Counted& each : counted_allocations) {
+    if (each.memory == memory && !each.since_freed) each.since_freed.emplace();
+  }
   REAL(vkFreeMemory)(device, memory, callbacks);
 }
 
 VkResult submit(VkQueue queue, u32 count, const VkSubmitInfo* work, VkFence fence) {
+  // Bits are set only while no earlier work runs.
+  if (!card().defects.empty()) REAL(vkQueueWaitIdle)(queue);
   for (const auto& [memory, words] : large_allocations) {
     for (const Defect& defect : card().defects) words[defect.where.begin / sizeof(u32)] |= defect.mask;
   }
+  static const bool was_lost_before = os::exists(card().once);
+  if (++submissions <= card().lost || was_lost_before) return REAL(vkQueueSubmit)(queue, count, work, fence);
+  if (card().has("refuses-submit")) return VK_ERROR_DEVICE_LOST;
+  const std::ofstream has_been_lost(card().once);
   // A lost device may still signal its fences.
-  return REAL(vkQueueSubmit)(queue, ++submissions > card().lost ? 0 : count, work, fence);
+  return REAL(vkQueueSubmit)(queue, 0, work, fence);
+}
+
+VkResult wait_for_fences(VkDevice device, u32 count, const VkFence* fences, VkBool32 all, u64 timeout) {
+  if (submissions > card().lost) std::this_thread::sleep_for(std::chrono::duration<double>(card().trap_seconds));
+  return REAL(vkWaitForFences)(device, count, fences, all, timeout);
 }
 
 template <class Function>
@@ -115,6 +170,9 @@ extern "C" PFN_vkVoidFunction vkGetInstanceProcAddr(VkInstance asked, const char
       {"vkGetPhysicalDeviceMemoryProperties2", untyped(get_memory)},
       {"vkAllocateMemory", untyped(allocate_memory)},
       {"vkFreeMemory", untyped(free_memory)},
+      {"vkEnumerateDeviceExtensionProperties", untyped(list_extensions)},
+      {"vkCreateDevice", untyped(create_device)},
+      {"vkWaitForFences", untyped(wait_for_fences)},
       {"vkQueueSubmit", untyped(submit)}};
   return own.contains(name) ? own.at(name) : find_real(name);
 }

@@ -28,8 +28,9 @@ class HostSession : public ::testing::Test {
     void write(Place to, std::span<const std::byte> bytes) override { host_->write(to, bytes); }
     void read(Place from, std::span<std::byte> bytes) override { host_->read(from, bytes); }
 
-    std::vector<double> run(std::span<const Command> commands) override {
-      const auto* const walk = std::get_if<Walk>(commands.data());
+    Completion submit(std::span<const Command> commands) override {
+      // The first command of a batch clears its totals.
+      const auto* const walk = commands.size() > 1 ? std::get_if<Walk>(&commands[1]) : nullptr;
       if (armed_ && walk != nullptr && walk->action == kernels::Action::rewrite && !std::exchange(done_, true)) {
         const Place place{walk->data.handle, walk->data.offset + 37};
         std::array<std::byte, 1> byte{};
@@ -37,7 +38,7 @@ class HostSession : public ::testing::Test {
         byte[0] ^= std::byte{4};
         write(place, byte);
       }
-      return host_->run(commands);
+      return host_->submit(commands);
     }
 
    private:

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "device/absence.h"
+#include "device/kfd.h"
 #include "device/sysfs.h"
 #include "os/host_memory.h"
 #include "support/scratch.h"
@@ -75,7 +76,7 @@ TEST_F(System, AClosedKfdIsAMatterOfPermission) {
   const auto ask = [] {
     constexpr uid_t kNobody = 65534;
     const bool unprivileged = ::getuid() != 0 || ::setuid(kNobody) == 0;
-    ::_exit(unprivileged && explain_hip_absence(abi::kNoDevice).cause == "no-permission" ? 0 : 1);
+    ::_exit(unprivileged && explain_hip_absence(abi::kNoDevice, false).cause == "no-permission" ? 0 : 1);
   };
   EXPECT_EXIT(ask(), ::testing::ExitedWithCode(0), "");
 }
@@ -86,7 +87,7 @@ TEST_F(System, AnOverrideThatHidesTheGpuIsNamed) {
   const test::ScopedVariable cuda("CUDA_VISIBLE_DEVICES", std::nullopt);
   const test::ScopedVariable hip("HIP_VISIBLE_DEVICES", "");
   const test::ScopedVariable version("HSA_OVERRIDE_GFX_VERSION", "8.3.0");
-  EXPECT_THAT(explain_hip_absence(abi::kNoDevice).reason,
+  EXPECT_THAT(explain_hip_absence(abi::kNoDevice, false).reason,
               ::testing::HasSubstr("8.3.0 means gfx830, which names no chip"));
 }
 

@@ -1,7 +1,5 @@
 #include "device/vulkan/allocator.h"
 
-#include "os/host_memory.h"
-
 namespace vramwalk::vulkan {
 
 u64 Allocator::free_bytes() const {
@@ -17,10 +15,10 @@ u64 Allocator::free_bytes() const {
     free = subtract_or_zero(budget.heapBudget[physical.main_heap],
                             std::max(budget.heapUsage[physical.main_heap], held_bytes_));
   }
-  return is_discrete ? free : std::min(free, os::host_available_bytes());
+  return free;
 }
 
-Allocation Allocator::on_device(u64 bytes) { return bytes > free_bytes() ? Allocation{} : allocate(bytes, true); }
+Allocation Allocator::on_device(u64 bytes) { return allocate(bytes, true); }
 
 Allocation Allocator::on_host(u64 bytes) { return allocate(bytes, false); }
 

@@ -19,8 +19,9 @@ class Allocator {
  public:
   explicit Allocator(const Context& context) : context_(context) {}
 
+  // What is left of the driver's budget.
   [[nodiscard]] u64 free_bytes() const;
-  // Never past the budget: a driver would rather spill to the host than refuse.
+  [[nodiscard]] u64 held_bytes() const { return held_bytes_; }
   Allocation on_device(u64 bytes);
   Allocation on_host(u64 bytes);
 

@@ -25,7 +25,8 @@ PFN_vkGetInstanceProcAddr open_loader() {
 }  // namespace
 
 void check(VkResult result, const char* call) {
-  if (result == VK_ERROR_DEVICE_LOST) throw DeviceFault(fmt::format("{} returned VK_ERROR_DEVICE_LOST", call), false);
+  if (result == VK_ERROR_DEVICE_LOST)
+    throw DeviceFault(fmt::format("{} returned VK_ERROR_DEVICE_LOST", call), DeviceFault::Kind::fault);
   if (result != VK_SUCCESS)
     throw std::runtime_error(fmt::format("{} returned Vulkan error {}", call, static_cast<int>(result)));
 }
@@ -41,7 +42,7 @@ Api::Api() {
   if (result == VK_ERROR_INCOMPATIBLE_DRIVER)
     throw BackendUnavailable({"vulkan", "no-device", "there is no driver for Vulkan 1.1", kRemedy});
   if (result != VK_SUCCESS) {
-    throw BackendUnavailable({"vulkan", "driver-error",
+    throw BackendUnavailable({"vulkan", kDriverError,
                               fmt::format("the loader does not start: error {}", static_cast<int>(result)),
                               "Look at vulkaninfo."});
   }

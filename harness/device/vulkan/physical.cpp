@@ -6,7 +6,9 @@
 #include <utility>
 
 #include "core/text.h"
+#include "device/kfd.h"
 #include "device/sysfs.h"
+#include "kernels/constants.h"
 #include "os/host_memory.h"
 
 namespace vramwalk::vulkan {
@@ -142,7 +144,13 @@ Physical::Physical(const Api& api, VkPhysicalDevice device, int ordinal) : handl
   info.display = info.kind == MemoryKind::software ? false : has_connected_display(info.pci);
   info.link_gbps = link_gbps_of(info.pci);
   info.allocation_limit_bytes = largest_allocation;
-  info.launch_limit_bytes = limits.maxStorageBufferRange;
+  lanes = std::bit_floor(
+      std::min({kernels::kBlockThreads, limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0]}));
+  const u64 tile_bytes = u64{lanes} * kernels::kLoadsInFlight * kernels::kVectorBytes;
+  info.launch_limit_bytes =
+      std::min<u64>(limits.maxStorageBufferRange, limits.maxComputeWorkGroupCount[0] * tile_bytes);
+  info.under_wsl = is_wsl();
+  if (info.kind == MemoryKind::integrated) info.carve_out_bytes = amdgpu_total_bytes(info.pci).value_or(0);
 }
 
 }  // namespace vramwalk::vulkan

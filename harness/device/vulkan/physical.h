@@ -13,6 +13,7 @@ struct Physical {
   DeviceInfo info;
   VkPhysicalDeviceLimits limits{};
   VkPhysicalDeviceMemoryProperties memory{};
+  u32 lanes = 0;  // of a block
   u32 main_heap = 0;
   u64 largest_allocation = 0;
   std::optional<u32> queue_family;

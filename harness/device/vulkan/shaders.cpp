@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <bit>
-
 #include "device/device.h"
 #include "device/images.h"
 
@@ -30,17 +28,11 @@ u32 variant_of(const Walk& walk) {
 
 }  // namespace
 
-Shaders::Shaders(const Context& context, u32 slots, const LaunchShape& shape) : context_(context), sets_(slots) {
+Shaders::Shaders(const Context& context, u32 slots) : context_(context), sets_(slots) {
   const Physical& physical = context.physical();
-  lanes_ = std::bit_floor(
-      std::min({shape.threads != 0 ? shape.threads : kernels::kBlockThreads,
-                physical.limits.maxComputeWorkGroupInvocations, physical.limits.maxComputeWorkGroupSize[0]}));
-  if (shape.threads != 0 && (shape.threads != lanes_ || shape.loads != kernels::kLoadsInFlight))
-    throw Unsupported("the shaders cannot take this shape");
   // Vulkan does not tell how many blocks fit at once. So many threads fit on a compute unit of every card.
   constexpr u32 kResidentThreads = 1024;
-  resident_blocks_ =
-      physical.info.compute_units * (shape.blocks_per_unit != 0 ? shape.blocks_per_unit : kResidentThreads / lanes_);
+  resident_blocks_ = physical.info.compute_units * (kResidentThreads / physical.lanes);
 
   std::array<VkDescriptorSetLayoutBinding, kBindings> bindings{};
   for (u32 i = 0; i < kBindings; ++i)
@@ -59,16 +51,11 @@ Shaders::Shaders(const Context& context, u32 slots, const LaunchShape& shape) : 
                                            layouts.data()};
   check(context.api().vkAllocateDescriptorSets(context.device(), &wanted, sets_.data()), "vkAllocateDescriptorSets");
 
-  compile("spirv-walk", {{Action::fill, 0},
-                         {Action::fill, 1},
-                         {Action::check, 0},
-                         {Action::check, 1},
-                         {Action::rewrite, 0},
-                         {Action::rewrite, 1},
-                         {Action::checksum, 0},
-                         {Action::copy, 0},
-                         {Action::compute, 0},
-                         {Action::read, 0}});
+  const std::vector<Variant> streaming{
+      {Action::fill, 0},    {Action::fill, 1},     {Action::check, 0}, {Action::check, 1},   {Action::rewrite, 0},
+      {Action::rewrite, 1}, {Action::checksum, 0}, {Action::copy, 0},  {Action::compute, 0}, {Action::read, 0}};
+  for (const u32 loads : {kernels::kLoadsInFlight, kernels::kMostLoadsInFlight})
+    compile("spirv-walk", streaming, loads);
   compile("spirv-turns-0", {{Action::scatter, 0},
                             {Action::gather, 0},
                             {Action::atomic_add, 0},
@@ -78,13 +65,14 @@ Shaders::Shaders(const Context& context, u32 slots, const LaunchShape& shape) : 
   if (physical.has_16_bit_storage) compile("spirv-turns-2", {{Action::scatter, 2}, {Action::gather, 2}});
 }
 
-void Shaders::compile(const std::string& image, const std::vector<Variant>& variants) {
+void Shaders::compile(const std::string& image, const std::vector<Variant>& variants, u32 loads) {
   const std::string_view code = std::ranges::find(built_in_images(), image, &Image::target)->bytes;
   const auto module = VRAMWALK_CREATE(context_, ShaderModule,
                                       {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, code.size(),
                                        reinterpret_cast<const u32*>(code.data())});
   for (const auto& [action, variant] : variants) {
-    const std::array<u32, 3> constants{lanes_, static_cast<u32>(action), variant != 0 ? VK_TRUE : VK_FALSE};
+    const std::array<u32, 4> constants{context_.physical().lanes, static_cast<u32>(action),
+                                       variant != 0 ? VK_TRUE : VK_FALSE, loads};
     std::array<VkSpecializationMapEntry, constants.size()> entries{};
     for (u32 id = 0; id < entries.size(); ++id) entries[id] = {id, id * kernels::kWordBytes, sizeof(u32)};
     const VkSpecializationInfo specialization{entries.size(), entries.data(), sizeof constants, constants.data()};
@@ -96,12 +84,12 @@ void Shaders::compile(const std::string& image, const std::vector<Variant>& vari
     VkPipeline pipeline = nullptr;
     check(context_.api().vkCreateComputePipelines(context_.device(), nullptr, 1, &wanted, nullptr, &pipeline),
           "vkCreateComputePipelines");
-    pipelines_[{action, variant}] = context_.own(pipeline, context_.api().vkDestroyPipeline);
+    pipelines_[{{action, variant}, loads}] = context_.own(pipeline, context_.api().vkDestroyPipeline);
   }
 }
 
 void Shaders::require(const Walk& walk) const {
-  if (!pipelines_.contains({walk.action, variant_of(walk)}))
+  if (!pipelines_.contains({{walk.action, variant_of(walk)}, walk.loads()}))
     throw Unsupported(fmt::format("this device has no {}-bit storage access", 8 * variant_of(walk)));
 }
 
@@ -121,8 +109,9 @@ void Shaders::record(VkCommandBuffer commands, const Walk& walk, u32 slot) const
 
   PushConstants pushed{walk.arguments, static_cast<u32>(walk.totals.offset / sizeof(u32)),
                        static_cast<u32>(walk.cells.offset / sizeof(u32))};
-  pushed.arguments.blocks = blocks_for(walk, resident_blocks_);
-  api.vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipelines_.at({walk.action, variant_of(walk)}).get());
+  pushed.arguments.blocks = blocks_for(walk, context_.physical().lanes, resident_blocks_);
+  api.vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE,
+                        pipelines_.at({{walk.action, variant_of(walk)}, walk.loads()}).get());
   api.vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout_.get(), 0, 1, &sets_[slot], 0, nullptr);
   api.vkCmdPushConstants(commands, layout_.get(), VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof pushed, &pushed);
   api.vkCmdDispatch(commands, pushed.arguments.blocks, 1, 1);

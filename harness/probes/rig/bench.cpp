@@ -9,19 +9,35 @@
 namespace vramwalk {
 namespace {
 
+// amdgpu wipes the memory of a process that has just ended before it counts it as free.
+u64 steady_free_bytes(Device& device) {
+  constexpr double kPatienceSeconds = 5;
+  constexpr double kNearlyAll = 0.9;
+  const DeviceInfo& info = device.info();
+  u64 free = device.free_bytes();
+  if (info.backend == "cuda" || !info.has_own_memory()) return free;
+  for (const Stopwatch watch; ratio(free, info.memory_bytes) < kNearlyAll && watch.seconds() < kPatienceSeconds;) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(250));
+    const u64 before = std::exchange(free, device.free_bytes());
+    if (free <= before) break;
+  }
+  return free;
+}
+
 u64 free_after_warm_up(Device& device, CounterBuffer& counters, const Job& job, Reporter& reporter) {
   // Under an override the first launch is the very thing in question, and may hang.
   if (is_overridden(job)) {
     reporter.in_flight({}, [&] { counters.warm_up(); });
-    return device.free_bytes();
+    return steady_free_bytes(device);
   }
   try {
     counters.warm_up();
   } catch (const DeviceFault& fault) {
+    if (fault.kind() != DeviceFault::Kind::fault) throw;
     // No memory is under test yet, and code that does not suit the card is the likelier cause.
     throw std::runtime_error(fmt::format("the kernels do not run on this device: {}", fault.what()));
   }
-  return device.free_bytes();
+  return steady_free_bytes(device);
 }
 
 }  // namespace
@@ -32,6 +48,7 @@ Bench::Bench(Device& device, const Job& job, Reporter& reporter)
       counters_(device),
       free_bytes_(free_after_warm_up(device, counters_, job, reporter)),
       budget_(plan_budget(job, free_bytes_)),
+      spill_watch_(device.info()),
       arena_(device, job.recovery, [&] { reporter.show_life(); }),
       held_bytes_(arena_.grow_to(budget_.held_bytes)),
       arena_bytes_(std::min(budget_.arena_bytes, held_bytes_)),
@@ -96,7 +113,24 @@ std::vector<double> Bench::timed_sweep(const Step& pass, Signature stored_wrong)
     if (step.compares()) reporter_.count_tested(step.range);
     settle(step, outcome, stored_wrong);
   });
+  if (pass.compares() && pass.range == range_)
+    look_for_compression(pass, std::reduce(device_seconds.begin(), device_seconds.end()));
   return device_seconds;
+}
+
+// Hashed data does not compress, so its rate is the memory's own.
+void Bench::look_for_compression(const Step& pass, double seconds) {
+  constexpr double kFarFaster = 2;
+  if (pass.pattern.plain == 0) {
+    double& best = hashed_seconds_.try_emplace(pass.action, seconds).first->second;
+    best = std::min(best, seconds);
+  } else if (!has_noted_compression_ && info().kind == MemoryKind::discrete && hashed_seconds_.contains(pass.action) &&
+             kFarFaster * seconds < hashed_seconds_.at(pass.action)) {
+    has_noted_compression_ = true;
+    reporter_.emit(
+        Note{"A plain pattern ran far faster than hashed data. The card may compress it, and then its bits do "
+             "not reach the cells as written"});
+  }
 }
 
 double Bench::check_afresh(Range range) {

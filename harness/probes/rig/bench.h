@@ -8,6 +8,7 @@
 #include "core/random.h"
 #include "core/stopwatch.h"
 #include "probes/rig/launcher.h"
+#include "probes/rig/spill_watch.h"
 
 namespace vramwalk {
 
@@ -76,17 +77,22 @@ class Bench {
   void renew_context();
   void hold_arena();
 
+  // Between tests.
+  void look_for_spill() { reporter_.count_spilled(spill_watch_.spilled_bytes(arena_)); }
+
   // Said once for each different message.
   void report_problem(const std::string& message);
 
  private:
   void report_shortfalls(const RunOptions& options);
+  void look_for_compression(const Step& pass, double seconds);
 
   Device& device_;
   Reporter& reporter_;
   CounterBuffer counters_;
   u64 free_bytes_;
   Budget budget_;
+  SpillWatch spill_watch_;
   Arena arena_;
   u64 held_bytes_;
   u64 arena_bytes_;
@@ -99,6 +105,8 @@ class Bench {
   std::optional<double> deadline_;
   double longest_phase_ = kMaxSeconds;
   std::vector<std::string> problems_;
+  std::map<Action, double> hashed_seconds_;  // of the best pass over the whole range
+  bool has_noted_compression_ = false;
 };
 
 }  // namespace vramwalk

@@ -10,15 +10,23 @@ namespace {
 constexpr u64 kPageBytes = 2 * kMiB;
 
 u64 headroom_for(const DeviceInfo& device, u64 free_bytes) {
-  if (device.kind != MemoryKind::discrete) return std::min(free_bytes / 2, std::max(kGiB, free_bytes / 5));
-  return device.display.value_or(true) ? std::max(256 * kMiB, device.memory_bytes / 20) : 0;
+  if (device.kind != MemoryKind::discrete) {
+    // The host has no use for a carve-out, and a desktop that finds it full takes the host's RAM, which is as fast.
+    const u64 of_host =
+        device.in_carve_out ? 0 : subtract_or_zero(free_bytes, device.backend == "vulkan" ? device.carve_out_bytes : 0);
+    return std::max(std::min(of_host / 2, std::max(kGiB, of_host / 5)), (free_bytes - of_host) / 50);
+  }
+  // Under WSL, Windows has the display, and filling the card has crashed it.
+  if (device.display.value_or(true) || device.under_wsl) return std::max(256 * kMiB, device.memory_bytes / 20);
+  // A Vulkan driver moves memory to the host when it needs room itself.
+  return device.backend == "vulkan" ? std::min(128 * kMiB, device.memory_bytes / 16) : 0;
 }
 
 }  // namespace
 
 Budget plan_budget(const Job& job, u64 free_bytes) {
   const u64 headroom = headroom_for(job.device, free_bytes);
-  const u64 users = job.device.kind == MemoryKind::discrete ? 1 : job.host_memory_users;
+  const u64 users = job.device.has_own_memory() ? 1 : job.host_memory_users;
   const u64 limit = round_down(subtract_or_zero(free_bytes, headroom) / users, kPageBytes);
 
   // Unless it is asked for, a sliver stays free for the driver's own needs.

@@ -1,20 +1,24 @@
 #include "probes/rig/counter_buffer.h"
 
 #include <array>
+#include <cstring>
 #include <stdexcept>
 
+#include "os/host_memory.h"
 #include "probes/rig/tally.h"
 
 namespace vramwalk {
 namespace {
 
 // The layout: totals, cells, and data for the warm-up.
-constexpr u64 kCellsOffset = round_up(CounterBuffer::kSlots * sizeof(kernels::Totals), 4 * kKiB);
+constexpr size_t kAllSlots = 2 * CounterBuffer::kSlots;
+constexpr u64 kCellsOffset = round_up(kAllSlots * sizeof(kernels::Totals), 4 * kKiB);
 constexpr u64 kSlotCellBytes = kernels::kCells * sizeof(kernels::Cell);
-constexpr u64 kCellBytes = CounterBuffer::kSlots * kSlotCellBytes;
+constexpr u64 kCellBytes = kAllSlots * kSlotCellBytes;
 constexpr u64 kWarmUpOffset = round_up(kCellsOffset + kCellBytes, 4 * kKiB);
-constexpr u64 kWarmUpBytes = u64{kernels::kTileVectors} * kernels::kVectorBytes;
+constexpr u64 kWarmUpBytes = u64{kernels::kLargestTileVectors} * kernels::kVectorBytes;
 
+constexpr u64 totals_offset(size_t slot) { return slot * sizeof(kernels::Totals); }
 constexpr u64 cells_offset(size_t slot) { return kCellsOffset + (slot * kSlotCellBytes); }
 
 }  // namespace
@@ -24,61 +28,86 @@ CounterBuffer::CounterBuffer(Device& device) : device_(device) { allocate(); }
 void CounterBuffer::allocate() {
   buffer_ = device_.allocate(kWarmUpOffset + kWarmUpBytes);
   if (!buffer_) throw std::runtime_error("the device has no free memory at all; another program is using it");
+  // A copy into ordinary memory gives the same totals, but makes the caller wait.
+  host_totals_ = device_.allocate_pinned(kCellsOffset);
+  if (!host_totals_) host_totals_ = os::map_host_pages(kCellsOffset);
+  if (!host_totals_) throw std::runtime_error("the host has no free memory at all");
 }
 
 void CounterBuffer::do_without(const std::function<void()>& work) {
   buffer_ = Buffer();
+  host_totals_.reset();
   work();
   allocate();
   warm_up();
 }
 
 void CounterBuffer::warm_up() {
-  clear_cells(0, kSlots);
+  clear_cells(0, kAllSlots);
   std::vector<Step> steps;
   static_assert(kKernelNames.size() <= kSlots);
   for (size_t action = 0; action < kKernelNames.size(); ++action) {
     steps.push_back({.action = static_cast<Action>(action), .range = {0, kWarmUpBytes}});
   }
   // The self-check judges the kernels, on the arena.
-  run(steps, [&](u64) { return buffer_.at(kWarmUpOffset); });
+  for (const LaunchShape& shape : kLaunchShapes) {
+    if (!shape.tiled) submit(steps, shape, [&](u64) { return buffer_.at(kWarmUpOffset); })();
+  }
 }
 
-CounterBuffer::Batch CounterBuffer::run(std::span<const Step> steps, const std::function<Place(u64)>& place_of) {
-  std::vector<Command> walks;
-  for (size_t slot = 0; slot < steps.size(); ++slot) {
-    const Step& step = steps[slot];
-    walks.emplace_back(Walk{step.action,
-                            place_of(step.range.begin),
-                            place_of(step.read_range().begin),
-                            buffer_.at(slot * sizeof(kernels::Totals)),
-                            buffer_.at(cells_offset(slot)),
-                            {.offset = step.read_range().begin,
-                             .pattern = step.pattern,
-                             .order = step.order,
-                             .flip = step.flip,
-                             .vectors = step.vectors(),
-                             .cell_shift = cell_shift_for(step),
-                             .descending = step.descending ? 1U : 0U,
-                             .blocks = 0}});
-  }
-  std::vector<kernels::Totals> totals(steps.size());
-  device_.write(buffer_.at(0), std::as_bytes(std::span(totals)));
-  const std::vector<double> seconds = device_.run(walks);
-  device_.read(buffer_.at(0), std::as_writable_bytes(std::span(totals)));
+CounterBuffer::PendingBatch CounterBuffer::submit(std::span<const Step> steps, const LaunchShape& shape,
+                                                  const PlaceOf& place_of) {
+  const size_t first_slot = submissions_ % 2 * kSlots;
+  const Place totals = buffer_.at(totals_offset(first_slot));
+  const u64 totals_bytes = totals_offset(steps.size());
+  // So that a copy which does not happen leaves no earlier batch's proof behind.
+  std::byte* const host_totals = host_totals_.get() + totals_offset(first_slot);
+  std::memset(host_totals, 0, totals_bytes);
 
+  std::vector<Command> commands{DriverSet{totals, 0, totals_bytes}};
+  for (size_t slot = first_slot; const Step& step : steps) {
+    commands.emplace_back(Walk{step.action,
+                               place_of(step.range.begin),
+                               place_of(step.read_range().begin),
+                               buffer_.at(totals_offset(slot)),
+                               buffer_.at(cells_offset(slot)),
+                               {.offset = step.read_range().begin,
+                                .pattern = step.pattern,
+                                .order = step.order,
+                                .flip = step.flip,
+                                .vectors = step.vectors(),
+                                .cell_shift = cell_shift_for(step),
+                                .descending = step.descending ? 1U : 0U,
+                                .blocks = 0},
+                               shape});
+    ++slot;
+  }
+  commands.emplace_back(Download{host_totals, totals, totals_bytes});
+  const Completion completion = device_.submit(commands);
+  ++submissions_;
+  return [this, completion, first_slot, launched = std::vector(steps.begin(), steps.end())] {
+    const std::vector<double> seconds = completion();
+    return read_batch(launched, first_slot, std::span(seconds).subspan(1));
+  };
+}
+
+CounterBuffer::Batch CounterBuffer::read_batch(std::span<const Step> steps, size_t first_slot,
+                                               std::span<const double> seconds) {
   Batch batch;
-  for (size_t slot = 0; slot < steps.size(); ++slot) {
+  for (size_t index = 0; index < steps.size(); ++index) {
+    const size_t slot = first_slot + index;
+    kernels::Totals totals{};
+    std::memcpy(&totals, host_totals_.get() + totals_offset(slot), sizeof totals);
     Outcome& outcome = batch.outcomes.emplace_back();
-    const std::string doubt = doubt_about(steps[slot], totals[slot]);
-    outcome.seconds = seconds[slot];
-    outcome.checksum = totals[slot].checksum;
-    outcome.clean = doubt.empty() && wrong_vectors_in(totals[slot]) == 0;
+    const std::string doubt = doubt_about(steps[index], totals);
+    outcome.seconds = seconds[index];
+    outcome.checksum = totals.checksum;
+    outcome.clean = doubt.empty() && wrong_vectors_in(totals) == 0;
     // After an unproved launch the memory's contents are unknown, so later ones in the batch prove nothing either.
-    if (!outcome.clean && steps[slot].compares() && batch.doubt.empty()) {
+    if (!outcome.clean && steps[index].compares() && batch.doubt.empty()) {
       std::array<kernels::Cell, kernels::kCells> cells{};
       device_.read(buffer_.at(cells_offset(slot)), std::as_writable_bytes(std::span(cells)));
-      outcome.all_located = read_cells(steps[slot], cells, outcome) == wrong_vectors_in(totals[slot]);
+      outcome.all_located = read_cells(steps[index], cells, outcome) == wrong_vectors_in(totals);
       clear_cells(slot, 1);
     }
     if (batch.doubt.empty()) batch.doubt = doubt;
@@ -98,7 +127,7 @@ std::optional<BadRange> CounterBuffer::audit(const Pattern& pattern, const std::
     device_.read(buffer_.at(kCellsOffset), std::as_writable_bytes(std::span(read)));
     compare_on_host(polarity, 0, std::as_bytes(std::span(read)), outcome);
   }
-  clear_cells(0, kSlots);
+  clear_cells(0, kAllSlots);
   return outcome.clean ? std::nullopt : std::optional(merge_bad_ranges(outcome.errors, 1).front());
 }
 

@@ -11,15 +11,19 @@
 
 namespace vramwalk {
 
-// The device memory in which a batch of launches keeps its counters, one slot for each.
+// The device memory in which launches keep their counters, one slot for each. It has two banks, so that one batch can
+// be queued while another runs.
 class CounterBuffer {
  public:
-  static constexpr size_t kSlots = 16;
+  static constexpr size_t kSlots = 16;  // of a bank
 
   struct Batch {
     std::vector<Outcome> outcomes;
     std::string doubt;  // why a launch is unproved, if one is
   };
+  // Waits for a batch, and reads its counters.
+  using PendingBatch = std::function<Batch()>;
+  using PlaceOf = std::function<Place(u64 offset)>;
 
   explicit CounterBuffer(Device& device);
 
@@ -29,17 +33,21 @@ class CounterBuffer {
   // The buffer is given up while `work` runs.
   void do_without(const std::function<void()>& work);
 
-  Batch run(std::span<const Step> steps, const std::function<Place(u64 offset)>& place_of);
+  // At most two are pending, and they are awaited in order.
+  PendingBatch submit(std::span<const Step> steps, const LaunchShape& shape, const PlaceOf& place_of);
 
   // Tests the buffer's own memory with host copies.
   std::optional<BadRange> audit(const Pattern& pattern, const std::function<void()>& empty_cache);
 
  private:
   void allocate();
+  Batch read_batch(std::span<const Step> steps, size_t first_slot, std::span<const double> seconds);
   void clear_cells(size_t first_slot, size_t slots);
 
   Device& device_;
   Buffer buffer_;
+  PinnedMemory host_totals_;
+  size_t submissions_ = 0;
 };
 
 }  // namespace vramwalk

@@ -4,8 +4,6 @@
 
 #include <numeric>
 
-#include "core/stopwatch.h"
-
 namespace vramwalk {
 namespace {
 
@@ -74,39 +72,81 @@ void Launcher::remember(const Step& step) {
   recent_.stream(step.range);
 }
 
+// Reads that are timed must not start on an idle device. Other work in flight stays in one piece, to place a fault.
+bool Launcher::may_follow(const Step& last, const Step& step) const {
+  const bool is_adjacent = step.range.begin == last.range.end || step.range.end == last.range.begin;
+  return (is_adjacent || step.action == Action::checksum) && !arena_.is_suspect(last.range) &&
+         !arena_.is_suspect(step.range);
+}
+
 bool Launcher::fits_in(std::span<const Step> batch, const Step& step) const {
-  if (batch.empty()) return true;
-  // Reads that are timed must not start on an idle device. Other batches stay in one piece, to place a fault.
-  const Range last = batch.back().range;
-  const bool follows = step.action == Action::checksum || step.range.begin == last.end || step.range.end == last.begin;
-  return follows && batch.size() < CounterBuffer::kSlots && cost_of(batch) + cost_of({&step, 1}) <= batch_bytes_ &&
-         !arena_.is_suspect(last) && !arena_.is_suspect(step.range);
+  return batch.empty() || (may_follow(batch.back(), step) && batch.size() < CounterBuffer::kSlots &&
+                           cost_of(batch) + cost_of({&step, 1}) <= batch_bytes_);
+}
+
+const Step& Launcher::next_step(Work& work) const {
+  const Step& wanted = work.steps.front();
+  if (work.evictions.empty() && wanted.reads() && wanted.from_dram && recent_.may_be_cached(wanted.read_range()))
+    work.evictions = evictions_for(wanted.read_range(), wanted.descending);
+  return work.evictions.empty() ? wanted : work.evictions.front();
+}
+
+std::shared_ptr<Launcher::Batch> Launcher::queue_batch(Work& work) {
+  reporter_.throw_if_stopped();
+  auto batch = std::make_shared<Batch>();
+  while (!work.steps.empty() && fits_in(batch->steps, next_step(work))) {
+    remember(batch->steps.emplace_back(next_step(work)));
+    if (work.evictions.empty()) {
+      batch->asked_for.push_back(batch->steps.size() - 1);
+      work.steps = work.steps.subspan(1);
+    } else {
+      work.evictions.erase(work.evictions.begin());
+    }
+  }
+  const Range hull = hull_of(batch->steps);
+  reporter_.set_in_flight(queued_.empty() ? hull : hull.joined_with(hull_of(queued_.front()->steps)));
+  if (queued_.empty()) since_oldest_began_ = {};
+  batch->pending = counters_.submit(batch->steps, shape_, [&](u64 offset) { return arena_.place_of(offset); });
+  return queued_.emplace_back(batch);
+}
+
+void Launcher::finish_oldest() {
+  const std::shared_ptr<Batch> batch = queued_.front();
+  queued_.pop_front();
+  CounterBuffer::Batch done = batch->pending();
+  double device_seconds = 0;
+  for (size_t slot = 0; slot < batch->steps.size(); ++slot) {
+    reporter_.count_traffic(batch->steps[slot].moved_bytes(), done.outcomes[slot].seconds);
+    device_seconds += done.outcomes[slot].seconds;
+  }
+  const double seconds = std::max(device_seconds, std::exchange(since_oldest_began_, {}).seconds());
+  batch_bytes_ = cost_of(batch->steps) * batch_seconds_ / seconds;
+  reporter_.set_in_flight(queued_.empty() ? std::nullopt : std::optional(hull_of(queued_.front()->steps)));
+  if (!done.doubt.empty()) {
+    for (const Outcome& outcome : done.outcomes) reporter_.report_errors(merge_bad_ranges(outcome.errors));
+    throw std::runtime_error(fmt::format("{}, so this device's answers prove nothing", done.doubt));
+  }
+  batch->outcomes = std::move(done.outcomes);
 }
 
 void Launcher::run(std::span<const Step> steps, const OnOutcome& on_outcome) {
-  std::vector<Step> evictions;
-  while (!steps.empty()) {
-    std::vector<Step> batch;
-    std::vector<size_t> asked_for;
-    while (!steps.empty()) {
-      const Step& wanted = steps.front();
-      if (evictions.empty() && wanted.reads() && wanted.from_dram && recent_.may_be_cached(wanted.read_range())) {
-        evictions = evictions_for(wanted.read_range(), wanted.descending);
-      }
-      const Step& next = evictions.empty() ? wanted : evictions.front();
-      if (!fits_in(batch, next)) break;
-      batch.push_back(next);
-      remember(next);
-      if (evictions.empty()) {
-        asked_for.push_back(batch.size() - 1);
-        steps = steps.subspan(1);
-      } else {
-        evictions.erase(evictions.begin());
-      }
-    }
-    std::vector<Outcome> outcomes = run_batch(batch);
-    for (const size_t slot : asked_for) on_outcome(batch[slot], outcomes[slot]);
+  while (!queued_.empty()) finish_oldest();
+  Work work{steps, {}};
+  std::shared_ptr<Batch> next;
+  while (next || !work.steps.empty()) {
+    const std::shared_ptr<Batch> batch = next ? std::exchange(next, nullptr) : queue_batch(work);
+    if (!work.steps.empty() && reporter_.may_go_on() && may_follow(batch->steps.back(), next_step(work)))
+      next = queue_batch(work);
+    // Where `on_outcome` has used the launcher, that has waited for this batch already.
+    if (batch->outcomes.empty()) finish_oldest();
+    for (const size_t slot : batch->asked_for) on_outcome(batch->steps[slot], batch->outcomes[slot]);
   }
+}
+
+void Launcher::run_alone(Range range, const std::function<void()>& work) {
+  while (!queued_.empty()) finish_oldest();
+  reporter_.in_flight(range, work);
+  recent_.graze(range);
 }
 
 Outcome Launcher::run(const Step& step) {
@@ -115,61 +155,41 @@ Outcome Launcher::run(const Step& step) {
   return only;
 }
 
-std::vector<Outcome> Launcher::run_batch(std::span<const Step> batch) {
-  CounterBuffer::Batch done;
-  reporter_.in_flight(hull_of(batch), [&] {
-    const Stopwatch watch;
-    done = counters_.run(batch, [&](u64 offset) { return arena_.place_of(offset); });
-    batch_bytes_ = cost_of(batch) * batch_seconds_ / watch.seconds();
-    for (size_t slot = 0; slot < batch.size(); ++slot) {
-      reporter_.count_traffic(batch[slot].moved_bytes(), done.outcomes[slot].seconds);
-    }
-  });
-  if (done.doubt.empty()) return std::move(done.outcomes);
-  for (const Outcome& outcome : done.outcomes) reporter_.report_errors(merge_bad_ranges(outcome.errors));
-  throw std::runtime_error(fmt::format("{}, so this device's answers prove nothing", done.doubt));
-}
-
 void Launcher::empty_cache_for(Range range, bool descending) {
   run(evictions_for(range, descending), [](const Step&, Outcome&) {});
 }
 
 std::vector<double> Launcher::run_driver_commands(std::span<const Command> commands, Range range, u64 moved_bytes) {
   std::vector<double> seconds;
-  reporter_.in_flight(range, [&] {
+  run_alone(range, [&] {
     seconds = device_.run(commands);
     reporter_.count_traffic(moved_bytes, std::reduce(seconds.begin(), seconds.end()));
   });
-  recent_.graze(range);
   return seconds;
 }
 
 std::vector<u32> Launcher::read(Range range) {
   std::vector<u32> words(range.size() / sizeof(u32));
-  reporter_.in_flight(range,
-                      [&] { device_.read(arena_.place_of(range.begin), std::as_writable_bytes(std::span(words))); });
-  recent_.graze(range);
+  run_alone(range, [&] { device_.read(arena_.place_of(range.begin), std::as_writable_bytes(std::span(words))); });
   return words;
 }
 
 std::vector<u32> Launcher::read_words(std::span<const Sample> samples) {
   std::vector<u32> words(samples.size());
-  reporter_.in_flight(hull_of(samples), [&] {
+  run_alone(hull_of(samples), [&] {
     for (size_t i = 0; i < samples.size(); ++i) {
       device_.read(arena_.place_of(samples[i].offset), std::as_writable_bytes(std::span(&words[i], 1)));
     }
   });
-  recent_.graze(hull_of(samples));
   return words;
 }
 
 void Launcher::write_expected_words(std::span<const Sample> samples) {
-  reporter_.in_flight(hull_of(samples), [&] {
+  run_alone(hull_of(samples), [&] {
     for (const Sample& sample : samples) {
       device_.write(arena_.place_of(sample.offset), std::as_bytes(std::span(&sample.expected, 1)));
     }
   });
-  recent_.graze(hull_of(samples));
 }
 
 }  // namespace vramwalk

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <span>
 #include <stdexcept>
 #include <vector>
 
+#include "core/stopwatch.h"
 #include "probes/rig/arena.h"
 #include "probes/rig/budget.h"
 #include "probes/rig/counter_buffer.h"
@@ -14,6 +16,7 @@
 namespace vramwalk {
 
 // All access to the arena. It batches launches, keeps reads away from the cache, and has each launch proved.
+// The next batch is queued before the last is waited for, so that the device does not idle while the host wakes.
 class Launcher {
  public:
   // Long enough to hide the round trip to the host, and short enough that a hang or a fault is placed closely.
@@ -37,16 +40,40 @@ class Launcher {
   // Longer batches keep the device busier, and place a fault less closely.
   void set_batch_seconds(double seconds) { batch_seconds_ = seconds; }
 
+  [[nodiscard]] const LaunchShape& shape() const { return shape_; }
+  void set_shape(const LaunchShape& shape) {
+    shape_ = shape;
+    reporter_.set_launch_shape(shape.name);
+  }
+
   // Host copies.
   std::vector<u32> read(Range range);
   std::vector<u32> read_words(std::span<const Sample> samples);
   void write_expected_words(std::span<const Sample> samples);
 
  private:
+  struct Batch {
+    std::vector<Step> steps;
+    std::vector<size_t> asked_for;  // the others empty the cache
+    CounterBuffer::PendingBatch pending;
+    std::vector<Outcome> outcomes;
+  };
+
+  // What is left of a call to `run`.
+  struct Work {
+    std::span<const Step> steps;
+    std::vector<Step> evictions;  // that must come before the first of them
+  };
+
+  const Step& next_step(Work& work) const;
+  [[nodiscard]] bool may_follow(const Step& last, const Step& step) const;
+  std::shared_ptr<Batch> queue_batch(Work& work);
+  void finish_oldest();
+  // Waits for what is queued. Then `work` is in flight alone.
+  void run_alone(Range range, const std::function<void()>& work);
   [[nodiscard]] std::vector<Step> evictions_for(Range range, bool descending) const;
   [[nodiscard]] bool fits_in(std::span<const Step> batch, const Step& step) const;
   void remember(const Step& step);
-  std::vector<Outcome> run_batch(std::span<const Step> batch);
 
   Device& device_;
   CounterBuffer& counters_;
@@ -54,6 +81,9 @@ class Launcher {
   Strides strides_;
   Reporter& reporter_;
   RecentTouches recent_;
+  LaunchShape shape_;
+  std::deque<std::shared_ptr<Batch>> queued_;
+  Stopwatch since_oldest_began_;
   double batch_seconds_ = kUsualBatchSeconds;
   double batch_bytes_ = 0;
 };

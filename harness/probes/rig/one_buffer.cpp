@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "os/host_memory.h"
 #include "probes/rig/speeds.h"
 
 namespace vramwalk {
@@ -45,6 +46,9 @@ u64 find_largest_buffer(Bench& bench) {
     (bench.hold_one_buffer(middle) ? granted : refused) = middle;
   }
   if (granted == 0) throw std::runtime_error("another program took memory that was being tested");
+  if (bench.info().backend == "hip" && refused > os::host_total_bytes() && granted <= os::host_total_bytes())
+    bench.reporter().emit(
+        Note{"HIP grants no buffer that is larger than the host's RAM, so the largest size is not the card's limit"});
   return granted;
 }
 

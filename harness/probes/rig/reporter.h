@@ -23,27 +23,34 @@ class Reporter {
   void begin_step(std::string step) { progress_.step = std::move(step); }
   [[nodiscard]] const TestFinished& test_totals() const { return totals_; }
 
-  // If `work` throws or never returns, the last word is that `range` was in flight.
-  template <class Work>
-  void in_flight(Range range, Work work) {
+  [[nodiscard]] bool may_go_on() const { return !objection_(); }
+  // Throws where there must be no more work.
+  void throw_if_stopped() const {
     if (const auto reason = objection_()) throw std::runtime_error(*reason);
+  }
+
+  // What the device is working on, until the next call. A fault or a hang is put down to it.
+  void set_in_flight(std::optional<Range> range) {
     progress_.in_flight = range;
-    show_life();
-    work();
-    progress_.in_flight.reset();
     show_life();
   }
 
-  // The device refused the work that was announced.
-  void withdraw() {
-    progress_.in_flight.reset();
-    show_life();
+  // If `work` throws or never returns, the last word is that `range` was in flight.
+  template <class Work>
+  void in_flight(Range range, Work work) {
+    throw_if_stopped();
+    set_in_flight(range);
+    work();
+    set_in_flight(std::nullopt);
   }
+
   void show_life() const { emit(progress_); }
   void count_traffic(u64 bytes, double device_seconds);
   void count_tested(Range range);
   [[nodiscard]] u64 tested_bytes() const { return tested_.bytes(); }
   void count_scouted(Range range);
+  void count_spilled(u64 bytes) { progress_.spilled_bytes = std::max(progress_.spilled_bytes, bytes); }
+  void set_launch_shape(std::string_view name) { progress_.launch_shape = name; }
 
   void report_errors(std::vector<BadRange> ranges);
   void report_miscalculation() const { emit(Miscalculated{1, progress_.test, progress_.round}); }

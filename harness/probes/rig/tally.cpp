@@ -82,9 +82,10 @@ bool read_cell(const Step& step, const Cell& cell, Range extent, Outcome& outcom
 
 }  // namespace
 
+// A tile lies within one cell, whatever the launch's shape.
 u32 cell_shift_for(const Step& step) {
   const u32 per_cell = (step.vectors() + kernels::kCells - 1) / kernels::kCells;
-  return static_cast<u32>(std::countr_zero(std::bit_ceil(std::max(per_cell, kernels::kTileVectors))));
+  return static_cast<u32>(std::countr_zero(std::bit_ceil(std::max(per_cell, kernels::kLargestTileVectors))));
 }
 
 u32 wrong_vectors_in(const kernels::Totals& totals) { return static_cast<u32>(totals.counts >> kernels::kWordBits); }

@@ -80,7 +80,8 @@ std::string finding_boxes(const DeviceResult& trial) {
 
 std::string measurements(const DeviceResult& trial) {
   Rows rows{{"Measured", ""}};
-  if (trial.typical_gbps) rows.push_back({"Typical read rate", format_gbps(*trial.typical_gbps)});
+  if (trial.typical_gbps) rows.push_back({"Typical read rate", describe_rate(*trial.typical_gbps, trial.info)});
+  if (!trial.launch_shape.empty()) rows.push_back({"Launch shape", trial.launch_shape});
   for (const Rate& rate : trial.rates) rows.push_back({rate.name, format_gbps(rate.gbps)});
   if (!trial.sizes.empty()) rows.push_back({"Largest buffer", format_bytes(trial.largest_buffer_bytes)});
   if (const std::string peaks = describe_peaks(trial); !peaks.empty()) rows.push_back({"At most", peaks});

@@ -1,0 +1,31 @@
+// AMD's GPUs as the kernel's compute driver, KFD, lists them.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/range.h"
+
+namespace vramwalk {
+
+struct KfdNode {
+  std::string target;  // empty on old kernels
+  std::optional<u64> level_3_bytes;
+  std::string pci;
+  u64 memory_bytes = 0;
+  std::string gpu_id;
+  std::optional<u64> number;  // as ROCm counts, which leaves out the nodes that this process cannot open
+  bool is_passed_in = true;   // a container may lack its render node
+  bool is_partition = false;
+  bool is_mi300a = false;
+  bool has_ecc = false;
+  bool has_old_doorbells = false;  // Polaris and before
+};
+
+// The GPUs that this process may see, whether or not ROCm knows them.
+std::vector<KfdNode> kfd_nodes();
+
+std::optional<KfdNode> find_kfd_node(const std::string& pci);
+
+}  // namespace vramwalk

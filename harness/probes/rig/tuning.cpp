@@ -1,0 +1,92 @@
+#include "probes/rig/tuning.h"
+
+#include "probes/rig/baselines.h"
+
+namespace vramwalk {
+namespace {
+
+constexpr std::array kMainActions{Action::check, Action::rewrite};
+
+// Times single launches over one piece of the tested range, so that a slow place holds all of them up alike.
+class LaunchTimer {
+ public:
+  explicit LaunchTimer(Bench& bench)
+      : bench_(bench),
+        piece_(std::ranges::max(bench.pieces(), {}, &Range::size)),
+        pattern_(random_pattern(bench.random())) {}
+
+  [[nodiscard]] Range piece() const { return piece_; }
+  // Counting errors takes time, so from then on the times say nothing of the shape.
+  [[nodiscard]] bool saw_errors() const { return saw_errors_; }
+
+  double seconds_of(Action action) {
+    if (saw_errors_) return 0;
+    if (!std::exchange(is_filled_, true)) bench_.launcher().run({Action::fill, piece_, pattern_});
+    const Step step{action, piece_, pattern_, action == Action::rewrite ? kAllBits : 0};
+    const Outcome outcome = bench_.launcher().run(step);
+    bench_.settle(step, outcome);
+    saw_errors_ = !outcome.clean;
+    pattern_ = flipped(pattern_, step.flip);
+    return outcome.seconds;
+  }
+
+ private:
+  Bench& bench_;
+  Range piece_;
+  Pattern pattern_;
+  bool is_filled_ = false;
+  bool saw_errors_ = false;
+};
+
+}  // namespace
+
+LaunchShape find_fastest_shape(Bench& bench, std::span<const Action> actions) {
+  constexpr double kLongestSeconds = 0.3;
+  constexpr int kLeastRounds = 2;
+  constexpr int kMostRounds = 6;
+  constexpr double kClearGain = 0.97;
+  if (bench.info().kind == MemoryKind::host) return {};  // its threads have one way to work
+
+  LaunchTimer timer(bench);
+  const LaunchShape before = bench.launcher().shape();
+  std::array<std::vector<double>, kLaunchShapes.size()> times;
+  const Stopwatch watch;
+  for (int round = 0; round < kMostRounds && !timer.saw_errors(); ++round) {
+    if (round >= kLeastRounds && watch.seconds() * (round + 1) / round > kLongestSeconds) break;
+    // The default comes last, so that clocks which are still rising favour no other.
+    for (size_t index = kLaunchShapes.size(); index-- > 0;) {
+      bench.launcher().set_shape(kLaunchShapes[index]);
+      double seconds = 0;
+      for (const Action action : actions) seconds += timer.seconds_of(action);
+      times[index].push_back(seconds);
+    }
+  }
+  bench.launcher().set_shape(before);
+  if (timer.saw_errors()) return {};
+
+  // Another shape must beat the best so far twice, which one lucky launch does not.
+  size_t fastest = 0;
+  for (size_t index = 0; index < times.size(); ++index) {
+    std::ranges::sort(times[index]);
+    if (times[index][1] < kClearGain * times[fastest][0]) fastest = index;
+  }
+  return kLaunchShapes[fastest];
+}
+
+LaunchShape find_fastest_shape(Bench& bench) { return find_fastest_shape(bench, kMainActions); }
+
+bool falls_short_of_copy(Bench& bench) {
+  constexpr double kFairShare = 0.9;
+  LaunchTimer timer(bench);
+  const Range piece = timer.piece();
+  // Over less than this, the cache would serve the copy.
+  if (bench.info().kind == MemoryKind::host || piece.size() <= bench.info().cache_bytes) return false;
+
+  // A plain read needs as many bytes in flight as a check does, and leaves the finding of errors to the tests.
+  const double reading = timer.seconds_of(Action::read);
+  // The first copy leaves writes in the cache, which the second pays for as it would in a long run.
+  driver_copy(bench, piece);
+  return driver_copy(bench, piece).front() < kFairShare * reading;
+}
+
+}  // namespace vramwalk
