@@ -212,6 +212,8 @@ int main(int count, char** words) {
     return vramwalk::run_program(count, words);
   } catch (const std::exception& error) {
     vramwalk::os::print(vramwalk::os::Stream::errors, "vramwalk-bench: " + vramwalk::printable(error.what()) + "\n");
+    if (dynamic_cast<const vramwalk::DeviceFault*>(&error) != nullptr)
+      return vramwalk::exit_code_of(vramwalk::Verdict::fail);
     return dynamic_cast<const vramwalk::InputError*>(&error) != nullptr
                ? vramwalk::kExitBadInput
                : vramwalk::exit_code_of(vramwalk::Verdict::incomplete);

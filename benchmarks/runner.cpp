@@ -87,6 +87,8 @@ std::vector<Measurement> Runner::run(const Benchmark& benchmark) {
       repetitions.emplace_back(measure(benchmark)).repetition = index;
   } catch (const Unsupported& lack) {
     error = lack.what();
+  } catch (const DeviceFault&) {
+    throw;  // it must not be provoked again
   } catch (const std::runtime_error& failure) {
     error = failure.what();
     has_failed_ = true;

@@ -25,15 +25,17 @@ std::string describe_missed_carve_out(const DeviceInfo& info) {
 void leave_out_spill(DeviceResult& result, u64 spilled_bytes) {
   const DeviceInfo& info = result.info;
   // WSL has no counter, so there the rate alone tells.
-  if (spilled_bytes == 0 && !(info.under_wsl && info.kind == MemoryKind::discrete)) return;
+  const bool goes_by_rate = info.under_wsl && info.kind == MemoryKind::discrete;
+  if (spilled_bytes == 0 && !goes_by_rate) return;
   std::vector<Range> by_design;
   for (const Finding& slow : find_slow_ranges(info, result.speeds)) {
     if (verdict_of(slow) == Verdict::pass) by_design.push_back(slow.range);
   }
   RangeSet located;
   for (SpeedBin& bin : result.speeds) {
-    const bool is_slow = (bin.slow || is_far_below_peak(info, bin)) && !any_overlaps(by_design, bin.range);
-    if (!is_slow || (spilled_bytes == 0 && !link_could_carry(info, bin.gbps))) continue;
+    const bool is_slow = bin.slow || (is_far_below_peak(info, bin) && !has_capped_memory_clock(result));
+    if (!is_slow || any_overlaps(by_design, bin.range) || (spilled_bytes == 0 && !link_could_carry(info, bin.gbps)))
+      continue;
     located.add(bin.range);
     bin.slow = false;
   }
@@ -60,6 +62,10 @@ std::optional<std::string> missing_proof(const DeviceResult& result, const RunOp
     const bool is_most = ratio(info.memory_bytes, info.memory_bytes + info.carve_out_bytes) < options.min_coverage;
     return is_most ? std::optional(describe_missed_carve_out(info)) : std::nullopt;
   }
+  // A desktop fills most of a small carve-out, which is ordinary RAM.
+  constexpr u64 kSmallCarveOut = 2 * kGiB;
+  if (info.kind != MemoryKind::discrete && info.carve_out_bytes <= kSmallCarveOut && info.display.value_or(true))
+    return std::nullopt;
   const u64 own_bytes = info.kind == MemoryKind::discrete ? info.memory_bytes : info.carve_out_bytes;
   const double coverage = ratio(result.tested_bytes(), own_bytes);
   if (own_bytes == 0 || coverage >= options.min_coverage) return std::nullopt;

@@ -14,7 +14,7 @@
 
 namespace vramwalk {
 
-DeviceHistory::DeviceHistory(const TrialPlanned& plan) {
+DeviceHistory::DeviceHistory(const TrialPlanned& plan) : health_(plan.rules_revision) {
   result_.plan = plan;
   result_.info = plan.job.device;
   for (const std::string& name : plan.tests) result_.tests.push_back({.totals = {.test = name}});
@@ -118,9 +118,10 @@ void DeviceHistory::on(const Problem& problem) {
 }
 
 void DeviceHistory::on(const DeviceFailed& failure) {
+  blocks_fallback_ = true;
   const DeviceInfo& info = result_.info;
   const bool is_shared = info.display.value_or(false) || timeline_.peak().other_processes > 0U;
-  if (info.under_mps && !failure.timed_out) {
+  if (info.under_mps && !failure.timed_out && !failure.by_ecc) {
     on(Problem{failure.message + whereabouts() +
                ". Under MPS, any other client's fault does that too; test without MPS"});
   } else if (info.backend == "vulkan" && failure.timed_out && is_shared) {
@@ -232,7 +233,7 @@ TrialOutcome DeviceHistory::outcome() const {
 void DeviceHistory::add_telemetry(DeviceResult& result) const {
   health_.report_to(result);
   timeline_.judge_rate(result);
-  timeline_.judge_sensors(result);
+  if (plan().rules_revision >= 2) timeline_.judge_sensors(result);
   result.timeline = timeline_.points();
   result.peak = timeline_.peak();
   if (const u64 others = result.peak.other_processes.value_or(0)) {
@@ -249,7 +250,8 @@ void DeviceHistory::add_telemetry(DeviceResult& result) const {
 void DeviceHistory::add_faults(DeviceResult& result) const {
   const std::vector<Finding> faults = faults_.findings(finished_);
   // Vulkan has one error for our own fault, for a lack of memory, and for a reset that another program caused.
-  if (result.info.backend == "vulkan" && faults.size() == 1 && faults[0].intermittent && !health_.has_reports()) {
+  const bool is_unconfirmed = faults.size() == 1 && faults[0].intermittent && !health_.blames_us_or_card();
+  if (result.info.backend == "vulkan" && is_unconfirmed && plan().rules_revision >= 2) {
     result.outcome = errors_.empty() ? TrialOutcome::unfinished : result.outcome;
     result.problems.push_back(faults[0].message + ", and another program can cause that too; run it again");
   } else {
@@ -294,8 +296,8 @@ DeviceResult DeviceHistory::result() const {
   result.rounds = progress_.test.empty() ? 0 : progress_.round;
   result.moved_bytes += progress_.moved_bytes;
   result.typical_gbps = typical_gbps_of(result.speeds);
-  leave_out_spill(result, spilled_bytes_);
   add_telemetry(result);
+  leave_out_spill(result, spilled_bytes_);
   add_findings(result);
 
   if (finished_) {

@@ -93,7 +93,7 @@ Finding HealthHistory::counter_finding(FindingKind kind, const char* counter, co
 // Under MIG a card gives only the counts for its life.
 std::optional<Finding> HealthHistory::new_ecc_errors(FindingKind kind, const char* counter, const char* for_life,
                                                      const char* verb) const {
-  const bool is_known = latest_.counters.contains(counter);
+  const bool is_known = latest_.counters.contains(counter) || !judges_state_;
   const u64 count = rise_of(is_known ? counter : for_life);
   if (count == 0) return std::nullopt;
   return counter_finding(kind, is_known ? counter : for_life,
@@ -106,7 +106,7 @@ std::optional<Finding> HealthHistory::link_errors() const {
   constexpr u64 kFewReplays = 80;
   constexpr double kAllowedErrorRate = 1e-12;
   const u64 replays = rise_of(counters::kLinkReplays);
-  if (replays <= kFewReplays || !latest_.link_generation || !latest_.link_width) return std::nullopt;
+  if (!judges_state_ || replays <= kFewReplays || !latest_.link_generation || !latest_.link_width) return std::nullopt;
   // A lane of the third generation carries 8 Gbit/s, and each generation doubles that.
   const double bits = std::exp2(*latest_.link_generation) * 1e9 * static_cast<double>(*latest_.link_width) *
                       (last_seconds_ - first_seconds_);
@@ -120,8 +120,7 @@ std::vector<Finding> HealthHistory::findings() const {
   const auto add = [&](FindingKind kind, const char* counter, const std::string& message) {
     findings.push_back(counter_finding(kind, counter, message));
   };
-  // Journals from before `ecc_enabled` keep the verdict that they had, which was by new errors alone.
-  const u64 old_errors = latest_.ecc_enabled ? count_in(before_, counters::kUncorrected).value_or(0) : 0;
+  const u64 old_errors = judges_state_ ? count_in(before_, counters::kUncorrected).value_or(0) : 0;
   if (const auto errors = new_ecc_errors(FindingKind::uncorrectable, counters::kUncorrected,
                                          counters::kLifetimeUncorrected, "could not correct")) {
     findings.push_back(*errors);
@@ -169,6 +168,12 @@ std::vector<Finding> HealthHistory::findings() const {
 
 bool HealthHistory::has_failed() const {
   return std::ranges::any_of(findings(), [](const Finding& finding) { return verdict_of(finding) == Verdict::fail; });
+}
+
+bool HealthHistory::blames_us_or_card() const {
+  return std::ranges::any_of(reports_, [](const auto& report) {
+    return kind_of(report.first) || report.first.text.find("vramwalk") != std::string::npos;
+  });
 }
 
 bool HealthHistory::saw_timeout() const {

@@ -7,6 +7,8 @@ namespace vramwalk {
 // What a card's counters and its driver said during a trial.
 class HealthHistory {
  public:
+  explicit HealthHistory(int rules_revision) : judges_state_(rules_revision >= 2) {}
+
   void add(const HealthRead& read, Moment now);
   void add(const DriverReported& report, Moment now);
   // A new worker has started.
@@ -16,7 +18,8 @@ class HealthHistory {
   [[nodiscard]] bool lacks_last_reading() const { return was_read_ && !is_closed_; }
   [[nodiscard]] std::optional<u64> log_position() const { return log_position_; }
   [[nodiscard]] bool has_failed() const;
-  [[nodiscard]] bool has_reports() const { return !reports_.empty(); }
+  // The driver has logged trouble of the hardware, or has named this program.
+  [[nodiscard]] bool blames_us_or_card() const;
   // The driver has logged that work on the card outlasted its time limit.
   [[nodiscard]] bool saw_timeout() const;
   void report_to(DeviceResult& result) const;
@@ -29,6 +32,7 @@ class HealthHistory {
   [[nodiscard]] std::optional<Finding> link_errors() const;
   [[nodiscard]] std::vector<Finding> findings() const;
 
+  bool judges_state_;
   Health latest_;
   Counters before_;
   std::map<std::string, Moment> first_rises_;

@@ -31,6 +31,13 @@ bool is_far_below_peak(const DeviceInfo& device, const SpeedBin& bin) {
   return gigabytes / bin.gbps > (gigabytes / (kLeastShareOfPeak * *device.peak_gbps)) + kLaunchSeconds;
 }
 
+bool has_capped_memory_clock(const DeviceResult& result) {
+  constexpr double kNearlyFull = 0.8;
+  const Sensors& peak = result.peak;
+  return std::ranges::count(peak.throttle, kPowerCap) > 0 && peak.memory_mhz &&
+         *peak.memory_mhz < kNearlyFull * result.info.memory_khz / 1e3;
+}
+
 void judge_against_peak(DeviceResult& result) {
   // Where a part is slow, or is not on the card at all, that is the news.
   const auto best = result.spilled_bytes > 0 || result.has(FindingKind::slow) ? std::nullopt : best_if_low(result);
@@ -38,11 +45,9 @@ void judge_against_peak(DeviceResult& result) {
   const double peak = result.info.peak_gbps.value_or(0);
   const std::string fact = fmt::format("reads at {} at best, {} of the {} that its memory clock and bus allow",
                                        format_gbps(*best), format_share(*best / peak), format_gbps(peak));
-  const bool clock_is_capped = std::ranges::count(result.peak.throttle, kPowerCap) > 0 && result.peak.memory_mhz &&
-                               *result.peak.memory_mhz < 0.8 * result.info.memory_khz / 1e3;
   if (result.peak.other_processes > 0U || result.info.under_mps) {
     result.notes.push_back("It " + fact + ", while it is shared with other programs");
-  } else if (clock_is_capped) {
+  } else if (has_capped_memory_clock(result)) {
     result.notes.push_back("It " + fact + ". A power cap holds its memory clock down, as on a laptop's battery");
   } else {
     result.findings.push_back({.kind = FindingKind::low_rate, .range = {}, .message = "it " + fact});

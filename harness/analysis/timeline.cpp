@@ -155,7 +155,8 @@ void Timeline::judge_rate(DeviceResult& result) const {
   } else if (reasons.empty() && !clocks_known) {
     result.notes.push_back("The rate " + fall +
                            ". The clocks cannot be read, so throttling cannot be told from a marginal link");
-  } else if (reasons.empty() && !mostly(after, [](const Sensors& sensors) { return sensors.other_processes == 0U; })) {
+  } else if (reasons.empty() && result.plan.rules_revision >= 2 &&
+             !mostly(after, [](const Sensors& sensors) { return sensors.other_processes == 0U; })) {
     result.notes.push_back("The rate " + fall +
                            ". Other processes cannot be seen from here, so they cannot be told from a marginal link");
   } else {

@@ -24,7 +24,8 @@ EndCause cause_of(const WorkerEnded& end, const DeviceInfo& device, bool in_flig
 
   const bool was_reset = mentions(end.output, "HW Exception by GPU") || mentions(end.output, "ECC failure");
   const auto node = node_named_in(end.output);
-  if (was_reset && node && device.node && node != device.node) return EndCause::other_card;
+  if (was_reset && node && !device.nodes.empty() && std::ranges::count(device.nodes, *node) == 0)
+    return EndCause::other_card;
   // ROCm aborts from a thread of its own, which can be a moment after the launch has returned.
   const bool rocm_spoke = was_reset || mentions(end.output, "Memory access fault by GPU");
   if (!in_flight && !(rocm_spoke && has_arena)) return EndCause::unrelated;

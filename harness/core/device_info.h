@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "core/range.h"
 
@@ -40,7 +41,7 @@ struct DeviceInfo {
   u64 carve_out_bytes = 0;        // of an integrated GPU: RAM that the firmware has set aside for it
   bool in_carve_out = false;      // this back end allocates there, and not in the host's RAM
   bool partitioned = false;       // it is one of several devices on one card's memory
-  std::optional<u64> node{};      // its number in ROCm's messages
+  std::vector<u64> nodes{};       // the numbers of its card in ROCm's messages, one for each partition
   bool under_mps = false;         // so a fault of any other client of NVIDIA's MPS server is ours too
   bool under_wsl = false;         // so Windows may move its memory to the host
   bool holds_page_cache = false;  // Linux uses its memory as a NUMA node, as on a GH200

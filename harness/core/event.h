@@ -15,6 +15,7 @@
 namespace vramwalk {
 
 inline constexpr int kFormatVersion = 1;
+inline constexpr int kRulesRevision = 2;
 
 // A bin is slow below this share of the rate of good memory, timed at the same moment.
 inline constexpr double kSlowShare = 0.88;
@@ -67,6 +68,9 @@ struct TrialPlanned {
   std::optional<DeviceInfo> twin{};  // the same card through Vulkan
   bool may_fall_back = false;        // to the twin, where the kernels do not start
   bool wants_second_opinion = false;
+  // A stored run keeps its verdict, so a rule of judgement that came later is not applied to it. Revision 2 judges the
+  // card's state at the start, slowdowns and link errors, and allows for programs that cannot be seen.
+  int rules_revision = 1;
 };
 
 struct TrialStarted {};
@@ -208,6 +212,7 @@ struct Problem {
 struct DeviceFailed {
   std::string message;
   bool timed_out = false;  // the launch hung, and the driver ended it
+  bool by_ecc = false;
 };
 
 struct WorkerFinished {};

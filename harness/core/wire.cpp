@@ -60,7 +60,7 @@ VRAMWALK_FIELDS(BadRange, range, errors, bit_errors, signature, scattered, alias
                 round, first_seen)
 VRAMWALK_FIELDS(DeviceInfo, backend, ordinal, name, pci, uuid, target, driver, kind, memory_bytes, cache_bytes,
                 compute_units, display, link_gbps, chip, vendor, launch_limit_bytes, allocation_limit_bytes, core_khz,
-                memory_khz, bus_bits, peak_gbps, ecc, carve_out_bytes, in_carve_out, partitioned, node, under_mps,
+                memory_khz, bus_bits, peak_gbps, ecc, carve_out_bytes, in_carve_out, partitioned, nodes, under_mps,
                 under_wsl, holds_page_cache)
 VRAMWALK_FIELDS(SuiteSource, origin, text)
 VRAMWALK_FIELDS(RunOptions, size, range, duration, seed, hang_timeout, setup_timeout, min_coverage, max_celsius,
@@ -84,7 +84,7 @@ VRAMWALK_FIELDS(SensorsRead, sensors)
 VRAMWALK_FIELDS(HealthRead, health, log_position, is_last)
 VRAMWALK_FIELDS(DriverReported, text, meaning, cause, weight, action, verdict)
 VRAMWALK_FIELDS(TrialPlanned, job, card, suite_name, tests, duration, if_clean, twin, may_fall_back,
-                wants_second_opinion)
+                wants_second_opinion, rules_revision)
 VRAMWALK_FIELDS(TestSkipped, test, reason)
 VRAMWALK_FIELDS(LogExplained, explanation)
 VRAMWALK_FIELDS(Note, message)
@@ -104,7 +104,7 @@ VRAMWALK_FIELDS(LatenciesMeasured, bins)
 VRAMWALK_FIELDS(SizeTried, step, largest_bytes)
 VRAMWALK_FIELDS(WorkerRestarted, recovery)
 VRAMWALK_FIELDS(Problem, message, blocks_fallback)
-VRAMWALK_FIELDS(DeviceFailed, message, timed_out)
+VRAMWALK_FIELDS(DeviceFailed, message, timed_out, by_ecc)
 VRAMWALK_FIELDS(WorkerEnded, ending, message, output, bus_error)
 VRAMWALK_FIELDS(RunEnded, stopped_by)
 #undef VRAMWALK_FIELDS

@@ -82,7 +82,9 @@ class Hip final : public Driver {
     const auto l2_bytes = static_cast<u64>(std::max(0, attribute(ordinal, abi::hip::kL2Bytes)));
     const bool l2_is_last = lacks_infinity_cache(chip) && l2_bytes > 0;
     info.cache_bytes = node.level_3_bytes.value_or(l2_is_last ? l2_bytes : kAssumedCacheBytes);
-    info.node = node.number;
+    for (const KfdNode& each : kfd_nodes()) {
+      if (each.number && slot_of(each.pci) == slot_of(info.pci)) info.nodes.push_back(*each.number);
+    }
     info.partitioned = node.is_partition;
     info.ecc = node.has_ecc;
     info.peak_gbps = hbm_gbps(info, chip);

@@ -72,6 +72,17 @@ std::optional<u64> amdgpu_host_bytes(const std::string& pci) {
   return os::read_number(pci_folder(pci) / "mem_info_gtt_used");
 }
 
+u64 amdgpu_own_bytes(const std::string& pci) {
+  u64 kibibytes = 0;
+  for (const os::Path& file : os::entries_of(os::system_path("/proc/self/fdinfo"))) {
+    const std::string lines = os::read_attribute(file).value_or("");
+    if (os::text_after(lines, "drm-pdev") != pci) continue;
+    kibibytes =
+        std::max(kibibytes, whole_number(split(os::text_after(lines, "drm-memory-vram"), ' ').front()).value_or(0));
+  }
+  return kibibytes * kKiB;
+}
+
 bool is_wsl() { return os::exists(os::system_path("/dev/dxg")); }
 
 }  // namespace vramwalk

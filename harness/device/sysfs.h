@@ -35,6 +35,9 @@ std::optional<u64> amdgpu_free_bytes(const std::string& pci);
 // The host's RAM that holds buffers of this card: "GTT", in amdgpu's words.
 std::optional<u64> amdgpu_host_bytes(const std::string& pci);
 
+// What this process has in the card's own memory, at least. Zero where the kernel does not tell.
+u64 amdgpu_own_bytes(const std::string& pci);
+
 // Whether GPUs are reached through Windows.
 bool is_wsl();
 

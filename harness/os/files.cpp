@@ -81,6 +81,13 @@ std::optional<std::string> read_attribute(const Path& path) {
 
 std::optional<u64> read_number(const Path& path) { return whole_number(read_attribute(path).value_or("")); }
 
+std::string_view text_after(std::string_view lines, std::string_view key) {
+  for (const std::string_view line : split(lines, '\n')) {
+    if (line.starts_with(key) && line.substr(key.size()).starts_with(':')) return trimmed(line.substr(key.size() + 1));
+  }
+  return {};
+}
+
 std::optional<u64> number_after(std::string_view lines, std::string_view key) {
   for (const std::string_view line : split(lines, '\n')) {
     const size_t blank = line.find(' ');

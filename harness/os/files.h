@@ -45,6 +45,9 @@ std::optional<std::string> read_attribute(const Path& path);
 // The same, for a file that holds one number.
 std::optional<u64> read_number(const Path& path);
 
+// The text after "key:" in lines of "key: text"; empty where there is none.
+std::string_view text_after(std::string_view lines, std::string_view key);
+
 // The number after `key` in lines of "key number", as in /proc/meminfo.
 std::optional<u64> number_after(std::string_view lines, std::string_view key);
 

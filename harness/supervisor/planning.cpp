@@ -90,7 +90,8 @@ TrialPlanned outline_trial(const SuiteChoice& suite) {
                      .card = "",
                      .suite_name = parsed.name,
                      .duration = duration_of(parsed, suite.options),
-                     .if_clean = parsed.if_clean};
+                     .if_clean = parsed.if_clean,
+                     .rules_revision = kRulesRevision};
   for (const PlannedTest& test : plan_tests(parsed, suite.options)) trial.tests.push_back(test.name);
   return trial;
 }

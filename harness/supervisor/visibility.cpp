@@ -14,34 +14,40 @@ struct KernelGpu {
   std::string name;
   std::string pci;
   bool is_integrated = false;
+  bool is_hidden = false;  // a container lacks its device file, or a cgroup has closed it
 };
 
-// In each of these, a GPU whose device file is missing or closed is left out: a container or a cgroup hides it.
 void add_amd_gpus(std::vector<KernelGpu>& gpus) {
-  if (!os::exists(os::system_path("/dev/kfd"))) return;
+  const bool has_kfd = os::exists(os::system_path("/dev/kfd"));
   for (const KfdNode& node : kfd_nodes()) {
-    if (node.is_passed_in)
-      gpus.push_back({"AMD", std::string(trimmed("AMD " + node.target)), node.pci, is_apu(node.target)});
+    gpus.push_back({"AMD", std::string(trimmed("AMD " + node.target)), node.pci, is_apu(node.target),
+                    !has_kfd || !node.is_passed_in});
   }
+}
+
+// It sits on the processor's own bus, or behind the inner bridge of a Ryzen.
+bool is_in_processor(const os::Path& folder) {
+  std::error_code missing;
+  const os::Path path = std::filesystem::canonical(folder, missing);
+  return path.filename().string().starts_with("0000:00:") ||
+         path.parent_path().filename().string().starts_with("0000:00:08.");
 }
 
 void add_nvidia_gpus(std::vector<KernelGpu>& gpus) {
   for (const os::Path& folder : os::entries_of(os::system_path("/proc/driver/nvidia/gpus"))) {
-    // Lines of "Key: value".
-    std::map<std::string, std::string> facts;
-    const std::string information = os::read_attribute(folder / "information").value_or("");
-    for (const std::string_view line : split(information, '\n')) {
-      if (const auto parts = split(line, ':'); parts.size() > 1) facts[std::string(parts[0])] = trimmed(parts[1]);
-    }
-    if (facts["GPU Excluded"] != "Yes" &&
-        os::can_read_and_write(os::system_path("/dev/nvidia" + facts["Device Minor"])))
-      gpus.push_back({"NVIDIA", facts["Model"], lower_case(folder.filename().string())});
+    const std::string lines = os::read_attribute(folder / "information").value_or("");
+    const os::Path device_file = os::system_path(fmt::format("/dev/nvidia{}", os::text_after(lines, "Device Minor")));
+    gpus.push_back(
+        {.vendor = "NVIDIA",
+         .name = std::string(os::text_after(lines, "Model")),
+         .pci = lower_case(folder.filename().string()),
+         .is_hidden = os::text_after(lines, "GPU Excluded") == "Yes" || !os::can_read_and_write(device_file)});
   }
 }
 
-// Only Vulkan reaches Intel's cards, and NVIDIA's under nouveau.
+// The cards that only Vulkan can reach: Intel's, NVIDIA's under nouveau, and those of AMD's that KFD does not take.
 void add_other_gpus(std::vector<KernelGpu>& gpus) {
-  const std::map<std::string, std::string> vendors{{"0x8086", "Intel"}, {"0x10de", "NVIDIA"}};
+  const std::map<std::string, std::string> vendors{{"0x8086", "Intel"}, {"0x10de", "NVIDIA"}, {"0x1002", "AMD"}};
   for (const os::Path& folder : os::entries_of(os::system_path("/sys/bus/pci/devices"))) {
     const auto is_open = [](const os::Path& node) {
       return node.filename().string().starts_with("renderD") &&
@@ -51,7 +57,7 @@ void add_other_gpus(std::vector<KernelGpu>& gpus) {
     const std::string pci = folder.filename().string();
     const auto vendor = vendors.find(os::read_attribute(folder / "vendor").value_or(""));
     if (vendor != vendors.end() && std::ranges::count(gpus, pci, &KernelGpu::pci) == 0)
-      gpus.push_back({vendor->second, vendor->second + " GPU", pci, pci.starts_with("0000:00:")});
+      gpus.push_back({vendor->second, vendor->second + " GPU", pci, is_in_processor(folder)});
   }
 }
 
@@ -83,9 +89,11 @@ void find_unreached_gpus(Inventory& inventory) {
   add_nvidia_gpus(gpus);
   add_other_gpus(gpus);
   for (const KernelGpu& gpu : gpus) {
-    if (is_reached(gpu, inventory) || variable_that_hides(gpu.vendor)) continue;
-    const std::string fact =
-        fmt::format("{} at {} cannot be tested: the kernel has it, but no back end finds it", gpu.name, gpu.pci);
+    if (gpu.is_hidden || is_reached(gpu, inventory) || variable_that_hides(gpu.vendor)) continue;
+    const std::string fact = fmt::format(
+        "{} at {} cannot be tested: the kernel has it, but no back end finds it, so its driver is missing, too old or "
+        "failing",
+        gpu.name, gpu.pci);
     if (gpu.is_integrated) {
       inventory.notes.push_back("The integrated " + fact);
     } else {

@@ -65,7 +65,7 @@ void be_worker() {
   } catch (const KernelsRefused& refusal) {
     sink(Problem{refusal.what()});
   } catch (const DeviceFault& fault) {
-    sink(DeviceFailed{fault.what(), fault.kind() == DeviceFault::Kind::hang});
+    sink(DeviceFailed{fault.what(), fault.kind() == DeviceFault::Kind::hang, fault.kind() == DeviceFault::Kind::ecc});
   } catch (const std::exception& error) {
     sink(Problem{error.what(), true});
   }

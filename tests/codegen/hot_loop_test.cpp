@@ -159,8 +159,8 @@ TEST_P(HotLoop, IsWideDeepAndShort) {
   for (const auto& [name, loads, stores] :
        {std::tuple{"fill", 0U, 4U}, {"check", 4U, 0U}, {"rewrite", 4U, 4U}, {"checksum", 4U, 0U}, {"copy", 4U, 4U}}) {
     check_kernel(read_kernel(assembly, std::string("vramwalk_") + name), name, loads, stores);
-    check_kernel(read_kernel(assembly, fmt::format("vramwalk_{}_8", name)), fmt::format("{}_8", name), 2 * loads,
-                 2 * stores);
+    check_kernel(read_kernel(assembly, fmt::format("vramwalk_{}_8", name)), fmt::format("{}_8", name),
+                 size_t{2} * loads, size_t{2} * stores);
   }
 }
 

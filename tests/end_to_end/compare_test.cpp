@@ -113,6 +113,9 @@ TEST_F(Compare, TheBenchmarksChooseAShapeAndTakeGoogleBenchmarksOptions) {
   EXPECT_THAT(machine.vramwalk("compare tuned.json pinned.json").output,
               AllOf(HasSubstr("FAIL"), HasSubstr("from loads-8 to default")));
   EXPECT_EQ(benchmark("", one + "--benchmark_list_tests=true").output, "check/16MiB/manual_time\n");
+  const Finished faulted = benchmark("trap=9MiB", "--shape default");
+  EXPECT_EQ(faulted.exit_code, 1);
+  EXPECT_THAT(faulted.output, ::testing::Not(HasSubstr("error 700"))) << "no benchmark runs after a fault";
   for (const char* bad : {"'--benchmark_filter=('", "--benchmark_out=no/such/folder", "--shape=wide", "--nonsense"})
     EXPECT_EQ(benchmark("", bad).exit_code, 2) << bad;
 }

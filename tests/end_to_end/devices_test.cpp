@@ -123,13 +123,20 @@ TEST_F(Devices, OtherVendorsCardsAreMissedToo) {
   machine.files().write("root/proc/driver/nvidia/gpus/0000:01:00.0/information", "Model: \t\t A\nDevice Minor: \t 0\n");
   machine.files().write("root/proc/driver/nvidia/gpus/0000:02:00.0/information", "Model: \t\t B\nDevice Minor: \t 1\n");
   machine.files().write("root/dev/nvidia0", "");
+  const auto add_render_node = [&](const std::string& pci, const char* vendor, const std::string& node) {
+    machine.files().write("root/sys/bus/pci/devices/" + pci + "/vendor", vendor);
+    machine.files().write("root/sys/bus/pci/devices/" + pci + "/drm/" + node + "/dev", "");
+    machine.files().write("root/dev/dri/" + node, "");
+  };
+  add_render_node("0000:02:00.0", "0x10de", "renderD128");
+  add_render_node("0000:00:02.0", "0x8086", "renderD131");
   EXPECT_EQ(machine.vramwalk("run --size 1MiB").exit_code, 0) << "a container that was given one card";
   machine.files().write("root/dev/nvidia1", "");
-  machine.files().write("root/sys/bus/pci/devices/0000:07:00.0/vendor", "0x8086");
-  machine.files().write("root/sys/bus/pci/devices/0000:07:00.0/drm/renderD129/dev", "");
-  machine.files().write("root/dev/dri/renderD129", "");
+  add_render_node("0000:07:00.0", "0x8086", "renderD129");
+  add_render_node("0000:08:00.0", "0x1002", "renderD130");
   EXPECT_THAT(machine.vramwalk("run --json --size 1MiB").json["problems"],
-              ElementsAre(HasSubstr("B at 0000:02:00.0"), HasSubstr("Intel GPU at 0000:07:00.0")));
+              ElementsAre(HasSubstr("B at 0000:02:00.0"), HasSubstr("Intel GPU at 0000:07:00.0"),
+                          HasSubstr("AMD GPU at 0000:08:00.0")));
 }
 
 TEST_F(Devices, NoOverrideIsAdvisedForPolarisOnANewRocm) {

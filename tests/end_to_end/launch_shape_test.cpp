@@ -67,6 +67,12 @@ TEST_F(LaunchShapes, WrongDataWhileTheyAreTimedIsAFinding) {
   EXPECT_THAT(done.findings().at(0)["rerun"], HasSubstr("--test rates"));
 }
 
+TEST_F(LaunchShapes, AFaultWhileTheyAreTimedLeavesTheDefault) {
+  const Finished done = run("memory=16MiB,cache=256KiB,trap=1MiB", "map --shape auto");
+  EXPECT_EQ(done.exit_code, 1);
+  EXPECT_EQ(done.device()["launch_shape"], "default");
+}
+
 TEST_F(LaunchShapes, AnUnknownOneIsBadInput) {
   const Finished done = run("", "--shape tilde");
   EXPECT_EQ(done.exit_code, 2);

@@ -60,9 +60,17 @@ TEST_F(MemoryKinds, ASmallRiseInHostMemoryIsAnotherProgramsOwn) {
   EXPECT_EQ(run_while_host_gains(2 * kMiB).exit_code, 0);
 }
 
+TEST_F(MemoryKinds, SoIsAnyRiseWhileTheKernelSaysThatAllOfOursIsOnTheCard) {
+  install_amd("memory=32MiB", 32 * kMiB);
+  machine.files().write("root/proc/self/fdinfo/5", "drm-pdev:\t0000:41:00.0\ndrm-memory-vram:\t31744 KiB\n");
+  EXPECT_EQ(run_while_host_gains(16 * kMiB).exit_code, 0);
+}
+
 TEST_F(MemoryKinds, UnderWslHeadroomStaysAndTheRateTellsSpill) {
   machine.files().write("root/dev/dxg", "");
-  machine.install("cuda", "memory=320MiB,slow=48MiB-320MiB:0.1;memory=320MiB,slow=48MiB-320MiB:0.6;memory=320MiB");
+  machine.install("cuda",
+                  "memory=320MiB,slow=48MiB-320MiB:0.1;memory=320MiB,slow=48MiB-320MiB:0.6;memory=320MiB;memory=320MiB,"
+                  "gbps=25,peak=256,trouble=battery");
   const Finished done = run("--min-coverage 10%");
   EXPECT_EQ(done.device(0)["verdict"], "incomplete");
   EXPECT_EQ(done.device(0)["tested_bytes"], 48 * kMiB);
@@ -70,6 +78,7 @@ TEST_F(MemoryKinds, UnderWslHeadroomStaysAndTheRateTellsSpill) {
   EXPECT_EQ(done.device(1)["verdict"], "degraded") << "no link is so fast";
   EXPECT_EQ(done.device(2)["verdict"], "pass");
   EXPECT_EQ(done.device(2)["tested_bytes"], 64 * kMiB);
+  EXPECT_EQ(done.device(3)["verdict"], "pass") << "a laptop on its battery";
 }
 
 TEST_F(MemoryKinds, ACarveOutIsTestedWholeHoweverLittleTheHostHas) {
@@ -96,7 +105,7 @@ TEST_F(MemoryKinds, ACarveOutThatHipDoesNotServeIsNamed) {
 }
 
 TEST_F(MemoryKinds, ASmallApuPasses) {
-  install_amd("target=gfx1036,memory=32MiB", 32 * kMiB);
+  install_amd("target=gfx1036,memory=32MiB,display", 32 * kMiB, 24 * kMiB);
   const Finished done = run();
   EXPECT_EQ(done.exit_code, 0) << done.problems();
   EXPECT_EQ(done.device()["cache_bytes"], 256 * kKiB);

@@ -64,6 +64,13 @@ TEST_F(NvidiaHealth, TroubleThatLastsOrGrowsIsFound) {
       "--duration 4s");
 }
 
+TEST_F(NvidiaHealth, ARunStoredUnderEarlierRulesKeepsItsVerdict) {
+  install({{"trouble=power-brake", ""}, {"trouble=uncorrected", ""}});
+  ASSERT_EQ(machine.vramwalk("run --out run").exit_code, 1);
+  machine.shell(R"(sed -i 's/"rules_revision":2,//' run/journal.jsonl)");
+  EXPECT_EQ(machine.vramwalk("report run").exit_code, 0);
+}
+
 TEST_F(NvidiaHealth, AnEccCardSaysSoWhereItsCountersCannotBeRead) {
   machine.install("cuda", "memory=8MiB,cache=128KiB,ecc,call=nvmlInit_v2:9");
   const Finished done = machine.vramwalk("run");
@@ -119,7 +126,9 @@ TEST_F(NvidiaHealth, ARateFarBelowThePeakIsFoundUnlessAHealthyCardLooksTheSame) 
 }
 
 TEST_F(NvidiaHealth, AFaultUnderMpsIsNotBlamedOnTheCardOrProvokedAgain) {
-  run({{"mps,others=2,trap=3MiB", "incomplete", "test without MPS"}, {"mps,others=2", "pass", "2 other processes"}});
+  run({{"mps,others=2,trap=3MiB", "incomplete", "test without MPS"},
+       {"mps,trap=3MiB,status=214", "fail"},
+       {"mps,others=2", "pass", "2 other processes"}});
   EXPECT_EQ(machine.vramwalk("run --json").device()["restarts"], 0);
 }
 

@@ -94,6 +94,13 @@ TEST_P(FailingCard, AnUnknownErrorThatLastsAndALinkErrorAreFaults) {
     expect_failure_at(run("memory=16MiB,cache=256KiB,trap=9MiB,status=" + status), "fault", 9 * kMiB);
 }
 
+TEST_P(FailingCard, WrongDataIsNotLostToAFailureOfTheBatchBehindIt) {
+  // Each launch of 2 MiB is a batch of its own where the card is this slow. Only reads of the second one trap.
+  const Finished done =
+      run("memory=16MiB,cache=256KiB,gbps=0.5,stuck=7MiB-7169KiB:5:1,read-trap=8MiB,status=702", "--test march");
+  EXPECT_THAT(kinds_in(done.device()), ::testing::UnorderedElementsAre("hang", "corruption"));
+}
+
 TEST_P(FailingCard, AFaultIsReportedThoughFreeingWouldNeverReturn) {
   const Finished done =
       run("trap=40MiB,call=cuMemFree_v2:hang,call=hipFree:hang,call=cuMemFreeHost:hang,call=hipHostFree:hang");

@@ -53,6 +53,7 @@ Defect parse_defect(std::string_view key, const Fields& fields) {
   if (key == "alias") return {Flaw::alias, where, 0, 0, address(fields.at(1))};
   if (key == "slow") return {Flaw::slow, where, 0, real(fields.at(1))};
   if (key == "trap") return {Flaw::trap, where};
+  if (key == "read-trap") return {Flaw::trap, where, 0, 1};
   if (key == "abort") return {Flaw::abort, where};
   if (key == "fault") return {Flaw::fault, where};
   if (key == "hang") return {Flaw::hang, where};

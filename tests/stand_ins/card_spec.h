@@ -33,7 +33,7 @@ struct Defect {
   Flaw flaw = Flaw::stuck;
   Range where;
   u32 mask = 0;
-  double amount = 0;  // a stuck value, a probability, seconds, or a share of the rate
+  double amount = 0;  // a stuck value, a probability, seconds, a share of the rate, or 1 where only reads trap
   u64 other = 0;      // a victim, where an alias leads, or the number of channels
 };
 

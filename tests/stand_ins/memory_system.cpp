@@ -65,7 +65,8 @@ u32& MemorySystem::cell(u64 address, const Page& page) {
 void MemorySystem::enter(u64 line, bool write) {
   const Page& page = pages_[line * kLineBytes / kPageBytes];
   for (const Defect& defect : page.defects) {
-    if (is_mishap(defect.flaw) && defect.where.overlaps({line * kLineBytes, (line + 1) * kLineBytes})) {
+    const bool is_spared = write && defect.amount != 0;
+    if (is_mishap(defect.flaw) && !is_spared && defect.where.overlaps({line * kLineBytes, (line + 1) * kLineBytes})) {
       throw Mishap{defect.flaw, line * kLineBytes};
     }
   }

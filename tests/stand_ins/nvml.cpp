@@ -87,6 +87,7 @@ void list(u32* count, nvml::ProcessInfo* processes, u64 length, u32 first_id) {
   }
 
 // clang-format off
+// NOLINTBEGIN(readability-identifier-naming): the names are NVML's
 extern "C" {
 
 int nvmlInit_v2() { return cards.empty() || cards[0].calls.contains("nvmlInit_v2") ? kDriverNotLoaded : nvml::kSuccess; }
@@ -174,4 +175,5 @@ int nvmlEventSetWait_v2(Handle /*set*/, nvml::EventData* data, u32 /*millisecond
 }
 
 }  // extern "C"
+// NOLINTEND(readability-identifier-naming)
 // clang-format on

@@ -156,7 +156,12 @@ void Bench::settle(const Step& step, const Outcome& outcome, Signature stored_wr
   if (outcome.clean) return;
   if (!outcome.all_located)
     report_problem("a launch counted errors whose records do not add up, so they cannot be placed");
-  reporter_.report_errors(diagnose(launcher_, step, outcome, arena_.size(), stored_wrong));
+  try {
+    reporter_.report_errors(diagnose(launcher_, step, outcome, arena_.size(), stored_wrong));
+  } catch (const std::runtime_error&) {
+    reporter_.report_errors(merge_bad_ranges(outcome.errors));
+    throw;
+  }
   launcher_.run({.action = Action::fill,
                  .range = step.range,
                  .pattern = flipped(step.pattern, step.flip),

@@ -105,14 +105,27 @@ CounterBuffer::Batch CounterBuffer::read_batch(std::span<const Step> steps, size
     outcome.clean = doubt.empty() && wrong_vectors_in(totals) == 0;
     // After an unproved launch the memory's contents are unknown, so later ones in the batch prove nothing either.
     if (!outcome.clean && steps[index].compares() && batch.doubt.empty()) {
-      std::array<kernels::Cell, kernels::kCells> cells{};
-      device_.read(buffer_.at(cells_offset(slot)), std::as_writable_bytes(std::span(cells)));
-      outcome.all_located = read_cells(steps[index], cells, outcome) == wrong_vectors_in(totals);
-      clear_cells(slot, 1);
+      try {
+        read_errors(steps[index], slot, wrong_vectors_in(totals), outcome);
+      } catch (const std::runtime_error&) {
+        // The batch behind this one has failed. What this one counted still stands.
+        if (doubt.empty() && outcome.errors.empty())
+          outcome.errors.push_back(
+              {.range = steps[index].range, .errors = wrong_vectors_in(totals), .scattered = true});
+        batch.failure = std::current_exception();
+        break;
+      }
     }
     if (batch.doubt.empty()) batch.doubt = doubt;
   }
   return batch;
+}
+
+void CounterBuffer::read_errors(const Step& step, size_t slot, u32 wrong_vectors, Outcome& outcome) {
+  std::array<kernels::Cell, kernels::kCells> cells{};
+  device_.read(buffer_.at(cells_offset(slot)), std::as_writable_bytes(std::span(cells)));
+  outcome.all_located = read_cells(step, cells, outcome) == wrong_vectors;
+  clear_cells(slot, 1);
 }
 
 std::optional<BadRange> CounterBuffer::audit(const Pattern& pattern, const std::function<void()>& empty_cache) {

@@ -19,7 +19,8 @@ class CounterBuffer {
 
   struct Batch {
     std::vector<Outcome> outcomes;
-    std::string doubt;  // why a launch is unproved, if one is
+    std::string doubt;           // why a launch is unproved, if one is
+    std::exception_ptr failure;  // of the device, while the records of errors were being read
   };
   // Waits for a batch, and reads its counters.
   using PendingBatch = std::function<Batch()>;
@@ -42,6 +43,7 @@ class CounterBuffer {
  private:
   void allocate();
   Batch read_batch(std::span<const Step> steps, size_t first_slot, std::span<const double> seconds);
+  void read_errors(const Step& step, size_t slot, u32 wrong_vectors, Outcome& outcome);
   void clear_cells(size_t first_slot, size_t slots);
 
   Device& device_;

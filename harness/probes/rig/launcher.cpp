@@ -115,15 +115,16 @@ void Launcher::finish_oldest() {
   queued_.pop_front();
   CounterBuffer::Batch done = batch->pending();
   double device_seconds = 0;
-  for (size_t slot = 0; slot < batch->steps.size(); ++slot) {
+  for (size_t slot = 0; slot < done.outcomes.size(); ++slot) {
     reporter_.count_traffic(batch->steps[slot].moved_bytes(), done.outcomes[slot].seconds);
     device_seconds += done.outcomes[slot].seconds;
   }
   const double seconds = std::max(device_seconds, std::exchange(since_oldest_began_, {}).seconds());
   batch_bytes_ = cost_of(batch->steps) * batch_seconds_ / seconds;
   reporter_.set_in_flight(queued_.empty() ? std::nullopt : std::optional(hull_of(queued_.front()->steps)));
-  if (!done.doubt.empty()) {
+  if (done.failure || !done.doubt.empty()) {
     for (const Outcome& outcome : done.outcomes) reporter_.report_errors(merge_bad_ranges(outcome.errors));
+    if (done.failure) std::rethrow_exception(done.failure);
     throw std::runtime_error(fmt::format("{}, so this device's answers prove nothing", done.doubt));
   }
   batch->outcomes = std::move(done.outcomes);

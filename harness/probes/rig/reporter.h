@@ -37,7 +37,7 @@ class Reporter {
 
   // If `work` throws or never returns, the last word is that `range` was in flight.
   template <class Work>
-  void in_flight(Range range, Work work) {
+  void in_flight(Range range, const Work& work) {
     throw_if_stopped();
     set_in_flight(range);
     work();

@@ -15,7 +15,9 @@ u64 SpillWatch::spilled_bytes(const Arena& arena) const {
   const u64 rise = subtract_or_zero(amdgpu_host_bytes(pci_).value_or(0), *host_bytes_before_);
   if (rise < std::ranges::max(arena.allocations(), {}, &Range::size).size() / 2) return 0;
 
-  // So is any rise while the card holds the whole arena and has room for as much again.
+  // So is any rise while the whole arena is on the card: by this process's own account, or because the card has
+  // taken that much and has room for as much again.
+  if (amdgpu_own_bytes(pci_) >= arena.size()) return 0;
   const u64 free = amdgpu_free_bytes(pci_).value_or(0);
   const bool has_room = free >= arena.size() && subtract_or_zero(free_bytes_before_.value_or(0), free) >= arena.size();
   return has_room ? 0 : std::min(rise, arena.size());

@@ -51,18 +51,22 @@ LaunchShape find_fastest_shape(Bench& bench, std::span<const Action> actions) {
   const LaunchShape before = bench.launcher().shape();
   std::array<std::vector<double>, kLaunchShapes.size()> times;
   const Stopwatch watch;
+  const auto time_in = [&](const LaunchShape& shape) {
+    if (!timer.saw_errors()) bench.launcher().set_shape(shape);
+    double seconds = 0;
+    for (const Action action : actions) seconds += timer.seconds_of(action);
+    return seconds;
+  };
+  // A defect that any shape would meet is met in this one, which the self-check has proved.
+  time_in(before);
   for (int round = 0; round < kMostRounds && !timer.saw_errors(); ++round) {
     if (round >= kLeastRounds && watch.seconds() * (round + 1) / round > kLongestSeconds) break;
     // The default comes last, so that clocks which are still rising favour no other.
-    for (size_t index = kLaunchShapes.size(); index-- > 0;) {
-      bench.launcher().set_shape(kLaunchShapes[index]);
-      double seconds = 0;
-      for (const Action action : actions) seconds += timer.seconds_of(action);
-      times[index].push_back(seconds);
-    }
+    for (size_t index = kLaunchShapes.size(); index-- > 0;) times[index].push_back(time_in(kLaunchShapes[index]));
   }
+  const LaunchShape last = bench.launcher().shape();
   bench.launcher().set_shape(before);
-  if (timer.saw_errors()) return {};
+  if (timer.saw_errors()) return last;
 
   // Another shape must beat the best so far twice, which one lucky launch does not.
   size_t fastest = 0;

@@ -8,7 +8,8 @@
 namespace vramwalk {
 
 // The shape in which `actions` together run fastest: the default, unless another is clearly better.
-// The launcher's own shape stays as it is. Wrong data is reported as in any test, and ends the search.
+// The launcher's own shape stays as it is. Wrong data is reported as in any test, and the shape
+// that met it is returned, so that the self-check proves that shape and a rerun uses it.
 LaunchShape find_fastest_shape(Bench& bench, std::span<const Action> actions);
 
 // The same, for the kernels that tests spend their time in.
