@@ -33,6 +33,15 @@ TEST_F(MemoryKinds, WhatADesktopHoldsIsNotTakenThoughHipOffersIt) {
   EXPECT_EQ(run().device()["tested_bytes"], 42 * kMiB);
 }
 
+TEST_F(MemoryKinds, MemoryThatIsStillBeingWipedIsWaitedFor) {
+  install_amd("memory=64MiB", 64 * kMiB);
+  // The first reader finds 40 MiB in use, and every later one none.
+  const Finished done = machine.shell(
+      "used=root/sys/bus/pci/devices/0000:41:00.0/mem_info_vram_used; mv $used later; mkfifo $used; "
+      "{ mv later $used; echo 41943040; } >$used & '" BUILD_FOLDER "/vramwalk' run --json");
+  EXPECT_EQ(done.device()["tested_bytes"], 62 * kMiB);
+}
+
 TEST_F(MemoryKinds, AKernelThatTellsHipNoFreeMemoryIsNoObstacle) {
   machine.install("hip6", "memory=32MiB,cache=256KiB,busy=8MiB,call=hipMemGetInfo:1");
   const Finished done = run();

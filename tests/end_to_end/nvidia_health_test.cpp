@@ -132,6 +132,11 @@ TEST_F(NvidiaHealth, AFaultUnderMpsIsNotBlamedOnTheCardOrProvokedAgain) {
   EXPECT_EQ(machine.vramwalk("run --json").device()["restarts"], 0);
 }
 
+TEST_F(NvidiaHealth, AFaultThatTheDriverCallsATimeoutIsNotNarrowed) {
+  run({{"trap=3MiB,trouble=xid-109", "fail", R"("restarts":0)"},
+       {"trap=3MiB,trouble=xid-31", "fail", "faulted here again"}});
+}
+
 TEST_F(NvidiaHealth, ANarrowSlotIsToldFromANarrowCard) {
   machine.files().write("root/sys/bus/pci/devices/0000:01:00.0/max_link_width", "16");
   run({{"trouble=narrow-slot", "pass", "stayed at PCIe 1 under load"}}, "--duration 3s");

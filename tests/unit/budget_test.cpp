@@ -33,6 +33,20 @@ TEST(Budget, KeepsHeadroomWhereThereIsOrMayBeADisplay) {
   EXPECT_EQ(plan_budget(greedy, 20 * kGiB).held_bytes, 19 * kGiB);
 }
 
+TEST(Budget, LeavesRoomForAVulkanDriver) {
+  Job job = card(8 * kGiB);
+  job.device.backend = "vulkan";
+  EXPECT_EQ(plan_budget(job, 8 * kGiB).headroom_bytes, 128 * kMiB);
+}
+
+TEST(Budget, SparesTheHostOnlyWhatLiesOutsideACarveOut) {
+  Job job = card(128 * kGiB);
+  job.device.backend = "vulkan";
+  job.device.kind = MemoryKind::integrated;
+  job.device.carve_out_bytes = 96 * kGiB;
+  EXPECT_EQ(plan_budget(job, 116 * kGiB).arena_bytes, 112 * kGiB);
+}
+
 TEST(Budget, SharesWhatTheHostCanSpare) {
   Job job = card(64 * kGiB);
   job.device.kind = MemoryKind::integrated;
