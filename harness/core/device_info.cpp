@@ -28,6 +28,13 @@ bool is_twin(const DeviceInfo& one, const DeviceInfo& other) {
   return one.pci.empty() || other.pci.empty() ? !one.uuid.empty() && one.uuid == other.uuid : one.pci == other.pci;
 }
 
+void learn_from_twin(DeviceInfo& device, const DeviceInfo& twin) {
+  device.cache_bytes = twin.cache_bytes;
+  device.display = twin.display;
+  device.peak_gbps = twin.peak_gbps;
+  device.ecc = twin.ecc;
+}
+
 std::optional<std::string> as_pci_address(std::string_view name) {
   const auto slot_and_function = split(name, '.');
   auto fields = split(slot_and_function[0], ':');

@@ -64,6 +64,9 @@ std::string format_uuid(std::span<const unsigned char, 16> uuid);
 // Whether the devices of two drivers are one card.
 bool is_twin(const DeviceInfo& one, const DeviceInfo& other);
 
+// Takes over what Vulkan cannot tell, or tells less well, from another description of the same card.
+void learn_from_twin(DeviceInfo& device, const DeviceInfo& twin);
+
 // By what both know of the PCI address and the UUID.
 bool is_same_card(const DeviceInfo& one, const DeviceInfo& other);
 

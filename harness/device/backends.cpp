@@ -50,11 +50,8 @@ std::unique_ptr<Device> open_device(const DeviceInfo& listed, ImageChoice image,
   if (listed.backend == "vulkan") {
     return open_vulkan([&](std::vector<DeviceInfo> present) {
       DeviceInfo found = find_again(listed, std::move(present));
-      // The listing may have learnt these from the card's other driver.
-      found.cache_bytes = listed.cache_bytes;
-      found.display = listed.display;
-      found.peak_gbps = listed.peak_gbps;
-      found.ecc = listed.ecc;
+      // The listing may have learnt from the card's other driver.
+      learn_from_twin(found, listed);
       on_found(found);
       return found;
     });

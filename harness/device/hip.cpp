@@ -58,6 +58,8 @@ class Hip final : public Driver {
       refuse_old_library(own_.properties_6.symbol);
     if (const abi::Status status = start(); status != abi::kSuccess)
       throw BackendUnavailable(explain_hip_absence(status, own_.properties_6.call != nullptr));
+    constexpr int kVersion6Point3 = 60'300'000;
+    polls_ = own_.query_event.call != nullptr && version() < kVersion6Point3;
   }
 
   [[nodiscard]] DeviceInfo describe(int ordinal) const override {
@@ -82,9 +84,7 @@ class Hip final : public Driver {
     const auto l2_bytes = static_cast<u64>(std::max(0, attribute(ordinal, abi::hip::kL2Bytes)));
     const bool l2_is_last = lacks_infinity_cache(chip) && l2_bytes > 0;
     info.cache_bytes = node.level_3_bytes.value_or(l2_is_last ? l2_bytes : kAssumedCacheBytes);
-    for (const KfdNode& each : kfd_nodes()) {
-      if (each.number && slot_of(each.pci) == slot_of(info.pci)) info.nodes.push_back(*each.number);
-    }
+    info.nodes = node.card_numbers;
     info.partitioned = node.is_partition;
     info.ecc = node.has_ecc;
     info.peak_gbps = hbm_gbps(info, chip);
@@ -100,9 +100,8 @@ class Hip final : public Driver {
 
   // Before 6.3, a wait in the runtime can make its other thread spin, which then never hears of a page fault.
   void await(abi::Handle event) const override {
-    constexpr int kVersion6Point3 = 60'300'000;
     constexpr auto kLongestPause = std::chrono::microseconds(500);
-    if (own_.query_event.call == nullptr || version() >= kVersion6Point3) {
+    if (!polls_) {
       Driver::await(event);
       return;
     }
@@ -142,6 +141,7 @@ class Hip final : public Driver {
   }
 
   abi::HipApi own_;
+  bool polls_ = false;
 };
 
 }  // namespace

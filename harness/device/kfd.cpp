@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <map>
+
 #include "core/device_info.h"
 #include "core/text.h"
 #include "os/files.h"
@@ -51,6 +53,7 @@ std::vector<KfdNode> kfd_nodes() {
   std::vector<os::Path> folders = os::entries_of(os::system_path("/sys/class/kfd/kfd/topology/nodes"));
   std::ranges::sort(folders, {}, [](const os::Path& folder) { return whole_number(folder.filename().string()); });
   std::vector<KfdNode> nodes;
+  std::map<std::string, std::vector<u64>> numbers_by_slot;
   u64 number = 0;
   for (const os::Path& folder : folders) {
     // In a container or a cgroup, other people's GPUs cannot be read.
@@ -60,12 +63,14 @@ std::vector<KfdNode> kfd_nodes() {
       ++number;  // a processor
       continue;
     }
-    KfdNode& node = nodes.emplace_back(read_node(folder, properties));
-    if (node.is_passed_in) node.number = number++;
+    const KfdNode& node = nodes.emplace_back(read_node(folder, properties));
+    if (node.is_passed_in) numbers_by_slot[slot_of(node.pci)].push_back(number++);
   }
-  for (KfdNode& node : nodes)
+  for (KfdNode& node : nodes) {
+    node.card_numbers = numbers_by_slot[slot_of(node.pci)];
     node.is_partition =
         std::ranges::count(nodes, slot_of(node.pci), [](const KfdNode& each) { return slot_of(each.pci); }) > 1;
+  }
   return nodes;
 }
 

@@ -15,8 +15,9 @@ struct KfdNode {
   std::string pci;
   u64 memory_bytes = 0;
   std::string gpu_id;
-  std::optional<u64> number;  // as ROCm counts, which leaves out the nodes that this process cannot open
-  bool is_passed_in = true;   // a container may lack its render node
+  // Of every partition of its card, as ROCm counts: it leaves out the nodes that this process cannot open.
+  std::vector<u64> card_numbers;
+  bool is_passed_in = true;  // a container may lack its render node
   bool is_partition = false;
   bool is_mi300a = false;
   bool has_ecc = false;

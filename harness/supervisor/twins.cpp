@@ -20,10 +20,7 @@ void sort_out_vulkan(Inventory& inventory) {
     const auto first =
         std::ranges::find_if(inventory.gpus, [&](const DeviceInfo& other) { return is_twin(device, other); });
     if (first != inventory.gpus.end()) {
-      device.cache_bytes = first->cache_bytes;
-      device.display = first->display;
-      device.peak_gbps = first->peak_gbps;
-      device.ecc = first->ecc;
+      learn_from_twin(device, *first);
       inventory.twins.push_back(device);
     } else if (device.kind == MemoryKind::software) {
       inventory.named_only.push_back(device);
