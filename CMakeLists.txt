@@ -28,6 +28,8 @@ add_compile_options(${VRAMWALK_WARNINGS})
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 if(VRAMWALK_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  # As in GCC. The JSON library casts 1e300 to an integer unchecked, which gives only a number that a file could hold.
+  add_compile_options(-fno-sanitize=float-cast-overflow)
   add_link_options(-fsanitize=address,undefined)
 endif()
 

@@ -28,8 +28,7 @@ double time_steps(Bench& bench, std::vector<Step> steps, bool expects_errors = f
   for (Step& step : steps) step.from_dram = false;
   double seconds = 0;
   bench.launcher().run(steps, [&](const Step&, const Outcome& outcome) {
-    if (outcome.clean == expects_errors)
-      throw std::runtime_error("the data was wrong; test the card with vramwalk run");
+    if (outcome.clean == expects_errors) throw WrongData();
     seconds += outcome.seconds;
   });
   return seconds;

@@ -8,6 +8,10 @@ namespace vramwalk {
 using Iteration = std::function<double()>;
 using Preparation = std::function<Iteration()>;
 
+struct WrongData : std::runtime_error {
+  WrongData() : std::runtime_error("the data was wrong; test the card with vramwalk run") {}
+};
+
 struct Work {
   u64 bytes = 0;  // read plus written in one iteration; zero where it is operations that count
   std::string baseline{};

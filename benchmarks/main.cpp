@@ -5,6 +5,7 @@
 
 #include <bit>
 #include <fstream>
+#include <sstream>
 
 #include "benchmarks/output.h"
 #include "core/input_error.h"
@@ -132,12 +133,13 @@ std::vector<Benchmark> select_benchmarks(Bench& bench, const Arguments& argument
 }
 
 int measure(Bench& bench, const std::vector<Benchmark>& benchmarks, const Arguments& arguments) {
-  const Context context = context_of(bench, arguments.context);
+  Context context = context_of(bench, arguments.context);
   const bool is_console = arguments.format == "console";
   if (is_console) os::print(os::Stream::output, format_measurements(arguments.format, context, {}));
   Runner runner(bench, arguments.timing);
   std::vector<Measurement> measurements;
   const auto save = [&] {
+    if (runner.has_read_wrong_data() || bench.reporter().error_reports() > 0) context["data"] = "wrong";
     if (!arguments.out.empty() && !(std::ofstream(arguments.out)
                                     << format_measurements(arguments.out_format, context, measurements) << std::flush))
       throw InputError("--benchmark_out: cannot write " + arguments.out);
@@ -197,7 +199,10 @@ int run_program(int count, char** words) {
   try {
     app.parse(count, words);
   } catch (const CLI::Success& request) {
-    return app.exit(request);
+    std::ostringstream text;
+    app.exit(request, text);
+    os::print(os::Stream::output, text.str());
+    return 0;
   } catch (const CLI::ParseError& error) {
     throw InputError(fmt::format("{}; see --help", error.what()));
   }
@@ -208,8 +213,11 @@ int run_program(int count, char** words) {
 }  // namespace vramwalk
 
 int main(int count, char** words) {
+  vramwalk::os::reserve_standard_streams();
   try {
-    return vramwalk::run_program(count, words);
+    const int status = vramwalk::run_program(count, words);
+    if (status == 0 && vramwalk::os::has_lost_output()) throw std::runtime_error("cannot write to standard output");
+    return status;
   } catch (const std::exception& error) {
     vramwalk::os::print(vramwalk::os::Stream::errors, "vramwalk-bench: " + vramwalk::printable(error.what()) + "\n");
     if (dynamic_cast<const vramwalk::DeviceFault*>(&error) != nullptr)

@@ -89,6 +89,9 @@ std::vector<Measurement> Runner::run(const Benchmark& benchmark) {
     error = lack.what();
   } catch (const DeviceFault&) {
     throw;  // it must not be provoked again
+  } catch (const WrongData& wrong) {
+    error = wrong.what();
+    has_failed_ = has_read_wrong_data_ = true;
   } catch (const std::runtime_error& failure) {
     error = failure.what();
     has_failed_ = true;

@@ -31,6 +31,7 @@ class Runner {
 
   // Whether any benchmark read wrong data, or could not prove its work.
   [[nodiscard]] bool has_failed() const { return has_failed_; }
+  [[nodiscard]] bool has_read_wrong_data() const { return has_read_wrong_data_; }
 
  private:
   Measurement measure(const Benchmark& benchmark);
@@ -39,6 +40,7 @@ class Runner {
   Timing timing_;
   std::map<std::string, double> measured_gbps_;
   bool has_failed_ = false;
+  bool has_read_wrong_data_ = false;
 };
 
 }  // namespace vramwalk

@@ -36,9 +36,18 @@ function(add_tests label)
   target_compile_options(${label}_tests PRIVATE -O0)
 endfunction()
 
+add_library(fuzz_readers STATIC fuzz/readers.cpp)
+target_include_directories(fuzz_readers PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(fuzz_readers PUBLIC vramwalk_supervisor vramwalk_report vramwalk_triage)
+# Only scripts/fuzz builds this, with Clang.
+add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/entry_points.cpp)
+target_link_libraries(fuzzer PRIVATE fuzz_readers)
+target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+
 file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
 add_tests(unit ${sources})
-target_link_libraries(unit_tests PRIVATE vramwalk_supervisor vramwalk_report vramwalk_triage)
+target_link_libraries(unit_tests PRIVATE fuzz_readers)
+target_compile_definitions(unit_tests PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 
 add_tests(abi abi/hip_test.cpp)
 target_link_libraries(abi_tests PRIVATE hip_headers)

@@ -10,6 +10,11 @@
 namespace vramwalk {
 namespace {
 
+// A driver update can put the vendor's name in front.
+bool have_same_model(const StoredTrial& one, const StoredTrial& other) {
+  return one.name.ends_with(other.name) || other.name.ends_with(one.name);
+}
+
 std::vector<std::string> unlikenesses(const StoredRun& base, const StoredRun& next) {
   if (base.suite != next.suite) return {fmt::format("the suites differ: {} against {}", base.suite, next.suite)};
   if (base.trials.size() != next.trials.size())
@@ -18,8 +23,7 @@ std::vector<std::string> unlikenesses(const StoredRun& base, const StoredRun& ne
   for (size_t i = 0; i < base.trials.size(); ++i) {
     const StoredTrial& before = base.trials[i];
     const StoredTrial& after = next.trials[i];
-    // A driver update can put the vendor's name in front.
-    if (!before.name.ends_with(after.name) && !after.name.ends_with(before.name))
+    if (!have_same_model(before, after))
       reasons.push_back(fmt::format("the cards differ: {} against {}", before.name, after.name));
     if (before.plan != after.plan)
       reasons.push_back(fmt::format("the tests differ: {} against {}", before.plan, after.plan));
@@ -51,6 +55,57 @@ std::vector<StoredFinding> unmatched(const std::vector<StoredFinding>& these, st
   return alone;
 }
 
+std::string describe_growth(const std::string& what, double before, double after) {
+  if (what == kBytesSeverity)
+    return fmt::format("from {} to {}", format_bytes(static_cast<u64>(before)), format_bytes(static_cast<u64>(after)));
+  return fmt::format("from {:.0f} to {:.0f} {}", before, after, what == kErrorsSeverity ? what : "times as slow");
+}
+
+// For each identity, one finding that stands for all. Slowdowns do not add up, so the worst stands.
+std::map<std::string, StoredFinding> by_identity(const StoredTrial& trial) {
+  std::map<std::string, StoredFinding> sums;
+  for (const StoredFinding& finding : trial.findings) {
+    if (finding.verdict == Verdict::pass) continue;
+    const auto [sum, is_new] = sums.try_emplace(finding.identity, finding);
+    if (is_new) continue;
+    for (const auto& [what, more] : finding.severities) {
+      Severity& so_far = sum->second.severities[what];
+      if (what != kSlowdownSeverity) {
+        so_far = {so_far.value + more.value, so_far.tolerance + more.tolerance};
+      } else if (more.value > so_far.value) {
+        so_far = more;
+      }
+    }
+  }
+  return sums;
+}
+
+std::vector<std::string> grown_findings(const StoredTrial& before, const StoredTrial& after) {
+  const double more_traffic = std::max(1.0, ratio(after.moved_bytes, before.moved_bytes));
+  const std::map<std::string, StoredFinding> earlier = by_identity(before);
+  std::vector<std::string> grown;
+  for (const auto& [identity, finding] : by_identity(after)) {
+    if (!earlier.contains(identity)) continue;
+    std::vector<std::string> growths;
+    for (const auto& [what, was] : earlier.at(identity).severities) {
+      const auto now = finding.severities.find(what);
+      const double bound = (was.value + was.tolerance) * (what == kErrorsSeverity ? more_traffic : 1);
+      if (now != finding.severities.end() && now->second.value > bound)
+        growths.push_back(describe_growth(what, was.value, now->second.value));
+    }
+    if (!growths.empty()) grown.push_back(fmt::format("{} (it grew {})", finding.text, joined(growths, " and ")));
+  }
+  return grown;
+}
+
+// Over little memory, the cost of a launch is much of a rate.
+bool have_unlike_sizes(const StoredTrial& before, const StoredTrial& after) {
+  constexpr u64 kAmpleBytes = 4 * kGiB;
+  constexpr double kAlike = 0.9;
+  const auto [less, more] = std::minmax(before.tested_bytes, after.tested_bytes);
+  return have_same_model(before, after) && less > 0 && less < kAmpleBytes && ratio(less, more) < kAlike;
+}
+
 RateChange judge(const StoredRate& before, const StoredRate& after, double threshold) {
   constexpr double kStandardErrors = 2;
   RateChange rate{before, after, (after.value / before.value) - 1, std::nullopt};
@@ -59,12 +114,14 @@ RateChange judge(const StoredRate& before, const StoredRate& after, double thres
   rate.judgement = rate.change < 0 ? Judgement::loss : Judgement::gain;
   if (std::abs(rate.change) <= rate.noise) rate.judgement = Judgement::noise;
   if (!rate.noise) rate.judgement = Judgement::unmeasured;
+  if (after.is_of_host) rate.judgement = Judgement::host_timed;
   return rate;
 }
 
 TrialComparison compare_trials(const StoredTrial& before, const StoredTrial& after, Comparison& whole) {
   TrialComparison trial{
       after.id, after.name, {}, unmatched(after.findings, before.findings), unmatched(before.findings, after.findings)};
+  trial.grown_findings = grown_findings(before, after);
   add_changes(before.set_up, after.set_up, trial.set_up);
   add_changes(before.circumstances, after.circumstances, trial.set_up);
   std::vector<std::string> lost;
@@ -72,37 +129,78 @@ TrialComparison compare_trials(const StoredTrial& before, const StoredTrial& aft
     const auto same = std::ranges::find(after.rates, rate.name, &StoredRate::name);
     if (same == after.rates.end()) {
       lost.push_back(rate.name);
+      if (rate.noise) trial.lost_rates.push_back(rate.name);
     } else if (rate.value > 0) {
       trial.rates.push_back(judge(rate, *same, whole.threshold));
+      if (have_unlike_sizes(before, after)) trial.rates.back().judgement = Judgement::unlike_sizes;
     }
   }
   if (!lost.empty()) whole.notes.push_back(fmt::format("The new run of {} lacks {}", after.id, joined(lost)));
   return trial;
 }
 
-void sum_up(Comparison& comparison, const StoredRun& next) {
+// A card that is as bad as before is no regression, but it must not read as a good one.
+std::string state_of(const StoredRun& base, const StoredRun& next) {
+  const char* const still = base.verdict == next.verdict ? "still " : "";
+  if (next.verdict == Verdict::fail) return fmt::format(" The new run {}fails: {}", still, next.summary);
+  return next.verdict == Verdict::degraded ? fmt::format(" The new run is {}degraded: {}", still, next.summary) : "";
+}
+
+struct Counts {
   u64 rates = 0;
   u64 losses = 0;
-  u64 findings = 0;
+  u64 unlike_rates = 0;
+  u64 lost_rates = 0;
+  u64 new_findings = 0;
+  u64 grown_findings = 0;
+};
+
+Counts counts_of(const Comparison& comparison) {
+  Counts counts;
   for (const TrialComparison& trial : comparison.trials) {
-    rates += trial.rates.size();
-    losses += static_cast<u64>(std::ranges::count(trial.rates, Judgement::loss, &RateChange::judgement));
-    findings += static_cast<u64>(std::ranges::count_if(
+    counts.rates += trial.rates.size();
+    counts.losses += static_cast<u64>(std::ranges::count(trial.rates, Judgement::loss, &RateChange::judgement));
+    counts.unlike_rates +=
+        static_cast<u64>(std::ranges::count(trial.rates, Judgement::unlike_sizes, &RateChange::judgement));
+    counts.lost_rates += trial.lost_rates.size();
+    counts.new_findings += static_cast<u64>(std::ranges::count_if(
         trial.new_findings, [](const StoredFinding& finding) { return finding.verdict != Verdict::pass; }));
+    counts.grown_findings += trial.grown_findings.size();
   }
+  return counts;
+}
+
+std::optional<std::string> what_was_not_compared(const Counts& counts, const StoredRun& base, const StoredRun& next) {
+  if (next.verdict == Verdict::incomplete) return "the new run is incomplete: " + next.summary;
+  if (next.trials.size() < base.trials.size())
+    return fmt::format("the new run has {} of the {}.", next.trials.size(), counted(base.trials.size(), "device"));
+  if (counts.rates == 0) return "the two have no rate in common.";
+  if (counts.lost_rates > 0)
+    return fmt::format("the new run lacks {} of the {}.", counts.lost_rates,
+                       counted(counts.rates + counts.lost_rates, "rate"));
+  if (counts.unlike_rates > 0)
+    return "the runs tested unlike amounts of memory, so their rates were not judged; give both the same --size.";
+  return std::nullopt;
+}
+
+void sum_up(Comparison& comparison, const StoredRun& base, const StoredRun& next) {
+  const Counts counts = counts_of(comparison);
   const std::string threshold = fmt::format("{:g}%", comparison.threshold * 100);
-  if (losses + findings > 0) {
+  const bool began_to_fail = next.verdict == Verdict::fail && base.verdict != Verdict::fail;
+  if (counts.losses + counts.new_findings + counts.grown_findings > 0 || began_to_fail) {
     comparison.verdict = Verdict::fail;
-    comparison.summary = fmt::format("{} of {} fell by more than {}, with {}.", losses, counted(rates, "rate"),
-                                     threshold, counted(findings, "new finding"));
-  } else if (next.verdict == Verdict::incomplete || rates == 0) {
+    comparison.summary =
+        fmt::format("{} of {} fell by more than {}, with {}{}.", counts.losses, counted(counts.rates, "rate"),
+                    threshold, counted(counts.new_findings, "new finding"),
+                    counts.grown_findings > 0 ? fmt::format(" and {} that grew", counts.grown_findings) : "");
+  } else if (const auto shortfall = what_was_not_compared(counts, base, next)) {
     comparison.verdict = Verdict::incomplete;
-    comparison.summary = next.verdict == Verdict::incomplete ? "the new run is incomplete: " + next.summary
-                                                             : "the two have no rate in common.";
+    comparison.summary = *shortfall;
   } else {
     comparison.summary =
-        fmt::format("no real loss above {} in {}, and no new finding.", threshold, counted(rates, "rate"));
+        fmt::format("no real loss above {} in {}, and no new finding.", threshold, counted(counts.rates, "rate"));
   }
+  comparison.summary += state_of(base, next);
 }
 
 }  // namespace
@@ -112,6 +210,8 @@ const char* name_of(Judgement judgement) {
     case Judgement::gain: return "gain";
     case Judgement::noise: return "within-noise";
     case Judgement::unmeasured: return "noise-unknown";
+    case Judgement::host_timed: return "timed-by-host";
+    case Judgement::unlike_sizes: return "unlike-sizes";
     case Judgement::loss: return "loss";
     case Judgement::same: break;
   }
@@ -121,12 +221,15 @@ const char* name_of(Judgement judgement) {
 Comparison compare_runs(const StoredRun& base, const StoredRun& next, double threshold, bool force) {
   Comparison comparison{base.folder, next.folder, threshold};
   for (const std::string& reason : unlikenesses(base, next)) {
-    if (!force) throw InputError(reason + "; --force compares them anyway");
+    const std::string state = state_of(base, next);
+    if (!force) throw InputError(reason + "; --force compares them anyway" + (state.empty() ? "" : "." + state));
     comparison.notes.push_back("Forced, though " + reason);
   }
-  for (size_t i = 0; i < std::min(base.trials.size(), next.trials.size()); ++i)
-    comparison.trials.push_back(compare_trials(base.trials[i], next.trials[i], comparison));
-  sum_up(comparison, next);
+  // Every finding of a device that the base lacks is new.
+  for (size_t i = 0; i < next.trials.size(); ++i)
+    comparison.trials.push_back(
+        compare_trials(i < base.trials.size() ? base.trials[i] : StoredTrial{}, next.trials[i], comparison));
+  sum_up(comparison, base, next);
   return comparison;
 }
 

@@ -4,7 +4,7 @@
 
 namespace vramwalk {
 
-enum class Judgement : std::uint8_t { same, gain, noise, unmeasured, loss };
+enum class Judgement : std::uint8_t { same, gain, noise, unmeasured, host_timed, unlike_sizes, loss };
 
 const char* name_of(Judgement judgement);
 
@@ -29,6 +29,8 @@ struct TrialComparison {
   std::vector<StoredFinding> new_findings{};
   std::vector<StoredFinding> vanished_findings{};
   std::vector<RateChange> rates{};
+  std::vector<std::string> grown_findings{};
+  std::vector<std::string> lost_rates{};  // that the base could have been judged by
 };
 
 struct Comparison {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analysis/gaps.h"
 #include "analysis/summary.h"
 #include "core/text.h"
 
@@ -67,6 +68,12 @@ const DeviceResult* find_trial(const Result& result, Predicate predicate) {
   return trial == result.devices.end() ? nullptr : &*trial;
 }
 
+bool passed_through(const Result& result, const std::string& id) {
+  return find_trial(result, [&](const DeviceResult& each) {
+           return each.info.id() == id && each.outcome == TrialOutcome::passed;
+         }) != nullptr;
+}
+
 Conclusion card_failed(const DeviceResult& trial, const Result& result) {
   const bool control_passed = find_trial(result, [&](const DeviceResult& each) {
                                 return each.plan.card == trial.plan.card && each.plan.suite_name == kControlSuite &&
@@ -82,7 +89,16 @@ Conclusion card_failed(const DeviceResult& trial, const Result& result) {
             reported->action};
   }
   for (const SecondOpinion& opinion : result.second_opinions) {
-    if (opinion.first != trial.info.id() || opinion.points_to == "unknown") continue;
+    if (opinion.first != trial.info.id()) continue;
+    if (opinion.points_to == "unknown") {
+      if (!trial.has_coverage() || !passed_through(result, opinion.second)) continue;
+      return {Reproduction::reproduced,
+              "",
+              what + ". " + opinion.sentence,
+              {"program"},
+              fmt::format("Test for longer through both, at stock clocks: vramwalk run burn-in --device {} --device {}",
+                          opinion.first, opinion.second)};
+    }
     const bool is_card = opinion.points_to == "card";
     return {Reproduction::reproduced,
             is_card ? "vram" : "driver",
@@ -93,7 +109,9 @@ Conclusion card_failed(const DeviceResult& trial, const Result& result) {
   }
   // The control has read the same cells. A suite that differs from it only in how it allocates tests the mapping.
   const bool by_mapping =
-      control_passed && !trial.plan.duration && std::ranges::none_of(trial.findings, [](const Finding& finding) {
+      control_passed && !trial.plan.duration &&
+      (!trial.has_coverage() || std::ranges::any_of(trial.findings, is_lasting)) &&
+      std::ranges::none_of(trial.findings, [](const Finding& finding) {
         return finding.errors && finding.errors->signature != Signature::alias && finding.errors->bits().size() < 32;
       });
   if (by_mapping) {
@@ -166,6 +184,11 @@ std::optional<Conclusion> trouble_seen(const Explanation& log, const Result& res
   return std::nullopt;
 }
 
+std::string what_stays_open(const Result& result) {
+  return covers_every_card(result) ? "That rules out stuck bits there, but not a fault that needs heat or time."
+                                   : "That is only part of the memory, so a fault in the rest is not ruled out.";
+}
+
 Conclusion nothing_seen(const Explanation& log, const Result& result, bool is_logs_card) {
   std::vector<std::string> suites;
   u64 tested = kMaxSize;
@@ -190,6 +213,8 @@ Conclusion nothing_seen(const Explanation& log, const Result& result, bool is_lo
   } else if (likeliest.cause == "vram" || likeliest.cause == "bus-or-power") {
     conclusion.sentence +=
         ". That does not undo the log's hardware error: such errors come and go, and a driver retires bad pages.";
+  } else if (!result.gaps.list.empty() && (result.gaps.has(kHeatGap) || !covers_every_card(result))) {
+    conclusion.sentence += fmt::format(". {} The log points to {}.", what_stays_open(result), likeliest.title);
   } else {
     conclusion.ruled_out = {"vram"};
     conclusion.sentence +=
@@ -198,6 +223,8 @@ Conclusion nothing_seen(const Explanation& log, const Result& result, bool is_lo
   for (const SafeOverrides& safe : result.safe_overrides) {
     if (safe.recommended && is_logs_card) conclusion.next_step = safe.advice;
   }
+  if (is_logs_card && conclusion.ruled_out.empty() && !result.gaps.next.empty())
+    conclusion.next_step += " To test the card further: " + result.gaps.next;
   return conclusion;
 }
 
@@ -222,6 +249,7 @@ Conclusion conclude(const Explanation& log, const Result& result) {
   if (auto seen = trouble_seen(log, result)) {
     conclusion = std::move(*seen);
     if (!is_logs_card) conclusion.ruled_out.clear();
+    if (result.devices.front().has_coverage() && !covers_every_card(result)) std::erase(conclusion.ruled_out, "vram");
   } else if (result.verdict == Verdict::incomplete) {
     conclusion.sentence = summarize(result);
     if (!log.causes.empty()) conclusion.next_step = log.causes.front().next_step;

@@ -20,6 +20,43 @@ std::string describe_missed_carve_out(const DeviceInfo& info) {
       format_bytes(info.carve_out_bytes));
 }
 
+// A suite may hold a test that this device cannot do. But not one that the user named, and not only such tests.
+std::optional<std::string> missing_tests(const DeviceResult& result) {
+  const bool none_ran =
+      std::ranges::all_of(result.proved.tests, [](const std::string& test) { return test == kSelfCheckName; });
+  const auto skipped = std::ranges::find(result.tests, TestStatus::skipped, &TestResult::status);
+  if (skipped == result.tests.end() || (!none_ran && result.plan.job.options.only_tests.empty())) return std::nullopt;
+  return fmt::format("{} was skipped: {}", skipped->totals.test, skipped->reason);
+}
+
+// Against --min-coverage.
+std::optional<std::string> missing_share(const DeviceResult& result, const ArenaTaken& arena) {
+  const Job& job = result.plan.job;
+  const RunOptions& options = job.options;
+  const bool is_limited = options.size || options.range;
+  if (is_limited && !options.min_coverage_given) return std::nullopt;
+  const DeviceInfo& info = result.info;
+  if (misses_carve_out(info) &&
+      ratio(info.memory_bytes, info.memory_bytes + info.carve_out_bytes) < options.min_coverage)
+    return describe_missed_carve_out(info);
+
+  // A desktop fills most of a small carve-out, which is ordinary RAM.
+  constexpr u64 kSmallCarveOut = 2 * kGiB;
+  const bool is_carved_out =
+      info.carve_out_bytes > (info.display.value_or(true) ? kSmallCarveOut : 0) && !misses_carve_out(info);
+  const bool is_own = info.kind == MemoryKind::discrete || is_carved_out;
+  if (!is_own && !options.min_coverage_given) return std::nullopt;
+  u64 whole = info.kind == MemoryKind::discrete ? info.memory_bytes : info.carve_out_bytes;
+  if (!is_own) whole = subtract_or_zero(arena.free_bytes, arena.headroom_bytes) / std::max(1U, job.host_memory_users);
+
+  const double coverage = ratio(result.proved.bytes, whole);
+  if (whole == 0 || coverage >= options.min_coverage) return std::nullopt;
+  const bool busy = ratio(arena.free_bytes, whole) < options.min_coverage;
+  return fmt::format("only {} of {} {} tested, below the {} of --min-coverage{}", format_share(coverage),
+                     is_own ? "the card" : "the memory that the host can spare", is_limited ? "was" : "could be",
+                     format_share(options.min_coverage), busy ? "; close the programs that hold the rest" : "");
+}
+
 }  // namespace
 
 void leave_out_spill(DeviceResult& result, u64 spilled_bytes) {
@@ -49,29 +86,42 @@ void leave_out_spill(DeviceResult& result, u64 spilled_bytes) {
                   spilled_bytes > 0 ? "has" : "seems, by the rate, to have", format_bytes(result.spilled_bytes)));
 }
 
-std::optional<std::string> missing_proof(const DeviceResult& result, const RunOptions& options) {
+void measure_coverage(DeviceResult& result, const std::vector<Range>& in_both_polarities, double seconds_under_test) {
+  const TrialPlanned& plan = result.plan;
+  const RunOptions& options = plan.job.options;
+  // Where the card gave less than was named, the worker's range is cut short.
+  const u64 named = options.range ? options.range->size() : options.size.value_or(Size{}).bytes;
+  const u64 bytes = std::max(named, result.arena ? result.arena->range.size() : 0);
+  result.asked = {plan.tests, bytes, bytes, plan.duration};
+
+  const u64 in_one_polarity = total_bytes(without(result.tested, in_both_polarities));
+  result.proved = {
+      {}, result.tested_bytes(), subtract_or_zero(result.tested_bytes(), in_one_polarity), seconds_under_test};
+  for (const TestResult& test : result.tests) {
+    if (test.status == TestStatus::finished) result.proved.tests.push_back(test.totals.test);
+  }
+}
+
+std::optional<std::string> missing_proof(const DeviceResult& result) {
+  const Coverage& asked = result.asked;
+  const Coverage& proved = result.proved;
+  if (auto skipped = result.has_coverage() ? missing_tests(result) : std::nullopt) return skipped;
+  // A problem that the worker has named says it better.
+  const auto unless_named = [&](const std::string& shortfall) {
+    return result.problems.empty() ? std::optional(shortfall) : std::nullopt;
+  };
   const bool all_ran =
       std::ranges::all_of(result.tests, [](const TestResult& test) { return test.status >= TestStatus::finished; });
-  if (!all_ran || !result.arena || result.tested_bytes() < result.arena->range.size()) {
-    return result.problems.empty() ? std::optional("not all of the memory was checked by the tests that ran")
-                                   : std::nullopt;
+  if (!all_ran || !result.arena || proved.bytes < asked.bytes)
+    return unless_named("not all of the memory was checked by the tests that ran");
+  if (result.has_coverage() && proved.bytes_in_both_polarities < asked.bytes_in_both_polarities)
+    return unless_named("not every bit was checked as both 0 and 1");
+  if (result.has_coverage() && proved.seconds < asked.seconds) {
+    return unless_named(fmt::format("it was under test for {} of the {} asked for",
+                                    format_seconds(proved.seconds.value_or(0)),
+                                    format_seconds(asked.seconds.value_or(0))));
   }
-  if (options.size || options.range) return std::nullopt;
-  const DeviceInfo& info = result.info;
-  if (misses_carve_out(info)) {
-    const bool is_most = ratio(info.memory_bytes, info.memory_bytes + info.carve_out_bytes) < options.min_coverage;
-    return is_most ? std::optional(describe_missed_carve_out(info)) : std::nullopt;
-  }
-  // A desktop fills most of a small carve-out, which is ordinary RAM.
-  constexpr u64 kSmallCarveOut = 2 * kGiB;
-  if (info.kind != MemoryKind::discrete && info.carve_out_bytes <= kSmallCarveOut && info.display.value_or(true))
-    return std::nullopt;
-  const u64 own_bytes = info.kind == MemoryKind::discrete ? info.memory_bytes : info.carve_out_bytes;
-  const double coverage = ratio(result.tested_bytes(), own_bytes);
-  if (own_bytes == 0 || coverage >= options.min_coverage) return std::nullopt;
-  const bool busy = ratio(result.arena->free_bytes, own_bytes) < options.min_coverage;
-  return fmt::format("only {} of the card could be tested, below the {} of --min-coverage{}", format_share(coverage),
-                     format_share(options.min_coverage), busy ? "; close the programs that hold the rest" : "");
+  return missing_share(result, *result.arena);
 }
 
 void note_coverage(DeviceResult& result) {

@@ -1,4 +1,4 @@
-// How much of a card's own memory a trial has tested.
+// Puts what a trial was asked for beside what it proved. The verdict, the gaps and the rerun lines follow from the two.
 #pragma once
 
 #include "core/result.h"
@@ -9,8 +9,11 @@ namespace vramwalk {
 // `spilled_bytes` is what the driver's own counter showed.
 void leave_out_spill(DeviceResult& result, u64 spilled_bytes);
 
-// A pass needs positive proof: every test finished, and every byte that was asked for read back.
-std::optional<std::string> missing_proof(const DeviceResult& result, const RunOptions& options);
+// Sets `asked` and `proved`.
+void measure_coverage(DeviceResult& result, const std::vector<Range>& in_both_polarities, double seconds_under_test);
+
+// The first way in which `proved` falls short of `asked`. A pass has none.
+std::optional<std::string> missing_proof(const DeviceResult& result);
 
 // Notes on memory that the trial could not reach.
 void note_coverage(DeviceResult& result);

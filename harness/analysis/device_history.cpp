@@ -17,7 +17,7 @@ namespace vramwalk {
 DeviceHistory::DeviceHistory(const TrialPlanned& plan) : health_(plan.rules_revision) {
   result_.plan = plan;
   result_.info = plan.job.device;
-  for (const std::string& name : plan.tests) result_.tests.push_back({.totals = {.test = name}});
+  for (const std::string& name : plan.tests) result_.tests.push_back({.totals = {.test = name, .runs = 0}});
 }
 
 void DeviceHistory::add(const Event& event, double now) {
@@ -44,9 +44,7 @@ void DeviceHistory::on(const Miscalculated& wrong) {
   timeline_.add_errors(wrong.first_seen.seconds, wrong.launches);
 }
 
-void DeviceHistory::on(const Note& note) {
-  if (std::ranges::count(result_.notes, note.message) == 0) result_.notes.push_back(note.message);
-}
+void DeviceHistory::on(const Note& note) { add_once(result_.notes, note.message); }
 
 void DeviceHistory::on(const HostLimitReached& reached) {
   if (std::ranges::count(host_limits_, reached.message, &Finding::message) > 0) return;
@@ -61,7 +59,13 @@ void DeviceHistory::on(const TestStarted& started) {
 
 void DeviceHistory::on(const TestFinished& finished) {
   for (TestResult& test : result_.tests) {
-    if (test.totals.test == finished.test) test = {TestStatus::finished, finished};
+    if (test.totals.test != finished.test) continue;
+    test.status = TestStatus::finished;
+    if (result_.has_coverage()) {
+      test.totals.add(finished);
+    } else {
+      test.totals = finished;
+    }
   }
 }
 
@@ -86,6 +90,9 @@ void DeviceHistory::on(const Progress& progress) {
   spilled_bytes_ = std::max(spilled_bytes_, progress.spilled_bytes);
   if (!progress.launch_shape.empty()) result_.launch_shape = progress.launch_shape;
   for (const Range& range : progress.tested) tested_.add(range);
+  for (const Range& range : progress.in_both_polarities) in_both_polarities_.add(range);
+  seconds_under_test_ = std::max(seconds_under_test_, progress.seconds);
+  if (!progress.test.empty()) result_.rounds = std::max(result_.rounds, progress.round);
 }
 
 void DeviceHistory::on(const RatesMeasured& rates) {
@@ -113,8 +120,7 @@ void DeviceHistory::on(const WorkerRestarted& /*restarted*/) {
 
 void DeviceHistory::on(const Problem& problem) {
   blocks_fallback_ = blocks_fallback_ || problem.blocks_fallback;
-  if (std::ranges::find(result_.problems, problem.message) == result_.problems.end())
-    result_.problems.push_back(problem.message);
+  add_once(result_.problems, problem.message);
 }
 
 void DeviceHistory::on(const DeviceFailed& failure) {
@@ -192,9 +198,11 @@ std::optional<Recovery> DeviceHistory::recovery() const {
   if (!narrows && !just_interrupted_) return std::nullopt;
   std::optional<Recovery> recovery = Recovery{};
   if (!faults_.empty()) recovery = result_.arena ? faults_.plan(result_.arena->range, result_.restarts) : std::nullopt;
-  if (recovery) recovery->elapsed_seconds = now_ - started_at_.value_or(0);
+  if (!recovery) return std::nullopt;
+  recovery->elapsed_seconds = seconds_under_test_;
+  recovery->round = result_.rounds;
   for (const TestResult& test : result_.tests) {
-    if (recovery && test.status == TestStatus::finished) recovery->finished_tests.push_back(test.totals.test);
+    if (test.status == TestStatus::finished) recovery->finished_tests.push_back(test.totals.test);
   }
   return recovery;
 }
@@ -293,17 +301,17 @@ DeviceResult DeviceHistory::result() const {
   result.outcome = outcome();
   std::ranges::copy(host_limits_, std::back_inserter(result.findings));
   result.tested = tested_.ranges();
-  result.rounds = progress_.test.empty() ? 0 : progress_.round;
   result.moved_bytes += progress_.moved_bytes;
   result.typical_gbps = typical_gbps_of(result.speeds);
   add_telemetry(result);
   leave_out_spill(result, spilled_bytes_);
+  measure_coverage(result, in_both_polarities_.ranges(), seconds_under_test_);
   add_findings(result);
 
   if (finished_) {
     // What faults is reported as such, not as untested.
-    const auto missing = faults_.empty() ? missing_proof(result, plan().job.options) : std::nullopt;
-    if (missing) result.problems.push_back(*missing);
+    if (const auto missing = faults_.empty() ? missing_proof(result) : std::nullopt)
+      result.problems.push_back(*missing);
   } else if (ended_ && just_faulted_ && result.restarts > 0 && !recovery()) {
     result.problems.push_back(
         fmt::format("it still faulted after {} restarts, so the rest was not tested", result.restarts));

@@ -15,7 +15,7 @@ class DeviceHistory {
 
   [[nodiscard]] const TrialPlanned& plan() const { return result_.plan; }
   void add(const Event& event, double now);
-  [[nodiscard]] bool has_started() const { return started_at_.has_value(); }
+  [[nodiscard]] bool has_started() const { return started_; }
   [[nodiscard]] TrialOutcome outcome() const;
   [[nodiscard]] bool has_wrong_data_in_own_family() const {
     return !errors_.empty() && can_run(result_.info.chip, result_.info.target);
@@ -34,7 +34,7 @@ class DeviceHistory {
   [[nodiscard]] DeviceResult result() const;
 
  private:
-  void on(const TrialStarted& /*started*/) { started_at_ = now_; }
+  void on(const TrialStarted& /*started*/) { started_ = true; }
   void on(const DeviceFound& found);
   void on(const KernelsLoaded& /*loaded*/) { result_.loaded = true; }
   void on(const Note& note);
@@ -82,12 +82,14 @@ class DeviceHistory {
   Miscalculated miscalculated_;
   Moment speed_map_moment_;
   RangeSet tested_;
+  RangeSet in_both_polarities_;
+  double seconds_under_test_ = 0;
   Progress at_speed_map_;
   std::vector<Finding> host_limits_;
-  std::optional<double> started_at_;
   double now_ = 0;
   u64 spilled_bytes_ = 0;
   u64 interruptions_ = 0;
+  bool started_ = false;
   bool appeared_ = false;
   bool crashed_ = false;
   bool stopped_ = false;

@@ -90,15 +90,25 @@ void count_against(const Expectation& expected, const std::vector<StoredRun>& ru
     fleet.notes.push_back(fmt::format("These are {} results from {}", results, counted(total, "different card")));
   if (fleet.nodes < expected.nodes)
     fleet.missing.push_back(fmt::format("only {} of {} nodes reported", fleet.nodes, expected.nodes.value_or(0)));
-  if (!expected.gpus) return;
-
-  const bool is_for_each_node = fleet.nodes > 1 && *expected.gpus <= fullest;
-  if (!is_for_each_node && total >= *expected.gpus) return;
-  if (!is_for_each_node) fleet.missing.push_back(fmt::format("only {} of {} GPUs reported", total, *expected.gpus));
-  const u64 wanted = is_for_each_node ? *expected.gpus : fullest;
+  u64 on_each_node = expected.gpus_per_node.value_or(0);
+  if (const auto gpus = expected.gpus) {
+    const bool is_ambiguous = fleet.nodes > 1 && !expected.gpus_per_node;
+    const bool is_for_each_node = is_ambiguous && *gpus <= fullest;
+    if (is_ambiguous) {
+      fleet.notes.push_back(fmt::format(
+          "--expect-gpus {} was read as {}; --expect-gpus-per-node is exact", *gpus,
+          is_for_each_node ? "the count on each node" : "the total of all nodes, since no node has so many"));
+    }
+    if (is_for_each_node) {
+      on_each_node = *gpus;
+    } else if (total < *gpus) {
+      fleet.missing.push_back(fmt::format("only {} of {} GPUs reported", total, *gpus));
+      on_each_node = expected.gpus_per_node.value_or(fullest);
+    }
+  }
   for (const auto& [node, cards] : cards_by_node) {
-    if (cards.size() < wanted)
-      fleet.missing.push_back(fmt::format("{} has {}, not {}", node, counted(cards.size(), "GPU"), wanted));
+    if (cards.size() < on_each_node)
+      fleet.missing.push_back(fmt::format("{} has {}, not {}", node, counted(cards.size(), "GPU"), on_each_node));
   }
 }
 

@@ -21,6 +21,7 @@ inline constexpr auto kFleetLists = std::to_array<std::pair<Verdict, const char*
 struct Expectation {
   std::optional<u64> gpus;
   std::optional<u64> nodes;
+  std::optional<u64> gpus_per_node;
 };
 
 struct Fleet {

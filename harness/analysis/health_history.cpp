@@ -51,14 +51,28 @@ std::optional<FindingKind> kind_of(const DriverReported& report) {
 
 }  // namespace
 
+// A driver that is reloaded counts from zero again. What it counts from then on is still new.
+void HealthHistory::follow_falls(const Counters& read, Counters& counts) {
+  vanished_.clear();
+  for (const auto& [name, last] : last_read_) {
+    const auto count = count_in(read, name);
+    if (!count) vanished_.insert(name);
+    if (!count || name == counters::kPendingRemaps) continue;
+    if (*count < last) fallen_.insert(name);
+    counts[name] += subtract_or_zero(*count, last);
+  }
+  for (const auto& [name, count] : read) last_read_[name] = count;
+}
+
 void HealthHistory::add(const HealthRead& read, Moment now) {
   // A card that has left the bus answers nothing, which must not wipe out what it said before.
   Counters counts = latest_.counters;
   if (!was_read_ || !read.health.vbios.empty()) latest_ = read.health;
+  if (follows_falls_) follow_falls(read.health.counters, counts);
   for (const auto& [name, count] : read.health.counters) {
     before_.try_emplace(name, count);
     counts[name] = std::max(counts[name], count);
-    if (count > before_[name]) first_rises_.try_emplace(name, now);
+    if (counts[name] > before_[name]) first_rises_.try_emplace(name, now);
   }
   latest_.counters = counts;
   for (const std::string& alarm : read.health.alarms)
@@ -195,6 +209,12 @@ void HealthHistory::report_to(DeviceResult& result) const {
   }
   if (const u64 replays = rise_of(counters::kLinkReplays); replays > 0 && !link_errors())
     result.notes.push_back("The PCIe link replayed " + counted(replays, "packet"));
+  for (const auto& [names, what] : {std::pair{&vanished_, "could no longer be read at the end"},
+                                    {&fallen_, "fell during the run, as after a reset"}}) {
+    if (names->empty()) continue;
+    result.notes.push_back(fmt::format("These counters {}, so errors may have been missed: {}", what,
+                                       joined({names->begin(), names->end()})));
+  }
   if (lacks_last_reading() && !before_.empty())
     result.notes.emplace_back("The card's counters could not be read at the end, so new errors are unknown");
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "core/result.h"
 
 namespace vramwalk {
@@ -7,7 +9,8 @@ namespace vramwalk {
 // What a card's counters and its driver said during a trial.
 class HealthHistory {
  public:
-  explicit HealthHistory(int rules_revision) : judges_state_(rules_revision >= 2) {}
+  explicit HealthHistory(int rules_revision)
+      : judges_state_(rules_revision >= 2), follows_falls_(rules_revision >= 3) {}
 
   void add(const HealthRead& read, Moment now);
   void add(const DriverReported& report, Moment now);
@@ -25,6 +28,7 @@ class HealthHistory {
   void report_to(DeviceResult& result) const;
 
  private:
+  void follow_falls(const Counters& read, Counters& counts);
   [[nodiscard]] u64 rise_of(const char* counter) const;
   [[nodiscard]] Finding counter_finding(FindingKind kind, const char* counter, const std::string& message) const;
   [[nodiscard]] std::optional<Finding> new_ecc_errors(FindingKind kind, const char* counter, const char* for_life,
@@ -33,8 +37,12 @@ class HealthHistory {
   [[nodiscard]] std::vector<Finding> findings() const;
 
   bool judges_state_;
+  bool follows_falls_;
   Health latest_;
   Counters before_;
+  Counters last_read_;
+  std::set<std::string> vanished_;  // counters that the last reading lacks
+  std::set<std::string> fallen_;
   std::map<std::string, Moment> first_rises_;
   std::map<std::string, std::optional<Moment>> alarms_;  // without a moment: from before the run
   double first_seconds_ = 0;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "core/text.h"
 
 namespace vramwalk {
@@ -11,30 +13,112 @@ std::string exact_size(u64 bytes) {
   return bytes % kMiB == 0 ? fmt::format("{}MiB", bytes / kMiB) : fmt::format("{}B", bytes);
 }
 
+// What a rerun does. All other options are the trial's own.
+struct Replay {
+  std::vector<std::string> tests;  // all, where empty
+  u64 seed = 0;
+  std::optional<double> duration{};
+  bool fails_fast = false;
+};
+
+std::vector<std::string> own_test(const TrialPlanned& plan, const Finding& finding) {
+  return std::ranges::count(plan.tests, finding.test) > 0 ? std::vector{finding.test} : std::vector<std::string>{};
+}
+
+// A stored run keeps the lines that it was given.
+Replay replay_without_coverage(const TrialPlanned& plan, const Finding& finding) {
+  Replay replay{own_test(plan, finding), plan.job.options.seed + finding.round - 1};
+  const bool came_late = finding.round > 1 && finding.first_seen.value_or(Moment{}).seconds > 60;
+  if (came_late || (replay.tests.empty() && plan.job.options.duration)) replay.duration = plan.duration;
+  return replay;
+}
+
+// One test finds it again on a cold card.
+bool shows_at_once(const TrialPlanned& plan, const Finding& finding) {
+  const auto position = std::ranges::find(plan.tests, finding.test) - plan.tests.begin();
+  const bool is_of_card = finding.test.empty() || finding.test == kNarrowingName;
+  return is_lasting(finding) && finding.round == 1 &&
+         (position <= 1 || is_of_card || finding.slowness || finding.kind == FindingKind::host_limit);
+}
+
+// Three times as long as it took to show, or as lay between its errors on average.
+double seconds_to_show(const DeviceResult& trial, const Finding& finding) {
+  const double whole = trial.proved.seconds.value_or(0);
+  const double first = std::min(whole, finding.first_seen.value_or(Moment{whole}).seconds);
+  const double between = finding.errors ? whole / static_cast<double>(std::max<u64>(1, finding.errors->errors)) : 0;
+  return std::min(std::ceil(3 * std::max(first, between)), kMaxSeconds);
+}
+
+// The tests that the user named; or those that ran, where a short duration left others out.
+std::vector<std::string> tests_as_run(const DeviceResult& trial) {
+  const RunOptions& options = trial.plan.job.options;
+  std::vector<std::string> started;
+  bool has_hole = false;
+  for (size_t i = 1; i < trial.tests.size(); ++i) {
+    if (trial.tests[i].status == TestStatus::not_run) continue;
+    started.push_back(trial.tests[i].totals.test);
+    has_hole = has_hole || trial.tests[i - 1].status == TestStatus::not_run;
+  }
+  return has_hole ? started : options.only_tests;
+}
+
+Replay replay_of(const DeviceResult& trial, const Finding& finding) {
+  const TrialPlanned& plan = trial.plan;
+  const u64 seed = plan.job.options.seed;
+  if (shows_at_once(plan, finding)) {
+    const std::vector<std::string> test = own_test(plan, finding);
+    return {test.empty() ? plan.job.options.only_tests : test, seed};
+  }
+  // Stopping at the first failure makes a generous duration free, unless another finding would come first.
+  const auto fails_at_once = [&](const Finding& each) {
+    return verdict_of(each) == Verdict::fail && shows_at_once(plan, each);
+  };
+  const bool fails_fast = verdict_of(finding) == Verdict::fail && std::ranges::none_of(trial.findings, fails_at_once);
+  constexpr double kGenerousSeconds = 30;
+  return {tests_as_run(trial), seed,
+          std::max({plan.duration.value_or(0), seconds_to_show(trial, finding), fails_fast ? kGenerousSeconds : 1}),
+          fails_fast};
+}
+
+std::string memory_options(const RunOptions& options) {
+  std::string text;
+  if (const auto& size = options.size)
+    text += " --size " + (size->bytes != 0 ? exact_size(size->bytes) : fmt::format("{:g}%", size->share * 100));
+  if (const auto& range = options.range)
+    text += fmt::format(" --range {}-{}", exact_size(range->begin), exact_size(range->end));
+  return text;
+}
+
+std::string limit_options(const RunOptions& options) {
+  const RunOptions usual;
+  std::string text;
+  if (options.max_celsius) text += fmt::format(" --max-temp {:g}C", *options.max_celsius);
+  if (options.hang_timeout != usual.hang_timeout) text += fmt::format(" --hang-timeout {:.10g}s", options.hang_timeout);
+  if (options.setup_timeout != usual.setup_timeout)
+    text += fmt::format(" --setup-timeout {:.10g}s", options.setup_timeout);
+  if (options.min_coverage_given) text += fmt::format(" --min-coverage {:g}%", options.min_coverage * 100);
+  return text;
+}
+
 }  // namespace
 
-std::string rerun_command(const DeviceResult& result, const Finding& finding) {
-  const TrialPlanned& trial = result.plan;
-  const RunOptions& options = trial.job.options;
-  std::string command = "vramwalk run " + shell_word(trial.job.suite.value_or(SuiteSource{}).origin);
-  const bool has_test = std::ranges::count(trial.tests, finding.test) > 0;
-  if (has_test) command += " --test " + shell_word(finding.test);
-  command += fmt::format(" --device {} --seed {}", trial.job.device.id(), options.seed + finding.round - 1);
-  // What took time or heat to show needs them again.
-  const bool came_late = finding.round > 1 && finding.first_seen.value_or(Moment{}).seconds > 60;
-  if (trial.duration && (came_late || (!has_test && options.duration)))
-    command += fmt::format(" --duration {:.10g}s", *trial.duration);
-  if (const auto& size = options.size) {
-    command += " --size " + (size->bytes != 0 ? exact_size(size->bytes) : fmt::format("{:g}%", size->share * 100));
-  }
-  if (const auto& range = options.range)
-    command += fmt::format(" --range {}-{}", exact_size(range->begin), exact_size(range->end));
+std::string rerun_command(const DeviceResult& trial, const Finding& finding) {
+  const Job& job = trial.plan.job;
+  const RunOptions& options = job.options;
+  const Replay replay = trial.has_coverage() ? replay_of(trial, finding) : replay_without_coverage(trial.plan, finding);
+  std::string command = "vramwalk run " + shell_word(job.suite.value_or(SuiteSource{}).origin);
+  for (const std::string& test : replay.tests) command += " --test " + shell_word(test);
+  command += fmt::format(" --device {} --seed {}", job.device.id(), replay.seed);
+  if (replay.duration) command += fmt::format(" --duration {:.10g}s", *replay.duration);
+  if (replay.fails_fast) command += " --fail-fast";
+  command += memory_options(options);
+  if (trial.has_coverage()) command += limit_options(options);
   if (options.image != ImageChoice::automatic)
     command += options.image == ImageChoice::ptx ? " --image ptx" : " --image machine-code";
   for (const auto& [key, value] : options.settings) command += " --set " + shell_word(fmt::format("{}={}", key, value));
-  for (const Variable& variable : trial.job.environment) command += " --env " + shell_word(as_argument(variable));
-  if (!result.launch_shape.empty() && result.info.kind != MemoryKind::host)
-    command += " --shape " + shell_word(result.launch_shape);
+  for (const Variable& variable : job.environment) command += " --env " + shell_word(as_argument(variable));
+  if (!trial.launch_shape.empty() && trial.info.kind != MemoryKind::host)
+    command += " --shape " + shell_word(trial.launch_shape);
   return command;
 }
 

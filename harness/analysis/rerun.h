@@ -6,7 +6,8 @@
 
 namespace vramwalk {
 
-// The shell command that runs the finding's test again, on the same device and with the same data.
-std::string rerun_command(const DeviceResult& result, const Finding& finding);
+// The shell command that recreates the conditions of one of the trial's findings: the device, the data, and whatever
+// tests and time it took to show.
+std::string rerun_command(const DeviceResult& trial, const Finding& finding);
 
 }  // namespace vramwalk

@@ -5,8 +5,10 @@
 #include <algorithm>
 
 #include "analysis/conclusion.h"
+#include "analysis/gaps.h"
 #include "analysis/overrides.h"
 #include "analysis/second_opinion.h"
+#include "core/text.h"
 
 namespace vramwalk {
 
@@ -23,9 +25,9 @@ void RunHistory::add(const Record& record) {
   } else if (const auto* missing = std::get_if<MissingBackend>(&event)) {
     result_.missing_backends.push_back(*missing);
   } else if (const auto* problem = std::get_if<Problem>(&event)) {
-    result_.problems.push_back(problem->message);
+    add_once(result_.problems, problem->message);
   } else if (const auto* note = std::get_if<Note>(&event)) {
-    result_.notes.push_back(note->message);
+    add_once(result_.notes, note->message);
   } else if (const auto* explained = std::get_if<LogExplained>(&event)) {
     result_.explanation = explained->explanation;
   } else if (const auto* end = std::get_if<RunEnded>(&event)) {
@@ -119,6 +121,7 @@ Result RunHistory::result() const {
   for (const DeviceResult& device : result.devices) {
     if (device.counts) result.verdict = std::max(result.verdict, device.verdict);
   }
+  if (result.verdict <= Verdict::degraded) result.gaps = find_gaps(result);
   if (result.explanation) result.conclusion = conclude(*result.explanation, result);
   return result;
 }

@@ -33,6 +33,13 @@ void keep_failed_tests(TrialPlanned& plan, const DeviceResult& trial) {
   plan.duration = plan.job.options.duration = at_once ? std::nullopt : plan.duration;
 }
 
+// A clean pass elsewhere says something only about a failure that comes every time. A hang is never tried twice.
+bool would_fail_again(const DeviceResult& trial) {
+  return std::ranges::any_of(trial.findings, [](const Finding& finding) {
+    return verdict_of(finding) == Verdict::fail && is_lasting(finding) && finding.round == 1;
+  });
+}
+
 SecondOpinion opinion_of(const DeviceResult& first, const DeviceResult& second) {
   const std::string stack = first.info.backend == "cuda" ? "CUDA" : "HIP";
   SecondOpinion opinion{first.info.id(), second.info.id(), "unknown", ""};
@@ -41,6 +48,10 @@ SecondOpinion opinion_of(const DeviceResult& first, const DeviceResult& second) 
     opinion.sentence = fmt::format("It fails through both {} and Vulkan, which points to the card.", stack);
   } else if (second.outcome != TrialOutcome::passed) {
     opinion.sentence = "The test could not be finished through Vulkan, so there is no second opinion.";
+  } else if (first.has_coverage() && !would_fail_again(first)) {
+    opinion.sentence = fmt::format(
+        "It passed through Vulkan, but what failed through {} comes and goes, so that pass does not clear the card.",
+        stack);
   } else {
     opinion.points_to = "stack";
     opinion.sentence =

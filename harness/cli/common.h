@@ -13,7 +13,7 @@ SuiteSource find_suite(const std::string& name);
 bool is_capable_terminal(os::Stream stream);
 Palette output_palette();
 
-// To standard output. A failure is told on standard error, and leaves the exit code to the verdict.
+// To standard output. A failure is told on standard error, and the program then cannot exit with 0.
 void show(const std::string& text);
 void show_result(const Result& result, const std::string& folder, bool json);
 void complain(const std::string& message);

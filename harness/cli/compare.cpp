@@ -14,14 +14,10 @@ namespace {
 
 StoredRun load_run_or_benchmarks(const std::string& name) {
   if (holds_run(folder_of_run(name))) return load_run(name);
-  constexpr u64 kMaxFileBytes = 64 * kMiB;
   try {
-    return parse_benchmarks(os::read_all(os::open_to_read(name), kMaxFileBytes), name);
-  } catch (const std::system_error& error) {
-    throw InputError(fmt::format("cannot read '{}': {}; name a run's folder, or a benchmark file of up to {}", name,
-                                 error.code().message(), format_bytes(kMaxFileBytes)));
+    return parse_result_or_benchmarks(read_json_file(name), name);
   } catch (const InputError& error) {
-    throw InputError(fmt::format("'{}': {}", name, error.what()));
+    throw InputError(fmt::format("'{}': {}; name a run's folder, a result or a benchmark file", name, error.what()));
   }
 }
 

@@ -2,55 +2,61 @@
 
 #include "cli/commands.h"
 #include "cli/common.h"
+#include "cli/run_search.h"
 #include "cli/stored_runs.h"
-#include "core/input_error.h"
 #include "device/crew.h"
 #include "os/host_memory.h"
 #include "report/fleet_report.h"
 #include "report/html/pages.h"
-#include "supervisor/run_folder.h"
+#include "report/stored_result.h"
 
 namespace vramwalk {
 namespace {
 
-// A folder of runs, such as a cluster job's, stands for all of them. Each run counts once, however it is named.
-std::vector<std::string> run_folders(const std::vector<std::string>& names) {
-  std::vector<std::string> folders;
-  std::set<os::Path> seen;
-  for (const std::string& name : names) {
-    const os::Path folder = folder_of_run(name);
-    std::vector<os::Path> inside = holds_run(folder) ? std::vector<os::Path>() : os::entries_of(folder);
-    std::error_code ignored;
-    std::erase_if(inside, [&](const os::Path& entry) { return !std::filesystem::is_directory(entry, ignored); });
-    for (const os::Path& run : std::ranges::any_of(inside, holds_run) ? inside : std::vector{folder}) {
-      if (seen.insert(std::filesystem::weakly_canonical(run / ".", ignored)).second) folders.push_back(run.string());
-    }
+// Nothing for a file that was only come across, and is about something else.
+std::optional<StoredRun> load(const FoundRun& found) {
+  if (!found.damage.empty()) return StoredRun{found.path, found.damage};
+  try {
+    if (found.kind == FoundRun::Kind::folder) return load_run(found.path);
+    return parse_result(read_json_file(found.path), found.path);
+  } catch (const NotAResult& error) {
+    if (found.kind == FoundRun::Kind::found_file) return std::nullopt;
+    return StoredRun{found.path, error.what()};
+  } catch (const std::exception& error) {
+    return StoredRun{found.path, error.what()};
   }
-  return folders;
 }
 
 // Parsing is nearly all of a merge's time, so it is shared out.
-std::vector<StoredRun> load_runs(const std::vector<std::string>& folders) {
-  constexpr u32 kMostThreads = 8;
-  std::vector<StoredRun> runs(folders.size());
+std::vector<StoredRun> load_runs(std::vector<FoundRun> found) {
+  constexpr u32 kMostThreads = 4;
+  std::ranges::stable_partition(found, [](const FoundRun& run) { return run.kind == FoundRun::Kind::folder; });
+  std::vector<std::optional<StoredRun>> loaded(found.size());
   Crew crew(std::min(kMostThreads, os::usable_processors()));
   crew.run([&](u32 member) {
-    for (size_t index = member; index < folders.size(); index += crew.size()) {
-      try {
-        runs[index] = load_run(folders[index]);
-      } catch (const std::exception& error) {
-        runs[index] = {folders[index], error.what()};
-      }
-    }
+    for (size_t index = member; index < found.size(); index += crew.size()) loaded[index] = load(found[index]);
   });
+
+  // What `run --json` printed is a copy of the result in the run's folder.
+  std::vector<StoredRun> runs;
+  std::set<size_t> hashes;
+  for (size_t index = 0; index < found.size(); ++index) {
+    std::optional<StoredRun>& run = loaded[index];
+    if (!run) continue;
+    const bool is_copy = run->hash && !hashes.insert(*run->hash).second;
+    if (!is_copy || found[index].kind == FoundRun::Kind::folder) runs.push_back(std::move(*run));
+  }
   return runs;
 }
 
 }  // namespace
 
 int fleet_command(const std::vector<std::string>& names, const Expectation& expected, Format format) {
-  const std::vector<StoredRun> runs = load_runs(run_folders(names));
-  if (runs.size() == 1 && !runs.front().damage.empty()) throw InputError(runs.front().damage);
+  const std::vector<StoredRun> runs = load_runs(find_runs(names));
+  if (runs.empty())
+    throw InputError("there is no run in " + names.front() + "; name a run's folder, or a folder of runs");
+  if (runs.size() == 1 && !runs.front().damage.empty())
+    throw InputError(runs.front().folder + ": " + runs.front().damage);
 
   const Fleet fleet = merge_fleet(runs, expected);
   if (format == Format::text) show(fleet_text(fleet, output_palette()));

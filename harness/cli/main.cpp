@@ -4,12 +4,14 @@
 
 #include <random>
 #include <span>
+#include <sstream>
 
 #include "cli/commands.h"
 #include "cli/common.h"
 #include "core/input_error.h"
 #include "core/launch_shape.h"
 #include "core/text.h"
+#include "os/process.h"
 #include "report/json.h"
 #include "supervisor/workers.h"
 
@@ -87,8 +89,12 @@ void add_run_options(CLI::App& run, RunArguments& arguments) {
              "A launch that takes longer is a hang (default: 30s)");
   add_parsed(run, "--setup-timeout", "TIME", options.setup_timeout, parse_seconds,
              "Give up on a driver that is silent outside a launch (default: 2m)");
-  add_parsed(run, "--min-coverage", "SHARE", options.min_coverage, parse_share,
-             "Testing less of a card is incomplete (default: 50%)");
+  const auto parse_coverage = [&options](const std::string& text) {
+    options.min_coverage_given = true;
+    return parse_share(text);
+  };
+  add_parsed(run, "--min-coverage", "SHARE", options.min_coverage, parse_coverage,
+             "Testing less of a card is incomplete (default: 50%, unless --size or --range is given)");
   add_parsed(run, "--max-temp", "CELSIUS", options.max_celsius, parse_celsius,
              "Stop loading a card whose core is this hot, such as 85C");
   add_parsed(run, "--image", "KIND", options.image, parse_image,
@@ -105,6 +111,19 @@ void check_together(const RunOptions& options) {
     throw InputError(fmt::format("--range ends at {}, beyond the {} of --size", format_bytes(options.range->end),
                                  format_bytes(options.size->bytes)));
   }
+}
+
+// The last defence against a file that no other limit has refused. Workers would inherit it, so it is only for commands
+// that start none.
+void limit_reader_memory(bool json) {
+  constexpr u64 kMaxReaderBytes = kGiB;
+  const std::string message =
+      fmt::format("reading this takes more memory than the limit of {}", format_bytes(kMaxReaderBytes));
+  os::limit_memory(kMaxReaderBytes, [line = "vramwalk: " + message + "\n", output = json ? error_json(message) : ""] {
+    os::print(os::Stream::errors, line);
+    os::print(os::Stream::output, output);
+    os::exit_at_once(kExitBadInput);
+  });
 }
 
 int dispatch(std::vector<std::string> words, bool& json) {
@@ -172,6 +191,8 @@ int dispatch(std::vector<std::string> words, bool& json) {
   fleet->add_option("RUN", runs, "Runs' folders, or folders of them")->required()->type_name("");
   add_parsed(*fleet, "--expect-gpus", "COUNT", expected.gpus, parse_integer,
              "Fewer is a failure: in all, or on each node if one has so many");
+  add_parsed(*fleet, "--expect-gpus-per-node", "COUNT", expected.gpus_per_node, parse_integer,
+             "A node with fewer is a failure");
   add_parsed(*fleet, "--expect-nodes", "COUNT", expected.nodes, parse_integer, "Fewer is a failure");
   add_format(*fleet, format, Format::html);
 
@@ -182,7 +203,10 @@ int dispatch(std::vector<std::string> words, bool& json) {
     std::ranges::reverse(words);  // as CLI11 wants them
     app.parse(words);
   } catch (const CLI::Success& request) {
-    return app.exit(request);
+    std::ostringstream text;
+    app.exit(request, text);
+    show(text.str());
+    return 0;
   } catch (const CLI::ParseError& error) {
     throw InputError(fmt::format("{}; see --help", error.what()));
   }
@@ -193,8 +217,9 @@ int dispatch(std::vector<std::string> words, bool& json) {
 
   if (list->parsed()) return list_command(json);
   if (run->parsed()) return run_command(arguments, json);
-  if (explain->parsed()) return explain_command(log, json);
   if (repro->parsed()) return repro_command(log, arguments, json);
+  limit_reader_memory(json);
+  if (explain->parsed()) return explain_command(log, json);
   if (fleet->parsed()) return fleet_command(runs, expected, format);
   if (compare->parsed()) return compare_command(pair, format);
   if (suites->parsed()) return suites_command(suite, json);
@@ -211,10 +236,12 @@ int refuse(const std::string& message, bool json, int exit_code) {
 
 int run_program(const std::vector<std::string>& words) {
   if (words.size() == 1 && words.front() == kWorkerArgument) be_worker();
+  os::reserve_standard_streams();
   // Read ahead of the parser, so that its errors are JSON too.
   bool json = std::ranges::find(words, "--json") != words.end();
   try {
-    return dispatch(words, json);
+    const int status = dispatch(words, json);
+    return status == 0 && os::has_lost_output() ? exit_code_of(Verdict::incomplete) : status;
   } catch (const InputError& error) {
     return refuse(error.what(), json, kExitBadInput);
   } catch (const std::exception& error) {

@@ -3,11 +3,12 @@
 #include "cli/stored_runs.h"
 #include "report/html/pages.h"
 #include "report/junit.h"
+#include "triage/redaction.h"
 
 namespace vramwalk {
 
 int report_command(const std::string& folder, Format format, bool redacts) {
-  const Result result = result_from_journal(folder, redacts);
+  const Result result = redacts ? redacted(result_from_journal(folder)) : result_from_journal(folder);
   if (format == Format::html) {
     show(result_html(result));
   } else if (format == Format::junit) {

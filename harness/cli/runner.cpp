@@ -66,9 +66,9 @@ int carry_out(const std::vector<SuiteChoice>& suites, const RunArguments& argume
   const Result result = recorder.history().result();
   folder.finish(result_json(result, folder.path().string()), result_html(result));
   show_result(result, folder.path().string(), json);
-  if (const auto& trouble = folder.trouble())
-    complain(*trouble + "; the report above is whole, but the stored run is not");
-  return exit_code_of(result.verdict);
+  const auto& trouble = folder.trouble();
+  if (trouble) complain(*trouble + "; the report above is whole, but the stored run is not");
+  return exit_code_of(trouble && result.verdict == Verdict::pass ? Verdict::incomplete : result.verdict);
 }
 
 }  // namespace vramwalk

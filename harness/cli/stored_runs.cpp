@@ -1,31 +1,41 @@
 #include "cli/stored_runs.h"
 
+#include <fmt/core.h>
+
 #include "analysis/run_history.h"
-#include "core/input_error.h"
-#include "report/json.h"
 #include "report/stored_result.h"
 #include "supervisor/run_folder.h"
-#include "triage/redaction.h"
 
 namespace vramwalk {
 
-Result result_from_journal(const std::string& folder, bool redacts) {
+Result result_from_journal(const std::string& folder) {
   RunHistory history;
-  Redactor redactor;
-  read_journal(folder, [&](const Record& record) { history.add(redacts ? redactor.redact(record) : record); });
+  read_journal(folder, [&](const Record& record) { history.add(record); });
   return history.result();
+}
+
+std::string read_json_file(const std::string& name) {
+  constexpr u64 kMaxFileBytes = 64 * kMiB;
+  try {
+    return os::read_all(os::open_to_read(name), kMaxFileBytes);
+  } catch (const std::system_error& error) {
+    if (error.code() == std::errc::file_too_large)
+      throw InputError("it is above the limit of " + format_bytes(kMaxFileBytes));
+    throw InputError("it cannot be read: " + error.code().message());
+  }
 }
 
 StoredRun load_run(const std::string& name) {
   const std::string folder = folder_of_run(name).string();
+  const os::Path file = result_file_in(folder);
   std::string damage;
   try {
-    if (const auto text = read_result_file(folder)) return parse_result(*text, folder);
+    if (os::exists(file)) return parse_result(read_json_file(file), folder);
   } catch (const InputError& error) {
     damage = error.what();
   }
   try {
-    return parse_result(result_json(result_from_journal(folder), folder), folder);
+    return as_stored(result_from_journal(folder), folder);
   } catch (const InputError& error) {
     throw InputError(damage.empty() ? error.what() : "its result.json is damaged: " + damage + "; and " + error.what());
   }

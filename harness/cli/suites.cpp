@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/common.h"
+#include "core/text.h"
 #include "probes/catalogue.h"
 #include "report/json.h"
 #include "report/text.h"
@@ -13,7 +14,7 @@ int suites_command(const std::optional<std::string>& suite, bool json) {
   }
   const SuiteSource source = find_suite(*suite);
   plan_tests(parse_suite(source));  // which makes this the way to check a file without running it
-  show(json ? suites_json({source}) : source.text);
+  show(json ? suites_json({source}) : with_controls_escaped(source.text));
   return 0;
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/private_text.h"
 #include "core/range.h"
 
 namespace vramwalk {
@@ -18,7 +19,7 @@ struct DeviceInfo {
   int ordinal = 0;
   std::string name{};
   std::string pci{};     // empty where there is none
-  std::string uuid{};    // likewise
+  PrivateText uuid{};    // likewise
   std::string target{};  // sm_90, gfx906, or the host's instruction set
   std::string driver{};
   MemoryKind kind = MemoryKind::discrete;

@@ -15,7 +15,7 @@
 namespace vramwalk {
 
 inline constexpr int kFormatVersion = 1;
-inline constexpr int kRulesRevision = 2;
+inline constexpr int kRulesRevision = 3;
 
 // A bin is slow below this share of the rate of good memory, timed at the same moment.
 inline constexpr double kSlowShare = 0.88;
@@ -54,7 +54,7 @@ struct RunStarted {
   std::string time;
   std::string suite_name;
   u64 seed = 0;
-  std::string host{};
+  PrivateText host{};
 };
 
 // A trial is one suite on one device in one environment. A card's trials run one after another.
@@ -69,8 +69,10 @@ struct TrialPlanned {
   bool may_fall_back = false;        // to the twin, where the kernels do not start
   bool wants_second_opinion = false;
   // A stored run keeps its verdict, so a rule of judgement that came later is not applied to it. Revision 2 judges the
-  // card's state at the start, slowdowns and link errors, and allows for programs that cannot be seen.
+  // card's state at the start, slowdowns and link errors, and allows for programs that cannot be seen. Revision 3 asks
+  // for both polarities and for time under test.
   int rules_revision = 1;
+  std::map<std::string, std::vector<std::string>> checks{};  // for each test, what it can find (core/coverage.h)
 };
 
 struct TrialStarted {};
@@ -103,11 +105,20 @@ struct TestStarted {
   std::string test;
 };
 
+// A trial's totals are the sum of these.
 struct TestFinished {
   std::string test;
   double seconds = 0;
   double device_seconds = 0;
   u64 moved_bytes = 0;
+  u64 runs = 1;  // that came to their end
+
+  void add(const TestFinished& more) {
+    seconds += more.seconds;
+    device_seconds += more.device_seconds;
+    moved_bytes += more.moved_bytes;
+    runs += more.runs;
+  }
 };
 
 struct TestSkipped {
@@ -127,6 +138,8 @@ struct Progress {
   std::vector<Range> scouted{};  // touched without a fault, while narrowing one
   std::string launch_shape{};    // empty until the memory is taken
   u64 spilled_bytes = 0;         // of the arena, the most that the driver has moved to the host
+  std::vector<Range> in_both_polarities{};
+  double seconds = 0;  // under test, with those of earlier workers
 };
 
 struct ErrorsFound {

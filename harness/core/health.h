@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/private_text.h"
 #include "core/range.h"
 
 namespace vramwalk {
@@ -68,7 +69,7 @@ inline std::optional<u64> count_in(const Counters& counters, const std::string& 
 struct Health {
   std::string driver;  // the kernel's
   std::string vbios;
-  std::string serial;
+  PrivateText serial;
   // The generation that card and slot can do, since it drops at idle; the lanes in use, and those the card has.
   std::optional<u64> link_generation;
   std::optional<u64> link_width;

@@ -28,6 +28,7 @@ struct RunOptions {
   std::string shape;                            // a launch shape's name, "auto", or empty for the suite's own way
   std::vector<std::string> only_tests;          // all, where empty
   std::map<std::string, std::string> settings;  // each replaces that key in every test that takes it
+  bool min_coverage_given = false;              // so it holds even with a size or a range
 };
 
 // A suite's own duration is for the whole of it.
@@ -35,9 +36,10 @@ inline std::optional<double> duration_of(const Suite& suite, const RunOptions& o
   return options.duration || !options.only_tests.empty() ? options.duration : suite.duration;
 }
 
-// Only a user who shortens a timed suite has tests dropped. Otherwise each runs once, however long that takes.
+// Only a user who shortens a whole timed suite has tests dropped. Otherwise each runs once, however long that takes.
 inline std::optional<double> time_limit_of(const Suite& suite, const RunOptions& options) {
-  return suite.duration && !suite.fits_duration && options.duration < suite.duration ? options.duration : std::nullopt;
+  const bool is_shortened = suite.duration && !suite.fits_duration && options.duration < suite.duration;
+  return is_shortened && options.only_tests.empty() ? options.duration : std::nullopt;
 }
 
 // A fault is narrowed to a piece of at most this size.
@@ -54,8 +56,9 @@ struct Recovery {
   std::vector<Range> suspect;  // to be tested in small pieces
   std::vector<Range> avoid;    // never to be touched
   std::vector<std::string> finished_tests;
-  double elapsed_seconds = 0;
+  double elapsed_seconds = 0;         // under test
   std::optional<u64> log_position{};  // up to which the kernel's log has been read
+  u64 round = 1;                      // that was cut short
 };
 
 // Why a suite is run: the user asked for it; it tries a value of the override unasked; it repeats without

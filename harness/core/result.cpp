@@ -126,6 +126,18 @@ Verdict verdict_of(const Finding& finding) {
                                                         : kKinds[static_cast<size_t>(finding.kind)].verdict;
 }
 
+bool is_lasting(const Finding& finding) {
+  if (finding.errors)
+    return finding.errors->signature == Signature::stuck || finding.errors->signature == Signature::alias;
+  switch (finding.kind) {
+    case FindingKind::fault: return !finding.intermittent;
+    case FindingKind::hang:
+    case FindingKind::slow:
+    case FindingKind::target_mismatch: return true;
+    default: return !finding.first_seen;
+  }
+}
+
 std::vector<std::string> Inventory::twins_of(const DeviceInfo& gpu) const {
   std::vector<std::string> ids;
   for (const DeviceInfo& twin : twins) {

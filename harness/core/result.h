@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/coverage.h"
 #include "core/event.h"
 
 namespace vramwalk {
@@ -112,7 +113,11 @@ struct DeviceResult {
   std::vector<TimePoint> timeline;
   Sensors peak;
   std::vector<std::string> notes;
+  Coverage asked;
+  Coverage proved;
 
+  // Older journals have neither polarities nor time under test.
+  [[nodiscard]] bool has_coverage() const { return plan.rules_revision >= 3; }
   [[nodiscard]] u64 tested_bytes() const { return subtract_or_zero(total_bytes(tested), unplaced_spilled_bytes); }
   [[nodiscard]] bool lacks_ecc_counts() const;
   [[nodiscard]] bool appeared() const { return outcome > TrialOutcome::absent; }
@@ -153,6 +158,7 @@ struct Result {
   std::vector<SecondOpinion> second_opinions;
   std::optional<Explanation> explanation;
   std::optional<Conclusion> conclusion;
+  Gaps gaps;  // empty unless the verdict is pass or degraded
 };
 
 // What `list` shows.
@@ -185,6 +191,9 @@ const char* name_of(Reproduction outcome);
 const char* name_of(SizeOutcome outcome);
 int exit_code_of(Verdict verdict);
 Verdict verdict_of(const Finding& finding);
+
+// Whether it is there whenever one looks, and owes nothing to heat, time or luck.
+bool is_lasting(const Finding& finding);
 
 // A failure by the card's own counters or its driver's word.
 inline bool is_reported_by_card(const Finding& finding) {

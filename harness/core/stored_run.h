@@ -11,12 +11,24 @@ struct StoredRate {
   double value = 0;
   std::optional<double> noise;  // as a share of it
   bool is_gbps = true;          // else operations a second
+  bool is_of_host = false;      // the host's load decides it, and not the card
 };
+
+// One measure of how bad a finding is. A rise of up to `tolerance` is no news.
+struct Severity {
+  double value = 0;
+  double tolerance = 0;
+};
+
+inline constexpr const char* kErrorsSeverity = "errors";
+inline constexpr const char* kBytesSeverity = "bytes";
+inline constexpr const char* kSlowdownSeverity = "slowdown";
 
 struct StoredFinding {
   std::string identity;  // its kind and bits: offsets move from run to run
   std::string text;
   Verdict verdict = Verdict::pass;
+  std::map<std::string, Severity> severities{};  // by what they count; they add up over findings of one identity
 };
 
 struct StoredTrial {
@@ -34,6 +46,8 @@ struct StoredTrial {
   std::map<std::string, std::string> set_up;  // driver, VBIOS, link and so on, where known
   bool is_discrete = true;
   // Only `compare` reads these.
+  u64 tested_bytes = 0;
+  u64 moved_bytes = 0;
   std::string plan{};  // its tests and its environment
   std::map<std::string, std::string> circumstances{};
   std::vector<StoredRate> rates{};
@@ -49,6 +63,7 @@ struct StoredRun {
   std::string summary{};
   std::vector<std::string> problems{};
   std::vector<StoredTrial> trials{};
+  std::optional<size_t> hash{};  // of the file that it was read from
 };
 
 }  // namespace vramwalk

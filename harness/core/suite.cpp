@@ -1,13 +1,13 @@
 #include "core/suite.h"
 
 #include <fmt/core.h>
-#include <toml++/toml.h>
 
 #include <filesystem>
 #include <set>
 
 #include "core/input_error.h"
 #include "core/text.h"
+#include "core/toml.h"
 #include "core/units.h"
 
 namespace vramwalk {
@@ -63,6 +63,8 @@ toml::table read_toml(const SuiteSource& source) {
   if (source.text.find('\0') != std::string::npos) {
     throw InputError(fmt::format("{}: this is a binary or UTF-16 file; save the suite as UTF-8", source.origin));
   }
+  if (std::ranges::count(source.text, '.') > kMaxSuiteDots)
+    throw InputError(fmt::format("{}: it has more dots than the limit of {}", source.origin, kMaxSuiteDots));
   try {
     return toml::parse(source.text);
   } catch (const toml::parse_error& error) {

@@ -12,6 +12,8 @@ namespace vramwalk {
 
 inline constexpr u64 kMaxSuiteBytes = kMiB;
 inline constexpr size_t kMaxSuiteTests = 1000;
+// Each dot of a key nests a table, and the TOML parser recurses once for each.
+inline constexpr std::ptrdiff_t kMaxSuiteDots = 10000;
 
 // Steps of a run that no suite names.
 inline constexpr const char* kSelfCheckName = "self-check";

@@ -82,6 +82,10 @@ std::string joined(const std::vector<std::string>& parts, std::string_view separ
   return text;
 }
 
+void add_once(std::vector<std::string>& texts, const std::string& text) {
+  if (std::ranges::find(texts, text) == texts.end()) texts.push_back(text);
+}
+
 std::optional<u64> whole_number(std::string_view text, int base) {
   u64 value = 0;
   const char* const end = std::to_address(text.end());
@@ -94,12 +98,30 @@ std::string printable(std::string_view text) {
   std::string safe;
   while (!text.empty()) {
     const size_t length = printable_length(text);
-    if (length == 0) {
+    if (text[0] == '\t') {
+      safe += ' ';
+    } else if (length == 0) {
       safe += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[0]));
     } else {
       safe += text.substr(0, length);
     }
     text.remove_prefix(std::max<size_t>(length, 1));
+  }
+  return safe;
+}
+
+std::string with_controls_escaped(std::string_view document) {
+  std::string safe;
+  safe.reserve(document.size());
+  for (const char letter : document) {
+    const auto byte = static_cast<unsigned char>(letter);
+    const bool is_c1_control = byte >= 0x80 && byte < 0xa0 && safe.ends_with('\xc2');
+    if (is_c1_control) safe.pop_back();
+    if (is_c1_control || byte == 0x7f) {
+      safe += fmt::format("\\u{:04x}", byte);
+    } else {
+      safe += letter;
+    }
   }
   return safe;
 }

@@ -14,12 +14,16 @@ std::string lower_case(std::string_view text);
 std::string upper_case(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string joined(const std::vector<std::string>& parts, std::string_view separator = ", ");
+void add_once(std::vector<std::string>& texts, const std::string& text);
 
 // The whole of `text` as a number, or nothing.
 std::optional<u64> whole_number(std::string_view text, int base = 10);
 
-// One line that is safe for a terminal: control characters and invalid UTF-8 become \xNN.
+// One line that is safe for a terminal: a tab becomes a blank, and other controls and invalid UTF-8 become \xNN.
 std::string printable(std::string_view text);
+
+// JSON and TOML allow DEL and the C1 controls as they are, but a terminal obeys them. These become \u00NN.
+std::string with_controls_escaped(std::string_view document);
 
 // Quoted where a shell needs it.
 std::string shell_word(std::string_view text);

@@ -4,6 +4,10 @@
 
 #include <array>
 
+#include "core/event_fields.h"
+#include "core/json_limits.h"
+#include "core/text.h"
+
 template <class Value>
 struct nlohmann::adl_serializer<std::optional<Value>> {
   static void to_json(json& out, const std::optional<Value>& value) { out = value ? json(*value) : json(); }
@@ -18,7 +22,6 @@ using nlohmann::json;
 
 // These names are the journal's format. A field that a line lacks takes its default, so fields can be added.
 // NOLINTBEGIN(misc-use-internal-linkage, modernize-avoid-c-arrays, modernize-type-traits, misc-const-correctness)
-#define VRAMWALK_FIELDS NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT
 NLOHMANN_JSON_SERIALIZE_ENUM(MemoryKind, {{MemoryKind::discrete, "discrete"},
                                           {MemoryKind::integrated, "integrated"},
                                           {MemoryKind::host, "host"},
@@ -48,66 +51,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Purpose, {{Purpose::asked, "asked"},
                                        {Purpose::control, "control"},
                                        {Purpose::fallback, "fallback"},
                                        {Purpose::second_opinion, "second-opinion"}})
-VRAMWALK_FIELDS(Range, begin, end)
-VRAMWALK_FIELDS(Size, bytes, share)
-VRAMWALK_FIELDS(Moment, seconds, celsius)
-VRAMWALK_FIELDS(Sensors, core_celsius, hotspot_celsius, memory_celsius, watts, core_mhz, memory_mhz, throttle,
-                other_processes, link_generation)
-VRAMWALK_FIELDS(Health, driver, vbios, serial, link_generation, link_width, full_link_width, power_limit_watts,
-                counters, full_link_generation, ecc_enabled, alarms)
-VRAMWALK_FIELDS(Sample, offset, expected, read, reread)
-VRAMWALK_FIELDS(BadRange, range, errors, bit_errors, signature, scattered, alias_distance, samples, positions, test,
-                round, first_seen)
-VRAMWALK_FIELDS(DeviceInfo, backend, ordinal, name, pci, uuid, target, driver, kind, memory_bytes, cache_bytes,
-                compute_units, display, link_gbps, chip, vendor, launch_limit_bytes, allocation_limit_bytes, core_khz,
-                memory_khz, bus_bits, peak_gbps, ecc, carve_out_bytes, in_carve_out, partitioned, nodes, under_mps,
-                under_wsl, holds_page_cache)
-VRAMWALK_FIELDS(SuiteSource, origin, text)
-VRAMWALK_FIELDS(RunOptions, size, range, duration, seed, hang_timeout, setup_timeout, min_coverage, max_celsius,
-                fail_fast, image, shape, only_tests, settings)
-VRAMWALK_FIELDS(Leg, range, descending)
-VRAMWALK_FIELDS(Recovery, scout, suspect, avoid, finished_tests, elapsed_seconds, log_position)
-VRAMWALK_FIELDS(Variable, name, value)
-VRAMWALK_FIELDS(Job, device, suite, options, host_memory_users, recovery, environment, purpose, examines)
-VRAMWALK_FIELDS(Evidence, line, text, meaning)
-VRAMWALK_FIELDS(Cause, cause, gpu, weight, title, line_count, lines, evidence, cannot_prove, next_step, suite)
-VRAMWALK_FIELDS(Explanation, lines_read, causes, facts)
-VRAMWALK_FIELDS(HostLimit, name, limit_bytes, room_bytes)
-VRAMWALK_FIELDS(LatencyBin, range, nanoseconds)
-VRAMWALK_FIELDS(SizeStep, bytes, outcome, gbps, in_cache)
-VRAMWALK_FIELDS(SpeedBin, range, gbps, share, slow)
-VRAMWALK_FIELDS(Rate, name, gbps, noise)
-VRAMWALK_FIELDS(RunStarted, format, version, time, suite_name, seed, host)
-VRAMWALK_FIELDS(Miscalculated, launches, test, round, first_seen)
-VRAMWALK_FIELDS(LoadMeasured, gbps)
-VRAMWALK_FIELDS(SensorsRead, sensors)
-VRAMWALK_FIELDS(HealthRead, health, log_position, is_last)
-VRAMWALK_FIELDS(DriverReported, text, meaning, cause, weight, action, verdict)
-VRAMWALK_FIELDS(TrialPlanned, job, card, suite_name, tests, duration, if_clean, twin, may_fall_back,
-                wants_second_opinion, rules_revision)
-VRAMWALK_FIELDS(TestSkipped, test, reason)
-VRAMWALK_FIELDS(LogExplained, explanation)
-VRAMWALK_FIELDS(Note, message)
-VRAMWALK_FIELDS(HostLimitsRead, limits)
-VRAMWALK_FIELDS(HostLimitReached, message)
-VRAMWALK_FIELDS(MissingBackend, backend, cause, reason, remedy)
-VRAMWALK_FIELDS(DeviceFound, info)
-VRAMWALK_FIELDS(ArenaTaken, image, free_bytes, headroom_bytes, arena_bytes, range)
-VRAMWALK_FIELDS(TestStarted, test)
-VRAMWALK_FIELDS(TestFinished, test, seconds, device_seconds, moved_bytes)
-VRAMWALK_FIELDS(Progress, test, step, in_flight, round, done, moved_bytes, tested, scouted, launch_shape, spilled_bytes)
-VRAMWALK_FIELDS(ErrorsFound, ranges)
-VRAMWALK_FIELDS(CountersCorrupted, errors)
-VRAMWALK_FIELDS(SpeedsMeasured, bins)
-VRAMWALK_FIELDS(RatesMeasured, rates)
-VRAMWALK_FIELDS(LatenciesMeasured, bins)
-VRAMWALK_FIELDS(SizeTried, step, largest_bytes)
-VRAMWALK_FIELDS(WorkerRestarted, recovery)
-VRAMWALK_FIELDS(Problem, message, blocks_fallback)
-VRAMWALK_FIELDS(DeviceFailed, message, timed_out, by_ecc)
-VRAMWALK_FIELDS(WorkerEnded, ending, message, output, bus_error)
-VRAMWALK_FIELDS(RunEnded, stopped_by)
-#undef VRAMWALK_FIELDS
+VRAMWALK_EVENT_FIELDS(NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT)
 
 template <class Signal>
   requires std::is_empty_v<Signal>
@@ -170,7 +114,28 @@ constexpr std::array kEventKinds{
 };
 static_assert(kEventKinds.size() == std::variant_size_v<Event>);
 
-std::string one_line(const json& value) { return value.dump(-1, ' ', false, json::error_handler_t::replace) + "\n"; }
+std::string one_line(const json& value) {
+  return with_controls_escaped(value.dump(-1, ' ', false, json::error_handler_t::replace)) + "\n";
+}
+
+// The analysis counts on ranges and times being such as a run can have.
+bool is_possible(Record& record) {
+  const auto is_time = [](double seconds) { return seconds >= 0 && seconds <= 100 * kMaxSeconds; };
+  bool possible = is_time(record.seconds);
+  for_each_value(record.event, [&]<class Value>(const Value& value) {
+    if constexpr (std::is_same_v<Value, Range>)
+      possible = possible && value.begin <= value.end && value.end <= kMaxSize;
+    if constexpr (std::is_same_v<Value, Moment>) possible = possible && is_time(value.seconds);
+  });
+  return possible;
+}
+
+// An event that this version does not know may be a finding, unless its writer says that it is not.
+Event unknown_event(const json& in) {
+  const std::string what = "the journal has an event of a newer vramwalk, '" + in.at("event").get<std::string>() + "'";
+  if (in.value("ignorable", false)) return Note{"Skipped: " + what};
+  return Problem{what + ", so it needs that version to be judged"};
+}
 
 }  // namespace
 
@@ -186,11 +151,13 @@ std::string encode(const Record& record) {
 std::string encode(const Job& job) { return one_line(job); }
 
 std::optional<Record> decode_record(std::string_view line) {
+  if (broken_json_limit(line)) return std::nullopt;
   try {
     const json in = json::parse(line);
     const auto* const found = std::ranges::find(kEventKinds, in.at("event").get<std::string>(), &EventKind::name);
-    if (found == kEventKinds.end()) return std::nullopt;
-    return Record{in.at("at").get<double>(), in.value("device", ""), found->read(in)};
+    Record record{in.at("at").get<double>(), "", found == kEventKinds.end() ? unknown_event(in) : found->read(in)};
+    if (found != kEventKinds.end()) record.device = in.value("device", "");
+    return is_possible(record) ? std::optional(std::move(record)) : std::nullopt;
   } catch (const json::exception&) {
     return std::nullopt;
   }
@@ -202,20 +169,6 @@ std::optional<Job> decode_job(std::string_view line) {
   } catch (const json::exception&) {
     return std::nullopt;
   }
-}
-
-Record with_texts_rewritten(
-    const Record& record, const std::function<std::string(std::string_view field, const std::string& text)>& rewrite) {
-  json whole = json::parse(encode(record));
-  for (std::vector<json*> open{&whole}; !open.empty();) {
-    json& node = *open.back();
-    open.pop_back();
-    for (const auto& item : node.items()) {
-      if (item.value().is_string()) item.value() = rewrite(item.key(), item.value());
-      if (item.value().is_structured()) open.push_back(&item.value());
-    }
-  }
-  return decode_record(one_line(whole)).value_or(record);
 }
 
 }  // namespace vramwalk

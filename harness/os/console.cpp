@@ -1,5 +1,6 @@
 #include "os/console.h"
 
+#include <fcntl.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -18,6 +19,15 @@ std::FILE* file_of(Stream stream) { return stream == Stream::output ? stdout : s
 
 bool print(Stream stream, std::string_view text) {
   return std::fwrite(text.data(), 1, text.size(), file_of(stream)) == text.size() && std::fflush(file_of(stream)) == 0;
+}
+
+bool has_lost_output() { return std::ferror(stdout) != 0; }
+
+void reserve_standard_streams() {
+  // Each open takes the lowest free number.
+  for (const int number : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(number, F_GETFD) < 0) ::open("/dev/null", O_RDONLY);
+  }
 }
 
 bool is_terminal(Stream stream) { return ::isatty(::fileno(file_of(stream))) == 1; }

@@ -13,6 +13,11 @@
 #include <array>
 #include <csignal>
 #include <cstring>
+#include <new>
+#include <thread>
+
+#include "core/text.h"
+#include "os/files.h"
 
 namespace vramwalk::os {
 namespace {
@@ -53,6 +58,13 @@ ExitStatus describe(int status) {
   const bool crashed = signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE;
   return {signal == SIGABRT, true, crashed, fmt::format("was ended by signal {} ({})", signal, meaning),
           signal == SIGBUS};
+}
+
+sigset_t only_sigterm() {
+  sigset_t signals{};
+  ::sigemptyset(&signals);
+  ::sigaddset(&signals, SIGTERM);
+  return signals;
 }
 
 }  // namespace
@@ -121,6 +133,10 @@ std::optional<ExitStatus> ChildProcess::exit_status() {
   return status_;
 }
 
+void ChildProcess::ask_to_stop() const {
+  if (!status_) ::kill(id_, SIGTERM);
+}
+
 void ChildProcess::kill() {
   if (status_) return;
   ::kill(-id_, SIGKILL);
@@ -140,6 +156,8 @@ void ChildProcess::wait_for_any(const std::vector<const ChildProcess*>& children
 
 ParentLink link_to_parent() {
   ::prctl(PR_SET_NAME, "vramwalk");
+  const sigset_t held = only_sigterm();
+  ::pthread_sigmask(SIG_BLOCK, &held, nullptr);
   const rlimit none{0, 0};
   ::setrlimit(RLIMIT_CORE, &none);
   const Descriptor score(::open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC));
@@ -147,6 +165,32 @@ ParentLink link_to_parent() {
   [[maybe_unused]] const ssize_t optional = ::write(score.number(), kFirstToGo.data(), kFirstToGo.size());
   checked(::fcntl(kMessageDescriptor, F_SETFD, FD_CLOEXEC));
   return {moved_up(Descriptor(::dup(STDIN_FILENO))), Descriptor(kMessageDescriptor)};
+}
+
+void on_stop_request(std::function<void()> last_work) {
+  std::thread([work = std::move(last_work)] {
+    const sigset_t held = only_sigterm();
+    int number = 0;
+    ::sigwait(&held, &number);
+    work();
+    static_cast<void>(std::signal(SIGTERM, SIG_DFL));
+    ::pthread_sigmask(SIG_UNBLOCK, &held, nullptr);
+    static_cast<void>(std::raise(SIGTERM));
+  }).detach();
+}
+
+void limit_memory(u64 bytes, std::function<void()> on_exhaustion) {
+  // An exception will not do: destructors allocate too.
+  static std::function<void()> handler;
+  handler = std::move(on_exhaustion);
+  std::set_new_handler([] { handler(); });
+
+  const std::string status = read_attribute("/proc/self/status").value_or("");
+  const u64 taken = whole_number(split(text_after(status, "VmData"), ' ').front()).value_or(0) * kKiB;
+  rlimit limit{};
+  ::getrlimit(RLIMIT_DATA, &limit);
+  limit.rlim_cur = std::min<u64>(limit.rlim_cur, taken + bytes);
+  ::setrlimit(RLIMIT_DATA, &limit);
 }
 
 void exit_at_once(int status) { ::_exit(status); }

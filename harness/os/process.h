@@ -1,11 +1,13 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "core/environment.h"
+#include "core/range.h"
 #include "os/descriptor.h"
 
 namespace vramwalk::os {
@@ -40,7 +42,8 @@ class ChildProcess {
   std::optional<ExitStatus> exit_status();
   [[nodiscard]] bool suspended() const { return suspended_; }
 
-  // Does not wait: a process that is stuck in a driver cannot be killed.
+  // Neither waits: a process that is stuck in a driver cannot be killed.
+  void ask_to_stop() const;
   void kill();
 
   // Returns when one of them has something to read, or on a signal, or after `seconds`.
@@ -65,7 +68,14 @@ struct ParentLink {
 };
 
 // Also turns off core dumps, which on ROCm are as large as the card, and offers this process to the OOM killer first.
+// It must come before any thread starts, since it holds back requests to stop until `on_stop_request`.
 ParentLink link_to_parent();
+
+// When the child is asked to stop, `last_work` runs on a thread of its own, and then the process ends.
+void on_stop_request(std::function<void()> last_work);
+
+// From now on the process may take so much more memory. `on_exhaustion` must not allocate, and must not return.
+void limit_memory(u64 bytes, std::function<void()> on_exhaustion);
 
 // Runs no destructors, which could block in a failed driver.
 [[noreturn]] void exit_at_once(int status);

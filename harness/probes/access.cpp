@@ -17,7 +17,9 @@ Probe make_access(const Settings& settings) {
     settings.require(access.stride_bytes > 0 && access.stride_bytes % access.width == 0, "stride",
                      "it must be a multiple of the width");
   }
-  return {3, [access](Bench& bench) { test_access(bench, access, bench.range()); }};
+  Probe probe{3, [access](Bench& bench) { test_access(bench, access, bench.range()); }};
+  if (access.width < kernels::kWordBytes) probe.checks = {checks::kAccess};
+  return probe;
 }
 
 }  // namespace vramwalk

@@ -38,7 +38,7 @@ class Traffic {
 void load_with_traffic(Bench& bench, double seconds) {
   Traffic traffic(bench);
   const u64 pass_bytes = 2 * total_bytes(bench.pieces());
-  const Stopwatch phase;
+  const double end = bench.seconds() + seconds;
   do {
     // The best pass of each stretch: a held-up launch is no loss of rate.
     double best = 0;
@@ -47,7 +47,7 @@ void load_with_traffic(Bench& bench, double seconds) {
       best = std::max(best, gbps_of(pass_bytes, traffic.pass()));
     } while (stretch.seconds() < std::min(1.0, seconds / 8));
     bench.reporter().emit(LoadMeasured{best});
-  } while (phase.seconds() < seconds);
+  } while (bench.seconds() < end);
   traffic.check();
 }
 
@@ -55,7 +55,7 @@ void load_with_traffic(Bench& bench, double seconds) {
 void load_in_bursts(Bench& bench, double seconds) {
   Traffic traffic(bench);
   const double longest = std::min(2.0, seconds / 4);
-  const Stopwatch phase;
+  const double end = bench.seconds() + seconds;
   do {
     const double spell = longest / std::exp2(static_cast<double>(bench.random().below(9)));
     const Stopwatch burst;
@@ -63,7 +63,7 @@ void load_in_bursts(Bench& bench, double seconds) {
       traffic.pass();
     } while (burst.seconds() < spell / 2);
     bench.idle(spell);
-  } while (phase.seconds() < seconds);
+  } while (bench.seconds() < end);
   traffic.check();
 }
 
@@ -110,11 +110,11 @@ void load_with_arithmetic(Bench& bench, double seconds) {
   for (const Range& piece : bench.pieces())
     checksums.push_back(bench.launcher().run({Action::fill, piece, pattern}).checksum);
   const u32 rounds = balance_rounds(bench, bench.pieces().front());
-  const Stopwatch phase;
+  const double end = bench.seconds() + seconds;
   do {
     bench.check_time();
     compute_pass(bench, pattern, checksums, rounds);
-  } while (phase.seconds() < seconds);
+  } while (bench.seconds() < end);
   bench.sweep({Action::check, bench.range(), pattern});
 }
 
@@ -132,7 +132,7 @@ Probe make_load(const Settings& settings) {
             if (kind == "bursts") load_in_bursts(bench, bench.phase_seconds(time));
             bench.launcher().set_batch_seconds(Launcher::kUsualBatchSeconds);
           },
-          time};
+          time, kind == "compute" ? std::vector<std::string>{checks::kArithmetic} : std::vector<std::string>{}};
 }
 
 }  // namespace vramwalk

@@ -1,4 +1,6 @@
 // Marches over chosen data: they find stuck bits, failed transitions, coupling and wrong addressing.
+#include <set>
+
 #include "probes/backgrounds.h"
 #include "probes/catalogue.h"
 #include "probes/march_notation.h"
@@ -15,20 +17,33 @@ Step step_for(const MarchPass& pass, Range range, const Pattern& pattern) {
   return step;
 }
 
+// As March C-: each bit rises and falls in both directions, and is read after each.
+bool finds_coupling(const std::vector<MarchPass>& passes) {
+  std::set<std::pair<bool, bool>> transitions;
+  for (size_t i = 0; i + 1 < passes.size(); ++i) {
+    const MarchPass& pass = passes[i];
+    if (pass.read && pass.write && pass.read != pass.write && passes[i + 1].read)
+      transitions.emplace(pass.descending, *pass.write);
+  }
+  return transitions.size() == 4;
+}
+
 Probe march_with_default(const Settings& settings, std::string_view elements) {
   const std::vector<MarchPass> passes = settings.get("elements", elements, parse_march);
   const auto backgrounds = read_backgrounds(settings);
   size_t traffic = 0;
   for (const MarchPass& pass : passes) traffic += backgrounds.size() * (pass.read && pass.write ? 2 : 1);
-  return {static_cast<double>(traffic), [passes, backgrounds](Bench& bench) {
-            for (const std::optional<Pattern>& background : backgrounds) {
-              const Pattern pattern = background.value_or(random_pattern(bench.random()));
-              for (const MarchPass& pass : passes) {
-                bench.reporter().begin_step(pass.name());
-                bench.sweep(step_for(pass, bench.range(), pattern));
-              }
-            }
-          }};
+  Probe probe{static_cast<double>(traffic), [passes, backgrounds](Bench& bench) {
+                for (const std::optional<Pattern>& background : backgrounds) {
+                  const Pattern pattern = background.value_or(random_pattern(bench.random()));
+                  for (const MarchPass& pass : passes) {
+                    bench.reporter().begin_step(pass.name());
+                    bench.sweep(step_for(pass, bench.range(), pattern));
+                  }
+                }
+              }};
+  if (finds_coupling(passes)) probe.checks = {checks::kCoupling};
+  return probe;
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/coverage.h"
 #include "core/input_error.h"
 #include "core/suite.h"
 
@@ -16,7 +17,8 @@ class Bench;
 struct Probe {
   double traffic = 0;  // in multiples of the tested range; for the progress bar
   std::function<void(Bench&)> run;
-  double idle_seconds = 0;  // that it spends waiting
+  double idle_seconds = 0;            // that it spends waiting
+  std::vector<std::string> checks{};  // what it can find, beside stuck bits
 };
 
 // The keys of one [[test]]. Errors name the file, the line and the key.

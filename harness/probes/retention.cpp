@@ -23,7 +23,7 @@ void test_retention(Bench& bench, double wait) {
 
 Probe make_retention(const Settings& settings) {
   const double wait = settings.get("wait", "60s", parse_seconds);
-  return {6, [wait](Bench& bench) { test_retention(bench, wait); }, 2 * wait};
+  return {6, [wait](Bench& bench) { test_retention(bench, wait); }, 2 * wait, {checks::kRetention}};
 }
 
 }  // namespace vramwalk

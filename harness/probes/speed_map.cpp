@@ -6,7 +6,9 @@ namespace vramwalk {
 
 Probe make_speed_map(const Settings& /*settings*/) {
   return {kSpeedTraffic,
-          [](Bench& bench) { bench.reporter().emit(SpeedsMeasured{measure_speeds(bench, bench.range())}); }};
+          [](Bench& bench) { bench.reporter().emit(SpeedsMeasured{measure_speeds(bench, bench.range())}); },
+          0,
+          {checks::kSpeed}};
 }
 
 }  // namespace vramwalk

@@ -33,6 +33,7 @@ Json trial_comparison_json(const TrialComparison& trial) {
           {"name", trial.name},
           {"set_up", array_of(trial.set_up, change_json)},
           {"new_findings", array_of(trial.new_findings, text_of)},
+          {"grown_findings", trial.grown_findings},
           {"vanished_findings", array_of(trial.vanished_findings, text_of)},
           {"rates", array_of(trial.rates, rate_json)}};
 }
@@ -58,6 +59,7 @@ std::vector<std::string> describe_changes(const TrialComparison& trial) {
   for (const SetUpChange& change : trial.set_up)
     lines.push_back(fmt::format("Changed {}: from {} to {}", change.what, shown(change.before), shown(change.after)));
   for (const StoredFinding& finding : trial.new_findings) lines.push_back("New finding. " + finding.text);
+  for (const std::string& finding : trial.grown_findings) lines.push_back("Worse finding. " + finding);
   for (const StoredFinding& finding : trial.vanished_findings) lines.push_back("Vanished finding. " + finding.text);
   return lines;
 }

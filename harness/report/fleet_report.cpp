@@ -11,13 +11,15 @@ namespace {
 
 using namespace json;
 
-// A list that is cut where nobody would read on.
-std::string section(const std::string& heading, const std::vector<std::string>& entries, const Palette& palette) {
-  constexpr size_t kShown = 50;
+// Nobody would read on.
+constexpr size_t kUsuallyShown = 50;
+
+std::string section(const std::string& heading, const std::vector<std::string>& entries, const Palette& palette,
+                    size_t shown = kUsuallyShown) {
   if (entries.empty()) return "";
   std::string text = "\n" + palette.bold(heading) + "\n";
-  for (size_t i = 0; i < std::min(entries.size(), kShown); ++i) text += entries[i];
-  return entries.size() > kShown ? text + fmt::format("  And {} more, with --json.\n", entries.size() - kShown) : text;
+  for (size_t i = 0; i < std::min(entries.size(), shown); ++i) text += entries[i];
+  return entries.size() > shown ? text + fmt::format("  And {} more, with --json.\n", entries.size() - shown) : text;
 }
 
 std::string card_lines(const FleetCard& card, const std::vector<std::string>& details) {
@@ -60,7 +62,7 @@ std::string fleet_text(const Fleet& fleet, const Palette& palette) {
       if (card.trial.verdict == verdict)
         entries.push_back(card_lines(card, {card.trial.summary + ".", card.trial.action, "See " + card.folder}));
     }
-    text += section(heading, entries, palette);
+    text += section(heading, entries, palette, verdict == Verdict::fail ? entries.size() : kUsuallyShown);
   }
   std::vector<std::string> odd;
   for (const FleetCard& card : fleet.cards) {

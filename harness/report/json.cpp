@@ -23,6 +23,8 @@ Json safe_overrides_json(const SafeOverrides& safe) {
           {"advice", safe.advice}};
 }
 
+Json gap_json(const Gap& gap) { return {{"kind", gap.kind}, {"text", gap.text}}; }
+
 Json opinion_json(const SecondOpinion& opinion) {
   return {{"id", opinion.first},
           {"through", opinion.second},
@@ -80,6 +82,8 @@ std::string result_json(const Result& result, const std::string& folder) {
   return document({{"format", kFormatVersion},
                    {"verdict", name_of(result.verdict)},
                    {"summary", summarize(result)},
+                   {"not_covered", array_of(result.gaps.list, gap_json)},
+                   {"next_run", or_null(result.gaps.next)},
                    {"version", result.run.version},
                    {"host", result.run.host},
                    {"started", result.run.time},

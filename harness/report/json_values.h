@@ -8,12 +8,14 @@
 #include <string>
 #include <vector>
 
+#include "core/text.h"
+
 namespace vramwalk::json {
 
 using Json = nlohmann::ordered_json;
 
 inline std::string document(const Json& json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return with_controls_escaped(json.dump(2, ' ', false, Json::error_handler_t::replace)) + "\n";
 }
 
 inline double rounded(double value, double steps_in_one) { return std::round(value * steps_in_one) / steps_in_one; }

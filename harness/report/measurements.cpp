@@ -71,6 +71,7 @@ std::string measurements_text(const DeviceResult& device) {
 std::string describe(const TestResult& test) {
   std::string state = test.status == TestStatus::not_run ? "not run" : name_of(test.status);
   if (test.status == TestStatus::finished) state = format_seconds(test.totals.seconds);
+  if (test.totals.runs > 1) state += fmt::format(" in {} runs", test.totals.runs);
   return fmt::format("{} ({}{}{})", test.totals.test, state, test.reason.empty() ? "" : ": ", test.reason);
 }
 

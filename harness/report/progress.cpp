@@ -34,7 +34,7 @@ void ProgressView::add(size_t device, const Event& event, double now) {
   } else if (const auto* arena = std::get_if<ArenaTaken>(&event)) {
     row.rate_since = now;
     if (row.began) return;
-    row.began = now;
+    row.began = true;
     say(row, fmt::format("testing {} of {} on {}, suite {}", format_bytes(arena->range.size()),
                          format_bytes(row.info.memory_bytes), row.info.name, row.label));
   } else if (const auto* found = std::get_if<ErrorsFound>(&event)) {
@@ -45,7 +45,7 @@ void ProgressView::add(size_t device, const Event& event, double now) {
     row.moved_then = 0;
     say(row, "the device faulted; a new worker narrows the fault and goes on");
   } else if (const auto* finished = std::get_if<TestFinished>(&event); finished != nullptr && !screen_.columns) {
-    say(row, fmt::format("{} took {}", finished->test, format_seconds(finished->seconds)));
+    if (row.progress.round == 1) say(row, fmt::format("{} took {}", finished->test, format_seconds(finished->seconds)));
   }
   row.ended = row.ended || std::holds_alternative<WorkerEnded>(event);
 }
@@ -55,21 +55,21 @@ void ProgressView::say(const Row& row, const std::string& news) {
   screen_.print(fmt::format("{}: {}\n", row.info.id(), printable(news)));
 }
 
-double ProgressView::share_done(const Row& row, double now) {
+double ProgressView::share_done(const Row& row) {
   if (!row.began) return 0;
-  const double of_time = row.duration ? (now - *row.began) / *row.duration : 1;
+  const double of_time = row.duration ? row.progress.seconds / *row.duration : 1;
   // Past its duration a run is finishing its first round.
   return of_time < 1 ? of_time : row.progress.done;
 }
 
-std::string ProgressView::status_of(const Row& row, double now) {
+std::string ProgressView::status_of(const Row& row) {
   if (row.ended) return "ended";
   if (!row.began) return "starting";
-  const double done = share_done(row, now);
+  const double done = share_done(row);
   std::string status = fmt::format("{:3.0f}%", std::floor(done * 100));
   if (row.gbps > 0) status += "  " + format_gbps(row.gbps);
   if (done > 0 && done < 1 && row.gbps > 0) {
-    status += fmt::format("  {} left", format_seconds(std::ceil((now - *row.began) * (1 - done) / done)));
+    status += fmt::format("  {} left", format_seconds(std::ceil(row.progress.seconds * (1 - done) / done)));
   }
   return status +
          printable(fmt::format("{}  {} {}", row.has_errors ? "  ERRORS" : "", row.progress.test, row.progress.step));
@@ -80,15 +80,15 @@ void ProgressView::tick(double now) {
   last_shown_ = now;
   if (!screen_.columns) {
     for (const Row& row : rows_) {
-      if (!row.ended) say(row, std::string(trimmed(status_of(row, now))));
+      if (!row.ended) say(row, std::string(trimmed(status_of(row))));
     }
     return;
   }
   std::string frame = drawn_lines_ == 0 ? "" : fmt::format("\r\x1b[{}A", drawn_lines_);
   for (const Row& row : rows_) {
-    const auto filled = static_cast<size_t>(share_done(row, now) * kBarColumns);
+    const auto filled = static_cast<size_t>(share_done(row) * kBarColumns);
     const std::string line =
-        fmt::format("{:<6} [{:-<{}}] {}", row.info.id(), std::string(filled, '#'), kBarColumns, status_of(row, now));
+        fmt::format("{:<6} [{:-<{}}] {}", row.info.id(), std::string(filled, '#'), kBarColumns, status_of(row));
     // A line that wrapped would throw the next frame off.
     frame += line.substr(0, screen_.columns() - 1) + "\x1b[K\n";
   }

@@ -33,7 +33,7 @@ class ProgressView {
     std::string label{};
     std::optional<double> duration{};
     Progress progress{};
-    std::optional<double> began{};
+    bool began = false;
     double gbps = 0;
     double rate_since = 0;
     u64 moved_then = 0;
@@ -42,8 +42,8 @@ class ProgressView {
   };
 
   void say(const Row& row, const std::string& news);
-  static double share_done(const Row& row, double now);
-  static std::string status_of(const Row& row, double now);
+  static double share_done(const Row& row);
+  static std::string status_of(const Row& row);
 
   Screen screen_;
 

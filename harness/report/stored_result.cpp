@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <numeric>
 #include <utility>
 
 #include "analysis/statistics.h"
-#include "core/input_error.h"
+#include "core/json_limits.h"
 #include "core/launch_shape.h"
+#include "report/json.h"
 
 namespace vramwalk {
 namespace {
@@ -43,6 +45,10 @@ std::string action_of(const Stored& findings, Verdict verdict) {
   return "";
 }
 
+bool is_timed_by_host(std::string_view rate) {
+  return rate.starts_with("allocate") || rate.starts_with("launch") || rate.ends_with("pageable");
+}
+
 // The median, with its standard error.
 StoredRate rate_from(const std::string& name, const std::vector<double>& samples) {
   const double middle = median(samples);
@@ -60,8 +66,64 @@ std::vector<StoredRate> rates_of(const Stored& device) {
   }
   if (!samples.empty()) rates.push_back(rate_from("traffic", samples));
   for (const Stored& each : device.at("rates"))
-    rates.push_back({each.at("name"), each.at("gbps"), number_at(each, "noise")});
+    rates.push_back(
+        {each.at("name"), each.at("gbps"), number_at(each, "noise"), true, is_timed_by_host(text_at(each, "name"))});
   return rates;
+}
+
+// Of the counters that `names` has, the first that the card gave.
+double rise_of(const Stored& device, std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    if (const auto count = number_at(device.at("health").at("counters"), name))
+      return *count - number_at(device.at("counters_before"), name).value_or(0);
+  }
+  return 0;
+}
+
+// A count of chance events may double. An extent may gain half, and the piece by which it was measured.
+std::map<std::string, Severity> severities_of(FindingKind kind, const Stored& finding, const Stored& device) {
+  constexpr double kFewErrors = 10;
+  const auto count = [](double errors) { return std::pair(kErrorsSeverity, Severity{errors, errors + kFewErrors}); };
+  const double bytes = finding.at("end").get<double>() - finding.at("begin").get<double>();
+  const auto extent = [&](double piece) { return std::pair(kBytesSeverity, Severity{bytes, (bytes / 2) + piece}); };
+  switch (kind) {
+    case FindingKind::corruption:
+    case FindingKind::counter_corruption:
+      // The range of errors that come and go is only the hull of those that were met.
+      if (finding.at("signature") != "stuck" && finding.at("signature") != "alias")
+        return {count(finding.at("errors"))};
+      return {count(finding.at("errors")), extent(0)};
+    case FindingKind::fault: return {extent(kNarrowBytes)};
+    case FindingKind::slow: {
+      const double slowdown =
+          finding.at("typical_gbps").get<double>() / std::max(0.01, finding.at("gbps").get<double>());
+      const Stored& bin = device.at("speed_map").at(0);
+      return {extent(bin.at("end").get<double>() - bin.at("begin").get<double>()),
+              {kSlowdownSeverity, {slowdown, slowdown / 2}}};
+    }
+    case FindingKind::miscalculation: {
+      const auto errors = device.at("timeline").at("errors").get<std::vector<double>>();
+      return {count(std::reduce(errors.begin(), errors.end()))};
+    }
+    case FindingKind::uncorrectable:
+      return {count(rise_of(device, {counters::kUncorrected, counters::kLifetimeUncorrected}))};
+    case FindingKind::corrected: return {count(rise_of(device, {counters::kCorrected, counters::kLifetimeCorrected}))};
+    case FindingKind::link_errors: return {count(rise_of(device, {counters::kLinkReplays}))};
+    default: return {};
+  }
+}
+
+StoredFinding read_finding(const Stored& finding, const Stored& device) {
+  const std::string name = text_at(finding, "kind");
+  const std::string identity = name + finding.value("bits", Stored::array()).dump();
+  const auto kind = finding_kind_named(name);
+  // It may be what gave the device its verdict.
+  if (!kind)
+    return {identity, fmt::format("'{}', of a newer vramwalk: {}", name, text_at(finding, "message")),
+            verdict_at(device)};
+  return {identity, fmt::format("{}: {}", heading_of(*kind), text_at(finding, "message")),
+          finding.value("expected", false) ? Verdict::pass : verdict_of({*kind, {}}),
+          severities_of(*kind, finding, device)};
 }
 
 void add_details(const Stored& device, StoredTrial& trial) {
@@ -73,12 +135,9 @@ void add_details(const Stored& device, StoredTrial& trial) {
                          {"environment", device.at("env").empty() ? "" : device.at("env").dump()},
                          {"tested", format_bytes(device.at("tested_bytes"))}};
   trial.rates = rates_of(device);
-  for (const Stored& finding : device.at("findings")) {
-    const FindingKind kind = finding_kind_named(text_at(finding, "kind")).value_or(FindingKind::hardware_event);
-    trial.findings.push_back({text_at(finding, "kind") + finding.value("bits", Stored::array()).dump(),
-                              fmt::format("{}: {}", heading_of(kind), text_at(finding, "message")),
-                              finding.value("expected", false) ? Verdict::pass : verdict_of({kind, {}})});
-  }
+  trial.tested_bytes = device.at("tested_bytes");
+  trial.moved_bytes = device.at("moved_bytes");
+  for (const Stored& finding : device.at("findings")) trial.findings.push_back(read_finding(finding, device));
 }
 
 // Repetitions give the noise where there are enough; else the benchmark's own iterations do.
@@ -90,7 +149,8 @@ std::vector<StoredRate> benchmark_rates(const Stored& benchmarks) {
     const std::string name = text_at(run, "run_name").substr(0, text_at(run, "run_name").rfind("/manual_time"));
     const bool is_gbps = run.contains("gbps");
     const double value = run.at(is_gbps ? "gbps" : "per_second");
-    if (!repetitions.contains(name)) rates.push_back({name, value, number_at(run, "noise"), is_gbps});
+    if (!repetitions.contains(name))
+      rates.push_back({name, value, number_at(run, "noise"), is_gbps, is_timed_by_host(name)});
     if (!run.contains("aggregate_name") || !repetitions.contains(name)) repetitions[name].push_back(value);
   }
   for (StoredRate& rate : rates) {
@@ -103,6 +163,7 @@ std::vector<StoredRate> benchmark_rates(const Stored& benchmarks) {
 
 template <class Read>
 StoredRun read_json(std::string_view text, const char* what, Read read) {
+  if (const auto limit = broken_json_limit(text)) throw InputError(*limit);
   try {
     return read(Stored::parse(text));
   } catch (const Stored::parse_error& error) {
@@ -137,41 +198,60 @@ StoredTrial read_trial(const Stored& device) {
   return trial;
 }
 
+StoredRun read_result(const Stored& result, const std::string& folder) {
+  if (result.contains("error")) throw InputError("that run did not start: " + text_at(result, "error"));
+  if (result.contains("format") && result.at("format").is_number() && result.at("format") > kFormatVersion)
+    throw InputError("its format needs a newer vramwalk");
+  if (!result.contains("suite") || !result.contains("devices")) throw NotAResult("it is not a result of vramwalk");
+  StoredRun run{folder,
+                "",
+                text_at(result, "host"),
+                text_at(result, "suite"),
+                verdict_at(result),
+                text_at(result, "summary"),
+                result.at("problems")};
+  for (const Stored& device : result.at("devices")) {
+    run.trials.push_back(read_trial(device));
+    run.trials.back().circumstances["vramwalk"] = text_at(result, "version");
+  }
+  return run;
+}
+
+StoredRun read_benchmarks(const Stored& document, const std::string& file) {
+  const Stored& context = document.at("context");
+  StoredTrial trial;
+  trial.id = trial.card = text_at(context, "device");
+  trial.name = text_at(context, "card");
+  trial.verdict = Verdict::pass;
+  trial.rates = benchmark_rates(document.at("benchmarks"));
+  for (const char* key : {"driver", "kernel_driver", "vbios", "kernels", "core_mhz", "memory_mhz", "vramwalk"})
+    trial.set_up[key] = context.value(key, "");
+  trial.set_up["launch shape"] = launch_shape_at(context);
+  if (context.value("data", "") == "wrong") {
+    trial.verdict = Verdict::fail;
+    trial.summary = trial.id + " returned wrong data.";
+    trial.findings.push_back({"corruption", "Wrong data: test the card with vramwalk run", Verdict::fail});
+  }
+  return {file, "", context.value("host_name", ""), "benchmarks", trial.verdict, trial.summary, {}, {trial}};
+}
+
 }  // namespace
 
 StoredRun parse_result(std::string_view text, const std::string& folder) {
-  return read_json(text, "a result of vramwalk", [&](const Stored& result) {
-    if (result.at("format") > kFormatVersion) throw InputError("its format needs a newer vramwalk");
-    StoredRun run{folder,
-                  "",
-                  text_at(result, "host"),
-                  text_at(result, "suite"),
-                  verdict_at(result),
-                  text_at(result, "summary"),
-                  result.at("problems")};
-    for (const Stored& device : result.at("devices")) {
-      run.trials.push_back(read_trial(device));
-      run.trials.back().circumstances["vramwalk"] = text_at(result, "version");
-    }
-    return run;
-  });
+  StoredRun run =
+      read_json(text, "a result of vramwalk", [&](const Stored& result) { return read_result(result, folder); });
+  run.hash = std::hash<std::string_view>()(text);
+  return run;
 }
 
-StoredRun parse_benchmarks(std::string_view text, const std::string& file) {
-  const auto read = [&](const Stored& document) {
-    if (document.contains("verdict")) return parse_result(text, file);
-    const Stored& context = document.at("context");
-    StoredTrial trial;
-    trial.id = trial.card = text_at(context, "device");
-    trial.name = text_at(context, "card");
-    trial.verdict = Verdict::pass;
-    trial.rates = benchmark_rates(document.at("benchmarks"));
-    for (const char* key : {"driver", "kernel_driver", "vbios", "kernels", "core_mhz", "memory_mhz", "vramwalk"})
-      trial.set_up[key] = context.value(key, "");
-    trial.set_up["launch shape"] = launch_shape_at(context);
-    return StoredRun{file, "", context.value("host_name", ""), "benchmarks", Verdict::pass, "", {}, {trial}};
-  };
-  return read_json(text, "a file of vramwalk-bench or a result", read);
+StoredRun as_stored(const Result& result, const std::string& folder) {
+  return read_result(Stored::parse(result_json(result, folder)), folder);
+}
+
+StoredRun parse_result_or_benchmarks(std::string_view text, const std::string& file) {
+  return read_json(text, "a file of vramwalk-bench or a result", [&](const Stored& document) {
+    return document.contains("verdict") ? read_result(document, file) : read_benchmarks(document, file);
+  });
 }
 
 }  // namespace vramwalk

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "analysis/gaps.h"
 #include "analysis/summary.h"
 #include "core/launch_shape.h"
 #include "core/text.h"
@@ -145,9 +146,9 @@ std::string result_text(const Result& result, const std::string& folder, const P
     text += paragraph(printable(fmt::format("Second opinion on {}: {}", opinion.first, opinion.sentence))) + "\n";
   }
   if (result.conclusion) text += conclusion_text(*result.conclusion, palette) + "\n";
-  return text + fmt::format("Suite {}, seed {}, {}. The run, with report.html, is in {}\n",
-                            printable(result.run.suite_name), result.run.seed, format_seconds(result.seconds),
-                            printable(folder));
+  text += fmt::format("Suite {}, seed {}, {}. The run, with report.html, is in {}\n", printable(result.run.suite_name),
+                      result.run.seed, format_seconds(result.seconds), printable(folder));
+  return result.gaps.list.empty() ? text : text + printable(describe(result.gaps)) + "\n";
 }
 
 std::string inventory_text(const Inventory& inventory, const Palette& palette) {

@@ -48,7 +48,15 @@ Json test_json(const TestResult& test) {
   json["seconds"] = duration(test.totals.seconds);
   json["device_seconds"] = duration(test.totals.device_seconds);
   json["moved_bytes"] = test.totals.moved_bytes;
+  json["runs"] = test.totals.runs;
   return json;
+}
+
+Json coverage_json(const Coverage& coverage) {
+  return {{"tests", coverage.tests},
+          {"bytes", coverage.bytes},
+          {"bytes_in_both_polarities", coverage.bytes_in_both_polarities},
+          {"seconds", coverage.seconds ? Json(duration(*coverage.seconds)) : Json()}};
 }
 
 Json bin_json(const SpeedBin& bin) {
@@ -156,6 +164,9 @@ Json device_json(const DeviceResult& device) {
   json["tested_bytes"] = device.tested_bytes();
   json["tested_ranges"] = array_of(device.tested, range_json);
   json["spilled_bytes"] = device.spilled_bytes;
+  json["coverage"] = device.has_coverage()
+                         ? Json{{"asked", coverage_json(device.asked)}, {"proved", coverage_json(device.proved)}}
+                         : Json();
   json["findings"] = array_of(device.findings, finding_json);
   json["clues"] = device.clues;
   json["real_capacity_bytes"] = or_null(device.real_capacity_bytes);

@@ -9,6 +9,10 @@ void Condenser::add(const Event& event, double now) {
     if (progress->round == 1 && journaled_step_ != std::pair(progress->test, progress->step)) pass_progress(now);
     return;
   }
+  if (const auto* finished = std::get_if<TestFinished>(&event); finished != nullptr && round_ > 1) {
+    if (const auto [sum, is_new] = totals_.try_emplace(finished->test, *finished); !is_new) sum->second.add(*finished);
+    return;
+  }
   if (gather_errors(event, now)) {
     if (now >= errors_due_) pass_errors(now);
     return;
@@ -19,6 +23,7 @@ void Condenser::add(const Event& event, double now) {
     return;
   }
   pass_errors(now);
+  pass_totals(now);
   pass_progress(now);
   journal_(event);
 }
@@ -58,6 +63,7 @@ bool Condenser::gather_errors(const Event& event, double now) {
 
 void Condenser::tick(double now) {
   if (now >= errors_due_) pass_errors(now);
+  if (now >= totals_due_) pass_totals(now);
   if (now >= progress_due_) pass_progress(now);
 }
 
@@ -67,6 +73,12 @@ void Condenser::pass_progress(double now) {
   journaled_step_ = {progress_->test, progress_->step};
   progress_.reset();
   progress_due_ = now + 1;
+}
+
+void Condenser::pass_totals(double now) {
+  constexpr double kPeriodSeconds = 30;
+  for (const auto& [test, totals] : std::exchange(totals_, {})) journal_(totals);
+  totals_due_ = now + kPeriodSeconds;
 }
 
 void Condenser::pass_errors(double now) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <utility>
 
@@ -22,6 +23,7 @@ class Condenser {
   bool is_news(const Event& event, double now);
   void pass_progress(double now);
   void pass_errors(double now);
+  void pass_totals(double now);
 
   EventSink journal_;
   std::optional<Progress> progress_;
@@ -30,6 +32,8 @@ class Condenser {
   std::vector<BadRange> errors_;
   double errors_due_ = 0;
   Miscalculated miscalculated_;
+  std::map<std::string, TestFinished> totals_;  // of the rounds after the first
+  double totals_due_ = 0;
   std::optional<double> celsius_;
   double sensors_due_ = 0;
   std::optional<u64> slow_bytes_;

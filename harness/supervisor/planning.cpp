@@ -92,7 +92,10 @@ TrialPlanned outline_trial(const SuiteChoice& suite) {
                      .duration = duration_of(parsed, suite.options),
                      .if_clean = parsed.if_clean,
                      .rules_revision = kRulesRevision};
-  for (const PlannedTest& test : plan_tests(parsed, suite.options)) trial.tests.push_back(test.name);
+  for (const PlannedTest& test : plan_tests(parsed, suite.options)) {
+    trial.tests.push_back(test.name);
+    if (!test.probe.checks.empty()) trial.checks[test.name] = test.probe.checks;
+  }
   return trial;
 }
 

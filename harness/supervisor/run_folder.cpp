@@ -6,9 +6,9 @@
 #include <system_error>
 
 #include "core/input_error.h"
-#include "core/text.h"
 #include "core/wire.h"
 #include "os/console.h"
+#include "supervisor/journal_reader.h"
 
 namespace vramwalk {
 namespace {
@@ -17,7 +17,6 @@ constexpr const char* kJournalName = "journal.jsonl";
 constexpr const char* kResultName = "result.json";
 constexpr const char* kReportName = "report.html";
 constexpr double kSyncSeconds = 0.5;
-constexpr u64 kMaxLineBytes = 16 * kMiB;
 
 os::Path runs_folder() {
   if (const auto state = os::environment("XDG_STATE_HOME"); state && state->starts_with('/')) {
@@ -27,60 +26,6 @@ os::Path runs_folder() {
   if (home.empty()) throw InputError("neither XDG_STATE_HOME nor HOME is set; name the run's folder with --out");
   return os::Path(home) / ".local/state/vramwalk/runs";
 }
-
-class JournalReader {
- public:
-  JournalReader(os::Path path, const std::function<void(const Record&)>& on_record)
-      : path_(std::move(path)), on_record_(on_record) {}
-
-  void read() {
-    const os::Descriptor file = os::open_to_read(path_);
-    std::string unread;
-    while (const auto more = file.read_some()) {
-      unread += *more;
-      if (unread.size() > kMaxLineBytes)
-        refuse(fmt::format("has a line above the limit of {}", format_bytes(kMaxLineBytes)));
-      if (more->find('\n') == std::string::npos) continue;
-      const auto lines = split(unread, '\n');
-      for (size_t i = 0; i + 1 < lines.size(); ++i) take(lines[i]);
-      unread.erase(0, unread.size() - lines.back().size());
-    }
-    take(unread);
-    if (!started_) refuse("is empty");
-  }
-
- private:
-  [[noreturn]] void refuse(std::string_view why) const { throw InputError(fmt::format("{} {}", path_.string(), why)); }
-
-  void take(std::string_view line) {
-    ++number_;
-    if (trimmed(line).empty()) return;
-    const auto record = decode_record(line);
-    if (!started_) {
-      const auto* const start = record ? std::get_if<RunStarted>(&record->event) : nullptr;
-      if (start == nullptr) refuse("is not a vramwalk journal");
-      if (start->format > kFormatVersion)
-        refuse(fmt::format("has format {}, which needs a newer vramwalk", start->format));
-      started_ = true;
-    }
-    if (!record) {
-      if (damaged_line_ == 0) damaged_line_ = number_;
-      return;
-    }
-    // Only the last line can be torn. Damage before it may have held a finding.
-    if (damaged_line_ != 0 && !std::exchange(damage_reported_, true)) {
-      on_record_({record->seconds, "", Problem{fmt::format("line {} of the journal is damaged", damaged_line_)}});
-    }
-    on_record_(*record);
-  }
-
-  os::Path path_;
-  const std::function<void(const Record&)>& on_record_;
-  u64 number_ = 0;
-  u64 damaged_line_ = 0;
-  bool damage_reported_ = false;
-  bool started_ = false;
-};
 
 }  // namespace
 
@@ -145,26 +90,23 @@ void RunFolder::finish(std::string_view result_json, std::string_view report_htm
   attempt(kReportName, [&] { os::write_whole(path_ / kReportName, report_html); });
 }
 
-bool holds_run(const os::Path& folder) { return os::exists(folder / kJournalName) || os::exists(folder / kResultName); }
+bool holds_journal(const os::Path& folder) { return os::exists(folder / kJournalName); }
+
+bool holds_run(const os::Path& folder) { return holds_journal(folder) || os::exists(folder / kResultName); }
 
 os::Path folder_of_run(const os::Path& name) {
   return name.filename() == kJournalName || name.filename() == kResultName ? name.parent_path() : name;
 }
 
-std::optional<std::string> read_result_file(const os::Path& folder) {
-  constexpr u64 kMaxResultBytes = 256 * kMiB;
-  try {
-    return os::read_all(os::open_to_read(folder / kResultName), kMaxResultBytes);
-  } catch (const std::system_error& error) {
-    if (error.code() == std::errc::no_such_file_or_directory) return std::nullopt;
-    throw InputError(fmt::format("cannot read {}: {}", (folder / kResultName).string(), error.code().message()));
-  }
-}
+os::Path result_file_in(const os::Path& folder) { return folder / kResultName; }
 
 void read_journal(const os::Path& folder, const std::function<void(const Record&)>& on_record) {
   const os::Path path = folder_of_run(folder) / kJournalName;
   try {
-    JournalReader(path, on_record).read();
+    const os::Descriptor file = os::open_to_read(path);
+    JournalReader reader(path.string(), on_record);
+    while (const auto more = file.read_some()) reader.feed(*more);
+    reader.finish();
   } catch (const std::system_error& error) {
     throw InputError(fmt::format("cannot read {}: {}; name a run's folder", path.string(), error.code().message()));
   }

@@ -35,13 +35,13 @@ class RunFolder {
   std::optional<std::string> trouble_;
 };
 
+bool holds_journal(const os::Path& folder);
 bool holds_run(const os::Path& folder);
 // A run may be named by one of its files.
 os::Path folder_of_run(const os::Path& name);
-// Nothing where there is none. Throws InputError.
-std::optional<std::string> read_result_file(const os::Path& folder);
+os::Path result_file_in(const os::Path& folder);
 
-// Reads a stored journal, in bounded memory. A torn last line is passed over. Throws InputError.
+// Reads a stored journal. Throws InputError.
 void read_journal(const os::Path& folder, const std::function<void(const Record&)>& on_record);
 
 }  // namespace vramwalk

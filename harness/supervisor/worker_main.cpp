@@ -28,7 +28,8 @@ void test_device(Job job, std::unique_ptr<Device>& device, const Monitor& monito
   device = open_device(job.device, job.options.image, [&](const DeviceInfo& found) { sink(DeviceFound{found}); });
   sink(KernelsLoaded{});
   job.device = device->info();
-  monitor.await_first_reading();
+  if (!monitor.await_first_reading())
+    sink(Note{"The card's counters could not be read before the tests began, so the first errors may be missed"});
   run_suite(*device, job, parse_suite(job.suite.value_or(SuiteSource{})), sink, [&] { return monitor.overheating(); });
 }
 
@@ -54,10 +55,15 @@ void be_worker() {
 
   std::unique_ptr<Device> device;
   std::optional<Monitor> monitor;
+  const auto read_counters = [&] {
+    if (monitor) monitor->finish();
+  };
   try {
-    if (!job->suite) {
+    if (job->suite) monitor.emplace(*job, sink);
+    os::on_stop_request(read_counters);
+    if (!monitor) {
       list_backend(*job, sink);
-    } else if (monitor.emplace(*job, sink); !job->examines) {
+    } else if (!job->examines) {
       test_device(*job, device, *monitor, sink);
     }
   } catch (const BackendUnavailable& error) {
@@ -69,7 +75,7 @@ void be_worker() {
   } catch (const std::exception& error) {
     sink(Problem{error.what(), true});
   }
-  monitor.reset();
+  read_counters();
   os::exit_at_once(0);
 }
 

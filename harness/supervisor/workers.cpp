@@ -19,6 +19,9 @@ namespace {
 constexpr double kTickSeconds = 0.05;
 constexpr size_t kKeptOutputBytes = 2000;
 
+// For a worker that is stopped to read the card's counters a last time.
+constexpr double kSecondsToStop = 2.5;
+
 // After this a killed worker is left behind: one that is stuck in the kernel may never go.
 constexpr double kSecondsToDie = 1.5;
 
@@ -57,6 +60,10 @@ class Worker {
       report_end(status);
       return true;
     }
+    if (stopped_) {
+      if (process_.suspended() || stopped_->seconds() > kSecondsToStop) kill(end_.ending, end_.message);
+      return false;
+    }
     const double elapsed = std::exchange(since_attended_, {}).seconds();
     const auto overdue = watchdog_.advance(spoke ? 0 : elapsed, process_.suspended());
     if (overdue == Ending::hung) {
@@ -69,6 +76,14 @@ class Worker {
     return false;
   }
 
+  void stop() {
+    if (stopped_ || killed_) return;
+    stopped_.emplace();
+    end_ = {Ending::stopped, "it was stopped before the end", ""};
+    process_.ask_to_stop();
+  }
+
+ private:
   void kill(Ending why, std::string message) {
     if (killed_) return;
     killed_.emplace();
@@ -76,7 +91,6 @@ class Worker {
     process_.kill();
   }
 
- private:
   bool relay_messages() {
     unread_ += process_.read_messages();
     const auto lines = split(unread_, '\n');
@@ -98,7 +112,7 @@ class Worker {
   void report_end(const std::optional<os::ExitStatus>& status) {
     if (!status) {
       end_.message += "; the worker could not be killed, and may still hold the device";
-    } else if (!killed_) {
+    } else if (!killed_ && !stopped_) {
       Ending by_signal = status->aborted ? Ending::aborted : Ending::killed;
       if (status->crashed) by_signal = Ending::crashed;
       end_ = {status->signalled ? by_signal : Ending::exited, "the worker " + status->description, "",
@@ -115,6 +129,7 @@ class Worker {
   Stopwatch since_attended_;
   std::string unread_;
   std::string output_;
+  std::optional<Stopwatch> stopped_;
   std::optional<Stopwatch> killed_;
   WorkerEnded end_;
 };
@@ -143,7 +158,7 @@ void run_workers(const std::vector<Job>& jobs, const Overseer& overseer) {
     }
     for (const size_t index : ended) workers.erase(index);
     if (!overseer.keep_going()) {
-      for (auto& [index, worker] : workers) worker.kill(Ending::stopped, "it was stopped before the end");
+      for (auto& [index, worker] : workers) worker.stop();
       continue;
     }
     for (const size_t index : ended) {

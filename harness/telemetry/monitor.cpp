@@ -17,6 +17,8 @@ namespace {
 
 constexpr auto kSamplePeriod = std::chrono::milliseconds(500);
 constexpr auto kPatience = std::chrono::seconds(2);
+// The first reading includes the start of the vendor's library, which is slow on a node with many cards.
+constexpr auto kFirstPatience = std::chrono::seconds(10);
 // Counters cost a driver more than sensors do.
 constexpr u64 kSamplesPerHealth = 10;
 
@@ -131,9 +133,9 @@ Monitor::Monitor(const Job& job, EventSink sink) : shared_(std::make_shared<Shar
   }).detach();
 }
 
-void Monitor::await_first_reading() const {
+bool Monitor::await_first_reading() const {
   std::unique_lock lock(shared_->mutex);
-  shared_->changed.wait_for(lock, kPatience, [&] { return shared_->has_read || shared_->has_ended; });
+  return shared_->changed.wait_for(lock, kFirstPatience, [&] { return shared_->has_read || shared_->has_ended; });
 }
 
 std::optional<std::string> Monitor::overheating() const {
@@ -143,7 +145,8 @@ std::optional<std::string> Monitor::overheating() const {
 
 void Monitor::finish() {
   std::unique_lock lock(shared_->mutex);
-  if (std::exchange(shared_->is_finishing, true)) return;
+  if (!shared_->sink) return;
+  shared_->is_finishing = true;
   shared_->changed.notify_all();
   shared_->changed.wait_for(lock, kPatience, [&] { return shared_->has_ended; });
   shared_->sink = nullptr;

@@ -18,11 +18,11 @@ class Monitor {
   Monitor& operator=(Monitor&&) = delete;
   ~Monitor() { finish(); }
 
-  // So that the counters are known from before any load.
-  void await_first_reading() const;
+  // So that the counters are known from before any load. Says whether it came in time.
+  [[nodiscard]] bool await_first_reading() const;
   // Why the card must not be loaded any further, if it is too hot.
   [[nodiscard]] std::optional<std::string> overheating() const;
-  // Takes the last reading.
+  // Takes the last reading. Any thread may call it.
   void finish();
 
  private:

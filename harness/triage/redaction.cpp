@@ -2,34 +2,56 @@
 
 #include <re2/re2.h>
 
-#include "core/wire.h"
+#include <set>
+
+#include "core/result_fields.h"
+#include "core/text.h"
 #include "triage/log_cleaning.h"
 
 namespace vramwalk {
+namespace {
 
-std::string Redactor::scrub(std::string text) const {
-  static const RE2 identifier(
-      R"((?i)(?:gpu-|mig-)?[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|gpu-[0-9a-f]{16}|serial(?: number)?\W+\w+)");
-  static const RE2 home(R"((?i)([/\\](?:home|users)[/\\]+)[^/\\ ]+)");
-  RE2::GlobalReplace(&text, identifier, "[redacted]");
-  RE2::GlobalReplace(&text, home, "\\1user");
-  for (const std::string& secret : secrets_)
-    RE2::GlobalReplace(&text, "(^|\\W)" + RE2::QuoteMeta(secret) + "(\\W|$)", "\\1[redacted]\\2");
-  return text;
+// Empties the private fields, and returns a pattern that finds what they held, as a word of any other text.
+std::string take_secrets(Result& result) {
+  // In falling order, so that a full name is tried before its first part.
+  std::set<std::string, std::greater<>> secrets;
+  for_each_value(result, [&]<class Value>(Value& value) {
+    if constexpr (std::is_same_v<Value, PrivateText>) {
+      secrets.insert({value, value.substr(0, value.find('.'))});
+      value.clear();
+    }
+  });
+  // These are in every report, so they tell nothing.
+  for (const char* word : {"", "cuda", "hip", "vulkan", "host", "vramwalk"}) secrets.erase(word);
+  std::vector<std::string> choices;
+  for (const std::string& secret : secrets) choices.push_back(RE2::QuoteMeta(secret));
+  return choices.empty() ? "" : "(^|[^[:alnum:]])(?:" + joined(choices, "|") + ")([^[:alnum:]]|$)";
 }
 
-Record Redactor::redact(const Record& record) {
-  return with_texts_rewritten(record, [this](std::string_view field, const std::string& text) -> std::string {
-    if (field == "host" || field == "uuid" || field == "serial") {
-      if (!text.empty()) secrets_.insert({text, text.substr(0, text.find('.'))});
-      return "";
-    }
+void scrub(std::string& text, const RE2& secrets) {
+  static const RE2 identifier(
+      R"((?i)(?:gpu-|mig-)?[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|gpu-[0-9a-f]{16}|serial(?: number)?\W+\w+)");
+  // A user's name may have blanks. It reaches to the next separator, or else over the capitalised words that follow.
+  static const RE2 home(
+      R"(((?i)[/\\](?:home|users)[/\\]+)(?:[^/\\\n"]*[^/\\\s"]([/\\])|[^/\\\s"]+(?: \p{Lu}[^/\\\s"]*)*))");
+  RE2::GlobalReplace(&text, identifier, "[redacted]");
+  RE2::GlobalReplace(&text, home, R"(\1user\2)");
+  if (secrets.pattern().empty()) return;
+  if (!secrets.ok()) text = "[redacted]";
+  // Twice, since a match uses up the blank with which the next one begins.
+  for (int pass = 0; pass < 2; ++pass) RE2::GlobalReplace(&text, secrets, R"(\1[redacted]\2)");
+}
+
+}  // namespace
+
+Result redacted(Result result) {
+  const RE2 secrets(take_secrets(result), RE2::Quiet);
+  for_each_value(result, [&]<class Value>(Value& value) {
     // A log's own host stands in the prefix of its lines.
-    if (field == "text") return scrub(text.substr(prefix_length(text)));
-    const bool is_free_text =
-        field == "message" || field == "output" || field == "reason" || field == "origin" || field == "value";
-    return is_free_text ? scrub(text) : text;
+    if constexpr (std::is_same_v<Value, Evidence>) value.text.erase(0, prefix_length(value.text));
+    if constexpr (std::is_same_v<Value, std::string>) scrub(value, secrets);
   });
+  return result;
 }
 
 }  // namespace vramwalk

@@ -1,20 +1,10 @@
 #pragma once
 
-#include <set>
-
-#include "core/event.h"
+#include "core/result.h"
 
 namespace vramwalk {
 
-// Takes host names, serials, UUIDs and home folders out of a journal's records, which must come in their order.
-class Redactor {
- public:
-  Record redact(const Record& record);
-
- private:
-  [[nodiscard]] std::string scrub(std::string text) const;
-
-  std::set<std::string> secrets_;
-};
+// Takes host names, serials, UUIDs and home folders out of every text of a result. The verdicts are not touched.
+Result redacted(Result result);
 
 }  // namespace vramwalk

@@ -1,10 +1,9 @@
 #include "triage/rules.h"
 
-#include <toml++/toml.h>
-
 #include <stdexcept>
 
 #include "core/text.h"
+#include "core/toml.h"
 
 namespace vramwalk {
 namespace {

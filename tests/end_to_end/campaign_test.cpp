@@ -20,9 +20,11 @@ struct Trial {
 
 class Campaign : public OnMachine {
  protected:
+  static u64 card_count() { return std::stoull(os::environment("CAMPAIGN_CARDS").value_or("4")); }
+
   // Returns the cards for which `suite` gave another answer than it should have.
   std::vector<std::string> misses(const std::function<Trial()>& plant, const std::string& suite = "quick") {
-    const u64 cards = std::stoull(os::environment("CAMPAIGN_CARDS").value_or("4"));
+    const u64 cards = card_count();
     std::vector<std::string> missed;
     for (u64 index = 0; index < cards; ++index) {
       random = Random(index);
@@ -138,7 +140,7 @@ TEST_F(Campaign, Fault) {
 // The cache hides the order of the two writes about half of the time, so one round may miss it.
 TEST_F(Campaign, NearCoupling) {
   const auto plant = [&] { return coupling({4, 4 * cache}); };
-  misses(plant);
+  EXPECT_LT(misses(plant).size(), card_count()) << "one round finds some";
   EXPECT_NO_MISS(plant, "standard --test march --duration 1m --fail-fast");
 }
 

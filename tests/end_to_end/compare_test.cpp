@@ -59,6 +59,61 @@ TEST_F(Compare, ShowsTheSetUpAndTheFindings) {
                                  HasSubstr("New finding. Slow"), HasSubstr("Vanished finding. Wrong data")));
 }
 
+TEST_F(Compare, AFindingThatGrewIsARegression) {
+  for (const auto& [before, after] : {std::pair{"stuck=10MiB+36:5:0", "stuck=1MiB-13MiB:5:0"},
+                                      {"flaky=9MiB-10MiB:3:0.0001", "flaky=9MiB-10MiB:3:0.01"},
+                                      {"slow=8MiB-12MiB:0.6", "slow=8MiB-12MiB:0.02"},
+                                      {"slow=8MiB-12MiB:0.5", "slow=8MiB-22MiB:0.5"}}) {
+    machine.shell("rm -rf base new");
+    run("base", before, "quick");
+    run("new", after, "quick");
+    const Finished done = machine.vramwalk("compare base new --json");
+    EXPECT_EQ(done.exit_code, 1) << after;
+    EXPECT_EQ(done.device()["grown_findings"].size(), 1) << after;
+    EXPECT_EQ(machine.vramwalk("compare new base --json").device()["grown_findings"].size(), 0) << after;
+  }
+}
+
+TEST_F(Compare, NeverLeavesAFailingCardUnmentioned) {
+  run("bad", "stuck=9MiB:3:1", "quick");
+  run("slow", "slow=8MiB-16MiB:0.5");
+  run("second-is-bad", ";memory=8MiB,cache=128KiB,stuck=1MiB:3:1");
+  run("one", "");
+  EXPECT_THAT(machine.vramwalk("compare bad bad --json").json["summary"], HasSubstr("The new run still fails: cuda:0"));
+  EXPECT_THAT(machine.vramwalk("compare slow slow --json").json["summary"], HasSubstr("is still degraded"));
+  EXPECT_THAT(machine.vramwalk("compare one second-is-bad").errors, HasSubstr("1 failed (cuda:1)"));
+  EXPECT_EQ(machine.vramwalk("compare one second-is-bad --force").exit_code, 1);
+  EXPECT_EQ(machine.vramwalk("compare second-is-bad one --force").exit_code, 3);
+}
+
+TEST_F(Compare, RaisesNoAlarmForHostTimingsOrUnlikeSizes) {
+  run("whole", "");
+  run("part", "", "map --size 4MiB");
+  const Finished done = machine.vramwalk("compare whole part --json");
+  EXPECT_EQ(done.exit_code, 3);
+  EXPECT_EQ(done.device()["rates"][0]["judgement"], "unlike-sizes");
+
+  Json file = benchmark("", "--json '--benchmark_filter=allocate|launch|pageable|^check/16'").json;
+  machine.files().write("idle.json", file.dump());
+  for (Json& each : file["benchmarks"]) {
+    Json& rate = each[each.contains("gbps") ? "gbps" : "per_second"];
+    if (!each["name"].get<std::string>().starts_with("check")) rate = rate.get<double>() / 2;
+  }
+  machine.files().write("busy.json", file.dump());
+  const Finished busy = machine.vramwalk("compare idle.json busy.json");
+  EXPECT_EQ(busy.exit_code, 0);
+  EXPECT_THAT(busy.output, HasSubstr("timed by host"));
+}
+
+TEST_F(Compare, NamesAKindOfFindingThatItDoesNotKnowAsNewer) {
+  run("base", "");
+  run("new", "stuck=9MiB:3:1");
+  machine.shell("sed 's/\"corruption\"/\"bad-unit\"/' new/result.json >newer.json");
+  const Finished done = machine.vramwalk("compare base newer.json");
+  EXPECT_EQ(done.exit_code, 1);
+  EXPECT_THAT(done.output, HasSubstr("New finding. 'bad-unit', of a newer vramwalk"));
+}
+
 TEST_F(Compare, RefusesWhatIsUnlikeUnlessForced) {
   run("base", "name=A");
   run("other-card", "name=B,gbps=180");
@@ -86,11 +141,15 @@ TEST_F(Compare, TakesTheBenchmarksFiles) {
   EXPECT_NEAR((*check)["of_peak"].get<double>(), 0.82, 0.1);
 
   const std::string some = "--benchmark_filter=/16MiB --benchmark_out=";
+  benchmark("noise=0.03", some + "some.json");
   benchmark("noise=0.03,seed=2", some + "same.json");
   benchmark("noise=0.03,gbps=176", some + "slow.json");
-  EXPECT_EQ(machine.vramwalk("compare base.json same.json --json").exit_code, 0);
+  EXPECT_EQ(machine.vramwalk("compare some.json same.json --json").exit_code, 0);
+  EXPECT_THAT(machine.vramwalk("compare base.json same.json").output, HasSubstr("INCOMPLETE: the new run lacks"));
+  EXPECT_EQ(benchmark("", "--benchmark_filter=nothing").exit_code, 2);
   EXPECT_EQ(machine.vramwalk("compare base.json slow.json").exit_code, 1);
   EXPECT_EQ(benchmark("stuck=9MiB-10MiB:3:1", some + "bad.json").exit_code, 1);
+  EXPECT_THAT(machine.vramwalk("compare some.json bad.json").output, HasSubstr("The new run fails"));
 }
 
 TEST_F(Compare, TheBenchmarksRunOnEveryBackEnd) {

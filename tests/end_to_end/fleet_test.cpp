@@ -56,5 +56,40 @@ TEST_F(Cluster, AMissingCardOrNodeIsAFailure) {
   EXPECT_EQ(machine.vramwalk("fleet nowhere").exit_code, 2);
 }
 
+TEST_F(Cluster, SaysHowItReadTheExpectedCount) {
+  run_node("a", {"", "", ""});
+  run_node("b", {"", "", ""});
+  EXPECT_THAT(machine.vramwalk("fleet job --expect-gpus 4").output, HasSubstr("was read as the total of all nodes"));
+  EXPECT_THAT(machine.vramwalk("fleet job --expect-gpus 3").output, HasSubstr("was read as the count on each node"));
+  EXPECT_EQ(machine.vramwalk("fleet job --expect-gpus-per-node 3").exit_code, 0);
+  EXPECT_THAT(machine.vramwalk("fleet job --expect-gpus-per-node 4").output,
+              StartsWith("FAIL: 6 pass on 2 nodes; a has 3 GPUs, not 4"));
+}
+
+TEST_F(Cluster, ReadsEveryRunBeneathAFolderOnce) {
+  run_node("a", {""});
+  run_node("a", {"stuck=1MiB:1:1"}, "/deep/down");
+  machine.shell("ln -s .. job/a/loop && cp job/a/result.json job/copy.json && echo '{}' >job/other.json");
+  for (const std::string name : {"job", "job/a", "job job/a/deep"})
+    EXPECT_THAT(machine.vramwalk("fleet " + name).output, StartsWith("FAIL: 1 pass, 1 fail on 1 node.")) << name;
+
+  for (const std::string folder : {"job", "job", "job/a"}) {
+    EXPECT_EQ(machine.vramwalk("fleet " + folder + " --json >" + folder + "/result.json").exit_code, 1);
+    machine.shell("rm -f job/copy.json");
+    EXPECT_THAT(machine.vramwalk("fleet " + folder).output, StartsWith("FAIL: 1 pass, 1 fail on 1 node."));
+  }
+}
+
+TEST_F(Cluster, ReadsRenamedResultsAndListsEveryCardToPull) {
+  run_node("a", {"stuck=1MiB:1:1"});
+  machine.shell(
+      "mkdir all && for n in $(seq 60); do sed \"s/\\\"a\\\"/\\\"node$n\\\"/\" job/a/result.json >all/$n.json; done");
+  const Finished done = machine.vramwalk("fleet all");
+  for (int node = 1; node <= 60; ++node) EXPECT_THAT(done.output, HasSubstr("node" + std::to_string(node) + " cuda:0"));
+  EXPECT_EQ(machine.vramwalk("fleet all/7.json").exit_code, 1);
+  machine.files().write("all/died.json", "");
+  EXPECT_EQ(machine.vramwalk("fleet all --json").json["damaged"].size(), 1);
+}
+
 }  // namespace
 }  // namespace vramwalk::test

@@ -67,7 +67,7 @@ TEST_F(NvidiaHealth, TroubleThatLastsOrGrowsIsFound) {
 TEST_F(NvidiaHealth, ARunStoredUnderEarlierRulesKeepsItsVerdict) {
   install({{"trouble=power-brake", ""}, {"trouble=uncorrected", ""}});
   ASSERT_EQ(machine.vramwalk("run --out run").exit_code, 1);
-  machine.shell(R"(sed -i 's/"rules_revision":2,//' run/journal.jsonl)");
+  machine.shell(R"(sed -i 's/"rules_revision":[0-9]*,//' run/journal.jsonl)");
   EXPECT_EQ(machine.vramwalk("report run").exit_code, 0);
 }
 

@@ -68,11 +68,14 @@ TEST_F(Reports, JunitFailsWhateverIsNotAPass) {
 
 TEST_F(Reports, RedactionLeavesOutWhatIdentifiesAMachine) {
   machine.set("SLURMD_NODENAME", "secret-node.example");
-  machine.files().write("log",
-                        "Mar  3 04:05:06 other-secret kernel: CUDA_ERROR_ASSERT on secret-node in /home/secret/a.py, "
-                        "GPU-a1a1a1a1-a1a1-a1a1-a1a1-a1a1a1a1a1a1");
+  machine.files().write(
+      "log",
+      "Mar  3 04:05:06 other-secret kernel: CUDA_ERROR_ASSERT on secret-node secret-node: /home/secret/a.py, "
+      R"(C:\Users\Top secret\a.py, )"
+      "GPU-a1a1a1a1-a1a1-a1a1-a1a1-a1a1a1a1a1a1");
   run("memory=8MiB,cache=128KiB,stuck=1MiB:3:1", "repro log --out secret-run");
-  EXPECT_THAT(machine.files().read("secret-run/report.html"), AllOf(HasSubstr("secret-node"), HasSubstr("GPU-a1a1")));
+  EXPECT_THAT(machine.files().read("secret-run/report.html"),
+              AllOf(HasSubstr("secret-node"), HasSubstr("GPU-a1a1"), HasSubstr("165000000")));
   for (const std::string format : {"text", "json", "html", "junit"}) {
     const Finished done = machine.vramwalk("report secret-run --redact --format " + format);
     EXPECT_EQ(done.exit_code, 1);

@@ -23,7 +23,9 @@ class Repro : public OnMachine {
     EXPECT_EQ(done.exit_code, 0) << done.json["summary"];
     EXPECT_EQ(done.json["suite"], suite);
     EXPECT_EQ(done.json["conclusion"]["outcome"], "not-reproduced");
-    EXPECT_EQ(done.json["conclusion"]["ruled_out"], Json::array({"vram"}));
+    EXPECT_EQ(done.json["conclusion"]["ruled_out"], Json::array()) << "the card stayed cold";
+    EXPECT_THAT(done.json["conclusion"]["sentence"],
+                HasSubstr("rules out stuck bits there, but not a fault that needs heat"));
   }
 
   static void expect_reproduced(const Finished& done, const char* cause, int exit_code) {
@@ -98,6 +100,17 @@ TEST_F(Repro, RulesNothingOutOnAnotherCard) {
       repro("cuda", "name=other", "GeForce RTX 4090: device-side assert triggered").json["conclusion"];
   EXPECT_THAT(conclusion["differences"][0], HasSubstr("The log's card is GeForce RTX 4090"));
   EXPECT_EQ(conclusion["ruled_out"], Json::array());
+}
+
+TEST_F(Repro, RulesOutOnlyWhatItCoveredAndNamesTheNextTest) {
+  const Finished hot = repro("cuda", "heat=40:90:1h,hot=80,flaky=10MiB-11MiB:3:0.01", "CUDA_ERROR_ASSERT");
+  expect_clean(hot, "quick");
+  EXPECT_THAT(hot.json["conclusion"]["next_step"], ::testing::EndsWith("vramwalk run burn-in"));
+
+  machine.install("cuda", "memory=32MiB,cache=512KiB,stuck=20MiB:5:0");
+  const Json conclusion = machine.vramwalk("repro log --json --size 4KiB").json["conclusion"];
+  EXPECT_EQ(conclusion["ruled_out"], Json::array());
+  EXPECT_THAT(conclusion["sentence"], HasSubstr("in 4 KiB. That is only part of the memory"));
 }
 
 TEST_F(Repro, IsInconclusiveWithoutAGpu) {

@@ -18,10 +18,23 @@ Json load(const std::string& file) {
   return Json::parse(os::read_all(os::open_to_read(SOURCE_FOLDER "/results/" + file), kMiB));
 }
 
+// The published schemas allow further fields, since later versions add some. This version must have none.
+void forbid_other_fields(Json& schema) {
+  for (std::vector<Json*> open{&schema}; !open.empty();) {
+    Json& node = *open.back();
+    open.pop_back();
+    if (node.contains("type") && node.contains("properties")) node.emplace("additionalProperties", false);
+    for (Json& part : node) {
+      if (part.is_structured()) open.push_back(&part);
+    }
+  }
+}
+
 }  // namespace
 
 std::string schema_violations(const Json& document, const std::string& schema) {
-  const Json source = load(schema + ".schema.json");
+  Json source = load(schema + ".schema.json");
+  forbid_other_fields(source);
   valijson::Schema parsed;
   valijson::SchemaParser().populateSchema(Adapter(source), parsed);
   valijson::ValidationResults results;

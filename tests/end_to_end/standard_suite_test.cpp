@@ -1,4 +1,5 @@
 #include <regex>
+#include <set>
 
 #include "end_to_end/machine.h"
 
@@ -44,9 +45,18 @@ TEST_P(EveryTest, TogetherNameEachDefectOnce) {
 TEST_P(EveryTest, FindsBadMemoryOnItsOwn) {
   // Bits that no pattern matches throughout, away from the self-check's windows.
   const Json tests = machine.vramwalk("suites once.toml --json").json["suites"][0]["tests"];
+  ASSERT_GE(tests.size(), 24);
+  // These are, or begin with, the check that every pass needs.
+  const std::set<std::string> checked_first{"random", "kernel-copy", "engine-copy", "atomics", "transfer", "sizes"};
   for (const std::string test : tests) {
     const Finished done = run(std::string(kSmallCard) + "stuck=3MiB-3076KiB:5:1", "once.toml --test " + test);
     ASSERT_EQ(done.exit_code, 1) << test;
+    u64 errors = 0;
+    for (const Json& finding : done.findings()) errors += finding["errors"].get<u64>();
+    // That check meets each of the 1024 words once.
+    if (!checked_first.contains(test)) {
+      EXPECT_NE(errors, 1024) << test;
+    }
     for (const Json& finding : done.findings()) {
       EXPECT_EQ(finding["test"], test);
       EXPECT_EQ(finding["bits"], Json::array({5})) << test;

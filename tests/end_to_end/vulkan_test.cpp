@@ -116,7 +116,7 @@ TEST_F(TwoDrivers, ASecondOpinionTellsTheCardFromTheStack) {
 TEST_F(TwoDrivers, WhatADeviceLacksIsSkippedWithTheReason) {
   const std::string run = "run standard --device vulkan:0 --test width-1";
   const Finished done = on("", "basic", run + " --test width-2 --test speed-map");
-  EXPECT_EQ(done.exit_code, 0) << done.output;
+  EXPECT_EQ(done.exit_code, 3) << "a test that was named did not run";
   EXPECT_EQ(
       done.device()["tests"][2],
       Json::parse(R"({"name": "width-1", "status": "skipped", "reason": "this device has no 8-bit storage access"})"));
@@ -146,6 +146,15 @@ TEST_F(TwoDrivers, ALossAfterALongWaitIsAHangAndIsNotProvokedAgain) {
   EXPECT_THAT(shared.problems(), HasSubstr("Any program on it can cause that"));
   EXPECT_EQ(shared.device()["restarts"], 0);
   EXPECT_EQ(on("trap=9MiB,status=702", "", "run --second-opinion").json["devices"].size(), 1);
+}
+
+TEST_F(TwoDrivers, OneCleanPassDoesNotClearACardOfErrorsThatComeAndGo) {
+  machine.files().write("log", "CUDA_ERROR_ASSERT");
+  const Finished done = on("flaky=9MiB-10MiB:3:0.00001", "", "repro log");
+  EXPECT_EQ(done.exit_code, 1);
+  EXPECT_EQ(done.json["second_opinions"][0]["points_to"], "unknown");
+  EXPECT_EQ(done.json["conclusion"]["cause"], nullptr);
+  EXPECT_THAT(done.json["conclusion"]["next_step"], HasSubstr("burn-in --device cuda:0 --device vulkan:0"));
 }
 
 TEST_F(TwoDrivers, ABudgetThatLagsBehindAFreeIsWaitedFor) {

@@ -43,11 +43,11 @@ TEST_P(WrongData, ASizeBelowTheCacheStillReachesDram) {
 }
 
 TEST_P(WrongData, OffsetsAreRightPast4And64GiB) {
-  expect_one_word(run("memory=5GiB,stuck=4GiB+20MiB+36:5:1", "--range 4088MiB-4128MiB"), (4116 * kMiB) + 36, 5,
+  expect_one_word(run("memory=5GiB,sparse,stuck=4GiB+20MiB+36:5:1", "--range 4088MiB-4128MiB"), (4116 * kMiB) + 36, 5,
                   "stuck");
   machine.files().write("march.toml", "[[test]]\nprobe = 'march'\n");
-  expect_one_word(run("memory=80GiB,stuck=64GiB+4:30:0", "march.toml --range 65528MiB-65544MiB"), (64 * kGiB) + 4, 30,
-                  "stuck");
+  expect_one_word(run("memory=80GiB,sparse,stuck=64GiB+4:30:0", "march.toml --range 65528MiB-65544MiB"),
+                  (64 * kGiB) + 4, 30, "stuck");
 }
 
 TEST_P(WrongData, ABitThatCannotRiseIsStuck) {

@@ -14,6 +14,7 @@ namespace {
 
 constexpr double kLatencySeconds = 400e-9;
 constexpr double kLinkBytesPerSecond = 12e9;
+constexpr u64 kLargestSparseFill = 48 * kMiB;
 
 // Runs the kernels' source with every access to device memory going through the card.
 class SimulatedBlock : public kernels::HostBlock {
@@ -103,7 +104,11 @@ void Card::check_narrow_access(u64 address) const {
 void Card::run(const Launch& launch) {
   if (spec_.suffers("xid-79")) throw Mishap{Flaw::trap, launch.parameters.data};
   memory_.set_cool(spec_.celsius() < spec_.hot_celsius);
-  if (launch.execute) {
+  const u64 bytes = u64{launch.parameters.arguments.vectors} * kernels::kVectorBytes;
+  if (spec_.has("sparse") && launch.action == kernels::Action::fill && bytes > kLargestSparseFill) {
+    SimulatedBlock(*this).add(&as_pointer<kernels::Totals>(launch.parameters.totals)->counts,
+                              u64{launch.parameters.arguments.vectors});
+  } else if (launch.execute) {
     launch.execute(*this);
   } else {
     run_on_host(launch.action, launch.parameters);

@@ -16,8 +16,8 @@ using Fields = std::vector<std::string_view>;
 
 const Stopwatch since_loading;
 
-constexpr auto kTraits = std::to_array<std::string_view>(
-    {"ecc", "mig", "mps", "numa", "margins", "drawing", "unlisted", "compresses", "poisons", "hbm", "refuses-submit"});
+constexpr auto kTraits = std::to_array<std::string_view>({"ecc", "mig", "mps", "numa", "margins", "drawing", "unlisted",
+                                                          "compresses", "poisons", "hbm", "refuses-submit", "sparse"});
 
 double real(std::string_view text) { return std::stod(std::string(text)); }
 

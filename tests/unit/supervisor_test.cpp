@@ -58,21 +58,27 @@ TEST(Condenser, KeepsAnHourOnABadCardSmallAndExact) {
   condenser.add(WorkerEnded{}, 3600);
   EXPECT_EQ(errors, kTicks);
   EXPECT_EQ(last.in_flight, (Range{0, kTicks}));
-  EXPECT_LT(bytes, kMiB);
+  EXPECT_LT(bytes, 3600 * 350) << "one line of progress a second, and little else";
 }
 
-TEST(Wire, CarriesRecordsUnchanged) {
-  BadRange bad = BadRange::of_word({70 * kGiB, 1, 3, 7});
-  bad.alias_distance = -4096;
-  RunStarted start;
-  start.seed = ~u64{0};
-  for (const Event& event :
-       {Event(start), Event(ErrorsFound{{bad}}), Event(WorkerFinished{}), Event(Problem{"a\n\"b\""})}) {
-    const std::string line = encode(Record{1.5, "hip:0", event});
-    EXPECT_EQ(line.find('\n'), line.size() - 1);
-    EXPECT_EQ(encode(decode_record(line).value_or(Record{})), line);
+TEST(Condenser, AddsUpTheRoundsOfATest) {
+  TestFinished sum{.test = "march", .runs = 0};
+  size_t records = 0;
+  Condenser condenser([&](const Event& event) {
+    const auto* const finished = std::get_if<TestFinished>(&event);
+    if (finished != nullptr) sum.add(*finished);
+    records += finished != nullptr ? 1 : 0;
+  });
+  for (u64 round = 1; round <= 1000; ++round) {
+    const double now = static_cast<double>(round) / 8;
+    condenser.add(Progress{"march", "", std::nullopt, round, 1, 0, {}}, now);
+    condenser.add(TestFinished{"march", 0.125, 0.0625, kMiB}, now);
+    condenser.tick(now);
   }
-  EXPECT_TRUE(decode_record(encode(Record{0, "", Problem{"\xff"}})));
+  condenser.add(WorkerEnded{}, 125);
+  EXPECT_EQ(std::tuple(sum.runs, sum.seconds, sum.device_seconds, sum.moved_bytes),
+            std::tuple(1000, 125, 62.5, 1000 * kMiB));
+  EXPECT_LT(records, 10);
 }
 
 class Journal : public ::testing::Test {
@@ -98,6 +104,26 @@ TEST_F(Journal, IsReadUpToATornLastLine) {
 TEST_F(Journal, OwnsUpToDamageInTheMiddle) {
   EXPECT_EQ(std::get<Problem>(read(start + "{\"at\": 1, \"eve\n" + end).at(1)).message,
             "line 2 of the journal is damaged");
+}
+
+TEST_F(Journal, NamesAnEventOfANewerVersionAsSuch) {
+  EXPECT_THAT(std::get<Problem>(read(start +
+                                     R"({"at": 1, "event": "link-tested", "device": "cuda:0"})"
+                                     "\n" +
+                                     end)
+                                    .at(1))
+                  .message,
+              HasSubstr("a newer vramwalk, 'link-tested'"));
+  EXPECT_THAT(std::get<Note>(read(start + R"({"at": 1, "event": "fan", "ignorable": true})").at(1)).message,
+              HasSubstr("Skipped"));
+}
+
+TEST_F(Journal, TakesWhatNoRunCanWriteForDamage) {
+  for (const std::string& line :
+       {std::string(R"({"at": -1, "event": "trial-started"})"),
+        std::string(R"({"at": 1, "event": "arena-taken", "range": {"begin": 2, "end": 1}})"),
+        R"({"at": 1, "event": "note", "x": )" + std::string(100, '[') + std::string(100, ']') + "}"})
+    EXPECT_THAT(std::get<Problem>(read(start + line + "\n" + end).at(1)).message, HasSubstr("damaged")) << line;
 }
 
 TEST_F(Journal, OfAnotherKindIsRefused) {

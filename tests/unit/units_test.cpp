@@ -88,6 +88,8 @@ TEST(Formats, NeverRoundUpToTheWhole) {
 }
 
 TEST(Text, IsMadeSafeForATerminal) {
+  EXPECT_EQ(printable("a\tb"), "a b");
+  EXPECT_EQ(with_controls_escaped("\xc2\x9b\x7f\xc2\xa0\xc3\x9b"), "\\u009b\\u007f\xc2\xa0\xc3\x9b");
   EXPECT_EQ(printable("a\x1b[2J\n\xc2\x9b\xff é⇑"), "a\\x1b[2J\\x0a\\xc2\\x9b\\xff é⇑");
 }
 

@@ -53,8 +53,8 @@ Bench::Bench(Device& device, const Job& job, Reporter& reporter)
       held_bytes_(arena_.grow_to(budget_.held_bytes)),
       arena_bytes_(std::min(budget_.arena_bytes, held_bytes_)),
       strides_(plan_strides(device.info(), arena_.usable_bytes())),
-      launcher_(device, counters_, arena_, strides_, reporter),
-      seconds_before_(job.recovery.elapsed_seconds) {
+      launcher_(device, counters_, arena_, strides_, reporter) {
+  reporter.clock().start_at(job.recovery.elapsed_seconds);
   const Range asked = job.options.range.value_or(Range{0, arena_bytes_});
   range_ =
       Range{round_down(asked.begin, kGranuleBytes), round_up(asked.end, kGranuleBytes)}.clipped_to({0, arena_bytes_});
@@ -92,9 +92,9 @@ void Bench::check_time() const {
 
 void Bench::idle(double seconds) {
   constexpr double kHeartbeatSeconds = 0.1;
-  for (const Stopwatch watch; watch.seconds() < seconds; reporter_.show_life()) {
+  for (const double end = this->seconds() + seconds; this->seconds() < end; reporter_.show_life()) {
     check_time();
-    std::this_thread::sleep_for(std::chrono::duration<double>(std::min(kHeartbeatSeconds, seconds - watch.seconds())));
+    std::this_thread::sleep_for(std::chrono::duration<double>(std::min(kHeartbeatSeconds, end - this->seconds())));
   }
 }
 
@@ -110,7 +110,7 @@ std::vector<double> Bench::timed_sweep(const Step& pass, Signature stored_wrong)
   std::vector<double> device_seconds;
   launcher_.run(steps, [&](const Step& step, const Outcome& outcome) {
     device_seconds.push_back(outcome.seconds);
-    if (step.compares()) reporter_.count_tested(step.range);
+    if (step.compares()) reporter_.count_tested(step.range, step.pattern);
     settle(step, outcome, stored_wrong);
   });
   if (pass.compares() && pass.range == range_)
@@ -143,13 +143,20 @@ double Bench::check_afresh(Range range) {
 }
 
 void Bench::ensure_checked() {
-  if (reporter_.tested_bytes() >= total_bytes(arena_.stretches(range_))) return;
-  reporter_.begin_step("first check");
-  const Pattern pattern = random_pattern(random_);
+  const std::vector<Range> rest = without({{0, arena_bytes_}}, range_);
+  if (reporter_.has_checked_both_polarities(arena_.stretches(range_)) && (rest.empty() || has_written_rest_)) return;
+  reporter_.begin_step("both polarities");
+  // From a generator of its own, so that a test's data is the same with this step and without it.
+  Random own(Random(random_).next());
+  const Pattern pattern = random_pattern(own);
   for (const Pattern& polarity : {pattern, flipped(pattern)}) {
     sweep({Action::fill, range_, polarity});
+    // Or else the range's last writes, still in the cache, would overwrite what the rest leaves in their cells.
+    if (!rest.empty()) launcher_.empty_cache_for(pieces().back());
+    for (const Range& part : rest) sweep({Action::fill, part, polarity});
     sweep({Action::check, range_, polarity});
   }
+  has_written_rest_ = true;
 }
 
 void Bench::settle(const Step& step, const Outcome& outcome, Signature stored_wrong) {

@@ -36,7 +36,8 @@ class Bench {
 
   void reseed(u64 seed) { random_ = Random(seed); }
   void stop_at(double seconds) { deadline_ = seconds; }
-  [[nodiscard]] double seconds() const { return seconds_before_ + since_ready_.seconds(); }
+  // Under test.
+  [[nodiscard]] double seconds() const { return reporter_.clock().seconds(); }
 
   // A wait or a load that is to last so long, shortened to fit a short run.
   [[nodiscard]] double phase_seconds(double wanted) const { return std::min(wanted, longest_phase_); }
@@ -60,7 +61,8 @@ class Bench {
   // Fills `range`, and checks it in both polarities. Returns the rate.
   double check_afresh(Range range);
 
-  // Fills and checks the range, unless an earlier test has. For tests that would smear a known error about.
+  // Does what every pass needs, unless earlier tests have: checks the range in both polarities, and shows that no write
+  // to the rest of the arena lands in it. A test that would smear a known error about begins with this.
   void ensure_checked();
 
   // Diagnoses and reports a launch's errors, and leaves its range as a faultless launch would have.
@@ -100,13 +102,12 @@ class Bench {
   Launcher launcher_;
   Range range_;
   Random random_{0};
-  double seconds_before_;
-  Stopwatch since_ready_;
   std::optional<double> deadline_;
   double longest_phase_ = kMaxSeconds;
   std::vector<std::string> problems_;
   std::map<Action, double> hashed_seconds_;  // of the best pass over the whole range
   bool has_noted_compression_ = false;
+  bool has_written_rest_ = false;
 };
 
 }  // namespace vramwalk

@@ -19,9 +19,18 @@ void Reporter::count_traffic(u64 bytes, double device_seconds) {
   progress_.done = std::min(1.0, done_before_ + (share_ * of_test));
 }
 
-void Reporter::count_tested(Range range) {
+void Reporter::count_tested(Range range, const Pattern& pattern) {
   tested_.add(range);
   progress_.tested = tested_.ranges();
+
+  // Plain data repeats itself, so it would not show that two offsets share their cells.
+  if (pattern.plain != 0) return;
+  const Words key = std::to_array(pattern.key);
+  if (std::exchange(latest_key_, key) != key) by_polarity_ = {};
+  const size_t polarity = pattern.invert == 0 ? 0 : 1;
+  by_polarity_[polarity].add(range);
+  for (const Range& other : by_polarity_[1 - polarity].ranges()) in_both_polarities_.add(other.clipped_to(range));
+  progress_.in_both_polarities = in_both_polarities_.ranges();
 }
 
 void Reporter::count_scouted(Range range) {

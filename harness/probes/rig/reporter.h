@@ -1,10 +1,13 @@
 #pragma once
 
+#include <array>
 #include <stdexcept>
 #include <string>
 #include <utility>
 
 #include "core/event.h"
+#include "probes/rig/host_pattern.h"
+#include "probes/rig/test_clock.h"
 
 namespace vramwalk {
 
@@ -16,7 +19,10 @@ class Reporter {
  public:
   Reporter(EventSink sink, Objection objection) : sink_(std::move(sink)), objection_(std::move(objection)) {}
 
-  void emit(const Event& event) const { sink_(event); }
+  void emit(const Event& event) {
+    clock_.pause_for([&] { sink_(event); });
+  }
+  TestClock& clock() { return clock_; }
 
   // `share` is this test's part of the round, and `planned_bytes` what it should move.
   void begin_test(const std::string& name, u64 round, double share, double planned_bytes);
@@ -44,16 +50,21 @@ class Reporter {
     set_in_flight(std::nullopt);
   }
 
-  void show_life() const { emit(progress_); }
+  void show_life() {
+    progress_.seconds = clock_.seconds();
+    emit(progress_);
+  }
   void count_traffic(u64 bytes, double device_seconds);
-  void count_tested(Range range);
-  [[nodiscard]] u64 tested_bytes() const { return tested_.bytes(); }
+  void count_tested(Range range, const Pattern& pattern);
+  [[nodiscard]] bool has_checked_both_polarities(const std::vector<Range>& ranges) const {
+    return without(ranges, in_both_polarities_.ranges()).empty();
+  }
   void count_scouted(Range range);
   void count_spilled(u64 bytes) { progress_.spilled_bytes = std::max(progress_.spilled_bytes, bytes); }
   void set_launch_shape(std::string_view name) { progress_.launch_shape = name; }
 
   void report_errors(std::vector<BadRange> ranges);
-  void report_miscalculation() const { emit(Miscalculated{1, progress_.test, progress_.round}); }
+  void report_miscalculation() { emit(Miscalculated{1, progress_.test, progress_.round}); }
   [[nodiscard]] u64 error_reports() const { return error_reports_; }
   [[nodiscard]] bool has_errors_near(Range range) const { return near_errors_.overlaps(range); }
 
@@ -61,7 +72,11 @@ class Reporter {
   EventSink sink_;
   Objection objection_;
   Progress progress_;
+  TestClock clock_;
   RangeSet tested_;
+  RangeSet in_both_polarities_;
+  Words latest_key_{};                   // of hashed data
+  std::array<RangeSet, 2> by_polarity_;  // where that data, and its complement, were checked
   RangeSet scouted_;
   RangeSet near_errors_;
   u64 error_reports_ = 0;

@@ -124,7 +124,7 @@ class SpeedMap {
     std::ranges::transform(bins_, readings.begin(), whole);
     bench_.random().shuffle(readings);
     measure(readings);
-    for (const Range& stretch : bench_.arena().stretches(range_)) bench_.reporter().count_tested(stretch);
+    for (const Range& stretch : bench_.arena().stretches(range_)) bench_.reporter().count_tested(stretch, pattern_);
 
     // Good memory is the fastest tenth, so that the map is right even where most of the card is slow.
     std::erase_if(readings, [&](const Reading& reading) { return reading.bytes != full_bytes_; });

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "analysis/gaps.h"
 #include "analysis/summary.h"
 #include "core/text.h"
 #include "report/health_text.h"
@@ -124,6 +125,7 @@ std::string conclusions(const Result& result) {
   }
   for (const SecondOpinion& opinion : result.second_opinions)
     text += box(Verdict::fail, element("p", "Second opinion on " + opinion.first + ": " + opinion.sentence));
+  if (!result.gaps.list.empty()) text += element("p", describe(result.gaps));
   text += bullets(result.problems) + bullets(result.notes);
   for (const MissingBackend& missing :
        result.devices.empty() ? result.missing_backends : std::vector<MissingBackend>()) {

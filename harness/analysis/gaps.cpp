@@ -1,0 +1,143 @@
+#include "analysis/gaps.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <set>
+
+#include "core/text.h"
+
+namespace vramwalk {
+namespace {
+
+// A card under load is close to its final temperature after this long.
+constexpr double kSecondsToWarm = 240;
+
+// A retention test that takes less has waited for under ten seconds in each polarity.
+constexpr double kSecondsOfRetention = 20;
+
+// A driver and a display keep the rest.
+constexpr double kNearlyWhole = 0.85;
+
+constexpr auto kChecks =
+    std::to_array<std::pair<const char*, const char*>>({{checks::kCoupling, "coupling and transition faults"},
+                                                        {checks::kRetention, "data retention"},
+                                                        {checks::kAccess, "byte-sized access"},
+                                                        {checks::kArithmetic, "arithmetic"},
+                                                        {checks::kSpeed, "slow ranges"}});
+
+// What one trial, or several, have reached.
+struct Reach {
+  u64 untested_bytes = 0;
+  double share = 0;
+  double seconds = 0;
+  double busy_seconds = 0;
+  std::set<std::string> checks{};
+};
+
+Reach reach_of(const DeviceResult& trial) {
+  const u64 bytes = trial.proved.bytes_in_both_polarities;
+  Reach reach{subtract_or_zero(trial.info.memory_bytes, bytes), ratio(bytes, trial.info.memory_bytes),
+              trial.proved.seconds.value_or(0)};
+  for (const TestResult& test : trial.tests) {
+    const TestFinished& totals = test.totals;
+    reach.busy_seconds += totals.device_seconds;
+    if (test.status != TestStatus::finished || !trial.plan.checks.contains(totals.test)) continue;
+    for (const std::string& check : trial.plan.checks.at(totals.test)) {
+      if (check != checks::kRetention || totals.seconds >= kSecondsOfRetention * static_cast<double>(totals.runs))
+        reach.checks.insert(check);
+    }
+  }
+  return reach;
+}
+
+Reach best_of(Reach one, const Reach& other) {
+  one.checks.insert(other.checks.begin(), other.checks.end());
+  return {std::min(one.untested_bytes, other.untested_bytes), std::max(one.share, other.share),
+          std::max(one.seconds, other.seconds), std::max(one.busy_seconds, other.busy_seconds), one.checks};
+}
+
+Reach worst_of(Reach one, const Reach& other) {
+  std::erase_if(one.checks, [&](const std::string& check) { return !other.checks.contains(check); });
+  return {std::max(one.untested_bytes, other.untested_bytes), std::min(one.share, other.share),
+          std::min(one.seconds, other.seconds), std::min(one.busy_seconds, other.busy_seconds), one.checks};
+}
+
+std::optional<Reach> reach_of(const Result& result) {
+  std::map<std::string, Reach> cards;
+  for (const DeviceResult& trial : result.devices) {
+    if (!trial.counts || !trial.has_coverage()) continue;
+    // A card's partitions are tested in turn, and each has memory of its own.
+    const std::string card = trial.info.partitioned ? trial.info.id() : trial.plan.card;
+    const auto [known, is_new] = cards.try_emplace(card, reach_of(trial));
+    if (!is_new) known->second = best_of(known->second, reach_of(trial));
+  }
+  std::optional<Reach> least;
+  for (const auto& [card, reach] : cards) least = least ? worst_of(*least, reach) : reach;
+  return least;
+}
+
+void add_gaps_of_trials(const Result& result, Gaps& gaps) {
+  std::vector<std::string> skipped;
+  bool hides_errors = false;
+  for (const DeviceResult& trial : result.devices) {
+    if (!trial.counts) continue;
+    for (const TestResult& test : trial.tests) {
+      if (test.status == TestStatus::skipped) add_once(skipped, test.totals.test);
+    }
+    hides_errors = hides_errors || trial.lacks_ecc_counts();
+  }
+  if (!skipped.empty()) gaps.list.push_back({"tests", joined(skipped, " and ") + " (skipped)"});
+  if (hides_errors) gaps.list.push_back({"ecc", "errors that ECC corrects"});
+}
+
+std::string next_command(const Result& result, const Reach& reach, const Gaps& gaps) {
+  constexpr double kHour = 3600;
+  const bool was_limited = std::ranges::any_of(result.devices, [](const DeviceResult& trial) {
+    return trial.plan.job.options.size || trial.plan.job.options.range;
+  });
+  std::string command = "vramwalk run burn-in";
+  // Of the built-in suites, only `standard` has the narrow accesses.
+  if (!gaps.has(kHeatGap) && !gaps.has(checks::kArithmetic) && !was_limited) {
+    const double hours = std::clamp(std::round(4 * reach.seconds / kHour), 1.0, kMaxSeconds / kHour);
+    command = gaps.has(checks::kAccess) ? "vramwalk run standard" : fmt::format("{} --duration {}h", command, hours);
+  }
+  std::vector<std::string> named;
+  for (const DeviceResult& trial : result.devices) {
+    if (!trial.plan.may_fall_back) add_once(named, trial.info.id());
+  }
+  for (const std::string& id : named) command += " --device " + id;
+  return command;
+}
+
+}  // namespace
+
+Gaps find_gaps(const Result& result) {
+  const auto reach = reach_of(result);
+  if (!reach) return {};
+  Gaps gaps;
+  if (reach->busy_seconds < kSecondsToWarm) gaps.list.push_back({kHeatGap, "heat"});
+  gaps.list.push_back({"time", fmt::format("time (beyond {} under test)", format_seconds(reach->seconds))});
+  for (const auto& [check, text] : kChecks) {
+    if (!reach->checks.contains(check)) gaps.list.push_back({check, text});
+  }
+  add_gaps_of_trials(result, gaps);
+  if (reach->untested_bytes > 0)
+    gaps.list.push_back({"memory", format_bytes(reach->untested_bytes) + " of the memory"});
+  gaps.next = next_command(result, *reach, gaps);
+  return gaps;
+}
+
+bool covers_every_card(const Result& result) { return reach_of(result).value_or(Reach{}).share >= kNearlyWhole; }
+
+std::string describe(const Gaps& gaps) {
+  if (gaps.list.empty()) return "";
+  std::string text = "Not covered: ";
+  for (const Gap& gap : gaps.list) {
+    text += gap.text;
+    if (&gap != &gaps.list.back()) text += gap.kind == kHeatGap ? " and " : ", ";
+  }
+  return text + ". Next: " + gaps.next;
+}
+
+}  // namespace vramwalk

@@ -1,0 +1,91 @@
+#include "cli/run_search.h"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "core/text.h"
+#include "supervisor/run_folder.h"
+
+namespace vramwalk {
+namespace {
+
+namespace fs = std::filesystem;
+
+class RunSearch {
+ public:
+  void add(const os::Path& name) {
+    const os::Path folder = folder_of_run(name);
+    if (fs::exists(folder, ignored_) && !fs::is_directory(folder, ignored_)) {
+      if (is_new(folder)) found_.push_back({FoundRun::Kind::named_file, folder});
+    } else if (!search(folder.empty() ? "." : folder, 0)) {
+      found_.push_back({FoundRun::Kind::folder, folder});
+    }
+  }
+
+  [[nodiscard]] const std::vector<FoundRun>& found() const { return found_; }
+
+ private:
+  static constexpr int kMaxDepth = 32;
+
+  bool is_new(const os::Path& path) { return seen_.insert(fs::weakly_canonical(path, ignored_)).second; }
+
+  // The shell has made the file that our own output goes to before we look.
+  bool add_file(const os::Path& file) {
+    if (lower_case(file.extension().string()) != ".json" || !fs::is_regular_file(file, ignored_) ||
+        fs::equivalent(file, "/dev/stdout", ignored_))
+      return false;
+    if (is_new(file)) found_.push_back({FoundRun::Kind::found_file, file});
+    return true;
+  }
+
+  // Says whether there is anything at or beneath `folder`.
+  bool search(const os::Path& folder, int depth) {  // NOLINT(misc-no-recursion): the depth is limited
+    if (!is_new(folder / ".")) return true;
+    std::error_code error;
+    const fs::directory_iterator listing(folder, error);
+    if (depth > kMaxDepth || error == std::errc::permission_denied) {
+      found_.push_back({FoundRun::Kind::folder, folder,
+                        error ? "it cannot be searched: " + error.message()
+                              : fmt::format("it lies deeper than the limit of {} folders", kMaxDepth)});
+      return true;
+    }
+    const os::Path own_result = result_file_in(folder);
+    bool holds_more = false;
+    bool has_runs_as_children = false;
+    std::vector<os::Path> empty_folders;
+    for (const os::Path& entry : os::entries_of(folder)) {
+      if (!fs::is_directory(entry, ignored_)) {
+        if (entry != own_result && add_file(entry)) holds_more = true;
+      } else if (search(entry, depth + 1)) {
+        holds_more = true;
+        has_runs_as_children = has_runs_as_children || holds_run(entry);
+      } else {
+        empty_folders.push_back(entry);
+      }
+    }
+    // With no journal beside it, a result.json above other runs may be an earlier merge of them.
+    if (holds_journal(folder) || (holds_run(folder) && !holds_more)) {
+      found_.push_back({FoundRun::Kind::folder, folder});
+      return true;
+    }
+    // Among the folders of a job, one with nothing in it is a node that left no run.
+    if (!has_runs_as_children) empty_folders.clear();
+    for (const os::Path& empty : empty_folders) found_.push_back({FoundRun::Kind::folder, empty});
+    return add_file(own_result) || holds_more;
+  }
+
+  std::vector<FoundRun> found_;
+  std::set<os::Path> seen_;
+  std::error_code ignored_;
+};
+
+}  // namespace
+
+std::vector<FoundRun> find_runs(const std::vector<std::string>& names) {
+  RunSearch search;
+  for (const std::string& name : names) search.add(name);
+  return search.found();
+}
+
+}  // namespace vramwalk

@@ -1,0 +1,41 @@
+// What a trial was asked for and what it proved, and what a pass leaves open.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/range.h"
+
+namespace vramwalk {
+
+// What a test can find, beside bits that are stuck. These names are in the journal.
+namespace checks {
+inline constexpr const char* kCoupling = "coupling";
+inline constexpr const char* kRetention = "retention";
+inline constexpr const char* kAccess = "access";
+inline constexpr const char* kArithmetic = "arithmetic";
+inline constexpr const char* kSpeed = "speed";
+}  // namespace checks
+
+struct Coverage {
+  std::vector<std::string> tests;
+  u64 bytes = 0;  // written, read back from DRAM and compared
+  // Those in which every bit was checked as both 0 and 1, with data that differs from place to place.
+  u64 bytes_in_both_polarities = 0;
+  std::optional<double> seconds;  // under test; nothing where none were asked for
+};
+
+struct Gap {
+  std::string kind;  // a fixed word for scripts
+  std::string text;
+};
+
+struct Gaps {
+  std::vector<Gap> list;
+  std::string next;  // the command that closes the most of them
+
+  [[nodiscard]] bool has(std::string_view kind) const { return std::ranges::count(list, kind, &Gap::kind) > 0; }
+};
+
+}  // namespace vramwalk
