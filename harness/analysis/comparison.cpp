@@ -10,6 +10,8 @@
 namespace vramwalk {
 namespace {
 
+bool is_trouble(const StoredFinding& finding) { return finding.verdict != Verdict::pass; }
+
 // A driver update can put the vendor's name in front.
 bool have_same_model(const StoredTrial& one, const StoredTrial& other) {
   return one.name.ends_with(other.name) || other.name.ends_with(one.name);
@@ -58,14 +60,15 @@ std::vector<StoredFinding> unmatched(const std::vector<StoredFinding>& these, st
 std::string describe_growth(const std::string& what, double before, double after) {
   if (what == kBytesSeverity)
     return fmt::format("from {} to {}", format_bytes(static_cast<u64>(before)), format_bytes(static_cast<u64>(after)));
-  return fmt::format("from {:.0f} to {:.0f} {}", before, after, what == kErrorsSeverity ? what : "times as slow");
+  if (what == kSlowdownSeverity) return fmt::format("from {:.1f} to {:.1f} times as slow", before, after);
+  return fmt::format("from {:.0f} to {:.0f} errors for the same traffic", before, after);
 }
 
 // For each identity, one finding that stands for all. Slowdowns do not add up, so the worst stands.
 std::map<std::string, StoredFinding> by_identity(const StoredTrial& trial) {
   std::map<std::string, StoredFinding> sums;
   for (const StoredFinding& finding : trial.findings) {
-    if (finding.verdict == Verdict::pass) continue;
+    if (!is_trouble(finding)) continue;
     const auto [sum, is_new] = sums.try_emplace(finding.identity, finding);
     if (is_new) continue;
     for (const auto& [what, more] : finding.severities) {
@@ -80,8 +83,14 @@ std::map<std::string, StoredFinding> by_identity(const StoredTrial& trial) {
   return sums;
 }
 
+// A defect of one place errs once a pass, and one that is everywhere errs by the byte. The greater ratio allows for
+// both.
+double traffic_ratio(const StoredTrial& before, const StoredTrial& after) {
+  if (before.moved_bytes == 0 || after.moved_bytes == 0) return 1;
+  return ratio(after.moved_bytes, before.moved_bytes) * std::max(1.0, ratio(before.tested_bytes, after.tested_bytes));
+}
+
 std::vector<std::string> grown_findings(const StoredTrial& before, const StoredTrial& after) {
-  const double more_traffic = std::max(1.0, ratio(after.moved_bytes, before.moved_bytes));
   const std::map<std::string, StoredFinding> earlier = by_identity(before);
   std::vector<std::string> grown;
   for (const auto& [identity, finding] : by_identity(after)) {
@@ -89,9 +98,10 @@ std::vector<std::string> grown_findings(const StoredTrial& before, const StoredT
     std::vector<std::string> growths;
     for (const auto& [what, was] : earlier.at(identity).severities) {
       const auto now = finding.severities.find(what);
-      const double bound = (was.value + was.tolerance) * (what == kErrorsSeverity ? more_traffic : 1);
+      const double scale = what == kErrorsSeverity ? traffic_ratio(before, after) : 1;
+      const double bound = ((was.value + was.tolerance) * scale) + (scale < 1 ? kFewErrors * (1 - scale) : 0);
       if (now != finding.severities.end() && now->second.value > bound)
-        growths.push_back(describe_growth(what, was.value, now->second.value));
+        growths.push_back(describe_growth(what, was.value * scale, now->second.value));
     }
     if (!growths.empty()) grown.push_back(fmt::format("{} (it grew {})", finding.text, joined(growths, " and ")));
   }
@@ -104,6 +114,13 @@ bool have_unlike_sizes(const StoredTrial& before, const StoredTrial& after) {
   constexpr double kAlike = 0.9;
   const auto [less, more] = std::minmax(before.tested_bytes, after.tested_bytes);
   return have_same_model(before, after) && less > 0 && less < kAmpleBytes && ratio(less, more) < kAlike;
+}
+
+bool did_less(const StoredTrial& before, const StoredTrial& after) {
+  constexpr double kLittle = 0.1;
+  const bool was_shorter = after.rounds < before.rounds && after.seconds < before.seconds / 2;
+  const u64 in_both = std::min(before.tested.clipped_to(after.tested).size(), after.tested_bytes);
+  return was_shorter || ratio(subtract_or_zero(before.tested_bytes, in_both), before.tested_bytes) > kLittle;
 }
 
 RateChange judge(const StoredRate& before, const StoredRate& after, double threshold) {
@@ -122,6 +139,7 @@ TrialComparison compare_trials(const StoredTrial& before, const StoredTrial& aft
   TrialComparison trial{
       after.id, after.name, {}, unmatched(after.findings, before.findings), unmatched(before.findings, after.findings)};
   trial.grown_findings = grown_findings(before, after);
+  trial.is_unproved = std::ranges::any_of(trial.vanished_findings, is_trouble) && did_less(before, after);
   add_changes(before.set_up, after.set_up, trial.set_up);
   add_changes(before.circumstances, after.circumstances, trial.set_up);
   std::vector<std::string> lost;
@@ -153,6 +171,7 @@ struct Counts {
   u64 lost_rates = 0;
   u64 new_findings = 0;
   u64 grown_findings = 0;
+  bool is_unproved = false;
 };
 
 Counts counts_of(const Comparison& comparison) {
@@ -163,8 +182,8 @@ Counts counts_of(const Comparison& comparison) {
     counts.unlike_rates +=
         static_cast<u64>(std::ranges::count(trial.rates, Judgement::unlike_sizes, &RateChange::judgement));
     counts.lost_rates += trial.lost_rates.size();
-    counts.new_findings += static_cast<u64>(std::ranges::count_if(
-        trial.new_findings, [](const StoredFinding& finding) { return finding.verdict != Verdict::pass; }));
+    counts.new_findings += static_cast<u64>(std::ranges::count_if(trial.new_findings, is_trouble));
+    counts.is_unproved = counts.is_unproved || trial.is_unproved;
     counts.grown_findings += trial.grown_findings.size();
   }
   return counts;
@@ -174,12 +193,13 @@ std::optional<std::string> what_was_not_compared(const Counts& counts, const Sto
   if (next.verdict == Verdict::incomplete) return "the new run is incomplete: " + next.summary;
   if (next.trials.size() < base.trials.size())
     return fmt::format("the new run has {} of the {}.", next.trials.size(), counted(base.trials.size(), "device"));
+  if (counts.is_unproved)
+    return "a finding of the base did not come again, but the new run was far shorter or left out memory.";
   if (counts.rates == 0) return "the two have no rate in common.";
   if (counts.lost_rates > 0)
     return fmt::format("the new run lacks {} of the {}.", counts.lost_rates,
                        counted(counts.rates + counts.lost_rates, "rate"));
-  if (counts.unlike_rates > 0)
-    return "the runs tested unlike amounts of memory, so their rates were not judged; give both the same --size.";
+  if (counts.unlike_rates > 0) return "the runs tested unlike amounts of memory, so their rates were not judged.";
   return std::nullopt;
 }
 
@@ -189,10 +209,10 @@ void sum_up(Comparison& comparison, const StoredRun& base, const StoredRun& next
   const bool began_to_fail = next.verdict == Verdict::fail && base.verdict != Verdict::fail;
   if (counts.losses + counts.new_findings + counts.grown_findings > 0 || began_to_fail) {
     comparison.verdict = Verdict::fail;
-    comparison.summary =
-        fmt::format("{} of {} fell by more than {}, with {}{}.", counts.losses, counted(counts.rates, "rate"),
-                    threshold, counted(counts.new_findings, "new finding"),
-                    counts.grown_findings > 0 ? fmt::format(" and {} that grew", counts.grown_findings) : "");
+    comparison.summary = fmt::format(
+        "{}{} of {} fell by more than {}, with {}.",
+        counts.grown_findings > 0 ? counted(counts.grown_findings, "finding") + " grew, and " : "", counts.losses,
+        counted(counts.rates, "rate"), threshold, counted(counts.new_findings, "new finding"));
   } else if (const auto shortfall = what_was_not_compared(counts, base, next)) {
     comparison.verdict = Verdict::incomplete;
     comparison.summary = *shortfall;

@@ -31,6 +31,7 @@ struct TrialComparison {
   std::vector<RateChange> rates{};
   std::vector<std::string> grown_findings{};
   std::vector<std::string> lost_rates{};  // that the base could have been judged by
+  bool is_unproved = false;               // a finding vanished, but the new run did too little to have met it
 };
 
 struct Comparison {

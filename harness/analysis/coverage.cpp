@@ -51,8 +51,10 @@ std::optional<std::string> missing_share(const DeviceResult& result, const Arena
 
   const double coverage = ratio(result.proved.bytes, whole);
   if (whole == 0 || coverage >= options.min_coverage) return std::nullopt;
+  const std::string share = format_share(coverage);
   const bool busy = ratio(arena.free_bytes, whole) < options.min_coverage;
-  return fmt::format("only {} of {} {} tested, below the {} of --min-coverage{}", format_share(coverage),
+  return fmt::format("{}{} of {} {} tested, below the {} of --min-coverage{}",
+                     share.starts_with("under") ? "" : "only ", share,
                      is_own ? "the card" : "the memory that the host can spare", is_limited ? "was" : "could be",
                      format_share(options.min_coverage), busy ? "; close the programs that hold the rest" : "");
 }

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <set>
 
+#include "analysis/rerun.h"
 #include "core/text.h"
 
 namespace vramwalk {
@@ -12,9 +13,6 @@ namespace {
 
 // A card under load is close to its final temperature after this long.
 constexpr double kSecondsToWarm = 240;
-
-// A retention test that takes less has waited for under ten seconds in each polarity.
-constexpr double kSecondsOfRetention = 20;
 
 // A driver and a display keep the rest.
 constexpr double kNearlyWhole = 0.85;
@@ -43,11 +41,10 @@ Reach reach_of(const DeviceResult& trial) {
     const TestFinished& totals = test.totals;
     reach.busy_seconds += totals.device_seconds;
     if (test.status != TestStatus::finished || !trial.plan.checks.contains(totals.test)) continue;
-    for (const std::string& check : trial.plan.checks.at(totals.test)) {
-      if (check != checks::kRetention || totals.seconds >= kSecondsOfRetention * static_cast<double>(totals.runs))
-        reach.checks.insert(check);
-    }
+    for (const std::string& check : trial.plan.checks.at(totals.test)) reach.checks.insert(check);
   }
+  if (static_cast<double>(bytes) < kBriefReadSeconds * trial.typical_gbps.value_or(0) * 1e9)
+    reach.checks.erase(checks::kSpeed);
   return reach;
 }
 
@@ -107,7 +104,13 @@ std::string next_command(const Result& result, const Reach& reach, const Gaps& g
     if (!trial.plan.may_fall_back) add_once(named, trial.info.id());
   }
   for (const std::string& id : named) command += " --device " + id;
-  return command;
+  // The next run is longer and hotter, so the user's limit matters all the more.
+  if (const auto limit = result.devices.front().plan.job.options.max_celsius)
+    command += fmt::format(" --max-temp {:g}C", *limit);
+  // The card may need them to run at all.
+  const std::string loading = loading_options(result.devices.front().plan.job);
+  const auto loads_alike = [&](const DeviceResult& trial) { return loading_options(trial.plan.job) == loading; };
+  return std::ranges::all_of(result.devices, loads_alike) ? command + loading : command;
 }
 
 }  // namespace

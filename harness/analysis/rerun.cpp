@@ -19,6 +19,7 @@ struct Replay {
   u64 seed = 0;
   std::optional<double> duration{};
   bool fails_fast = false;
+  std::optional<Range> range{};  // in place of the trial's
 };
 
 std::vector<std::string> own_test(const TrialPlanned& plan, const Finding& finding) {
@@ -67,7 +68,10 @@ Replay replay_of(const DeviceResult& trial, const Finding& finding) {
   const u64 seed = plan.job.options.seed;
   if (shows_at_once(plan, finding)) {
     const std::vector<std::string> test = own_test(plan, finding);
-    return {test.empty() ? plan.job.options.only_tests : test, seed};
+    Replay replay{test.empty() ? plan.job.options.only_tests : test, seed};
+    // In another process the same cells may lie at other offsets.
+    if (plan.job.options.range && trial.arena) replay.range = Range{0, trial.arena->arena_bytes};
+    return replay;
   }
   // Stopping at the first failure makes a generous duration free, unless another finding would come first.
   const auto fails_at_once = [&](const Finding& each) {
@@ -80,11 +84,11 @@ Replay replay_of(const DeviceResult& trial, const Finding& finding) {
           fails_fast};
 }
 
-std::string memory_options(const RunOptions& options) {
+std::string memory_options(const RunOptions& options, const Replay& replay) {
   std::string text;
   if (const auto& size = options.size)
     text += " --size " + (size->bytes != 0 ? exact_size(size->bytes) : fmt::format("{:g}%", size->share * 100));
-  if (const auto& range = options.range)
+  if (const auto& range = replay.range ? replay.range : options.range)
     text += fmt::format(" --range {}-{}", exact_size(range->begin), exact_size(range->end));
   return text;
 }
@@ -100,7 +104,20 @@ std::string limit_options(const RunOptions& options) {
   return text;
 }
 
+std::string image_option(const RunOptions& options) {
+  if (options.image == ImageChoice::automatic) return "";
+  return options.image == ImageChoice::ptx ? " --image ptx" : " --image machine-code";
+}
+
+std::string environment_options(const Job& job) {
+  std::string text;
+  for (const Variable& variable : job.environment) text += " --env " + shell_word(as_argument(variable));
+  return text;
+}
+
 }  // namespace
+
+std::string loading_options(const Job& job) { return image_option(job.options) + environment_options(job); }
 
 std::string rerun_command(const DeviceResult& trial, const Finding& finding) {
   const Job& job = trial.plan.job;
@@ -111,12 +128,11 @@ std::string rerun_command(const DeviceResult& trial, const Finding& finding) {
   command += fmt::format(" --device {} --seed {}", job.device.id(), replay.seed);
   if (replay.duration) command += fmt::format(" --duration {:.10g}s", *replay.duration);
   if (replay.fails_fast) command += " --fail-fast";
-  command += memory_options(options);
+  command += memory_options(options, replay);
   if (trial.has_coverage()) command += limit_options(options);
-  if (options.image != ImageChoice::automatic)
-    command += options.image == ImageChoice::ptx ? " --image ptx" : " --image machine-code";
+  command += image_option(options);
   for (const auto& [key, value] : options.settings) command += " --set " + shell_word(fmt::format("{}={}", key, value));
-  for (const Variable& variable : job.environment) command += " --env " + shell_word(as_argument(variable));
+  command += environment_options(job);
   if (!trial.launch_shape.empty() && trial.info.kind != MemoryKind::host)
     command += " --shape " + shell_word(trial.launch_shape);
   return command;

@@ -6,6 +6,9 @@
 
 namespace vramwalk {
 
+// --image and --env, as the job has them, each after a blank.
+std::string loading_options(const Job& job);
+
 // The shell command that recreates the conditions of one of the trial's findings: the device, the data, and whatever
 // tests and time it took to show.
 std::string rerun_command(const DeviceResult& trial, const Finding& finding);

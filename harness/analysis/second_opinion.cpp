@@ -35,8 +35,10 @@ void keep_failed_tests(TrialPlanned& plan, const DeviceResult& trial) {
 
 // A clean pass elsewhere says something only about a failure that comes every time. A hang is never tried twice.
 bool would_fail_again(const DeviceResult& trial) {
-  return std::ranges::any_of(trial.findings, [](const Finding& finding) {
-    return verdict_of(finding) == Verdict::fail && is_lasting(finding) && finding.round == 1;
+  // A cell that is often wrong can look stuck once, so one read is not enough, and every finding must agree.
+  return std::ranges::all_of(trial.findings, [](const Finding& finding) {
+    const bool has_repeated = !finding.errors || finding.errors->errors > 1;
+    return verdict_of(finding) != Verdict::fail || (is_lasting(finding) && finding.round == 1 && has_repeated);
   });
 }
 

@@ -37,14 +37,21 @@ std::vector<StoredRun> load_runs(std::vector<FoundRun> found) {
     for (size_t index = member; index < found.size(); index += crew.size()) loaded[index] = load(found[index]);
   });
 
-  // What `run --json` printed is a copy of the result in the run's folder.
+  // What `run --json` or `report --json` printed is a copy of the result in the run's folder. A redacted one has no
+  // host.
+  std::set<std::string> with_host;
+  for (const std::optional<StoredRun>& run : loaded) {
+    if (run && !run->host.empty()) with_host.insert(run->fingerprint);
+  }
   std::vector<StoredRun> runs;
-  std::set<size_t> hashes;
+  std::set<std::pair<std::string, std::string>> seen;
   for (size_t index = 0; index < found.size(); ++index) {
     std::optional<StoredRun>& run = loaded[index];
     if (!run) continue;
-    const bool is_copy = run->hash && !hashes.insert(*run->hash).second;
-    if (!is_copy || found[index].kind == FoundRun::Kind::folder) runs.push_back(std::move(*run));
+    const bool is_copy = !seen.emplace(run->fingerprint, run->host).second ||
+                         (run->host.empty() && with_host.contains(run->fingerprint));
+    if (!is_copy || !run->damage.empty() || found[index].kind == FoundRun::Kind::folder)
+      runs.push_back(std::move(*run));
   }
   return runs;
 }

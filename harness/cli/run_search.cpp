@@ -4,6 +4,8 @@
 
 #include <set>
 
+#include "cli/stored_runs.h"
+#include "core/input_error.h"
 #include "core/text.h"
 #include "supervisor/run_folder.h"
 
@@ -30,10 +32,21 @@ class RunSearch {
 
   bool is_new(const os::Path& path) { return seen_.insert(fs::weakly_canonical(path, ignored_)).second; }
 
+  // All of our JSON has this key. A file that is empty, unreadable or not UTF-8 may have been a result.
+  static bool is_about_something_else(const os::Path& file) {
+    try {
+      const std::string text = read_json_file(file);
+      return !trimmed(text).empty() && text.find('\0') == std::string::npos &&
+             text.find("\"format\"") == std::string::npos;
+    } catch (const InputError&) {
+      return false;
+    }
+  }
+
   // The shell has made the file that our own output goes to before we look.
   bool add_file(const os::Path& file) {
     if (lower_case(file.extension().string()) != ".json" || !fs::is_regular_file(file, ignored_) ||
-        fs::equivalent(file, "/dev/stdout", ignored_))
+        fs::equivalent(file, "/dev/stdout", ignored_) || is_about_something_else(file))
       return false;
     if (is_new(file)) found_.push_back({FoundRun::Kind::found_file, file});
     return true;
@@ -55,7 +68,9 @@ class RunSearch {
     bool has_runs_as_children = false;
     std::vector<os::Path> empty_folders;
     for (const os::Path& entry : os::entries_of(folder)) {
-      if (!fs::is_directory(entry, ignored_)) {
+      if (!fs::exists(entry, ignored_)) {
+        empty_folders.push_back(entry);  // a link to a folder that is gone
+      } else if (!fs::is_directory(entry, ignored_)) {
         if (entry != own_result && add_file(entry)) holds_more = true;
       } else if (search(entry, depth + 1)) {
         holds_more = true;

@@ -18,6 +18,12 @@ inline constexpr const char* kArithmetic = "arithmetic";
 inline constexpr const char* kSpeed = "speed";
 }  // namespace checks
 
+// A shorter wait does not count as a check of retention.
+inline constexpr double kRetentionSeconds = 10;
+
+// In a read this brief, launch cost and the timer's steps outweigh all but a gross difference in speed.
+inline constexpr double kBriefReadSeconds = 12e-6;
+
 struct Coverage {
   std::vector<std::string> tests;
   u64 bytes = 0;  // written, read back from DRAM and compared

@@ -42,6 +42,12 @@ inline std::optional<double> time_limit_of(const Suite& suite, const RunOptions&
   return is_shortened && options.only_tests.empty() ? options.duration : std::nullopt;
 }
 
+// Of a wait or a load. A tenth of the duration for each leaves room for the passes between them.
+inline double longest_phase_of(const Suite& suite, const RunOptions& options) {
+  const auto duration = duration_of(suite, options);
+  return duration && suite.fits_duration ? *duration / 10 : kMaxSeconds;
+}
+
 // A fault is narrowed to a piece of at most this size.
 inline constexpr u64 kNarrowBytes = 16 * kMiB;
 

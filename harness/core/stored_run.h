@@ -20,6 +20,9 @@ struct Severity {
   double tolerance = 0;
 };
 
+// So many more errors can be chance.
+inline constexpr double kFewErrors = 10;
+
 inline constexpr const char* kErrorsSeverity = "errors";
 inline constexpr const char* kBytesSeverity = "bytes";
 inline constexpr const char* kSlowdownSeverity = "slowdown";
@@ -46,8 +49,11 @@ struct StoredTrial {
   std::map<std::string, std::string> set_up;  // driver, VBIOS, link and so on, where known
   bool is_discrete = true;
   // Only `compare` reads these.
+  Range tested{};  // from the first offset to the last
   u64 tested_bytes = 0;
   u64 moved_bytes = 0;
+  u64 rounds = 0;
+  double seconds = 0;  // of the whole run
   std::string plan{};  // its tests and its environment
   std::map<std::string, std::string> circumstances{};
   std::vector<StoredRate> rates{};
@@ -63,7 +69,7 @@ struct StoredRun {
   std::string summary{};
   std::vector<std::string> problems{};
   std::vector<StoredTrial> trials{};
-  std::optional<size_t> hash{};  // of the file that it was read from
+  std::string fingerprint{};  // the same in every copy of a result, a redacted one too
 };
 
 }  // namespace vramwalk

@@ -119,9 +119,7 @@ void run_suite(Device& device, const Job& job, const Suite& suite, const EventSi
   Bench bench(device, job, reporter);
   const LaunchShape* const pinned = find_launch_shape(job.options.shape);
   bench.launcher().set_shape(pinned != nullptr && job.device.kind != MemoryKind::host ? *pinned : LaunchShape{});
-  // A tenth for each phase leaves room for the passes between them.
-  if (const auto duration = duration_of(suite, job.options); duration && suite.fits_duration)
-    bench.limit_phases(*duration / 10);
+  bench.limit_phases(longest_phase_of(suite, job.options));
   if (!job.recovery.scout.empty()) {
     reporter.begin_test(kNarrowingName, 1, 0, 0);
     scout(bench, job.recovery.scout);

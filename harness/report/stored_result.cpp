@@ -82,7 +82,6 @@ double rise_of(const Stored& device, std::initializer_list<const char*> names) {
 
 // A count of chance events may double. An extent may gain half, and the piece by which it was measured.
 std::map<std::string, Severity> severities_of(FindingKind kind, const Stored& finding, const Stored& device) {
-  constexpr double kFewErrors = 10;
   const auto count = [](double errors) { return std::pair(kErrorsSeverity, Severity{errors, errors + kFewErrors}); };
   const double bytes = finding.at("end").get<double>() - finding.at("begin").get<double>();
   const auto extent = [&](double piece) { return std::pair(kBytesSeverity, Severity{bytes, (bytes / 2) + piece}); };
@@ -137,6 +136,9 @@ void add_details(const Stored& device, StoredTrial& trial) {
   trial.rates = rates_of(device);
   trial.tested_bytes = device.at("tested_bytes");
   trial.moved_bytes = device.at("moved_bytes");
+  trial.rounds = device.at("rounds");
+  if (const Stored& ranges = device.at("tested_ranges"); !ranges.empty())
+    trial.tested = {ranges.front().at("begin"), ranges.back().at("end")};
   for (const Stored& finding : device.at("findings")) trial.findings.push_back(read_finding(finding, device));
 }
 
@@ -210,9 +212,14 @@ StoredRun read_result(const Stored& result, const std::string& folder) {
                 verdict_at(result),
                 text_at(result, "summary"),
                 result.at("problems")};
+  const double seconds = result.at("seconds");
+  run.fingerprint = fmt::format("{} {} {}", text_at(result, "started"), seconds, result.at("seed").get<u64>());
   for (const Stored& device : result.at("devices")) {
-    run.trials.push_back(read_trial(device));
-    run.trials.back().circumstances["vramwalk"] = text_at(result, "version");
+    StoredTrial& trial = run.trials.emplace_back(read_trial(device));
+    trial.circumstances["vramwalk"] = text_at(result, "version");
+    trial.seconds = seconds;
+    run.fingerprint +=
+        fmt::format(" {} {} {}", name_of(trial.verdict), trial.moved_bytes, trial.typical_gbps.value_or(0));
   }
   return run;
 }
@@ -238,10 +245,7 @@ StoredRun read_benchmarks(const Stored& document, const std::string& file) {
 }  // namespace
 
 StoredRun parse_result(std::string_view text, const std::string& folder) {
-  StoredRun run =
-      read_json(text, "a result of vramwalk", [&](const Stored& result) { return read_result(result, folder); });
-  run.hash = std::hash<std::string_view>()(text);
-  return run;
+  return read_json(text, "a result of vramwalk", [&](const Stored& result) { return read_result(result, folder); });
 }
 
 StoredRun as_stored(const Result& result, const std::string& folder) {

@@ -94,7 +94,11 @@ TrialPlanned outline_trial(const SuiteChoice& suite) {
                      .rules_revision = kRulesRevision};
   for (const PlannedTest& test : plan_tests(parsed, suite.options)) {
     trial.tests.push_back(test.name);
-    if (!test.probe.checks.empty()) trial.checks[test.name] = test.probe.checks;
+    std::vector<std::string> finds = test.probe.checks;
+    // A retention test waits once in each polarity.
+    if (std::min(test.probe.idle_seconds / 2, longest_phase_of(parsed, suite.options)) < kRetentionSeconds)
+      std::erase(finds, checks::kRetention);
+    if (!finds.empty()) trial.checks[test.name] = finds;
   }
   return trial;
 }

@@ -25,7 +25,7 @@ std::string take_secrets(Result& result) {
   for (const char* word : {"", "cuda", "hip", "vulkan", "host", "vramwalk"}) secrets.erase(word);
   std::vector<std::string> choices;
   for (const std::string& secret : secrets) choices.push_back(RE2::QuoteMeta(secret));
-  return choices.empty() ? "" : "(^|[^[:alnum:]])(?:" + joined(choices, "|") + ")([^[:alnum:]]|$)";
+  return choices.empty() ? "" : "(^|[^[:alnum:]])(?i:" + joined(choices, "|") + ")([^[:alnum:]]|$)";
 }
 
 void scrub(std::string& text, const RE2& secrets) {
@@ -36,6 +36,9 @@ void scrub(std::string& text, const RE2& secrets) {
       R"(((?i)[/\\](?:home|users)[/\\]+)(?:[^/\\\n"]*[^/\\\s"]([/\\])|[^/\\\s"]+(?: \p{Lu}[^/\\\s"]*)*))");
   RE2::GlobalReplace(&text, identifier, "[redacted]");
   RE2::GlobalReplace(&text, home, R"(\1user\2)");
+  // On Windows, names with blanks and small letters are common, so all up to a mark goes.
+  static const RE2 windows_home(R"(((?i)\\users\\+user) [^/\\\n"',;:]*)");
+  RE2::GlobalReplace(&text, windows_home, R"(\1)");
   if (secrets.pattern().empty()) return;
   if (!secrets.ok()) text = "[redacted]";
   // Twice, since a match uses up the blank with which the next one begins.

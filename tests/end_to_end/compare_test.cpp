@@ -74,6 +74,21 @@ TEST_F(Compare, AFindingThatGrewIsARegression) {
   }
 }
 
+TEST_F(Compare, AShorterRunHidesNoGrowthAndClearsNoCard) {
+  run("long", "flaky=9MiB-10MiB:3:0.001", "quick --duration 6s");
+  run("worse", "flaky=9MiB-10MiB:3:0.01", "quick");
+  run("same", "flaky=9MiB-10MiB:3:0.001", "quick");
+  run("clean", "", "quick");
+  EXPECT_EQ(machine.vramwalk("compare long worse --json").device()["grown_findings"].size(), 1);
+  EXPECT_EQ(machine.vramwalk("compare long same --json").device()["grown_findings"].size(), 0);
+  EXPECT_EQ(machine.vramwalk("compare long clean").exit_code, 3);
+  EXPECT_EQ(machine.vramwalk("compare same clean").exit_code, 0);
+
+  run("here", "stuck=9MiB:3:1", "quick --range 8MiB-16MiB");
+  run("there", "stuck=9MiB:3:1", "quick --range 0-8MiB");
+  EXPECT_THAT(machine.vramwalk("compare here there").output, HasSubstr("INCOMPLETE: a finding of the base"));
+}
+
 TEST_F(Compare, NeverLeavesAFailingCardUnmentioned) {
   run("bad", "stuck=9MiB:3:1", "quick");
   run("slow", "slow=8MiB-16MiB:0.5");

@@ -66,6 +66,16 @@ TEST_F(Claims, ARerunHeatsTheCardAgainWithinTheSameLimits) {
   EXPECT_EQ(machine.vramwalk(rerun.substr(rerun.find(' '))).exit_code, 1) << rerun;
 }
 
+TEST_F(Claims, ARerunFindsCellsThatHaveMovedOutOfTheRange) {
+  const std::string rerun = run("stuck=1MiB:3:1", "--range 0-4MiB").findings().at(0)["rerun"];
+  machine.install("cuda", "memory=16MiB,cache=256KiB,stuck=11MiB:3:1");
+  EXPECT_EQ(machine.vramwalk(rerun.substr(rerun.find(' '))).exit_code, 1) << rerun;
+}
+
+TEST_F(Claims, ARangeTooSmallToTimeLeavesSlowRangesOpen) {
+  EXPECT_THAT(run("", "--range 4MiB-4100KiB").json["not_covered"].dump(), HasSubstr("slow ranges"));
+}
+
 TEST_F(Claims, ARangeOfFakeMemoryIsFound) {
   for (const char* suite : {"quick", "map"}) {
     const Finished done = run("memory=32MiB,alias=16MiB-32MiB:0", fmt::format("{} --range 16MiB-30MiB", suite));

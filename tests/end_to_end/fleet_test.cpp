@@ -80,6 +80,21 @@ TEST_F(Cluster, ReadsEveryRunBeneathAFolderOnce) {
   }
 }
 
+TEST_F(Cluster, NoStrayFileStandsInForANode) {
+  run_node("a", {""});
+  machine.vramwalk("report job/a --json >job/copy.json");
+  machine.vramwalk("report job/a --json --redact >job/for-seller.json");
+  machine.files().write("job/a/metrics.json", "{}\n{}\n");
+  EXPECT_THAT(machine.vramwalk("fleet job").output, StartsWith("PASS: 1 pass on 1 node."));
+
+  machine.files().write("job/b/gpus.json", "{}");
+  machine.shell("ln -s gone job/c");
+  const Finished done = machine.vramwalk("fleet job --json");
+  EXPECT_EQ(done.exit_code, 3);
+  EXPECT_EQ(done.json["damaged"].size(), 2);
+  EXPECT_EQ(machine.vramwalk("fleet job/a job/b").exit_code, 3);
+}
+
 TEST_F(Cluster, ReadsRenamedResultsAndListsEveryCardToPull) {
   run_node("a", {"stuck=1MiB:1:1"});
   machine.shell(

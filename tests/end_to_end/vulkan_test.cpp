@@ -155,6 +155,7 @@ TEST_F(TwoDrivers, OneCleanPassDoesNotClearACardOfErrorsThatComeAndGo) {
   EXPECT_EQ(done.json["second_opinions"][0]["points_to"], "unknown");
   EXPECT_EQ(done.json["conclusion"]["cause"], nullptr);
   EXPECT_THAT(done.json["conclusion"]["next_step"], HasSubstr("burn-in --device cuda:0 --device vulkan:0"));
+  EXPECT_EQ(on("flaky=10MiB:3:0.7", "", "repro log").json["second_opinions"][0]["points_to"], "unknown");
 }
 
 TEST_F(TwoDrivers, ABudgetThatLagsBehindAFreeIsWaitedFor) {

@@ -3,6 +3,8 @@
 
 #include "analysis/gaps.h"
 #include "analysis/run_history.h"
+#include "os/files.h"
+#include "supervisor/planning.h"
 #include "triage/redaction.h"
 
 namespace vramwalk {
@@ -63,7 +65,7 @@ TEST_F(CoverageOfATrial, NeedsBothPolaritiesAndTheWholeTime) {
 TEST_F(CoverageOfATrial, LeadsFromOneRunToTheNext) {
   progress.seconds = 2;
   EXPECT_EQ(describe(result().gaps),
-            "Not covered: heat and time (beyond 2 s under test), data retention, byte-sized access. "
+            "Not covered: heat and time (beyond 2 s under test), byte-sized access. "
             "Next: vramwalk run burn-in");
   progress.seconds = 3600;
   EXPECT_FALSE(result().gaps.has(kHeatGap));
@@ -71,6 +73,9 @@ TEST_F(CoverageOfATrial, LeadsFromOneRunToTheNext) {
   plan.checks["march"].emplace_back(checks::kAccess);
   plan.may_fall_back = false;
   EXPECT_EQ(result().gaps.next, "vramwalk run burn-in --duration 4h --device cuda:0");
+  plan.job.options.max_celsius = 70;
+  plan.job.options.image = ImageChoice::ptx;
+  EXPECT_THAT(result().gaps.next, ::testing::EndsWith("--device cuda:0 --max-temp 70C --image ptx"));
 }
 
 TEST_F(CoverageOfATrial, RulesOutTheMemoryOnlyWhenWholeAndWarm) {
@@ -120,12 +125,26 @@ TEST_F(CoverageOfATrial, IsRedactedInEveryTextAndKeepsItsVerdict) {
   EXPECT_EQ(redact("alicepc alicepc: alicepc_1 alicepc.example"), "[redacted] [redacted]: [redacted]_1 [redacted]");
   EXPECT_EQ(redact(R"(C:\Users\Alice Smith\a.py)"), R"(C:\Users\user\a.py)");
   EXPECT_EQ(redact(R"(in C:\Users\Alice Smith)"), R"(in C:\Users\user)");
+  EXPECT_EQ(redact(R"(ALICEPC C:\Users\jan de vries, and)"), R"([redacted] C:\Users\user, and)");
   EXPECT_EQ(redact("/home/alice and /tmp/a"), "/home/user and /tmp/a");
 
   run.host = "fail";
   const Result failed = redacted(result({DriverReported{"Xid 48", "ECC", "vram", 90, "", "fail"}}));
   EXPECT_EQ(failed.verdict, Verdict::fail);
   EXPECT_EQ(failed.run.host, "");
+}
+
+TEST(PlannedChecks, CountRetentionOnlyWithAWaitOfTenSeconds) {
+  const auto checks_retention = [](const std::string& text, double duration) {
+    SuiteChoice suite{{"wait.toml", text}, {}};
+    suite.options.duration = duration;
+    return outline_trial(suite).checks.contains("retention");
+  };
+  EXPECT_FALSE(checks_retention("test = [{probe = 'retention', wait = '6s'}]", 3600));
+  EXPECT_TRUE(checks_retention("test = [{probe = 'retention', wait = '10s'}]", 60));
+  const std::string burn_in = os::read_all(os::open_to_read(SOURCE_FOLDER "/suites/burn-in.toml"), kMiB);
+  EXPECT_FALSE(checks_retention(burn_in, 60));
+  EXPECT_TRUE(checks_retention(burn_in, 600));
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "probes/rig/speeds.h"
 
+#include "core/coverage.h"
+
 #include <map>
 
 namespace vramwalk {
@@ -12,11 +14,9 @@ constexpr size_t kReferences = 5;
 constexpr size_t kBinsOutsideRange = 8;
 
 bool looks_slow(double seconds, double good_seconds) {
-  // In a read this brief, launch cost and the timer's steps outweigh all but a gross difference.
-  constexpr double kBriefSeconds = 12e-6;
   constexpr double kTimerSlack = 5e-6;
-  return good_seconds < kBriefSeconds ? seconds > (2 * good_seconds) + kTimerSlack
-                                      : seconds * kSlowShare > good_seconds;
+  return good_seconds < kBriefReadSeconds ? seconds > (2 * good_seconds) + kTimerSlack
+                                          : seconds * kSlowShare > good_seconds;
 }
 
 class SpeedMap {

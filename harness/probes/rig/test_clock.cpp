@@ -7,11 +7,10 @@ namespace vramwalk {
 namespace {
 
 // A thread looks at the clock this often, so a far longer gap is a suspension and not a long launch.
-constexpr auto kTick = std::chrono::milliseconds(50);
-constexpr double kLongestGap = 0.25;
+constexpr auto kTick = std::chrono::milliseconds(10);
 
-// The device has about this much work queued, with which it goes on.
-constexpr double kLongestPause = 0.05;
+// So much of a gap counts: the device has about this much work queued, with which it goes on.
+constexpr double kLongestGap = 0.05;
 
 }  // namespace
 
@@ -19,7 +18,7 @@ TestClock::TestClock()
     : ticker_([this](const std::stop_token& stop) {
         std::unique_lock lock(mutex_);
         while (!stopping_.wait_for(lock, stop, kTick, [&] { return stop.stop_requested(); })) {
-          if (!is_paused_) advance(kLongestGap);
+          if (!is_paused_) advance();
         }
       }) {}
 
@@ -32,24 +31,24 @@ void TestClock::start_at(double seconds) {
 
 double TestClock::seconds() {
   const std::scoped_lock lock(mutex_);
-  advance(kLongestGap);
+  advance();
   return seconds_;
 }
 
 void TestClock::pause_for(const std::function<void()>& wait) {
   std::unique_lock lock(mutex_);
-  advance(kLongestGap);
+  advance();
   is_paused_ = true;
   lock.unlock();
   wait();
   lock.lock();
-  advance(kLongestPause);
+  advance();
   is_paused_ = false;
 }
 
-void TestClock::advance(double longest_gap) {
+void TestClock::advance() {
   const double gap = std::exchange(since_last_, {}).seconds();
-  if (is_started_) seconds_ += std::min(gap, longest_gap);
+  if (is_started_) seconds_ += std::min(gap, kLongestGap);
 }
 
 }  // namespace vramwalk

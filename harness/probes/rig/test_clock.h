@@ -21,7 +21,7 @@ class TestClock {
   void pause_for(const std::function<void()>& wait);
 
  private:
-  void advance(double longest_gap);
+  void advance();
 
   std::mutex mutex_;
   std::condition_variable_any stopping_;
