@@ -33,6 +33,17 @@ struct Reach {
   std::set<std::string> checks{};
 };
 
+// With little memory the bins are read so briefly that only a gross slowdown shows.
+bool has_brief_bins(const DeviceResult& trial) {
+  u64 bytes = 0;
+  double gbps = trial.typical_gbps.value_or(0);
+  for (const SpeedBin& bin : trial.speeds) {
+    bytes = std::max(bytes, bin.range.size());
+    gbps = std::max(gbps, bin.gbps);
+  }
+  return gbps > gbps_of(bytes, kBriefReadSeconds);
+}
+
 Reach reach_of(const DeviceResult& trial) {
   const u64 bytes = trial.proved.bytes_in_both_polarities;
   Reach reach{subtract_or_zero(trial.info.memory_bytes, bytes), ratio(bytes, trial.info.memory_bytes),
@@ -43,8 +54,7 @@ Reach reach_of(const DeviceResult& trial) {
     if (test.status != TestStatus::finished || !trial.plan.checks.contains(totals.test)) continue;
     for (const std::string& check : trial.plan.checks.at(totals.test)) reach.checks.insert(check);
   }
-  if (static_cast<double>(bytes) < kBriefReadSeconds * trial.typical_gbps.value_or(0) * 1e9)
-    reach.checks.erase(checks::kSpeed);
+  if (has_brief_bins(trial)) reach.checks.erase(checks::kSpeed);
   return reach;
 }
 

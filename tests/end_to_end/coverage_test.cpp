@@ -74,6 +74,7 @@ TEST_F(Claims, ARerunFindsCellsThatHaveMovedOutOfTheRange) {
 
 TEST_F(Claims, ARangeTooSmallToTimeLeavesSlowRangesOpen) {
   EXPECT_THAT(run("", "--range 4MiB-4100KiB").json["not_covered"].dump(), HasSubstr("slow ranges"));
+  EXPECT_THAT(run("slow=4MiB-6MiB:0.3", "--size 6MiB").json["not_covered"].dump(), HasSubstr("slow ranges"));
 }
 
 TEST_F(Claims, ARangeOfFakeMemoryIsFound) {
