@@ -60,24 +60,32 @@ void mark_odd_set_up(const Model& model) {
   }
 }
 
+std::set<std::string> nodes_with_discrete_cards(const Fleet& fleet) {
+  std::set<std::string> nodes;
+  for (const FleetCard& card : fleet.cards) {
+    if (card.trial.is_discrete) nodes.insert(card.host);
+  }
+  return nodes;
+}
+
+// NVIDIA's UUID is the same through every driver, and tells the parts of one card apart. AMD's is not.
+std::string identity_of(const StoredTrial& trial) {
+  const bool by_uuid = trial.pci.empty() || trial.id.starts_with("cuda") || trial.name.starts_with("NVIDIA");
+  return by_uuid ? trial.pci + trial.uuid : trial.pci;
+}
+
 // Neither an integrated GPU nor a card or a node that was run twice may stand in for a missing one.
 void count_against(const Expectation& expected, const std::vector<StoredRun>& runs, Fleet& fleet) {
   std::map<std::string, std::set<std::string>> cards_by_node;
   for (const StoredRun& run : runs) {
     if (run.damage.empty()) cards_by_node[run.host];
   }
-  std::set<std::string> nodes_with_cards;
-  for (const FleetCard& card : fleet.cards) {
-    if (card.trial.is_discrete) nodes_with_cards.insert(card.host);
-  }
+  const std::set<std::string> nodes_with_cards = nodes_with_discrete_cards(fleet);
   size_t results = 0;
   for (const FleetCard& card : fleet.cards) {
     if (!card.trial.is_discrete && nodes_with_cards.contains(card.host)) continue;
     ++results;
-    // NVIDIA's UUID is the same through every driver, and tells the parts of one card apart. AMD's is not.
-    const bool by_uuid =
-        card.trial.pci.empty() || card.trial.id.starts_with("cuda") || card.trial.name.starts_with("NVIDIA");
-    cards_by_node[card.host].insert(card.trial.pci + (by_uuid ? card.trial.uuid : ""));
+    cards_by_node[card.host].insert(identity_of(card.trial));
   }
   fleet.nodes = cards_by_node.size();
   u64 total = 0;

@@ -68,11 +68,11 @@ class RunSearch {
     bool has_runs_as_children = false;
     std::vector<os::Path> empty_folders;
     for (const os::Path& entry : os::entries_of(folder)) {
-      if (!fs::exists(entry, ignored_)) {
-        empty_folders.push_back(entry);  // a link to a folder that is gone
-      } else if (!fs::is_directory(entry, ignored_)) {
+      // A link to a folder that is gone counts as an empty folder.
+      const bool exists = fs::exists(entry, ignored_);
+      if (exists && !fs::is_directory(entry, ignored_)) {
         if (entry != own_result && add_file(entry)) holds_more = true;
-      } else if (search(entry, depth + 1)) {
+      } else if (exists && search(entry, depth + 1)) {
         holds_more = true;
         has_runs_as_children = has_runs_as_children || holds_run(entry);
       } else {

@@ -123,7 +123,7 @@ TEST_F(Compare, RaisesNoAlarmForHostTimingsOrUnlikeSizes) {
 TEST_F(Compare, NamesAKindOfFindingThatItDoesNotKnowAsNewer) {
   run("base", "");
   run("new", "stuck=9MiB:3:1");
-  machine.shell("sed 's/\"corruption\"/\"bad-unit\"/' new/result.json >newer.json");
+  machine.shell(R"(sed 's/"corruption"/"bad-unit"/' new/result.json >newer.json)");
   const Finished done = machine.vramwalk("compare base newer.json");
   EXPECT_EQ(done.exit_code, 1);
   EXPECT_THAT(done.output, HasSubstr("New finding. 'bad-unit', of a newer vramwalk"));

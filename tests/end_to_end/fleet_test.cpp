@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "end_to_end/machine.h"
@@ -74,7 +75,7 @@ TEST_F(Cluster, ReadsEveryRunBeneathAFolderOnce) {
     EXPECT_THAT(machine.vramwalk("fleet " + name).output, StartsWith("FAIL: 1 pass, 1 fail on 1 node.")) << name;
 
   for (const std::string folder : {"job", "job", "job/a"}) {
-    EXPECT_EQ(machine.vramwalk("fleet " + folder + " --json >" + folder + "/result.json").exit_code, 1);
+    EXPECT_EQ(machine.vramwalk(fmt::format("fleet {0} --json >{0}/result.json", folder)).exit_code, 1);
     machine.shell("rm -f job/copy.json");
     EXPECT_THAT(machine.vramwalk("fleet " + folder).output, StartsWith("FAIL: 1 pass, 1 fail on 1 node."));
   }
@@ -98,7 +99,7 @@ TEST_F(Cluster, NoStrayFileStandsInForANode) {
 TEST_F(Cluster, ReadsRenamedResultsAndListsEveryCardToPull) {
   run_node("a", {"stuck=1MiB:1:1"});
   machine.shell(
-      "mkdir all && for n in $(seq 60); do sed \"s/\\\"a\\\"/\\\"node$n\\\"/\" job/a/result.json >all/$n.json; done");
+      R"(mkdir all && for n in $(seq 60); do sed "s/\"a\"/\"node$n\"/" job/a/result.json >all/$n.json; done)");
   const Finished done = machine.vramwalk("fleet all");
   for (int node = 1; node <= 60; ++node) EXPECT_THAT(done.output, HasSubstr("node" + std::to_string(node) + " cuda:0"));
   EXPECT_EQ(machine.vramwalk("fleet all/7.json").exit_code, 1);
