@@ -99,7 +99,8 @@ std::vector<std::string> grown_findings(const StoredTrial& before, const StoredT
     for (const auto& [what, was] : earlier.at(identity).severities) {
       const auto now = finding.severities.find(what);
       const double scale = what == kErrorsSeverity ? traffic_ratio(before, after) : 1;
-      const double bound = ((was.value + was.tolerance) * scale) + (scale < 1 ? kFewErrors * (1 - scale) : 0);
+      // The few errors that can be chance do not shrink with the traffic.
+      const double bound = ((was.value + was.tolerance) * scale) + (kFewErrors * std::max(0.0, 1 - scale));
       if (now != finding.severities.end() && now->second.value > bound)
         growths.push_back(describe_growth(what, was.value * scale, now->second.value));
     }

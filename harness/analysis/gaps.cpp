@@ -114,11 +114,11 @@ std::string next_command(const Result& result, const Reach& reach, const Gaps& g
     if (!trial.plan.may_fall_back) add_once(named, trial.info.id());
   }
   for (const std::string& id : named) command += " --device " + id;
+  const Job& job = result.devices.front().plan.job;
   // The next run is longer and hotter, so the user's limit matters all the more.
-  if (const auto limit = result.devices.front().plan.job.options.max_celsius)
-    command += fmt::format(" --max-temp {:g}C", *limit);
+  command += max_temp_option(job.options);
   // The card may need them to run at all.
-  const std::string loading = loading_options(result.devices.front().plan.job);
+  const std::string loading = loading_options(job);
   const auto loads_alike = [&](const DeviceResult& trial) { return loading_options(trial.plan.job) == loading; };
   return std::ranges::all_of(result.devices, loads_alike) ? command + loading : command;
 }

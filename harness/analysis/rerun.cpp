@@ -95,8 +95,7 @@ std::string memory_options(const RunOptions& options, const Replay& replay) {
 
 std::string limit_options(const RunOptions& options) {
   const RunOptions usual;
-  std::string text;
-  if (options.max_celsius) text += fmt::format(" --max-temp {:g}C", *options.max_celsius);
+  std::string text = max_temp_option(options);
   if (options.hang_timeout != usual.hang_timeout) text += fmt::format(" --hang-timeout {:.10g}s", options.hang_timeout);
   if (options.setup_timeout != usual.setup_timeout)
     text += fmt::format(" --setup-timeout {:.10g}s", options.setup_timeout);
@@ -116,6 +115,10 @@ std::string environment_options(const Job& job) {
 }
 
 }  // namespace
+
+std::string max_temp_option(const RunOptions& options) {
+  return options.max_celsius ? fmt::format(" --max-temp {:g}C", *options.max_celsius) : "";
+}
 
 std::string loading_options(const Job& job) { return image_option(job.options) + environment_options(job); }
 

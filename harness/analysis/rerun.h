@@ -6,6 +6,9 @@
 
 namespace vramwalk {
 
+// --max-temp after a blank, or nothing where no limit is set.
+std::string max_temp_option(const RunOptions& options);
+
 // --image and --env, as the job has them, each after a blank.
 std::string loading_options(const Job& job);
 

@@ -1,8 +1,8 @@
 #include "probes/rig/speeds.h"
 
-#include "core/coverage.h"
-
 #include <map>
+
+#include "core/coverage.h"
 
 namespace vramwalk {
 namespace {
