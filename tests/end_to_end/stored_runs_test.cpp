@@ -1,0 +1,175 @@
+// What a release wrote or accepted must work for ever. See tests/stored_runs/README.md.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "core/text.h"
+#include "end_to_end/machine.h"
+#include "os/files.h"
+
+namespace vramwalk::test {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+constexpr const char* kReleasedRunsFolder = SOURCE_FOLDER "/tests/stored_runs/format-1";
+constexpr const char* kReleasedInterfaceFolder = SOURCE_FOLDER "/tests/stored_runs/interface-0.1.0";
+
+// The exit codes are those that the release gave.
+struct ReleasedRun {
+  const char* name;
+  int exit_code;
+  int exit_code_against_itself;  // of compare, which gives 3 for a run that is incomplete or has no rates
+};
+
+constexpr std::array<ReleasedRun, 26> kReleasedRuns{{
+    {"amd-fault", 1, 0},       {"burn-in", 1, 0},      {"counters", 1, 3},
+    {"fault-recovery", 1, 0},  {"hang", 1, 3},         {"interrupted", 3, 3},
+    {"many-probes", 1, 0},     {"no-gpu", 3, 3},       {"one-polarity", 0, 0},
+    {"override-matrix", 0, 3}, {"pass", 0, 0},         {"rate-drop", 4, 0},
+    {"repro-clean", 0, 0},     {"repro-driver", 1, 0}, {"repro-host-limit", 3, 3},
+    {"repro-mixed", 1, 0},     {"repro-no-gpu", 3, 3}, {"repro-one-card", 0, 0},
+    {"repro-transient", 1, 0}, {"repro-vram", 1, 0},   {"second-opinion", 1, 0},
+    {"skipped-test", 0, 3},    {"slow", 4, 0},         {"target-mismatch", 3, 3},
+    {"vulkan-fallback", 0, 3}, {"wrong-data", 1, 0},
+}};
+
+std::string released_file(const os::Path& folder, const std::string& file) {
+  return os::read_all(os::open_to_read(folder / file), kMiB);
+}
+
+// One line for each value that `now` lacks or gives otherwise. An object may gain fields, but a list may not grow.
+std::string departures_from(const Json& released, const Json& now) {
+  std::string departures;
+  for (const Json& change : Json::diff(released, now)) {
+    const Json::json_pointer place(change.at("path").get<std::string>());
+    if (change.at("op") == "add" && released.at(place.parent_pointer()).is_object()) continue;
+    departures += fmt::format("{}, where the release had {}\n", change.dump(),
+                              released.contains(place) ? released.at(place).dump() : "nothing");
+  }
+  return departures;
+}
+
+class RunOfARelease : public OnMachine, public ::testing::WithParamInterface<ReleasedRun> {
+ protected:
+  static std::string stored(const std::string& file) {
+    return released_file(os::Path(kReleasedRunsFolder) / GetParam().name, file);
+  }
+
+  void expect_whole_report(const std::string& arguments, const std::string& mark) {
+    const Finished done = machine.vramwalk("report " + arguments);
+    EXPECT_EQ(done.exit_code, GetParam().exit_code) << arguments;
+    EXPECT_THAT(done.output, AllOf(HasSubstr(mark), Not(HasSubstr("damaged")))) << arguments;
+    EXPECT_EQ(done.errors, "") << arguments;
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(Format1, RunOfARelease, ::testing::ValuesIn(kReleasedRuns), [](const auto& run) {
+  std::string name = run.param.name;
+  std::ranges::replace(name, '-', '_');
+  return name;
+});
+
+TEST_P(RunOfARelease, OpensWhole) {
+  const Json released = Json::parse(stored("result.json"));
+  // Under its first name, since the result names its folder.
+  const std::string folder = released.at("folder");
+  machine.files().write(folder + "/journal.jsonl", stored("journal.jsonl"));
+
+  const Finished now = machine.vramwalk("report --json " + folder);
+  EXPECT_EQ(now.exit_code, GetParam().exit_code);
+  EXPECT_EQ(departures_from(released, now.json), "");
+
+  const std::string verdict = upper_case(released.at("verdict").get<std::string>());
+  expect_whole_report(folder, verdict + ": ");
+  expect_whole_report(folder + " --format html --redact", ">" + verdict + "<");
+  expect_whole_report(folder + " --format junit", "</testsuites>");
+
+  // With a journal beside it, a result that cannot be read would go unnoticed.
+  machine.files().write("alone/result.json", stored("result.json"));
+  const Finished compared = machine.vramwalk("compare alone " + folder);
+  EXPECT_EQ(compared.exit_code, GetParam().exit_code_against_itself) << compared.output << compared.errors;
+  const Finished merged = machine.vramwalk("fleet alone");
+  EXPECT_EQ(merged.exit_code, GetParam().exit_code) << merged.output << merged.errors;
+}
+
+class ReleasedRuns : public OnMachine {};
+
+TEST_F(ReleasedRuns, AreAllHeldAndMergeIntoOneFleet) {
+  std::vector<os::Path> held;
+  for (const ReleasedRun& run : kReleasedRuns) held.push_back(os::Path(kReleasedRunsFolder) / run.name);
+  EXPECT_THAT(os::entries_of(kReleasedRunsFolder), ::testing::UnorderedElementsAreArray(held));
+
+  const Finished merged = machine.vramwalk("fleet --json " + shell_word(kReleasedRunsFolder));
+  EXPECT_EQ(merged.exit_code, 1);
+  EXPECT_EQ(merged.json.at("damaged"), Json::array());
+}
+
+class ReleasedInterface : public OnMachine {
+ protected:
+  // Gives the command every flag of its released help, which `arguments` must therefore hold.
+  void expect_accepted(const std::string& command, const std::string& arguments) {
+    const std::string help = released_file(kReleasedInterfaceFolder, "help/" + command + ".txt");
+    for (const std::string_view line : split(help, '\n')) {
+      if (!line.starts_with("  --")) continue;
+      EXPECT_THAT(arguments + " ", HasSubstr(std::string(split(trimmed(line), ' ').front()) + " ")) << command;
+    }
+    const Finished done = machine.vramwalk(command + " " + arguments);
+    EXPECT_EQ(done.exit_code, 0) << command << ": " << done.output << done.errors;
+    for (const char* flag : {" -h", " --help"}) EXPECT_EQ(machine.vramwalk(command + flag).exit_code, 0) << command;
+  }
+};
+
+TEST_F(ReleasedInterface, EveryCommandTakesEveryFlag) {
+  machine.install("cuda", "memory=8MiB,cache=128KiB");
+  machine.files().write("log", "CUDA_ERROR_ASSERT");
+  const std::string of_a_run =
+      "--json --device cuda:0 --env A=1 --size 4MiB --range 0B-4MiB --duration 1ms --seed 1 --hang-timeout 30s "
+      "--setup-timeout 2m --min-coverage 10% --max-temp 85C --image auto --fail-fast";
+  const std::string passed = shell_word(std::string(kReleasedRunsFolder) + "/pass");
+
+  expect_accepted("list", "--json");
+  expect_accepted("run", "quick --test march --set data=solid --second-opinion --out first " + of_a_run);
+  expect_accepted("explain", "log --json");
+  expect_accepted("repro", "log --out second " + of_a_run);
+  expect_accepted("suites", "quick --json");
+  expect_accepted("report", passed + " --json --format json --redact");
+  expect_accepted("compare", passed + " " + passed + " --json --format json --threshold 3% --force");
+  expect_accepted("fleet", passed + " --json --format json --expect-gpus 1 --expect-nodes 1");
+  for (const char* arguments : {"-h", "--version", "--json suites"})
+    EXPECT_EQ(machine.vramwalk(arguments).exit_code, 0) << arguments;
+}
+
+TEST_F(ReleasedInterface, TheExitCodesKeepTheirMeanings) {
+  const std::string help = released_file(kReleasedInterfaceFolder, "help/vramwalk.txt");
+  const std::string codes(os::text_after(help, "Exit codes"));
+  ASSERT_NE(codes, "");
+  EXPECT_THAT(machine.vramwalk("--help").output, HasSubstr(codes));
+  // The stored runs show the other four.
+  EXPECT_EQ(machine.vramwalk("run --no-such-flag").exit_code, 2);
+}
+
+TEST_F(ReleasedInterface, EverySuiteAndKeyIsAccepted) {
+  const auto expect_valid = [&](const std::string& text) {
+    machine.files().write("suite.toml", text);
+    const Finished checked = machine.vramwalk("suites suite.toml");
+    EXPECT_EQ(checked.exit_code, 0) << checked.errors << text;
+  };
+  expect_valid(released_file(kReleasedInterfaceFolder, "every-key.toml"));
+
+  const Json released = Json::parse(released_file(kReleasedInterfaceFolder, "suites.json"));
+  for (const Json& suite : released.at("suites")) {
+    expect_valid(suite.at("toml"));
+    // Stored rerun lines name a suite and one of its tests.
+    const Json now = machine.vramwalk("suites --json " + suite.at("name").get<std::string>()).json;
+    const std::vector<std::string> tests = now.at("suites").at(0).at("tests");
+    for (const std::string& test : suite.at("tests").get<std::vector<std::string>>())
+      EXPECT_EQ(std::ranges::count(tests, test), 1) << suite.at("name") << " lacks " << test;
+  }
+}
+
+}  // namespace
+}  // namespace vramwalk::test
