@@ -9,10 +9,16 @@ macro(add_image name)
   add_custom_command(OUTPUT ${name} COMMAND ${ARGN} ${common} ${source} -o ${name} DEPENDS ${source} ${headers} VERBATIM)
 endmacro()
 
-# Sets `result` to whether the command builds the kernels. A clang may lack a target, or lld; an nvcc may be too old.
+# Sets `result` to whether the command can build the kernels. A clang may lack a target, or lld; an nvcc may be too old.
+# Building them takes seconds, so it builds an empty file, and a clang also parses them.
 function(probe_compiler result)
-  execute_process(COMMAND ${ARGN} ${common} ${source} -o ${CMAKE_CURRENT_BINARY_DIR}/probe.out
+  file(TOUCH ${CMAKE_CURRENT_BINARY_DIR}/probe.cu)
+  execute_process(COMMAND ${ARGN} ${common} probe.cu -o probe.out WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}
                   RESULT_VARIABLE status OUTPUT_QUIET ERROR_VARIABLE errors)
+  if(status EQUAL 0 AND "--cuda-device-only" IN_LIST ARGN)
+    execute_process(COMMAND ${ARGN} ${common} ${source} -fsyntax-only -Wno-unused-command-line-argument
+                    RESULT_VARIABLE status OUTPUT_QUIET ERROR_VARIABLE errors)
+  endif()
   if(status EQUAL 0)
     set(${result} TRUE PARENT_SCOPE)
   else()
@@ -44,7 +50,9 @@ if(VRAMWALK_GPU_KERNELS)
     list(REMOVE_DUPLICATES targets)
     list(SORT targets COMPARE NATURAL)
     foreach(target IN LISTS targets)
-      add_image(${target}.cubin ${VRAMWALK_NVCC} -cubin -arch=${target} -Wno-deprecated-gpu-targets)
+      if(NOT VRAMWALK_ONLY_TARGETS OR target IN_LIST VRAMWALK_ONLY_TARGETS)
+        add_image(${target}.cubin ${VRAMWALK_NVCC} -cubin -arch=${target} -Wno-deprecated-gpu-targets)
+      endif()
     endforeach()
     if(NOT has_clang_ptx)
       list(GET targets 0 oldest)
@@ -69,7 +77,12 @@ if(VRAMWALK_GPU_KERNELS)
     list(FILTER targets INCLUDE REGEX "^gfx(80[3-9]|810|9..|1[0-9]..)$")
     list(REMOVE_ITEM targets ${amd_targets} "")
     foreach(target IN LISTS targets)
-      add_image(${target}.hsaco ${clang} ${amd_options} --offload-arch=${target})
+      # The tests simulate many AMD chips, and a stand-in reads only an image's target and argument layout.
+      set(hollow "")
+      if(VRAMWALK_ONLY_TARGETS AND NOT target IN_LIST VRAMWALK_ONLY_TARGETS)
+        set(hollow -I${PROJECT_SOURCE_DIR}/tests/support/hollow)
+      endif()
+      add_image(${target}.hsaco ${clang} ${amd_options} ${hollow} --offload-arch=${target})
     endforeach()
     list(APPEND amd_targets ${targets})
   endforeach()

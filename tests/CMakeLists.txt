@@ -1,4 +1,4 @@
-find_package(GTest REQUIRED COMPONENTS GTest GMock CONFIG)
+find_package(GTest REQUIRED COMPONENTS GTest GMock CONFIG GLOBAL)
 include(GoogleTest)
 header_library(valijson_headers valijson/validator.hpp libvalijson-dev)
 
@@ -21,6 +21,18 @@ if(nvml_headers_INCLUDE_DIR OR VRAMWALK_STRICT)
   header_library(nvml_headers nvml.h "the CUDA Toolkit")
 endif()
 
+# Compiling the tests takes longer than running their own code, so only what simulates a card is optimized.
+add_compile_options(-O0)
+# Loops over lanes vectorize only at -O3. SSE2 cannot multiply vectors of words, which every hashed pattern does.
+set(optimized -O3 -fno-semantic-interposition)
+file(STRINGS /proc/cpuinfo has_avx2 REGEX "^flags.* avx2 " LIMIT_COUNT 1)
+if(has_avx2)
+  list(APPEND optimized -mavx2)
+endif()
+function(optimize)
+  set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS "${optimized}" SKIP_PRECOMPILE_HEADERS ON)
+endfunction()
+
 add_subdirectory(stand_ins)
 
 add_library(test_support STATIC support/scratch.cpp)
@@ -32,8 +44,6 @@ function(add_tests label)
   target_link_libraries(${label}_tests PRIVATE test_support)
   gtest_discover_tests(${label}_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                        PROPERTIES LABELS ${label})
-  # Tests are many and short, so compiling them is what takes the time.
-  target_compile_options(${label}_tests PRIVATE -O0)
 endfunction()
 
 add_library(fuzz_readers STATIC fuzz/readers.cpp)

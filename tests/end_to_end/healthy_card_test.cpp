@@ -7,18 +7,19 @@ namespace {
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
-class HealthyCard : public OnEachBackend {
- protected:
-  u64 statistic(const char* name) { return os::number_after(machine.files().read("statistics"), name).value_or(0); }
-};
-ON_EACH_BACKEND(HealthyCard);
+using HealthyCard = OnOneBackend;
+using HealthyCardOnEach = OnEachBackend;
+ON_EACH_BACKEND(HealthyCardOnEach);
 
-TEST_P(HealthyCard, PassesHavingReadWhatItClaimsFromDram) {
+TEST_P(HealthyCardOnEach, PassesHavingReadWhatItClaimsFromDram) {
   const Finished done = run("memory=128MiB");
   EXPECT_EQ(done.exit_code, 0);
   EXPECT_EQ(done.json["verdict"], "pass");
   EXPECT_THAT(done.findings(), IsEmpty());
   const u64 tested = done.device()["tested_bytes"];
+  const auto statistic = [&](const char* name) {
+    return os::number_after(machine.files().read("statistics"), name).value_or(0);
+  };
   EXPECT_GE(tested, 120 * kMiB);
   EXPECT_NEAR(ratio(statistic("bytes_ever_fetched"), tested), 1, 0.01);
   EXPECT_GE(statistic("dram_bytes"), 12 * tested);
@@ -26,20 +27,20 @@ TEST_P(HealthyCard, PassesHavingReadWhatItClaimsFromDram) {
   EXPECT_NEAR(done.device()["typical_gbps"].get<double>(), 182, 2);  // 8 MiB at 200 GB/s, and 4 us to launch
 }
 
-TEST_P(HealthyCard, PassesThroughAwkwardHardware) {
+TEST_P(HealthyCardOnEach, PassesThroughAwkwardHardware) {
   const Finished done = run("memory=256MiB,shuffle,phantom=16MiB,ramp=20ms,noise=0.05,spikes=0.02");
   EXPECT_EQ(done.exit_code, 0) << done.output;
   EXPECT_EQ(done.device()["tested_bytes"], 256 * kMiB);
 }
 
-TEST_P(HealthyCard, LeavesHeadroomForADisplay) {
+TEST_P(HealthyCardOnEach, LeavesHeadroomForADisplay) {
   const Finished done = run("memory=520MiB,display", "map");
   EXPECT_EQ(done.exit_code, 0);
   EXPECT_EQ(done.device()["display"], true);
   EXPECT_EQ(done.device()["tested_bytes"], 264 * kMiB);
 }
 
-TEST_P(HealthyCard, TestsOnlyWhatIsAskedFor) {
+TEST_F(HealthyCard, TestsOnlyWhatIsAskedFor) {
   EXPECT_EQ(run("memory=64MiB", "--size 25%").device()["tested_bytes"], 16 * kMiB);
   EXPECT_EQ(run("memory=64MiB", "--size 64MiB map").device()["tested_bytes"], 64 * kMiB);
   EXPECT_EQ(run("memory=64MiB", "--size 1B").device()["tested_bytes"], 4 * kKiB);
@@ -48,14 +49,14 @@ TEST_P(HealthyCard, TestsOnlyWhatIsAskedFor) {
   EXPECT_EQ(range_of(ranged.device()["tested_ranges"][0]), (Range{10 * kMiB, 43 * kMiB / 2}));
 }
 
-TEST_P(HealthyCard, RepeatsForTheDuration) {
+TEST_F(HealthyCard, RepeatsForTheDuration) {
   const Finished done = run("memory=16MiB,cache=256KiB", "--duration 2s");
   EXPECT_EQ(done.exit_code, 0);
   EXPECT_GE(done.json["seconds"], 2);
   EXPECT_GT(done.device()["rounds"], 1);
 }
 
-TEST_P(HealthyCard, GivesRatesBesideTheDrivers) {
+TEST_P(HealthyCardOnEach, GivesRatesBesideTheDrivers) {
   const Finished done = run("memory=64MiB", "rates");
   EXPECT_EQ(done.exit_code, 0);
   ASSERT_EQ(done.device()["rates"].size(), 7);

@@ -75,13 +75,21 @@ class OnMachine : public ::testing::Test {
   Machine machine;
 };
 
-// Runs once on each stand-in.
-class OnEachBackend : public OnMachine, public ::testing::WithParamInterface<const char*> {
+// For logic that is the same on every back end.
+class OnOneBackend : public OnMachine {
  protected:
   Finished run(const std::string& cards, const std::string& arguments = "") {
-    machine.install(GetParam(), cards);
+    machine.install(backend, cards);
     return machine.vramwalk("run --json --seed 1 " + arguments);
   }
+
+  std::string backend = "cuda";
+};
+
+// For what depends on the driver's calls, errors or clock. Runs once on each stand-in.
+class OnEachBackend : public OnOneBackend, public ::testing::WithParamInterface<const char*> {
+ protected:
+  OnEachBackend() { backend = GetParam(); }
 };
 
 #define ON_EACH_BACKEND(suite)                                                \

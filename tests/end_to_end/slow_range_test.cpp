@@ -5,22 +5,22 @@
 namespace vramwalk::test {
 namespace {
 
-class SlowRange : public OnEachBackend {
- protected:
-  static void expect_one_slow_range(const Finished& done, Range range, bool expected = false) {
-    EXPECT_EQ(done.exit_code, expected ? 0 : 4);
-    ASSERT_EQ(done.findings().size(), 1) << done.findings();
-    const Json& finding = done.findings()[0];
-    EXPECT_EQ(finding["kind"], "slow");
-    EXPECT_EQ(finding["expected"], expected);
-    const double tolerance = std::max(16.0 * kMiB, done.device()["memory_bytes"].get<double>() / 100);
-    EXPECT_NEAR(finding["begin"].get<double>(), static_cast<double>(range.begin), tolerance);
-    EXPECT_NEAR(finding["end"].get<double>(), static_cast<double>(range.end), tolerance);
-  }
-};
-ON_EACH_BACKEND(SlowRange);
+void expect_one_slow_range(const Finished& done, Range range, bool expected = false) {
+  EXPECT_EQ(done.exit_code, expected ? 0 : 4);
+  ASSERT_EQ(done.findings().size(), 1) << done.findings();
+  const Json& finding = done.findings()[0];
+  EXPECT_EQ(finding["kind"], "slow");
+  EXPECT_EQ(finding["expected"], expected);
+  const double tolerance = std::max(16.0 * kMiB, done.device()["memory_bytes"].get<double>() / 100);
+  EXPECT_NEAR(finding["begin"].get<double>(), static_cast<double>(range.begin), tolerance);
+  EXPECT_NEAR(finding["end"].get<double>(), static_cast<double>(range.end), tolerance);
+}
 
-TEST_P(SlowRange, IsFoundThroughNoise) {
+using SlowRange = OnOneBackend;
+using SlowRangeOnEach = OnEachBackend;
+ON_EACH_BACKEND(SlowRangeOnEach);
+
+TEST_P(SlowRangeOnEach, IsFoundThroughNoise) {
   const Finished done = run("memory=256MiB,slow=192MiB-256MiB:0.14,noise=0.03");
   expect_one_slow_range(done, {192 * kMiB, 256 * kMiB});
   EXPECT_NEAR(done.findings()[0]["gbps"].get<double>(), 27.6, 1);
@@ -28,27 +28,27 @@ TEST_P(SlowRange, IsFoundThroughNoise) {
   EXPECT_THAT(done.findings()[0]["message"], ::testing::HasSubstr("may have spilled"));
 }
 
-TEST_P(SlowRange, IsExpectedOnAGtx970Only) {
+TEST_F(SlowRange, IsExpectedOnAGtx970Only) {
   const std::string card = "memory=4GiB,cache=1792KiB,gbps=196,busy=300MiB,slow=3584MiB-4GiB:0.143";
   const Range last{3284 * kMiB, 3796 * kMiB};
   expect_one_slow_range(run("name=GeForce GTX 970," + card, "map"), last, true);
   expect_one_slow_range(run("name=GeForce GTX 980," + card, "map --range 3200MiB-3790MiB"), last);
 }
 
-TEST_P(SlowRange, IsFoundAtTwentyPercent) {
+TEST_F(SlowRange, IsFoundAtTwentyPercent) {
   expect_one_slow_range(run("memory=256MiB,slow=96MiB-128MiB:0.8,noise=0.02", "map"), {96 * kMiB, 128 * kMiB});
 }
 
-TEST_P(SlowRange, IsFoundWhereMostOfTheCardIsSlow) {
+TEST_F(SlowRange, IsFoundWhereMostOfTheCardIsSlow) {
   expect_one_slow_range(run("memory=256MiB,slow=0-208MiB:0.3", "map"), {0, 208 * kMiB});
 }
 
-TEST_P(SlowRange, IsFoundWhereTheWholeRangeIsSlow) {
+TEST_F(SlowRange, IsFoundWhereTheWholeRangeIsSlow) {
   expect_one_slow_range(run("memory=256MiB,slow=192MiB-256MiB:0.3", "map --range 200MiB-203MiB"),
                         {200 * kMiB, 203 * kMiB});
 }
 
-TEST_P(SlowRange, IsToldFromASlowMoment) {
+TEST_F(SlowRange, IsToldFromASlowMoment) {
   for (const int megabytes : {150, 250, 330, 410, 490}) {
     const std::string card =
         fmt::format("memory=128MiB,noise=0.05,spikes=0.05,seed={0},throttle={0}MiB:0.5", megabytes);
@@ -58,7 +58,7 @@ TEST_P(SlowRange, IsToldFromASlowMoment) {
   }
 }
 
-TEST_P(SlowRange, IsOnlyInformationOnSharedMemory) {
+TEST_P(SlowRangeOnEach, IsOnlyInformationOnSharedMemory) {
   const Finished done = run("memory=256MiB,integrated,slow=64MiB-128MiB:0.14", "map");
   EXPECT_EQ(done.exit_code, 0);
   EXPECT_LT(done.device()["speed_map"][10]["gbps"], 30);

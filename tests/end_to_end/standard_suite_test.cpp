@@ -1,4 +1,3 @@
-#include <regex>
 #include <set>
 
 #include "end_to_end/machine.h"
@@ -8,20 +7,19 @@ namespace {
 
 using ::testing::HasSubstr;
 
-class EveryTest : public OnEachBackend {
- protected:
-  // The standard suite, with short waits and no load.
-  EveryTest() {
-    const std::string standard = machine.vramwalk("suites standard").output;
-    machine.files().write("once.toml", std::regex_replace(std::regex_replace(standard, std::regex("30s"), "1.5s"),
-                                                          std::regex("duration.*"), ""));
-  }
+// Writes once.toml: the standard suite, with short waits and no load.
+void write_short_suite(Machine& machine) {
+  machine.shell("'" BUILD_FOLDER "/vramwalk' suites standard | sed 's/30s/1.5s/; s/duration.*//' >once.toml");
+}
 
-  static constexpr const char* kSmallCard = "memory=12MiB,cache=256KiB,";
-};
-ON_EACH_BACKEND(EveryTest);
+constexpr const char* kSmallCard = "memory=12MiB,cache=256KiB,";
 
-TEST_P(EveryTest, PassesAHealthyCardAndMeasuresIt) {
+using EveryTest = OnOneBackend;
+using EveryTestOnEach = OnEachBackend;
+ON_EACH_BACKEND(EveryTestOnEach);
+
+TEST_P(EveryTestOnEach, PassesAHealthyCardAndMeasuresIt) {
+  write_short_suite(machine);
   const Finished done = run(std::string(kSmallCard) + "noise=0.02", "once.toml");
   EXPECT_EQ(done.exit_code, 0) << done.output;
   for (const Json& test : done.device()["tests"]) EXPECT_EQ(test["status"], "finished") << test;
@@ -30,7 +28,8 @@ TEST_P(EveryTest, PassesAHealthyCardAndMeasuresIt) {
   for (const Json& rate : done.device()["rates"]) EXPECT_NEAR(rate["gbps"].get<double>(), 11.5, 1) << rate;
 }
 
-TEST_P(EveryTest, TogetherNameEachDefectOnce) {
+TEST_F(EveryTest, TogetherNameEachDefectOnce) {
+  write_short_suite(machine);
   const Finished done = run(
       std::string(kSmallCard) + "stuck=1MiB+4:3:1,decay=3MiB+36:5:1s,flaky=5MiB-5200KiB:9:0.01,alias=8MiB-9MiB:6MiB",
       "once.toml");
@@ -42,7 +41,8 @@ TEST_P(EveryTest, TogetherNameEachDefectOnce) {
   EXPECT_EQ(done.problems(), "[]");
 }
 
-TEST_P(EveryTest, FindsBadMemoryOnItsOwn) {
+TEST_F(EveryTest, FindsBadMemoryOnItsOwn) {
+  write_short_suite(machine);
   // Bits that no pattern matches throughout, away from the self-check's windows.
   const Json tests = machine.vramwalk("suites once.toml --json").json["suites"][0]["tests"];
   ASSERT_GE(tests.size(), 24);
@@ -65,23 +65,25 @@ TEST_P(EveryTest, FindsBadMemoryOnItsOwn) {
   }
 }
 
-TEST_P(EveryTest, WorksAroundAFault) {
+TEST_P(EveryTestOnEach, WorksAroundAFault) {
+  write_short_suite(machine);
   const Finished done = run("memory=16MiB,cache=256KiB,trap=5MiB", "once.toml");
   EXPECT_EQ(done.findings().size(), 1) << done.findings();
   for (const Json& test : done.device()["tests"]) EXPECT_EQ(test["status"], "finished") << test;
 }
 
-TEST_P(EveryTest, ThatAShortDurationDropsIsNamed) {
+TEST_F(EveryTest, ThatAShortDurationDropsIsNamed) {
   const Finished done = run(kSmallCard, "standard --duration 3s");
   EXPECT_EQ(done.exit_code, 3);
   EXPECT_THAT(done.problems(), HasSubstr("retention"));
   EXPECT_EQ(done.device()["tests"][3], Json::parse(R"({"name": "retention", "status": "not-run"})"));
 }
 
-using Sizes = OnEachBackend;
-ON_EACH_BACKEND(Sizes);
+using Sizes = OnOneBackend;
+using SizesOnEach = OnEachBackend;
+ON_EACH_BACKEND(SizesOnEach);
 
-TEST_P(Sizes, GiveTheFirstThatSlowsOrFailsAndTheLargest) {
+TEST_P(SizesOnEach, GiveTheFirstThatSlowsOrFailsAndTheLargest) {
   const Json sizes =
       run("memory=256MiB,largest=150MiB,slow=20MiB-28MiB:0.2,stuck=100MiB-101MiB:5:1", "sizes").device()["sizes"];
   EXPECT_EQ(sizes["largest_bytes"], 150 * kMiB);
@@ -91,7 +93,7 @@ TEST_P(Sizes, GiveTheFirstThatSlowsOrFailsAndTheLargest) {
   EXPECT_EQ(sizes["steps"][2]["in_cache"], false);
 }
 
-TEST_P(Sizes, TellJustBelowABoundaryFromJustAcrossIt) {
+TEST_F(Sizes, TellJustBelowABoundaryFromJustAcrossIt) {
   const Finished done = run("memory=2200MiB,stuck=2GiB-2049MiB:5:1", "sizes --range 2040MiB-2056MiB");
   EXPECT_EQ(done.device()["sizes"]["first_failing_bytes"], (2 * kGiB) + (4 * kKiB));
   EXPECT_EQ(done.device()["sizes"]["steps"][0]["outcome"], "right");

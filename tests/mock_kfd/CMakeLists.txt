@@ -6,8 +6,8 @@ target_include_directories(mock_kfd PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_include_directories(mock_kfd SYSTEM PRIVATE include)
 # The HSA headers lie beside HIP's.
 target_link_libraries(mock_kfd PRIVATE vramwalk_os hip_headers Threads::Threads)
-# Fortified headers define open() themselves. The interpreter's loops over lanes vectorize only at -O3.
-target_compile_options(mock_kfd PRIVATE -U_FORTIFY_SOURCE -fvisibility=hidden -O3)
+# Fortified headers define open() themselves.
+target_compile_options(mock_kfd PRIVATE -U_FORTIFY_SOURCE -fvisibility=hidden ${optimized})
 target_link_options(mock_kfd PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--no-undefined)
 set_target_properties(mock_kfd PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${folder}
                       LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -6,6 +6,7 @@
 #include <csignal>
 #include <cstring>
 #include <numbers>
+#include <utility>
 
 #include "kernels/dispatch.h"
 
@@ -16,36 +17,61 @@ constexpr double kLatencySeconds = 400e-9;
 constexpr double kLinkBytesPerSecond = 12e9;
 constexpr u64 kLargestSparseFill = 48 * kMiB;
 
+// Accesses the card, and remembers the last line. Most accesses stay in it, and then cost one comparison.
+class Cursor {
+ public:
+  explicit Cursor(Card& card) : card_(card) {}
+  Cursor(const Cursor&) = delete;
+  Cursor& operator=(const Cursor&) = delete;
+  Cursor(Cursor&&) = delete;
+  Cursor& operator=(Cursor&&) = delete;
+  VRAMWALK_INLINE ~Cursor() { card_.mark_written(written_); }
+
+  VRAMWALK_INLINE std::byte* access(u64 address, u64 bytes, bool write) {
+    if (bytes < sizeof(u32) && !write) card_.check_narrow_access(address);
+    if (address / kLineBytes != line_.number) [[unlikely]] {
+      card_.mark_written(std::exchange(written_, 0));
+      line_ = card_.open_line(address, bytes, write);
+    }
+    if (write) written_ |= words_of(address, bytes);
+    return line_.first + (address % kLineBytes);
+  }
+
+ private:
+  Card& card_;
+  OpenLine line_;
+  u64 written_ = 0;
+};
+
 // Runs the kernels' source with every access to device memory going through the card.
 class SimulatedBlock : public kernels::HostBlock {
  public:
-  explicit SimulatedBlock(Card& card) : HostBlock(0), card_(card) {}
+  explicit SimulatedBlock(Cursor& cursor) : HostBlock(0), cursor_(cursor) {}
 
   template <class Value>
-  Value load(const Value* from) {
-    if constexpr (sizeof(Value) < sizeof(u32)) card_.check_narrow_access(reinterpret_cast<u64>(from));
+  VRAMWALK_INLINE Value load(const Value* from) {
     Value value{};
-    std::memcpy(&value, card_.access(reinterpret_cast<u64>(from), sizeof value, false), sizeof value);
+    std::memcpy(&value, cursor_.access(reinterpret_cast<u64>(from), sizeof value, false), sizeof value);
     return value;
   }
 
   template <class Value>
-  void store(Value* to, Value value) {
-    std::memcpy(card_.access(reinterpret_cast<u64>(to), sizeof value, true), &value, sizeof value);
+  VRAMWALK_INLINE void store(Value* to, Value value) {
+    std::memcpy(cursor_.access(reinterpret_cast<u64>(to), sizeof value, true), &value, sizeof value);
   }
 
   template <class Count>
-  Count add(Count* to, Count value) {
+  VRAMWALK_INLINE Count add(Count* to, Count value) {
     const Count old = load(to);
     store(to, old + value);
     return old;
   }
 
-  void raise(u32* to, u32 value) { store(to, std::max(load(to), value)); }
-  void toggle(u32* to, u32 bits) { store(to, load(to) ^ bits); }
+  VRAMWALK_INLINE void raise(u32* to, u32 value) { store(to, std::max(load(to), value)); }
+  VRAMWALK_INLINE void toggle(u32* to, u32 bits) { store(to, load(to) ^ bits); }
 
  private:
-  Card& card_;
+  Cursor& cursor_;
 };
 
 template <class Pointee>
@@ -96,6 +122,14 @@ bool Card::release(u64 address) {
   return true;
 }
 
+OpenLine Card::open_line(u64 address, u64 bytes, bool write) {
+  const u64 within = address % kLineBytes;
+  OpenLine line{access(address, bytes, write) - within};
+  if ((address % kPageBytes) - within + kLineBytes <= mappings_[address / kPageBytes].bytes)
+    line.number = address / kLineBytes;
+  return line;
+}
+
 void Card::check_narrow_access(u64 address) const {
   if (spec_.narrow == kTiB) return;
   if (address - std::prev(page_counts_.upper_bound(address))->first >= spec_.narrow) throw Mishap{Flaw::trap, address};
@@ -106,8 +140,9 @@ void Card::run(const Launch& launch) {
   memory_.set_cool(spec_.celsius() < spec_.hot_celsius);
   const u64 bytes = u64{launch.parameters.arguments.vectors} * kernels::kVectorBytes;
   if (spec_.has("sparse") && launch.action == kernels::Action::fill && bytes > kLargestSparseFill) {
-    SimulatedBlock(*this).add(&as_pointer<kernels::Totals>(launch.parameters.totals)->counts,
-                              u64{launch.parameters.arguments.vectors});
+    Cursor cursor(*this);
+    SimulatedBlock(cursor).add(&as_pointer<kernels::Totals>(launch.parameters.totals)->counts,
+                               u64{launch.parameters.arguments.vectors});
   } else if (launch.execute) {
     launch.execute(*this);
   } else {
@@ -134,7 +169,8 @@ void Card::run_on_host(kernels::Action action, KernelParameters parameters) {
   const bool compares = action == kernels::Action::check || action == kernels::Action::rewrite;
   if (spec_.kernels == "short") arguments.vectors -= arguments.vectors / 2;
   if (spec_.kernels == "other-pattern" || (spec_.kernels == "paranoid" && compares)) ++arguments.pattern.key[0];
-  SimulatedBlock block(*this);
+  Cursor cursor(*this);
+  SimulatedBlock block(cursor);
   auto* const totals = as_pointer<kernels::Totals>(parameters.totals);
   if (spec_.kernels == "blind" && compares) {
     block.add(&totals->counts, u64{arguments.vectors});

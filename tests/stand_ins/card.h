@@ -22,6 +22,11 @@ struct KernelParameters {
 
 class Card;
 
+struct OpenLine {
+  std::byte* first = nullptr;
+  u64 number = ~u64{0};  // none, where the allocation ends within the line and each access must be checked
+};
+
 struct Launch {
   kernels::Action action = kernels::Action::check;
   u32 loads = kernels::kLoadsInFlight;
@@ -57,6 +62,12 @@ class Card {
     const u64 within = address % kPageBytes;
     if (page >= mappings_.size() || within + bytes > mappings_[page].bytes) throw Mishap{Flaw::trap, address};
     return memory_.access(mappings_[page].physical + within, bytes, write);
+  }
+
+  // As access(), for a caller that stays in the line, and calls mark_written() before it accesses another.
+  OpenLine open_line(u64 address, u64 bytes, bool write);
+  void mark_written(u64 words) {
+    if (words != 0) memory_.mark_written(words);
   }
 
  private:

@@ -2,14 +2,13 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cstring>
 #include <new>
 #include <span>
 
 namespace vramwalk::sim {
 namespace {
-
-constexpr u64 kStripeBytes = 256;
 
 // A large card costs only what is touched.
 os::HostPages lazy_zeros(u64 bytes) {
@@ -23,6 +22,10 @@ os::HostPages lazy_zeros(u64 bytes) {
 u32& word_in(const os::HostPages& memory, u64 address) { return *reinterpret_cast<u32*>(memory.get() + address); }
 
 bool is_mishap(Flaw flaw) { return flaw >= Flaw::trap; }
+
+bool acts_on_writes(Flaw flaw) {
+  return flaw == Flaw::norise || flaw == Flaw::couple || flaw == Flaw::decay || flaw == Flaw::alias;
+}
 
 }  // namespace
 
@@ -101,12 +104,22 @@ void MemorySystem::fetch(u64 line, const Page& page, bool write) {
 
 void MemorySystem::spoil_read(const Defect& defect, Range line) {
   const Range hit = defect.where.clipped_to(line);
-  for (u64 at = hit.begin; at < hit.end; at += sizeof(u32)) {
-    u32& word = word_in(visible_, at);
-    if (defect.flaw == Flaw::stuck) word = defect.amount == 0 ? word & ~defect.mask : word | defect.mask;
-    if (defect.flaw == Flaw::decay && since_written_[at].seconds() > defect.amount) word &= ~defect.mask;
-    const bool in_channel = defect.flaw == Flaw::channel && at / kStripeBytes % defect.other == 1;
-    if ((defect.flaw == Flaw::flaky || in_channel) && !cool_ && uniform(random_) < defect.amount) word ^= defect.mask;
+  if (hit.begin >= hit.end) return;
+  const std::span words(&word_in(visible_, hit.begin), (hit.size() + 3) / sizeof(u32));
+  const u32 mask = defect.mask;
+  // A channel's stripes are one line wide.
+  const bool in_channel = defect.flaw == Flaw::channel && line.begin / kLineBytes % defect.other == 1;
+  if (defect.flaw == Flaw::stuck) {
+    const u32 ones = defect.amount == 0 ? 0 : mask;
+    for (u32& word : words) word = (word & ~mask) | ones;
+  } else if (defect.flaw == Flaw::decay) {
+    for (u64 at = hit.begin; at < hit.end; at += sizeof(u32)) {
+      if (since_written_[at].seconds() > defect.amount) word_in(visible_, at) &= ~mask;
+    }
+  } else if ((defect.flaw == Flaw::flaky || in_channel) && !cool_) {
+    for (u32& word : words) {
+      if (uniform(random_) < defect.amount) word ^= mask;
+    }
   }
 }
 
@@ -119,6 +132,18 @@ void MemorySystem::write_back(const Slot& slot) {
   traffic_.dram_bytes += kLineBytes;
   traffic_.weighted_bytes += kLineBytes * page.cost;
   if (!page.has_cells) return;
+  const auto watches_writes = [&](const Defect& defect) {
+    return acts_on_writes(defect.flaw) && defect.where.overlaps({begin, begin + kLineBytes});
+  };
+  if (slot.dirty_words == ~u64{0} && std::ranges::none_of(page.defects, watches_writes)) {
+    std::memcpy(&cell(begin, page), visible_.get() + begin, kLineBytes);
+  } else {
+    write_words(slot, page);
+  }
+}
+
+void MemorySystem::write_words(const Slot& slot, const Page& page) {
+  const u64 begin = slot.line * kLineBytes;
   for (u64 at = begin; at < begin + kLineBytes; at += sizeof(u32)) {
     if (((slot.dirty_words >> ((at - begin) / sizeof(u32))) & 1U) == 0) continue;
     u32& stored = cell(at, page);

@@ -13,6 +13,11 @@ namespace vramwalk::sim {
 inline constexpr u64 kPageBytes = 2 * kMiB;
 inline constexpr u64 kLineBytes = 256;
 
+// One bit for each word of a line.
+inline u64 words_of(u64 address, u64 bytes) {
+  return (~u64{0} >> (64 - ((bytes + 3) / sizeof(u32)))) << (address % kLineBytes / sizeof(u32));
+}
+
 // An access has reached a range that traps, aborts, hangs or kills.
 struct Mishap {
   Flaw flaw;
@@ -32,10 +37,12 @@ class MemorySystem {
   // The bytes at `address`, through the cache. They lie in one line. Throws Mishap.
   std::byte* access(u64 address, u64 bytes, bool write) {
     if (address / kLineBytes != current_line_) enter(address / kLineBytes, write);
-    if (write)
-      *current_dirty_ |= (~u64{0} >> (64 - ((bytes + 3) / sizeof(u32)))) << (address % kLineBytes / sizeof(u32));
+    if (write) mark_written(words_of(address, bytes));
     return visible_.get() + address;
   }
+
+  // Of the line that was accessed last.
+  void mark_written(u64 words) { *current_dirty_ |= words; }
 
   void set_cool(bool cool) { cool_ = cool; }
   [[nodiscard]] const Traffic& traffic() const { return traffic_; }
@@ -57,6 +64,7 @@ class MemorySystem {
   void fetch(u64 line, const Page& page, bool write);
   void spoil_read(const Defect& defect, Range line);
   void write_back(const Slot& slot);
+  void write_words(const Slot& slot, const Page& page);
   u32& cell(u64 address, const Page& page);
   u32& directory(u64 line);
 

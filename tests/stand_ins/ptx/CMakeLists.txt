@@ -2,5 +2,4 @@ add_library(ptx_interpreter STATIC arithmetic.cpp interpreter.cpp lexer.cpp memo
             translator.cpp)
 target_include_directories(ptx_interpreter PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(ptx_interpreter PUBLIC vramwalk_core)
-# Its speed comes from vectorized loops over the lanes of a warp, so it is optimized in every build type.
-target_compile_options(ptx_interpreter PRIVATE -O3 -fno-semantic-interposition)
+optimize(arithmetic.cpp memory_access.cpp scheduler.cpp)
