@@ -1,6 +1,6 @@
 #pragma once
 
-#include "probes/rig/bench.h"
+#include "probes/memory/rig/memory_context.h"
 
 namespace vramwalk {
 
@@ -28,6 +28,6 @@ struct Benchmark {
 };
 
 // The baselines come first, so that the others can be given as a share of them.
-std::vector<Benchmark> list_benchmarks(Bench& bench, bool with_sweep);
+std::vector<Benchmark> list_benchmarks(MemoryContext& context, bool with_sweep);
 
 }  // namespace vramwalk

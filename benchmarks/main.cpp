@@ -7,16 +7,17 @@
 #include <fstream>
 #include <sstream>
 
+#include "base/input_error.h"
+#include "base/text.h"
+#include "base/version.h"
 #include "benchmarks/output.h"
-#include "core/input_error.h"
-#include "core/text.h"
-#include "core/version.h"
 #include "device/backends.h"
+#include "model/verdict.h"
 #include "os/console.h"
 #include "os/files.h"
-#include "probes/rig/tuning.h"
+#include "probes/memory/rig/tuning.h"
 #include "supervisor/selection.h"
-#include "supervisor/twins.h"
+#include "supervisor/visibility.h"
 #include "telemetry/source.h"
 
 namespace vramwalk {
@@ -32,7 +33,7 @@ struct Arguments {
   std::string format = "console";
   std::string out;
   std::string out_format = "json";
-  std::vector<std::string> context;
+  std::vector<std::string> run_info;
   bool only_lists = false;
   bool only_aggregates = false;
 };
@@ -60,7 +61,7 @@ void add_options(CLI::App& app, Arguments& arguments) {
   option("format", arguments.format, "Of standard output (default: console)")->check(is_format);
   option("out", arguments.out, "A file for the results");
   option("out_format", arguments.out_format, "Of that file (default: json)")->check(is_format);
-  option("context", arguments.context, "KEY=VALUE, to be kept with the results")->delimiter(',');
+  option("context", arguments.run_info, "KEY=VALUE, to be kept with the results")->delimiter(',');
   app.add_flag("--benchmark_list_tests", arguments.only_lists, "Only print their names");
   app.add_flag("--benchmark_report_aggregates_only", arguments.only_aggregates, "Leave out the single repetitions");
   // Accepted, so that a command line for Google Benchmark runs. They change no figure.
@@ -83,7 +84,7 @@ DeviceInfo choose_device(const std::vector<std::string>& names) {
       inventory.missing_backends.push_back(error.missing());
     }
   }
-  sort_out_vulkan(inventory);
+  merge_vulkan_twins(inventory);
   const Selection selection = select_devices(names, inventory);
   if (!selection.devices.empty()) return selection.devices.front();
   throw std::runtime_error(selection.problems.empty()
@@ -91,63 +92,63 @@ DeviceInfo choose_device(const std::vector<std::string>& names) {
                                : selection.problems.front());
 }
 
-Context context_of(Bench& bench, const std::vector<std::string>& from_user) {
-  const DeviceInfo& info = bench.info();
+RunInfo run_info_of(MemoryContext& context, const std::vector<std::string>& from_user) {
+  const DeviceInfo& info = context.info();
   const auto source = open_telemetry(info);
   const Health health = source ? source->health() : Health{};
   const auto known = [](double value) { return value > 0 ? fmt::format("{:.0f}", value) : ""; };
-  Context context{{"date", os::current_time()},
-                  {"host_name", os::host_name()},
-                  {"vramwalk", kVersion},
-                  {"device", info.id()},
-                  {"card", info.name},
-                  {"target", info.target},
-                  {"driver", info.driver},
-                  {"kernel_driver", health.driver},
-                  {"vbios", health.vbios},
-                  {"kernels", bench.device().image()},
-                  {"launch_shape", std::string(bench.launcher().shape().name)},
-                  {"core_mhz", known(info.core_khz / 1e3)},
-                  {"memory_mhz", known(info.memory_khz / 1e3)},
-                  {"bus_bits", known(info.bus_bits)},
-                  {"peak_gbps", known(info.peak_gbps.value_or(0))}};
+  RunInfo run_info{{"date", current_time()},
+                   {"host_name", os::host_name()},
+                   {"vramwalk", kVersion},
+                   {"device", info.id()},
+                   {"card", info.name},
+                   {"target", info.target},
+                   {"driver", info.driver},
+                   {"kernel_driver", health.driver},
+                   {"vbios", health.vbios},
+                   {"kernels", context.device().image()},
+                   {"launch_shape", std::string(context.launcher().shape().name)},
+                   {"core_mhz", known(info.core_khz / 1e3)},
+                   {"memory_mhz", known(info.memory_khz / 1e3)},
+                   {"bus_bits", known(info.bus_bits)},
+                   {"peak_gbps", known(info.peak_gbps.value_or(0))}};
   for (const std::string& pair : from_user) {
     const size_t equals = pair.find('=');
     if (equals == std::string::npos) throw InputError(fmt::format("--benchmark_context: '{}' is not KEY=VALUE", pair));
-    context.try_emplace(printable(pair.substr(0, equals)), pair.substr(equals + 1));
+    run_info.try_emplace(printable(pair.substr(0, equals)), pair.substr(equals + 1));
   }
-  std::erase_if(context, [](const auto& item) { return item.second.empty(); });
-  for (auto& [key, value] : context) value = printable(value);
-  return context;
+  std::erase_if(run_info, [](const auto& item) { return item.second.empty(); });
+  for (auto& [key, value] : run_info) value = printable(value);
+  return run_info;
 }
 
-std::vector<Benchmark> select_benchmarks(Bench& bench, const Arguments& arguments) {
+std::vector<Benchmark> select_benchmarks(MemoryContext& context, const Arguments& arguments) {
   const bool excludes = arguments.filter.starts_with('-');
   const RE2 pattern(arguments.filter == "all" ? "" : arguments.filter.substr(excludes ? 1 : 0), RE2::Quiet);
   if (!pattern.ok()) throw InputError("--benchmark_filter: " + pattern.error());
-  std::vector<Benchmark> benchmarks = list_benchmarks(bench, arguments.sweep);
+  std::vector<Benchmark> benchmarks = list_benchmarks(context, arguments.sweep);
   std::erase_if(benchmarks,
                 [&](const Benchmark& each) { return RE2::PartialMatch(each.full_name(), pattern) == excludes; });
   if (benchmarks.empty()) throw InputError("--benchmark_filter matches none; --benchmark_list_tests shows them all");
   return benchmarks;
 }
 
-int measure(Bench& bench, const std::vector<Benchmark>& benchmarks, const Arguments& arguments) {
-  Context context = context_of(bench, arguments.context);
+int measure(MemoryContext& context, const std::vector<Benchmark>& benchmarks, const Arguments& arguments) {
+  RunInfo run_info = run_info_of(context, arguments.run_info);
   const bool is_console = arguments.format == "console";
-  if (is_console) os::print(os::Stream::output, format_measurements(arguments.format, context, {}));
-  Runner runner(bench, arguments.timing);
-  std::vector<Measurement> measurements;
+  if (is_console) os::print(os::Stream::output, format_measurements(arguments.format, run_info, {}));
+  Runner runner(context, arguments.timing);
+  std::vector<BenchmarkResult> measurements;
   const auto save = [&] {
-    if (runner.has_read_wrong_data() || bench.reporter().error_reports() > 0) context["data"] = "wrong";
+    if (runner.has_read_wrong_data() || context.emitter().error_reports() > 0) run_info["data"] = "wrong";
     if (!arguments.out.empty() && !(std::ofstream(arguments.out)
-                                    << format_measurements(arguments.out_format, context, measurements) << std::flush))
+                                    << format_measurements(arguments.out_format, run_info, measurements) << std::flush))
       throw InputError("--benchmark_out: cannot write " + arguments.out);
   };
   if (!os::exists(arguments.out)) save();
   for (const Benchmark& benchmark : benchmarks) {
-    const std::vector<Measurement> measured = runner.run(benchmark);
-    for (const Measurement& measurement : measured) {
+    const std::vector<BenchmarkResult> measured = runner.run(benchmark);
+    for (const BenchmarkResult& measurement : measured) {
       if (arguments.only_aggregates && measured.size() > 1 && measurement.aggregate.empty()) continue;
       measurements.push_back(measurement);
       if (is_console) os::print(os::Stream::output, console_line(measurement));
@@ -156,7 +157,7 @@ int measure(Bench& bench, const std::vector<Benchmark>& benchmarks, const Argume
     if (std::filesystem::is_regular_file(arguments.out)) save();
   }
   save();
-  if (!is_console) os::print(os::Stream::output, format_measurements(arguments.format, context, measurements));
+  if (!is_console) os::print(os::Stream::output, format_measurements(arguments.format, run_info, measurements));
   return runner.has_failed() ? 1 : 0;
 }
 
@@ -165,27 +166,28 @@ int run_benchmarks(const Arguments& arguments) {
   Job job;
   if (!arguments.size.empty()) job.options.size = parse_size(arguments.size);
   job.device = choose_device(arguments.devices);
-  const auto device = open_device(job.device, ImageChoice::automatic, [](const DeviceInfo&) {});
+  const auto device = open_device(job.device, ImageChoice::auto_, [](const DeviceInfo&) {});
   // A power of two, so that two runs have the same sizes whatever else is resident.
   const Size size =
       job.options.size.value_or(Size{.bytes = std::bit_floor(std::min(8 * kGiB, device->free_bytes() / 2))});
   if (size.bytes > job.device.memory_bytes)
     throw InputError("--size is above the " + format_bytes(job.device.memory_bytes) + " that the device has");
   job.options.size = size;
-  Reporter reporter(
+  ProgressEmitter emitter(
       [](const Event& event) {
         if (const auto* problem = std::get_if<Problem>(&event)) throw std::runtime_error(problem->message);
       },
       [] { return std::nullopt; });
-  Bench bench(*device, job, reporter);
-  const std::vector<Benchmark> benchmarks = select_benchmarks(bench, arguments);
+  Random random(0);
+  MemoryContext context({*device, emitter, random}, job);
+  const std::vector<Benchmark> benchmarks = select_benchmarks(context, arguments);
   if (arguments.only_lists) {
     for (const Benchmark& benchmark : benchmarks) os::print(os::Stream::output, benchmark.full_name() + "\n");
     return 0;
   }
-  bench.launcher().set_shape(pinned != nullptr ? *pinned : find_fastest_shape(bench));
-  const int status = measure(bench, benchmarks, arguments);
-  if (reporter.error_reports() == 0) return status;
+  context.launcher().set_shape(pinned != nullptr ? *pinned : find_fastest_shape(context));
+  const int status = measure(context, benchmarks, arguments);
+  if (emitter.error_reports() == 0) return status;
   os::print(os::Stream::errors, "vramwalk-bench: the data was wrong; test the card with vramwalk run\n");
   return 1;
 }

@@ -3,18 +3,18 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "core/text.h"
+#include "base/text.h"
 
 namespace vramwalk {
 namespace {
 
 constexpr std::array kFigures{"gbps", "of_baseline", "of_peak", "nanoseconds", "per_second", "noise"};
 
-std::string name_of(const Measurement& measurement) {
+std::string name_of(const BenchmarkResult& measurement) {
   return measurement.name + (measurement.aggregate.empty() ? "" : "_" + measurement.aggregate);
 }
 
-nlohmann::ordered_json measurement_json(const Measurement& measurement) {
+nlohmann::ordered_json measurement_json(const BenchmarkResult& measurement) {
   nlohmann::ordered_json json{{"name", name_of(measurement)},
                               {"run_name", measurement.name},
                               {"run_type", measurement.aggregate.empty() ? "iteration" : "aggregate"},
@@ -31,7 +31,7 @@ nlohmann::ordered_json measurement_json(const Measurement& measurement) {
   return json;
 }
 
-std::string csv_line(const Measurement& measurement) {
+std::string csv_line(const BenchmarkResult& measurement) {
   std::string line =
       fmt::format("{},{},{:g},us", name_of(measurement), measurement.iterations, 1e6 * measurement.mean_seconds);
   for (const char* figure : kFigures)
@@ -41,7 +41,7 @@ std::string csv_line(const Measurement& measurement) {
 
 }  // namespace
 
-std::string console_line(const Measurement& measurement) {
+std::string console_line(const BenchmarkResult& measurement) {
   std::string line = fmt::format("{:<44}", name_of(measurement));
   if (!measurement.error.empty()) return fmt::format("{} {}\n", line, printable(measurement.error));
   line += fmt::format(" {:>12.1f} us", 1e6 * measurement.mean_seconds);
@@ -52,11 +52,11 @@ std::string console_line(const Measurement& measurement) {
   return line + "\n";
 }
 
-std::string format_measurements(const std::string& format, const Context& context,
-                                const std::vector<Measurement>& measurements) {
+std::string format_measurements(const std::string& format, const RunInfo& run_info,
+                                const std::vector<BenchmarkResult>& measurements) {
   if (format == "json") {
-    nlohmann::ordered_json json{{"context", context}, {"benchmarks", nlohmann::ordered_json::array()}};
-    for (const Measurement& measurement : measurements) json["benchmarks"].push_back(measurement_json(measurement));
+    nlohmann::ordered_json json{{"context", run_info}, {"benchmarks", nlohmann::ordered_json::array()}};
+    for (const BenchmarkResult& measurement : measurements) json["benchmarks"].push_back(measurement_json(measurement));
     return json.dump(2) + "\n";
   }
   std::string text;
@@ -64,9 +64,9 @@ std::string format_measurements(const std::string& format, const Context& contex
     text = fmt::format("name,iterations,real_time,time_unit,{},error_occurred\n",
                        joined({kFigures.begin(), kFigures.end()}, ","));
   } else {
-    for (const auto& [key, value] : context) text += fmt::format("{}: {}\n", key, value);
+    for (const auto& [key, value] : run_info) text += fmt::format("{}: {}\n", key, value);
   }
-  for (const Measurement& measurement : measurements)
+  for (const BenchmarkResult& measurement : measurements)
     text += format == "csv" ? csv_line(measurement) : console_line(measurement);
   return text;
 }

@@ -6,13 +6,13 @@
 namespace vramwalk {
 
 // The card, its driver and its clocks.
-using Context = std::map<std::string, std::string>;
+using RunInfo = std::map<std::string, std::string>;
 
 // `format` is console, csv or json.
-std::string format_measurements(const std::string& format, const Context& context,
-                                const std::vector<Measurement>& measurements);
+std::string format_measurements(const std::string& format, const RunInfo& run_info,
+                                const std::vector<BenchmarkResult>& measurements);
 
 // What the console format has for one of them.
-std::string console_line(const Measurement& measurement);
+std::string console_line(const BenchmarkResult& measurement);
 
 }  // namespace vramwalk

@@ -1,8 +1,9 @@
 #include "benchmarks/runner.h"
 
 #include <ctime>
+#include <numeric>
 
-#include "analysis/statistics.h"
+#include "base/statistics.h"
 
 namespace vramwalk {
 namespace {
@@ -28,29 +29,29 @@ std::vector<double> repeat(const Iteration& iteration, double seconds, size_t le
   return times;
 }
 
-Measurement aggregate(const std::vector<Measurement>& repetitions, const char* name,
-                      const std::function<double(const std::vector<double>&)>& statistic) {
+BenchmarkResult aggregate(const std::vector<BenchmarkResult>& repetitions, const char* name,
+                          const std::function<double(const std::vector<double>&)>& statistic) {
   const auto over_all = [&](const auto& value_of) {
     std::vector<double> values(repetitions.size());
     std::ranges::transform(repetitions, values.begin(), value_of);
     return statistic(values);
   };
-  Measurement all{repetitions.front().name,
-                  0,
-                  name,
-                  "",
-                  repetitions.size(),
-                  over_all(&Measurement::mean_seconds),
-                  over_all(&Measurement::host_seconds)};
+  BenchmarkResult all{repetitions.front().name,
+                      0,
+                      name,
+                      "",
+                      repetitions.size(),
+                      over_all(&BenchmarkResult::mean_seconds),
+                      over_all(&BenchmarkResult::host_seconds)};
   for (const auto& figure : repetitions.front().figures)
-    all.figures[figure.first] = over_all([&](const Measurement& each) { return each.figures.at(figure.first); });
+    all.figures[figure.first] = over_all([&](const BenchmarkResult& each) { return each.figures.at(figure.first); });
   return all;
 }
 
 }  // namespace
 
 // The figures come from the median, which a held-up launch does not move.
-Measurement Runner::measure(const Benchmark& benchmark) {
+BenchmarkResult Runner::measure(const Benchmark& benchmark) {
   constexpr size_t kLeastSamples = 7;
   const Iteration iteration = benchmark.prepare();
   repeat(iteration, timing_.warm_up_seconds, 1);
@@ -59,10 +60,10 @@ Measurement Runner::measure(const Benchmark& benchmark) {
   const double host_seconds =
       static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC / static_cast<double>(times.size());
   const double seconds = median(times);
-  Measurement measured{.name = benchmark.full_name(),
-                       .iterations = times.size(),
-                       .mean_seconds = mean(times),
-                       .host_seconds = host_seconds};
+  BenchmarkResult measured{.name = benchmark.full_name(),
+                           .iterations = times.size(),
+                           .mean_seconds = mean(times),
+                           .host_seconds = host_seconds};
   std::map<std::string, double>& figures = measured.figures;
   figures["noise"] = error_of_median(times) / seconds;
   const Work& work = benchmark.work;
@@ -73,14 +74,14 @@ Measurement Runner::measure(const Benchmark& benchmark) {
   }
   const double gbps = figures["gbps"] = measured_gbps_[benchmark.name] = gbps_of(work.bytes, seconds);
   figures["bytes_per_second"] = static_cast<double>(work.bytes) / measured.mean_seconds;
-  if (const auto peak = bench_.info().peak_gbps) figures["of_peak"] = gbps / *peak;
+  if (const auto peak = context_.info().peak_gbps) figures["of_peak"] = gbps / *peak;
   if (measured_gbps_.contains(work.baseline)) figures["of_baseline"] = gbps / measured_gbps_.at(work.baseline);
   return measured;
 }
 
-std::vector<Measurement> Runner::run(const Benchmark& benchmark) {
-  const LaunchShape shape = bench_.launcher().shape();
-  std::vector<Measurement> repetitions;
+std::vector<BenchmarkResult> Runner::run(const Benchmark& benchmark) {
+  const LaunchShape shape = context_.launcher().shape();
+  std::vector<BenchmarkResult> repetitions;
   std::string error;
   try {
     for (u32 index = 0; index < timing_.repetitions; ++index)
@@ -96,9 +97,9 @@ std::vector<Measurement> Runner::run(const Benchmark& benchmark) {
     error = failure.what();
     has_failed_ = true;
   }
-  bench_.launcher().set_shape(shape);
+  context_.launcher().set_shape(shape);
   if (!error.empty()) return {{.name = benchmark.full_name(), .error = error}};
-  std::vector<Measurement> all = repetitions;
+  std::vector<BenchmarkResult> all = repetitions;
   if (repetitions.size() > 1) {
     all.insert(all.end(), {aggregate(repetitions, "mean", mean), aggregate(repetitions, "median", median),
                            aggregate(repetitions, "stddev", standard_deviation)});

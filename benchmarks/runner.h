@@ -11,7 +11,7 @@ struct Timing {
   u32 repetitions = 1;
 };
 
-struct Measurement {
+struct BenchmarkResult {
   std::string name;
   u32 repetition = 0;
   std::string aggregate{};  // for a figure over all repetitions: mean, median or stddev
@@ -24,19 +24,19 @@ struct Measurement {
 
 class Runner {
  public:
-  Runner(Bench& bench, const Timing& timing) : bench_(bench), timing_(timing) {}
+  Runner(MemoryContext& context, const Timing& timing) : context_(context), timing_(timing) {}
 
   // One measurement for each repetition, and after several their aggregates.
-  std::vector<Measurement> run(const Benchmark& benchmark);
+  std::vector<BenchmarkResult> run(const Benchmark& benchmark);
 
   // Whether any benchmark read wrong data, or could not prove its work.
   [[nodiscard]] bool has_failed() const { return has_failed_; }
   [[nodiscard]] bool has_read_wrong_data() const { return has_read_wrong_data_; }
 
  private:
-  Measurement measure(const Benchmark& benchmark);
+  BenchmarkResult measure(const Benchmark& benchmark);
 
-  Bench& bench_;
+  MemoryContext& context_;
   Timing timing_;
   std::map<std::string, double> measured_gbps_;
   bool has_failed_ = false;

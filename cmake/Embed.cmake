@@ -1,11 +1,16 @@
 # Writes `output`, a C++ file in which `function` returns a `type` {name, contents} for each of FILES.
-# The name is the file's, without its extension. A zero byte follows the contents.
+# The name is the file's, without its extension, and with its path below NAMED_FROM if that is given.
+# A zero byte follows the contents.
 function(embed_files output)
-  cmake_parse_arguments(PARSE_ARGV 1 EMBED "" "HEADER;TYPE;FUNCTION;TEXT" FILES)
+  cmake_parse_arguments(PARSE_ARGV 1 EMBED "" "HEADER;TYPE;FUNCTION;TEXT;NAMED_FROM" FILES)
   set(ASSEMBLY "")
   set(ROWS "")
   foreach(file IN LISTS EMBED_FILES)
     cmake_path(GET file STEM name)
+    if(EMBED_NAMED_FROM)
+      cmake_path(RELATIVE_PATH file BASE_DIRECTORY ${EMBED_NAMED_FROM} OUTPUT_VARIABLE name)
+      cmake_path(REMOVE_EXTENSION name)
+    endif()
     string(MAKE_C_IDENTIFIER "${EMBED_FUNCTION}_${name}" symbol)
     string(APPEND ASSEMBLY "EMBED(${symbol}, \"${file}\")\n")
     string(APPEND ROWS "      {\"${name}\", ${EMBED_TEXT}(${symbol}, ${symbol}_end)},\n")

@@ -8,11 +8,13 @@ function(header_library name header package)
   target_include_directories(${name} SYSTEM INTERFACE ${${name}_INCLUDE_DIR})
 endfunction()
 
+header_library(boost_headers boost/describe/enum.hpp "libboost1.81-dev, or a newer libboost-dev")
 header_library(cli11_headers CLI/CLI.hpp libcli11-dev)
 header_library(fmt_headers fmt/format-inl.h libfmt-dev)
 header_library(json_headers nlohmann/json.hpp nlohmann-json3-dev)
 header_library(vulkan_headers vulkan/vulkan_core.h libvulkan-dev)
 header_library(toml_headers toml++/toml.h libtomlplusplus-dev)
+header_library(utf8_headers utf8.h libutfcpp-dev)
 find_package(Threads REQUIRED)
 
 header_library(re2_library re2/re2.h libre2-dev)

@@ -1,18 +1,13 @@
 # Without optimization, much of a file's time goes on the same library headers, so they are parsed once for all targets.
-# The strict build does without this, and so still notices a missing #include.
 
-# A precompiled header suits only the flags that it was built with, and programs would get -fPIE.
 function(add_precompiled name)
   file(CONFIGURE OUTPUT ${name}.cpp CONTENT "")
   add_library(${name} OBJECT EXCLUDE_FROM_ALL ${PROJECT_BINARY_DIR}/${name}.cpp)
   target_precompile_headers(${name} PRIVATE ${ARGN})
 endfunction()
 
-set(common_headers <algorithm> <array> <bit> <charconv> <chrono> <cmath> <condition_variable> <cstring> <deque>
-    <filesystem> <functional> <map> <memory> <mutex> <numeric> <optional> <ranges> <set> <span> <sstream> <stdexcept>
-    <string> <thread> <tuple> <unordered_map> <variant> <vector>)
-add_precompiled(common_precompiled ${common_headers})
-add_precompiled(test_precompiled ${common_headers} <gmock/gmock.h> <gtest/gtest.h>)
+add_precompiled(common_precompiled ${CMAKE_CURRENT_LIST_DIR}/standard_headers.h)
+add_precompiled(test_precompiled ${CMAKE_CURRENT_LIST_DIR}/standard_headers.h <gmock/gmock.h> <gtest/gtest.h>)
 target_link_libraries(test_precompiled PRIVATE GTest::gmock)
 
 function(precompile_for target)
@@ -20,6 +15,7 @@ function(precompile_for target)
   if(options MATCHES "-O[1-3]")
     return()
   endif()
+  # A precompiled header suits only the flags that it was built with, and programs would get -fPIE.
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
   target_compile_options(${target} PRIVATE -fPIC)
   if(target MATCHES "_tests$")
@@ -49,7 +45,7 @@ precompile_below(${PROJECT_SOURCE_DIR})
 if(NOT VRAMWALK_SANITIZE)
   file(GLOB_RECURSE sources ${PROJECT_SOURCE_DIR}/harness/*.cpp)
   foreach(source IN LISTS sources)
-    file(STRINGS ${source} runs_kernels REGEX "^#include \"kernels/dispatch.h\"")
+    file(STRINGS ${source} runs_kernels REGEX "^#include \"kernels/memory/(dispatch|pattern)\\.h\"")
     if(runs_kernels)
       set_source_files_properties(${source} DIRECTORY ${PROJECT_SOURCE_DIR}/harness
                                   PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)

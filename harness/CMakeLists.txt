@@ -5,27 +5,35 @@ function(add_layer name)
   target_link_libraries(vramwalk_${name} PUBLIC ${ARGN})
 endfunction()
 
-add_layer(core fmt_headers json_headers toml_headers)
-add_layer(os vramwalk_core ${CMAKE_DL_LIBS})
-add_layer(device vramwalk_os vulkan_headers Threads::Threads)
+add_layer(base fmt_headers boost_headers toml_headers utf8_headers Threads::Threads)
+add_layer(model vramwalk_base)
+add_layer(os vramwalk_model ${CMAKE_DL_LIBS})
+add_layer(store vramwalk_os json_headers)
+add_layer(device vramwalk_os vulkan_headers)
 add_layer(probes vramwalk_device)
-add_layer(analysis vramwalk_core)
+add_layer(telemetry vramwalk_device)
+add_layer(worker vramwalk_probes vramwalk_telemetry vramwalk_store)
+add_layer(analysis vramwalk_model)
 add_layer(triage vramwalk_analysis re2_library)
-add_layer(telemetry vramwalk_device vramwalk_triage)
-add_layer(supervisor vramwalk_probes vramwalk_telemetry)
-add_layer(report vramwalk_analysis)
+add_layer(report vramwalk_triage vramwalk_store)
+add_layer(scheduler vramwalk_analysis vramwalk_probes)
+add_layer(supervisor vramwalk_scheduler vramwalk_worker vramwalk_report)
 
-# These define templates that other files of the library use first.
-set_source_files_properties(core/fmt_runtime.cpp core/wire.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# A probe that has no row in the catalogue, and a row or a switch that leaves something out, do not compile.
+target_compile_options(vramwalk_probes PRIVATE $<IF:$<CXX_COMPILER_ID:GNU>,-Werror=missing-declarations,-Werror=missing-prototypes>)
+target_compile_options(vramwalk_model PUBLIC -Werror=switch PRIVATE -Werror=missing-field-initializers)
+
+# It alone uses fmt in header-only mode.
+set_source_files_properties(base/fmt_runtime.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
-configure_file(core/version.h.in ${generated}/core/version.h)
-target_include_directories(vramwalk_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR} ${generated})
+configure_file(base/version.h.in ${generated}/base/version.h)
+target_include_directories(vramwalk_base PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR} ${generated})
 
 file(GLOB suites CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/suites/*.toml)
-embed_files(${generated}/suites.cpp HEADER core/suite.h TYPE SuiteSource FUNCTION built_in_suites TEXT std::string
+embed_files(${generated}/suites.cpp HEADER model/suite.h TYPE SuiteSource FUNCTION built_in_suites TEXT std::string
             FILES ${suites})
-target_sources(vramwalk_core PRIVATE ${generated}/suites.cpp)
+target_sources(vramwalk_model PRIVATE ${generated}/suites.cpp)
 
 embed_files(${generated}/rules.cpp HEADER triage/rules.h TYPE RuleFile FUNCTION built_in_rule_files TEXT std::string_view
             FILES ${CMAKE_CURRENT_SOURCE_DIR}/triage/rules.toml)
@@ -36,9 +44,9 @@ embed_files(${generated}/styles.cpp HEADER report/html/parts.h TYPE html::StyleF
 target_sources(vramwalk_report PRIVATE ${generated}/styles.cpp)
 
 embed_files(${generated}/images.cpp HEADER device/images.h TYPE Image FUNCTION built_in_images TEXT std::string_view
-            FILES ${VRAMWALK_IMAGES})
+            NAMED_FROM ${PROJECT_BINARY_DIR}/kernels FILES ${VRAMWALK_IMAGES})
 add_library(vramwalk_images STATIC ${generated}/images.cpp)
-target_link_libraries(vramwalk_images PRIVATE vramwalk_core)
+target_link_libraries(vramwalk_images PRIVATE vramwalk_model)
 add_dependencies(vramwalk_images kernel_images)
 target_link_libraries(vramwalk_device PRIVATE vramwalk_images)
 
@@ -48,6 +56,6 @@ add_custom_target(commit BYPRODUCTS ${generated}/commit.cpp
                   COMMAND ${CMAKE_COMMAND} -DOUTPUT=${generated}/commit.cpp -P ${PROJECT_SOURCE_DIR}/cmake/Commit.cmake)
 set_source_files_properties(${generated}/commit.cpp cli/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_executable(vramwalk ${commands} ${generated}/commit.cpp)
-target_link_libraries(vramwalk PRIVATE vramwalk_supervisor vramwalk_report vramwalk_triage cli11_headers)
+target_link_libraries(vramwalk PRIVATE vramwalk_supervisor cli11_headers)
 target_link_options(vramwalk PRIVATE -static-libstdc++ -static-libgcc)
 set_target_properties(vramwalk PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,12 +1,22 @@
 # Builds the kernels for every GPU that the compilers at hand know, and lists the files in VRAMWALK_IMAGES.
-set(source ${CMAKE_CURRENT_SOURCE_DIR}/entry_points.cu)
-file(GLOB headers CONFIGURE_DEPENDS *.h)
+# A family is a folder with an entry_points.cu, and gets an image of its own for each target.
+file(GLOB families CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */entry_points.cu)
+list(TRANSFORM families REPLACE "/entry_points.cu" "")
+set(source ${CMAKE_CURRENT_SOURCE_DIR}/memory/entry_points.cu)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.h)
 set(common -std=c++20 -O3 -I${PROJECT_SOURCE_DIR})
 set(images "")
+foreach(family IN LISTS families)
+  file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${family})
+endforeach()
 
 macro(add_image name)
-  list(APPEND images ${CMAKE_CURRENT_BINARY_DIR}/${name})
-  add_custom_command(OUTPUT ${name} COMMAND ${ARGN} ${common} ${source} -o ${name} DEPENDS ${source} ${headers} VERBATIM)
+  foreach(family IN LISTS families)
+    set(entry_points ${CMAKE_CURRENT_SOURCE_DIR}/${family}/entry_points.cu)
+    list(APPEND images ${CMAKE_CURRENT_BINARY_DIR}/${family}/${name})
+    add_custom_command(OUTPUT ${family}/${name} COMMAND ${ARGN} ${common} ${entry_points} -o ${family}/${name}
+                       DEPENDS ${entry_points} ${headers} VERBATIM)
+  endforeach()
 endmacro()
 
 # Sets `result` to whether the command can build the kernels. A clang may lack a target, or lld; an nvcc may be too old.
@@ -98,16 +108,16 @@ find_program(VRAMWALK_GLSLANG glslangValidator)
 if(NOT VRAMWALK_GLSLANG)
   message(FATAL_ERROR "glslangValidator was not found. Install glslang-tools, or let scripts/run or scripts/test do it.")
 endif()
-file(GLOB shader_parts CONFIGURE_DEPENDS vulkan/*)
+file(GLOB shader_parts CONFIGURE_DEPENDS memory/vulkan/*)
 macro(add_shader name file)
-  list(APPEND images ${CMAKE_CURRENT_BINARY_DIR}/${name}.spv)
-  add_custom_command(OUTPUT ${name}.spv DEPENDS ${shader_parts} ${headers} VERBATIM
+  list(APPEND images ${CMAKE_CURRENT_BINARY_DIR}/memory/${name}.spv)
+  add_custom_command(OUTPUT memory/${name}.spv DEPENDS ${shader_parts} ${headers} VERBATIM
                      COMMAND ${VRAMWALK_GLSLANG} --quiet --target-env vulkan1.1 -I${PROJECT_SOURCE_DIR} ${ARGN}
-                             ${CMAKE_CURRENT_SOURCE_DIR}/vulkan/${file} -o ${name}.spv)
+                             ${CMAKE_CURRENT_SOURCE_DIR}/memory/vulkan/${file} -o memory/${name}.spv)
 endmacro()
 add_shader(spirv-walk walk.comp)
 foreach(narrow 0 1 2)
-  add_shader(spirv-turns-${narrow} turns.comp -DNARROW=${narrow})
+  add_shader(spirv-scattered-${narrow} scattered.comp -DNARROW=${narrow})
 endforeach()
 
 add_custom_target(kernel_images DEPENDS ${images})

@@ -2,6 +2,9 @@
 #ifdef __cplusplus
 #pragma once
 #define VRAMWALK_NUMBER inline constexpr u32
+namespace vramwalk {
+using u64 = __UINT64_TYPE__;
+}  // namespace vramwalk
 namespace vramwalk::kernels {
 using u32 = unsigned int;
 #endif
@@ -11,6 +14,10 @@ VRAMWALK_NUMBER kWordBits = 32;
 VRAMWALK_NUMBER kVectorWords = 4;
 VRAMWALK_NUMBER kVectorBytes = kVectorWords * kWordBytes;
 
+// What a launch does. A shader gets one of these as a constant.
+VRAMWALK_NUMBER kFill = 0, kCheck = 1, kRewrite = 2, kChecksum = 3, kCopy = 4, kCompute = 5, kRead = 6;
+VRAMWALK_NUMBER kScatter = 7, kGather = 8, kAtomicAdd = 9, kAtomicXor = 10, kChase = 11;
+
 VRAMWALK_NUMBER kBlockThreads = 256;
 
 // A tile is what a block handles in one step: so many vectors for each of its threads. Every streaming kernel is built
@@ -19,16 +26,16 @@ VRAMWALK_NUMBER kLoadsInFlight = 4;
 VRAMWALK_NUMBER kMostLoadsInFlight = 8;
 VRAMWALK_NUMBER kLargestTileVectors = kBlockThreads * kMostLoadsInFlight;
 
-// A launch is cut into cells, each with exact counters and a few samples.
-VRAMWALK_NUMBER kCells = 32;
-VRAMWALK_NUMBER kCellSamples = 16;
+// A launch is cut into buckets, each with exact counters and a few samples.
+VRAMWALK_NUMBER kBuckets = 32;
+VRAMWALK_NUMBER kBucketSamples = 16;
 
 // Counters 0 to 31 count errors by bit. The last two combine by maximum, so that zeroed memory is a valid start.
 VRAMWALK_NUMBER kWrongVectors = kWordBits;
 VRAMWALK_NUMBER kWrongWords = kWordBits + 1;
 VRAMWALK_NUMBER kInvertedFirstWord = kWordBits + 2;
 VRAMWALK_NUMBER kEndWord = kWordBits + 3;
-VRAMWALK_NUMBER kCellCounters = kWordBits + 4;
+VRAMWALK_NUMBER kBucketCounters = kWordBits + 4;
 
 VRAMWALK_NUMBER kScrambleShift = 16;
 VRAMWALK_NUMBER kScrambleFactor = 0x9e3779b1U;

@@ -2,7 +2,7 @@
 // With clang no vendor header is needed.
 #pragma once
 
-#include "kernels/abi.h"
+#include "kernels/constants.h"
 
 #if defined(__NVCC__)
 #define VRAMWALK_GPU
@@ -133,7 +133,7 @@ struct TileShare {
 
 #ifdef VRAMWALK_GPU
 
-static VRAMWALK_SHARED u32 shared_counters[kCells * kCellCounters];
+static VRAMWALK_SHARED u32 shared_counters[kBuckets * kBucketCounters];
 
 // One thread's view of its block. Accesses carry no cache hint: none guarantees DRAM, and some would weaken eviction.
 template <u32 kThreads>
@@ -262,7 +262,7 @@ class HostBlock {
 
  private:
   u32 index_;
-  u32 counters_[kCells * kCellCounters]{};
+  u32 counters_[kBuckets * kBucketCounters]{};
 };
 
 #endif

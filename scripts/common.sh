@@ -26,7 +26,9 @@ install_packages() {
     as_root=(sudo)
   fi
   say "Installing ${missing[*]}"
-  "${as_root[@]}" apt-get update -qq >&2 || say "Some package lists could not be updated; going on."
+  [[ ${VRAMWALK_APT_UPDATED:-} ]] ||
+    "${as_root[@]}" apt-get update -qq >&2 || say "Some package lists could not be updated; going on."
+  export VRAMWALK_APT_UPDATED=1
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" \
     >/dev/null || die "could not install ${missing[*]}"
 }
@@ -34,8 +36,11 @@ install_packages() {
 has_rocm() { [[ -e ${ROCM_PATH:-/opt/rocm}/include/hip/hip_runtime_api.h ]]; }
 
 install_for_program() {
+  # Boost.Describe came with 1.77, and Debian 12's default is older.
+  local boost=libboost-dev
+  if grep -qs 'VERSION_CODENAME=bookworm' /etc/os-release; then boost=libboost1.81-dev; fi
   install_packages g++ cmake ninja-build pkg-config clang-19 lld-19 libcli11-dev libfmt-dev nlohmann-json3-dev \
-    libtomlplusplus-dev libre2-dev libvulkan-dev glslang-tools
+    libtomlplusplus-dev libre2-dev libutfcpp-dev "$boost" libvulkan-dev glslang-tools
   # Only the newest AMD targets need it, and not every distribution has it.
   if apt-cache show clang-22 >/dev/null 2>&1; then install_packages clang-22 lld-22; fi
 }

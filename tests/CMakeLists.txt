@@ -90,7 +90,7 @@ target_link_libraries(transcript PUBLIC vramwalk_probes)
 add_executable(print_transcript conformance/print_transcript.cpp)
 target_link_libraries(print_transcript PRIVATE transcript)
 
-add_tests(conformance conformance/conformance_test.cpp)
+add_tests(conformance conformance/conformance_test.cpp conformance/several_devices_test.cpp)
 target_link_libraries(conformance_tests PRIVATE transcript mock_cards)
 target_compile_definitions(conformance_tests PRIVATE BUILD_FOLDER="${PROJECT_BINARY_DIR}" LAVAPIPE="${VRAMWALK_LAVAPIPE}"
                            PRINT_TRANSCRIPT="$<TARGET_FILE:print_transcript>")
@@ -119,20 +119,24 @@ if(VRAMWALK_STRICT AND NOT (VRAMWALK_OBJDUMP AND VRAMWALK_NVDISASM AND VRAMWALK_
   message(FATAL_ERROR "A strict build needs llvm-objdump, nvdisasm and ptxas.")
 endif()
 add_tests(codegen codegen/hot_loop_test.cpp)
-target_compile_definitions(codegen_tests PRIVATE KERNELS="${PROJECT_BINARY_DIR}/kernels" OBJDUMP="${VRAMWALK_OBJDUMP}"
+target_compile_definitions(codegen_tests PRIVATE KERNELS="${PROJECT_BINARY_DIR}/kernels/memory" OBJDUMP="${VRAMWALK_OBJDUMP}"
                            NVDISASM="${VRAMWALK_NVDISASM}" PTXAS="${VRAMWALK_PTXAS}")
 add_dependencies(codegen_tests kernel_images)
 
 add_test(NAME Package.InstallsAndRuns COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/install_test ${PROJECT_BINARY_DIR})
-set_tests_properties(Package.InstallsAndRuns PROPERTIES LABELS package)
+set_tests_properties(Package.InstallsAndRuns PROPERTIES LABELS "package;slow" COST 10)
 
 add_test(NAME Slurm.RunsTheJob COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/slurm/job_test ${PROJECT_BINARY_DIR})
-set_tests_properties(Slurm.RunsTheJob PROPERTIES LABELS slurm SKIP_RETURN_CODE 77)
+set_tests_properties(Slurm.RunsTheJob PROPERTIES LABELS "slurm;slow" COST 60 SKIP_RETURN_CODE 77)
 
 # The build itself uses nvcc. hipcc it does not need, so this shows that the source still suits it.
 if(VRAMWALK_HIPCC)
   add_test(NAME Kernels.CompileWithHipcc
            COMMAND ${VRAMWALK_HIPCC} --genco --offload-arch=gfx906 --offload-arch=gfx90a --offload-arch=gfx1010 -O3
-                   -std=c++20 -I${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/kernels/entry_points.cu -o hipcc.co)
-  set_tests_properties(Kernels.CompileWithHipcc PROPERTIES LABELS abi ENVIRONMENT HIP_PLATFORM=amd)
+                   -std=c++20 -I${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/kernels/memory/entry_points.cu -o hipcc.co)
+  set_tests_properties(Kernels.CompileWithHipcc PROPERTIES LABELS "abi;slow" COST 20 ENVIRONMENT HIP_PLATFORM=amd)
 endif()
+
+# CTest reads this after it has asked each program for its tests.
+configure_file(properties.cmake.in properties.cmake @ONLY)
+set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/properties.cmake)

@@ -1,13 +1,11 @@
 #include "analysis/clues.h"
 
-#include <fmt/core.h>
-
 #include <cmath>
 #include <numeric>
 #include <set>
 
 #include "analysis/corruption.h"
-#include "core/units.h"
+#include "base/units.h"
 
 namespace vramwalk {
 namespace {
@@ -49,7 +47,7 @@ std::optional<std::string> shared_bits_clue(const std::vector<BadRange>& errors)
 
 std::optional<std::string> period_clue(const std::vector<BadRange>& errors) {
   std::vector<u64> positions;
-  for (const BadRange& bad : errors) positions.insert(positions.end(), bad.positions.begin(), bad.positions.end());
+  for (const BadRange& bad : errors) extend(positions, bad.positions);
   const auto found = find_period(positions);
   if (!found) return std::nullopt;
   if (found->stripe.size() == sizeof(u32))
@@ -66,9 +64,8 @@ std::optional<std::string> driver_clue(const BadRange& bad) {
   if (!solid) return std::nullopt;
   constexpr std::string_view kAdvice =
       "which points to the driver's mapping more than to the memory. Try another driver.";
-  if (!bad.samples.empty() && std::ranges::all_of(bad.samples, [](const Sample& sample) { return sample.read == 0; })) {
+  if (!bad.samples.empty() && std::ranges::all_of(bad.samples, [](const Sample& sample) { return sample.read == 0; }))
     return fmt::format("All samples of {} read as zero, {}", format_range(bad.range), kAdvice);
-  }
   if (bad.range.begin == 2 * kGiB || bad.range.begin == 4 * kGiB) {
     return fmt::format("Errors begin exactly at {} GiB, where a 32-bit number wraps, {}", bad.range.begin / kGiB,
                        kAdvice);

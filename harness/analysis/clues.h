@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/bad_range.h"
+#include "model/bad_range.h"
 
 namespace vramwalk {
 

@@ -1,34 +1,74 @@
 #include "analysis/comparison.h"
 
-#include <fmt/core.h>
-
 #include <cmath>
+#include <utility>
 
-#include "core/input_error.h"
-#include "core/text.h"
+#include "analysis/finding_growth.h"
+#include "base/input_error.h"
+#include "base/text.h"
+#include "model/launch_shape.h"
 
 namespace vramwalk {
 namespace {
 
-bool is_trouble(const StoredFinding& finding) { return finding.verdict != Verdict::pass; }
+bool is_trouble(const Finding& finding) { return finding.verdict != Verdict::pass; }
 
 // A driver update can put the vendor's name in front.
-bool have_same_model(const StoredTrial& one, const StoredTrial& other) {
-  return one.name.ends_with(other.name) || other.name.ends_with(one.name);
+bool have_same_model(const TrialResult& one, const TrialResult& other) {
+  return one.info.name.ends_with(other.info.name) || other.info.name.ends_with(one.info.name);
 }
 
-std::vector<std::string> unlikenesses(const StoredRun& base, const StoredRun& next) {
-  if (base.suite != next.suite) return {fmt::format("the suites differ: {} against {}", base.suite, next.suite)};
+std::string tests_of(const TrialResult& trial) {
+  return joined(transformed(trial.tests, [](const TestResult& test) { return test.totals.test; }));
+}
+
+// Beside the card's own set-up.
+std::map<std::string, std::string> circumstances_of(const Result& result, const TrialResult& trial) {
+  if (!result.context.empty()) return result.context;
+  const MemoryResult& memory = trial.memory;
+  Environment environment = trial.plan.job.environment;
+  std::ranges::sort(environment, {}, &Variable::name);
+  return {{"back end", trial.info.backend},
+          {"kernels", memory.arena.value_or(ArenaTaken{}).image},
+          // Before shapes were chosen, every run had the default.
+          {"launch shape", memory.launch_shape.empty() ? std::string(LaunchShape{}.name) : memory.launch_shape},
+          {"UUID", trial.info.uuid},
+          {"environment", describe(environment)},
+          {"tested", format_bytes(memory.tested_bytes)},
+          {"vramwalk", result.run.version}};
+}
+
+// The tests' own, after the typical rates of the speed map and of the timeline.
+std::vector<Measurement> measurements_of(const TrialResult& trial) {
+  std::vector<Measurement> all;
+  std::vector<double> samples = transformed(trial.memory.speeds, &SpeedBin::gbps);
+  if (!samples.empty()) all.push_back(median_of("speed-map", std::exchange(samples, {})));
+  for (const TimePoint& point : trial.telemetry.timeline) {
+    if (point.gbps) samples.push_back(*point.gbps);
+  }
+  if (!samples.empty()) all.push_back(median_of("traffic", samples));
+  extend(all, trial.measurements);
+  return all;
+}
+
+// The host's load decides these, and not the card.
+bool is_timed_by_host(std::string_view name) {
+  return name.starts_with("allocate") || name.starts_with("launch") || name.ends_with("pageable");
+}
+
+std::vector<std::string> mismatches_of(const Result& base, const Result& next) {
+  if (base.run.suite_name != next.run.suite_name)
+    return {fmt::format("the suites differ: {} against {}", base.run.suite_name, next.run.suite_name)};
   if (base.trials.size() != next.trials.size())
     return {fmt::format("one has {} and the other {}", counted(base.trials.size(), "device"), next.trials.size())};
   std::vector<std::string> reasons;
   for (size_t i = 0; i < base.trials.size(); ++i) {
-    const StoredTrial& before = base.trials[i];
-    const StoredTrial& after = next.trials[i];
+    const TrialResult& before = base.trials[i];
+    const TrialResult& after = next.trials[i];
     if (!have_same_model(before, after))
-      reasons.push_back(fmt::format("the cards differ: {} against {}", before.name, after.name));
-    if (before.plan != after.plan)
-      reasons.push_back(fmt::format("the tests differ: {} against {}", before.plan, after.plan));
+      reasons.push_back(fmt::format("the cards differ: {} against {}", before.info.name, after.info.name));
+    if (tests_of(before) != tests_of(after))
+      reasons.push_back(fmt::format("the tests differ: {} against {}", tests_of(before), tests_of(after)));
   }
   return reasons;
 }
@@ -42,11 +82,12 @@ void add_changes(std::map<std::string, std::string> before, std::map<std::string
 }
 
 // Those of `these` that have no counterpart in `others`.
-std::vector<StoredFinding> unmatched(const std::vector<StoredFinding>& these, std::vector<StoredFinding> others) {
-  std::vector<StoredFinding> alone;
-  for (const StoredFinding& finding : these) {
-    const auto same = std::ranges::find_if(others, [&](const StoredFinding& other) {
-      return other.identity == finding.identity && other.verdict == finding.verdict;
+std::vector<Finding> unmatched(const std::vector<Finding>& these, std::vector<Finding> others) {
+  std::vector<Finding> alone;
+  for (const Finding& finding : these) {
+    const std::string identity = identity_of(finding);
+    const auto same = std::ranges::find_if(others, [&](const Finding& other) {
+      return identity_of(other) == identity && other.verdict == finding.verdict;
     });
     if (same == others.end()) {
       alone.push_back(finding);
@@ -57,109 +98,74 @@ std::vector<StoredFinding> unmatched(const std::vector<StoredFinding>& these, st
   return alone;
 }
 
-std::string describe_growth(const std::string& what, double before, double after) {
-  if (what == kBytesSeverity)
-    return fmt::format("from {} to {}", format_bytes(static_cast<u64>(before)), format_bytes(static_cast<u64>(after)));
-  if (what == kSlowdownSeverity) return fmt::format("from {:.1f} to {:.1f} times as slow", before, after);
-  return fmt::format("from {:.0f} to {:.0f} errors for the same traffic", before, after);
-}
-
-// For each identity, one finding that stands for all. Slowdowns do not add up, so the worst stands.
-std::map<std::string, StoredFinding> by_identity(const StoredTrial& trial) {
-  std::map<std::string, StoredFinding> sums;
-  for (const StoredFinding& finding : trial.findings) {
-    if (!is_trouble(finding)) continue;
-    const auto [sum, is_new] = sums.try_emplace(finding.identity, finding);
-    if (is_new) continue;
-    for (const auto& [what, more] : finding.severities) {
-      Severity& so_far = sum->second.severities[what];
-      if (what != kSlowdownSeverity) {
-        so_far = {so_far.value + more.value, so_far.tolerance + more.tolerance};
-      } else if (more.value > so_far.value) {
-        so_far = more;
-      }
-    }
-  }
-  return sums;
-}
-
-// A defect of one place errs once a pass, and one that is everywhere errs by the byte. The greater ratio allows for
-// both.
-double traffic_ratio(const StoredTrial& before, const StoredTrial& after) {
-  if (before.moved_bytes == 0 || after.moved_bytes == 0) return 1;
-  return ratio(after.moved_bytes, before.moved_bytes) * std::max(1.0, ratio(before.tested_bytes, after.tested_bytes));
-}
-
-std::vector<std::string> grown_findings(const StoredTrial& before, const StoredTrial& after) {
-  const std::map<std::string, StoredFinding> earlier = by_identity(before);
-  std::vector<std::string> grown;
-  for (const auto& [identity, finding] : by_identity(after)) {
-    if (!earlier.contains(identity)) continue;
-    std::vector<std::string> growths;
-    for (const auto& [what, was] : earlier.at(identity).severities) {
-      const auto now = finding.severities.find(what);
-      const double scale = what == kErrorsSeverity ? traffic_ratio(before, after) : 1;
-      // The few errors that can be chance do not shrink with the traffic.
-      const double bound = ((was.value + was.tolerance) * scale) + (kFewErrors * std::max(0.0, 1 - scale));
-      if (now != finding.severities.end() && now->second.value > bound)
-        growths.push_back(describe_growth(what, was.value * scale, now->second.value));
-    }
-    if (!growths.empty()) grown.push_back(fmt::format("{} (it grew {})", finding.text, joined(growths, " and ")));
-  }
-  return grown;
-}
-
 // Over little memory, the cost of a launch is much of a rate.
-bool have_unlike_sizes(const StoredTrial& before, const StoredTrial& after) {
+bool have_unlike_sizes(const TrialResult& before, const TrialResult& after) {
   constexpr u64 kAmpleBytes = 4 * kGiB;
   constexpr double kAlike = 0.9;
-  const auto [less, more] = std::minmax(before.tested_bytes, after.tested_bytes);
+  const auto [less, more] = std::minmax(before.memory.tested_bytes, after.memory.tested_bytes);
   return have_same_model(before, after) && less > 0 && less < kAmpleBytes && ratio(less, more) < kAlike;
 }
 
-bool did_less(const StoredTrial& before, const StoredTrial& after) {
+bool did_less(const TrialResult& before, const TrialResult& after, bool took_half_as_long) {
   constexpr double kLittle = 0.1;
-  const bool was_shorter = after.rounds < before.rounds && after.seconds < before.seconds / 2;
-  const u64 in_both = std::min(before.tested.clipped_to(after.tested).size(), after.tested_bytes);
-  return was_shorter || ratio(subtract_or_zero(before.tested_bytes, in_both), before.tested_bytes) > kLittle;
+  const auto hull_of = [](const std::vector<Range>& ranges) {
+    return ranges.empty() ? Range{} : Range{ranges.front().begin, ranges.back().end};
+  };
+  const bool was_shorter = after.rounds < before.rounds && took_half_as_long;
+  const u64 in_both = std::min(hull_of(before.memory.tested).clipped_to(hull_of(after.memory.tested)).size(),
+                               after.memory.tested_bytes);
+  return was_shorter ||
+         ratio(subtract_or_zero(before.memory.tested_bytes, in_both), before.memory.tested_bytes) > kLittle;
 }
 
-RateChange judge(const StoredRate& before, const StoredRate& after, double threshold) {
+RateChange judge(const Measurement& before, const Measurement& after, double threshold) {
   constexpr double kStandardErrors = 2;
   RateChange rate{before, after, (after.value / before.value) - 1, std::nullopt};
   if (before.noise && after.noise) rate.noise = kStandardErrors * std::hypot(*before.noise, *after.noise);
   if (std::abs(rate.change) <= threshold) return rate;
-  rate.judgement = rate.change < 0 ? Judgement::loss : Judgement::gain;
-  if (std::abs(rate.change) <= rate.noise) rate.judgement = Judgement::noise;
-  if (!rate.noise) rate.judgement = Judgement::unmeasured;
-  if (after.is_of_host) rate.judgement = Judgement::host_timed;
+  rate.judgement = (rate.change < 0) == after.is_rate() ? Judgement::loss : Judgement::gain;
+  if (std::abs(rate.change) <= rate.noise) rate.judgement = Judgement::within_noise;
+  if (!rate.noise) rate.judgement = Judgement::noise_unknown;
+  if (is_timed_by_host(after.name)) rate.judgement = Judgement::timed_by_host;
   return rate;
 }
 
-TrialComparison compare_trials(const StoredTrial& before, const StoredTrial& after, Comparison& whole) {
-  TrialComparison trial{
-      after.id, after.name, {}, unmatched(after.findings, before.findings), unmatched(before.findings, after.findings)};
+TrialComparison compare_trials(const Result& base, const Result& next, size_t index, Comparison& whole) {
+  // Every finding of a device that the base lacks is new.
+  const bool is_in_base = index < base.trials.size();
+  const TrialResult before = is_in_base ? base.trials[index] : TrialResult{};
+  const TrialResult& after = next.trials[index];
+  TrialComparison trial{after.info.id(),
+                        after.info.name,
+                        {},
+                        unmatched(after.findings, before.findings),
+                        unmatched(before.findings, after.findings)};
   trial.grown_findings = grown_findings(before, after);
-  trial.is_unproved = std::ranges::any_of(trial.vanished_findings, is_trouble) && did_less(before, after);
-  add_changes(before.set_up, after.set_up, trial.set_up);
-  add_changes(before.circumstances, after.circumstances, trial.set_up);
+  trial.is_unproved = std::ranges::any_of(trial.vanished_findings, is_trouble) &&
+                      did_less(before, after, next.seconds < base.seconds / 2);
+  add_changes(set_up_of(before), set_up_of(after), trial.set_up);
+  add_changes(is_in_base ? circumstances_of(base, before) : std::map<std::string, std::string>(),
+              circumstances_of(next, after), trial.set_up);
+  const std::vector<Measurement> later = measurements_of(after);
   std::vector<std::string> lost;
-  for (const StoredRate& rate : before.rates) {
-    const auto same = std::ranges::find(after.rates, rate.name, &StoredRate::name);
-    if (same == after.rates.end()) {
-      lost.push_back(rate.name);
-      if (rate.noise) trial.lost_rates.push_back(rate.name);
+  for (const Measurement& rate : measurements_of(before)) {
+    const auto same = std::ranges::find_if(later, [&](const Measurement& other) {
+      return other.name == rate.name && other.labels == rate.labels && other.unit == rate.unit;
+    });
+    if (same == later.end()) {
+      lost.push_back(rate.title());
+      if (rate.noise) trial.lost_rates.push_back(rate.title());
     } else if (rate.value > 0) {
       trial.rates.push_back(judge(rate, *same, whole.threshold));
       if (have_unlike_sizes(before, after)) trial.rates.back().judgement = Judgement::unlike_sizes;
     }
   }
-  if (!lost.empty()) whole.notes.push_back(fmt::format("The new run of {} lacks {}", after.id, joined(lost)));
+  if (!lost.empty()) whole.notes.push_back(fmt::format("The new run of {} lacks {}", trial.id, joined(lost)));
   return trial;
 }
 
 // A card that is as bad as before is no regression, but it must not read as a good one.
-std::string state_of(const StoredRun& base, const StoredRun& next) {
+std::string state_of(const Result& base, const Result& next) {
   const char* const still = base.verdict == next.verdict ? "still " : "";
   if (next.verdict == Verdict::fail) return fmt::format(" The new run {}fails: {}", still, next.summary);
   return next.verdict == Verdict::degraded ? fmt::format(" The new run is {}degraded: {}", still, next.summary) : "";
@@ -190,12 +196,12 @@ Counts counts_of(const Comparison& comparison) {
   return counts;
 }
 
-std::optional<std::string> what_was_not_compared(const Counts& counts, const StoredRun& base, const StoredRun& next) {
+std::optional<std::string> what_was_not_compared(const Counts& counts, const Result& base, const Result& next) {
   if (next.verdict == Verdict::incomplete) return "the new run is incomplete: " + next.summary;
   if (next.trials.size() < base.trials.size())
     return fmt::format("the new run has {} of the {}.", next.trials.size(), counted(base.trials.size(), "device"));
   if (counts.is_unproved)
-    return "a finding of the base did not come again, but the new run was far shorter or left out memory.";
+    return "a problem in the earlier run did not recur, but the new run was far shorter or tested less memory.";
   if (counts.rates == 0) return "the two have no rate in common.";
   if (counts.lost_rates > 0)
     return fmt::format("the new run lacks {} of the {}.", counts.lost_rates,
@@ -204,7 +210,7 @@ std::optional<std::string> what_was_not_compared(const Counts& counts, const Sto
   return std::nullopt;
 }
 
-void sum_up(Comparison& comparison, const StoredRun& base, const StoredRun& next) {
+void sum_up(Comparison& comparison, const Result& base, const Result& next) {
   const Counts counts = counts_of(comparison);
   const std::string threshold = fmt::format("{:g}%", comparison.threshold * 100);
   const bool began_to_fail = next.verdict == Verdict::fail && base.verdict != Verdict::fail;
@@ -218,38 +224,23 @@ void sum_up(Comparison& comparison, const StoredRun& base, const StoredRun& next
     comparison.verdict = Verdict::incomplete;
     comparison.summary = *shortfall;
   } else {
-    comparison.summary =
-        fmt::format("no real loss above {} in {}, and no new finding.", threshold, counted(counts.rates, "rate"));
+    comparison.summary = fmt::format("no slowdown of more than {} (and more than the noise) in {}, and no new finding.",
+                                     threshold, counted(counts.rates, "rate"));
   }
   comparison.summary += state_of(base, next);
 }
 
 }  // namespace
 
-const char* name_of(Judgement judgement) {
-  switch (judgement) {
-    case Judgement::gain: return "gain";
-    case Judgement::noise: return "within-noise";
-    case Judgement::unmeasured: return "noise-unknown";
-    case Judgement::host_timed: return "timed-by-host";
-    case Judgement::unlike_sizes: return "unlike-sizes";
-    case Judgement::loss: return "loss";
-    case Judgement::same: break;
-  }
-  return "same";
-}
-
-Comparison compare_runs(const StoredRun& base, const StoredRun& next, double threshold, bool force) {
+Comparison compare_runs(const Result& base, const Result& next, double threshold, bool force) {
   Comparison comparison{base.folder, next.folder, threshold};
-  for (const std::string& reason : unlikenesses(base, next)) {
+  for (const std::string& reason : mismatches_of(base, next)) {
     const std::string state = state_of(base, next);
     if (!force) throw InputError(reason + "; --force compares them anyway" + (state.empty() ? "" : "." + state));
     comparison.notes.push_back("Forced, though " + reason);
   }
-  // Every finding of a device that the base lacks is new.
   for (size_t i = 0; i < next.trials.size(); ++i)
-    comparison.trials.push_back(
-        compare_trials(i < base.trials.size() ? base.trials[i] : StoredTrial{}, next.trials[i], comparison));
+    comparison.trials.push_back(compare_trials(base, next, i, comparison));
   sum_up(comparison, base, next);
   return comparison;
 }

@@ -1,16 +1,14 @@
 #pragma once
 
-#include "core/stored_run.h"
+#include "model/result.h"
 
 namespace vramwalk {
 
-enum class Judgement : std::uint8_t { same, gain, noise, unmeasured, host_timed, unlike_sizes, loss };
-
-const char* name_of(Judgement judgement);
+VRAMWALK_ENUM(Judgement, same, gain, within_noise, noise_unknown, timed_by_host, unlike_sizes, loss)
 
 struct RateChange {
-  StoredRate before;
-  StoredRate after;
+  Measurement before;
+  Measurement after;
   double change = 0;            // as a share of the rate before
   std::optional<double> noise;  // of that change
   Judgement judgement = Judgement::same;
@@ -26,8 +24,8 @@ struct TrialComparison {
   std::string id;
   std::string name;
   std::vector<SetUpChange> set_up{};
-  std::vector<StoredFinding> new_findings{};
-  std::vector<StoredFinding> vanished_findings{};
+  std::vector<Finding> new_findings{};
+  std::vector<Finding> vanished_findings{};
   std::vector<RateChange> rates{};
   std::vector<std::string> grown_findings{};
   std::vector<std::string> lost_rates{};  // that the base could have been judged by
@@ -45,6 +43,6 @@ struct Comparison {
 };
 
 // Throws InputError for unlike cards or suites, unless forced.
-Comparison compare_runs(const StoredRun& base, const StoredRun& next, double threshold, bool force);
+Comparison compare_runs(const Result& base, const Result& next, double threshold, bool force);
 
 }  // namespace vramwalk

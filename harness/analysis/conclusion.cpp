@@ -1,12 +1,7 @@
 #include "analysis/conclusion.h"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-
 #include "analysis/gaps.h"
-#include "analysis/summary.h"
-#include "core/text.h"
+#include "base/text.h"
 
 namespace vramwalk {
 namespace {
@@ -23,9 +18,7 @@ std::vector<std::string> model_words(std::string_view name) {
   return words;
 }
 
-bool log_has(const Explanation& log, std::string_view cause) {
-  return std::ranges::count(log.causes, cause, &Cause::cause) > 0;
-}
+bool log_has(const Explanation& log, std::string_view cause) { return includes(log.causes, cause, &Cause::cause); }
 
 // Empty where nothing in the log speaks against it.
 std::string other_card(const Facts& facts, const DeviceInfo& device) {
@@ -33,25 +26,24 @@ std::string other_card(const Facts& facts, const DeviceInfo& device) {
   const auto cards = values_of(facts, "card");
   // lspci gives one name to every card with a chip.
   const bool named =
-      std::ranges::count(values_of(facts, "target"), device.chip) > 0 ||
+      includes(values_of(facts, "target"), device.chip) ||
       std::ranges::any_of(cards, [&](const std::string& card) { return is_same_model(device.name, card); });
   if (!cards.empty() && !named) return fmt::format("The log's card is {}, {}.", joined(cards, " or "), here);
   const auto vendors = values_of(facts, "vendor");
-  if (!named && !vendors.empty() && std::ranges::count(vendors, device.vendor) == 0) {
+  if (!named && !vendors.empty() && !includes(vendors, device.vendor))
     return fmt::format("The log comes from an {} card, {}.", vendors.front(), here);
-  }
   const auto addresses = values_of(facts, "pci");
-  if (addresses.empty() || std::ranges::count(addresses, device.pci) > 0) return "";
+  if (addresses.empty() || includes(addresses, device.pci)) return "";
   return fmt::format("The log's card is at {}, and {} here is at {}.", joined(addresses, " or "), device.id(),
                      device.pci.empty() ? "no PCI address" : device.pci);
 }
 
 std::vector<std::string> differences_of(const Explanation& log, const Result& result, bool& is_logs_card) {
   std::vector<std::string> differences;
-  for (const DeviceResult& trial : result.devices) {
+  for (const TrialResult& trial : result.trials) {
     const std::string difference = other_card(log.facts, trial.info);
     is_logs_card = is_logs_card || difference.empty();
-    if (!difference.empty() && std::ranges::count(differences, difference) == 0) differences.push_back(difference);
+    if (!difference.empty() && !includes(differences, difference)) differences.push_back(difference);
   }
   for (const std::string& system : values_of(log.facts, "os")) {
     differences.push_back(fmt::format(
@@ -62,24 +54,35 @@ std::vector<std::string> differences_of(const Explanation& log, const Result& re
 }
 
 template <class Predicate>
-const DeviceResult* find_trial(const Result& result, Predicate predicate) {
+const TrialResult* find_trial(const Result& result, Predicate predicate) {
   const auto trial =
-      std::ranges::find_if(result.devices, [&](const DeviceResult& each) { return each.counts && predicate(each); });
-  return trial == result.devices.end() ? nullptr : &*trial;
+      std::ranges::find_if(result.trials, [&](const TrialResult& each) { return each.counts && predicate(each); });
+  return trial == result.trials.end() ? nullptr : &*trial;
 }
 
 bool passed_through(const Result& result, const std::string& id) {
-  return find_trial(result, [&](const DeviceResult& each) {
+  return find_trial(result, [&](const TrialResult& each) {
            return each.info.id() == id && each.outcome == TrialOutcome::passed;
          }) != nullptr;
 }
 
-Conclusion card_failed(const DeviceResult& trial, const Result& result) {
-  const bool control_passed = find_trial(result, [&](const DeviceResult& each) {
+Conclusion data_was_wrong(const TrialResult& trial, const std::string& what) {
+  const bool is_memory = !trial.has_coverage() || std::ranges::any_of(trial.findings, [](const Finding& finding) {
+    return finding.symptom() == Symptom::wrong_data && finding.subject.component == Component::memory;
+  });
+  return {Reproduction::reproduced,
+          is_memory ? "vram" : "",
+          what + (is_memory ? ". The card's memory" : ". The card") + " is at fault, and not your program.",
+          {"program"},
+          "Run this again at stock clocks. If it still fails, return the card with this report."};
+}
+
+Conclusion card_failed(const TrialResult& trial, const Result& result) {
+  const bool control_passed = find_trial(result, [&](const TrialResult& each) {
                                 return each.plan.card == trial.plan.card && each.plan.suite_name == kControlSuite &&
                                        each.outcome == TrialOutcome::passed;
                               }) != nullptr;
-  const std::string what = fmt::format("{} in suite {}", summarize(trial), trial.plan.suite_name);
+  const std::string what = fmt::format("{} in suite {}", trial.summary, trial.plan.suite_name);
   if (const auto reported = std::ranges::find_if(trial.findings, is_reported_by_card);
       reported != trial.findings.end()) {
     return {Reproduction::reproduced,
@@ -115,19 +118,14 @@ Conclusion card_failed(const DeviceResult& trial, const Result& result) {
         return finding.errors && finding.errors->signature != Signature::alias && finding.errors->bits().size() < 32;
       });
   if (by_mapping) {
-    return {Reproduction::reproduced,
-            "driver",
-            what + ", though the same memory passes the control. That points to the driver, and not to your program.",
-            {"program"},
-            "Install another version of the driver, and run this again. Suspect the card only if it fails under both."};
+    return {
+        Reproduction::reproduced,
+        "driver",
+        what + ", though the same memory passes the quick suite. That points to the driver, and not to your program.",
+        {"program"},
+        "Install another version of the driver, and run this again. Suspect the card only if it fails under both."};
   }
-  if (trial.outcome == TrialOutcome::wrong_data) {
-    return {Reproduction::reproduced,
-            "vram",
-            what + ". The card's memory is at fault, and not your program.",
-            {"program"},
-            "Run this again at stock clocks. If it still fails, return the card with this report."};
-  }
+  if (trial.outcome == TrialOutcome::wrong_data) return data_was_wrong(trial, what);
   return {
       Reproduction::reproduced,
       "driver",
@@ -140,28 +138,28 @@ std::optional<Conclusion> trouble_seen(const Explanation& log, const Result& res
   const auto unless_unrelated = [](Conclusion conclusion, bool related) {
     if (!related) {
       conclusion.outcome = Reproduction::not_reproduced;
-      conclusion.sentence = "this is other trouble than the log's, but " + conclusion.sentence;
+      conclusion.sentence = "the tests found a different problem from the one in the log: " + conclusion.sentence;
       conclusion.ruled_out.clear();
     }
     return conclusion;
   };
-  if (const auto* trial = find_trial(result, [](const DeviceResult& each) { return each.verdict == Verdict::fail; })) {
+  if (const auto* trial = find_trial(result, [](const TrialResult& each) { return each.verdict == Verdict::fail; })) {
     const auto is_of_gpu = [](const Cause& cause) {
       return cause.cause != "host-memory" && cause.cause != "vram-exhausted";
     };
     return unless_unrelated(card_failed(*trial, result), std::ranges::any_of(log.causes, is_of_gpu));
   }
   if (const auto* trial =
-          find_trial(result, [](const DeviceResult& each) { return each.has(FindingKind::target_mismatch); })) {
+          find_trial(result, [](const TrialResult& each) { return each.has(FindingKind::target_mismatch); })) {
     return unless_unrelated({Reproduction::reproduced,
                              "target-mismatch",
-                             summarize(*trial) + ".",
+                             trial->summary + ".",
                              {"vram"},
                              "Unset the override, or take one of the values that are listed as safe."},
                             log_has(log, "target-mismatch"));
   }
   if (const auto* trial =
-          find_trial(result, [](const DeviceResult& each) { return each.outcome == TrialOutcome::crashed; })) {
+          find_trial(result, [](const TrialResult& each) { return each.outcome == TrialOutcome::crashed; })) {
     return unless_unrelated(
         {Reproduction::reproduced,
          "driver",
@@ -172,11 +170,11 @@ std::optional<Conclusion> trouble_seen(const Explanation& log, const Result& res
         log_has(log, "driver") || log_has(log, "vram-exhausted"));
   }
   if (const auto* trial =
-          find_trial(result, [](const DeviceResult& each) { return each.has(FindingKind::host_limit); })) {
+          find_trial(result, [](const TrialResult& each) { return each.has(FindingKind::host_limit); })) {
     return unless_unrelated(
         {Reproduction::reproduced,
          "host-memory",
-         summarize(*trial) + ". It is the host's memory, and not the card.",
+         trial->summary + ". It is the host's memory, and not the card.",
          {"vram"},
          "Raise that limit (for /dev/shm in a container: --shm-size), or use fewer loader processes."},
         log_has(log, "host-memory"));
@@ -192,17 +190,17 @@ std::string what_stays_open(const Result& result) {
 Conclusion nothing_seen(const Explanation& log, const Result& result, bool is_logs_card) {
   std::vector<std::string> suites;
   u64 tested = kMaxSize;
-  for (const DeviceResult& trial : result.devices) {
-    if (!trial.counts) continue;
-    if (std::ranges::count(suites, trial.plan.suite_name) == 0) suites.push_back(trial.plan.suite_name);
-    tested = std::min(tested, trial.tested_bytes());
+  for (const TrialResult& trial : filtered(result.trials, &TrialResult::counts)) {
+    add_once(suites, trial.plan.suite_name);
+    tested = std::min(tested, trial.memory.tested_bytes);
   }
   Conclusion conclusion{Reproduction::not_reproduced};
   conclusion.sentence =
       fmt::format("{} found no wrong data and no fault in {}", joined(suites, " and "), format_bytes(tested));
   if (log.causes.empty()) {
     conclusion.outcome = Reproduction::inconclusive;
-    conclusion.sentence = "nothing in the log was recognised, so only the control ran: " + conclusion.sentence + ".";
+    conclusion.sentence =
+        "nothing in the log was recognised, so only the quick suite ran: " + conclusion.sentence + ".";
     return conclusion;
   }
   const Cause& likeliest = log.causes.front();
@@ -249,9 +247,9 @@ Conclusion conclude(const Explanation& log, const Result& result) {
   if (auto seen = trouble_seen(log, result)) {
     conclusion = std::move(*seen);
     if (!is_logs_card) conclusion.ruled_out.clear();
-    if (result.devices.front().has_coverage() && !covers_every_card(result)) std::erase(conclusion.ruled_out, "vram");
+    if (result.trials.front().has_coverage() && !covers_every_card(result)) std::erase(conclusion.ruled_out, "vram");
   } else if (result.verdict == Verdict::incomplete) {
-    conclusion.sentence = summarize(result);
+    conclusion.sentence = result.summary;
     if (!log.causes.empty()) conclusion.next_step = log.causes.front().next_step;
   } else {
     conclusion = nothing_seen(log, result, is_logs_card);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/result.h"
+#include "model/result.h"
 
 namespace vramwalk {
 

@@ -1,8 +1,6 @@
 #include "analysis/corruption.h"
 
-#include <fmt/core.h>
-
-#include "core/text.h"
+#include "base/text.h"
 
 namespace vramwalk {
 namespace {
@@ -61,12 +59,6 @@ std::vector<BadRange> reconcile(std::vector<BadRange> errors) {
   return merge_bad_ranges(std::move(errors));
 }
 
-std::optional<Range> alias_source_of(const BadRange& bad) {
-  if (!bad.alias_distance) return std::nullopt;
-  const auto distance = static_cast<u64>(*bad.alias_distance);
-  return Range{bad.range.begin + distance, bad.range.end + distance};
-}
-
 Finding corruption_finding(const BadRange& bad) {
   const std::string message = bad.bit_mask() == 0 ? "a checksum was wrong, and the error did not recur"
                                                   : describe_count(bad) + "; " + describe_signature(bad);
@@ -83,7 +75,6 @@ Finding counter_corruption_finding(const BadRange& bad) {
   BadRange unplaced = bad;
   unplaced.samples.clear();
   return {.kind = FindingKind::counter_corruption,
-          .range = {},
           .test = kSelfCheckName,
           .message = describe_count(bad) + ", in the memory that holds vramwalk's own counters",
           .errors = unplaced};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/result.h"
+#include "model/result.h"
 
 namespace vramwalk {
 
@@ -12,8 +12,5 @@ std::string describe_bits(const std::vector<u32>& bits);
 
 Finding corruption_finding(const BadRange& bad);
 Finding counter_corruption_finding(const BadRange& bad);
-
-// For an alias, the range whose data `bad` holds.
-std::optional<Range> alias_source_of(const BadRange& bad);
 
 }  // namespace vramwalk

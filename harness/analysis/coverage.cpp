@@ -1,9 +1,6 @@
 #include "analysis/coverage.h"
 
-#include <fmt/core.h>
-
-#include "analysis/peak_rate.h"
-#include "analysis/slow_ranges.h"
+#include "analysis/slowness.h"
 
 namespace vramwalk {
 namespace {
@@ -21,7 +18,7 @@ std::string describe_missed_carve_out(const DeviceInfo& info) {
 }
 
 // A suite may hold a test that this device cannot do. But not one that the user named, and not only such tests.
-std::optional<std::string> missing_tests(const DeviceResult& result) {
+std::optional<std::string> missing_tests(const TrialResult& result) {
   const bool none_ran =
       std::ranges::all_of(result.proved.tests, [](const std::string& test) { return test == kSelfCheckName; });
   const auto skipped = std::ranges::find(result.tests, TestStatus::skipped, &TestResult::status);
@@ -30,7 +27,7 @@ std::optional<std::string> missing_tests(const DeviceResult& result) {
 }
 
 // Against --min-coverage.
-std::optional<std::string> missing_share(const DeviceResult& result, const ArenaTaken& arena) {
+std::optional<std::string> missing_share(const TrialResult& result, const ArenaTaken& arena) {
   const Job& job = result.plan.job;
   const RunOptions& options = job.options;
   const bool is_limited = options.size || options.range;
@@ -61,50 +58,54 @@ std::optional<std::string> missing_share(const DeviceResult& result, const Arena
 
 }  // namespace
 
-void leave_out_spill(DeviceResult& result, u64 spilled_bytes) {
+void leave_out_spill(TrialResult& result, u64 spilled_bytes) {
   const DeviceInfo& info = result.info;
   // WSL has no counter, so there the rate alone tells.
   const bool goes_by_rate = info.under_wsl && info.kind == MemoryKind::discrete;
   if (spilled_bytes == 0 && !goes_by_rate) return;
-  std::vector<Range> by_design;
-  for (const Finding& slow : find_slow_ranges(info, result.speeds)) {
-    if (verdict_of(slow) == Verdict::pass) by_design.push_back(slow.range);
-  }
+  const auto is_by_design = [](const Finding& slow) { return slow.verdict == Verdict::pass; };
+  const auto by_design =
+      transformed(filtered(find_slow_ranges(info, result.memory.speeds), is_by_design), &Finding::range);
   RangeSet located;
-  for (SpeedBin& bin : result.speeds) {
+  for (SpeedBin& bin : result.memory.speeds) {
     const bool is_slow = bin.slow || (is_far_below_peak(info, bin) && !has_capped_memory_clock(result));
     if (!is_slow || any_overlaps(by_design, bin.range) || (spilled_bytes == 0 && !link_could_carry(info, bin.gbps)))
       continue;
     located.add(bin.range);
     bin.slow = false;
   }
-  result.tested = without(result.tested, located.ranges());
-  result.unplaced_spilled_bytes = subtract_or_zero(spilled_bytes, located.bytes());
-  result.spilled_bytes = located.bytes() + result.unplaced_spilled_bytes;
-  if (result.spilled_bytes == 0) return;
-  result.problems.push_back(
-      fmt::format("the driver {} spilled {} to the host's RAM, which does not count as tested; close other programs, "
-                  "or take less with --size",
-                  spilled_bytes > 0 ? "has" : "seems, by the rate, to have", format_bytes(result.spilled_bytes)));
+  result.memory.tested = without(result.memory.tested, located.ranges());
+  const u64 unplaced_bytes = subtract_or_zero(spilled_bytes, located.bytes());
+  result.memory.tested_bytes = subtract_or_zero(total_bytes(result.memory.tested), unplaced_bytes);
+  result.memory.spilled_bytes = located.bytes() + unplaced_bytes;
+  if (result.memory.spilled_bytes == 0) return;
+  result.used_newer_rule = true;
+  result.problems.push_back(fmt::format(
+      "the driver {} spilled {} to the host's RAM, which does not count as tested; close other programs, "
+      "or take less with --size",
+      spilled_bytes > 0 ? "has" : "seems, by the rate, to have", format_bytes(result.memory.spilled_bytes)));
 }
 
-void measure_coverage(DeviceResult& result, const std::vector<Range>& in_both_polarities, double seconds_under_test) {
+void measure_coverage(TrialResult& result, const std::vector<Range>& in_both_polarities, double seconds_under_test) {
   const TrialPlanned& plan = result.plan;
   const RunOptions& options = plan.job.options;
   // Where the card gave less than was named, the worker's range is cut short.
   const u64 named = options.range ? options.range->size() : options.size.value_or(Size{}).bytes;
-  const u64 bytes = std::max(named, result.arena ? result.arena->range.size() : 0);
+  const u64 bytes =
+      std::max(plan.tests_memory ? named : 0, result.memory.arena ? result.memory.arena->range.size() : 0);
   result.asked = {plan.tests, bytes, bytes, plan.duration};
 
-  const u64 in_one_polarity = total_bytes(without(result.tested, in_both_polarities));
-  result.proved = {
-      {}, result.tested_bytes(), subtract_or_zero(result.tested_bytes(), in_one_polarity), seconds_under_test};
+  const u64 in_one_polarity = total_bytes(without(result.memory.tested, in_both_polarities));
+  result.proved = {{},
+                   result.memory.tested_bytes,
+                   subtract_or_zero(result.memory.tested_bytes, in_one_polarity),
+                   seconds_under_test};
   for (const TestResult& test : result.tests) {
     if (test.status == TestStatus::finished) result.proved.tests.push_back(test.totals.test);
   }
 }
 
-std::optional<std::string> missing_proof(const DeviceResult& result) {
+std::optional<std::string> missing_proof(const TrialResult& result) {
   const Coverage& asked = result.asked;
   const Coverage& proved = result.proved;
   if (auto skipped = result.has_coverage() ? missing_tests(result) : std::nullopt) return skipped;
@@ -112,9 +113,11 @@ std::optional<std::string> missing_proof(const DeviceResult& result) {
   const auto unless_named = [&](const std::string& shortfall) {
     return result.problems.empty() ? std::optional(shortfall) : std::nullopt;
   };
-  const bool all_ran =
-      std::ranges::all_of(result.tests, [](const TestResult& test) { return test.status >= TestStatus::finished; });
-  if (!all_ran || !result.arena || proved.bytes < asked.bytes)
+  const bool all_ran = std::ranges::all_of(result.tests, [](const TestResult& test) {
+    return test.status == TestStatus::finished || test.status == TestStatus::skipped;
+  });
+  if (!all_ran && !result.plan.tests_memory) return unless_named("not all of the tests ran");
+  if (!all_ran || (result.plan.tests_memory && !result.memory.arena) || proved.bytes < asked.bytes)
     return unless_named("not all of the memory was checked by the tests that ran");
   if (result.has_coverage() && proved.bytes_in_both_polarities < asked.bytes_in_both_polarities)
     return unless_named("not every bit was checked as both 0 and 1");
@@ -123,23 +126,23 @@ std::optional<std::string> missing_proof(const DeviceResult& result) {
                                     format_seconds(proved.seconds.value_or(0)),
                                     format_seconds(asked.seconds.value_or(0))));
   }
-  return missing_share(result, *result.arena);
+  return result.memory.arena ? missing_share(result, *result.memory.arena) : std::nullopt;
 }
 
-void note_coverage(DeviceResult& result) {
+void note_coverage(TrialResult& result) {
   constexpr double kNearlyAll = 0.9;
   const DeviceInfo& info = result.info;
-  if (!result.arena) return;
+  if (!result.memory.arena) return;
   if (info.in_carve_out) {
     result.notes.emplace_back("The memory tested is the RAM that the firmware sets aside for this GPU");
-  } else if (misses_carve_out(info) && std::ranges::count(result.problems, describe_missed_carve_out(info)) == 0) {
+  } else if (misses_carve_out(info) && !includes(result.problems, describe_missed_carve_out(info))) {
     result.notes.push_back(describe_missed_carve_out(info));
   } else if (info.carve_out_bytes > 0 && !misses_carve_out(info)) {
     result.notes.push_back(
         fmt::format("The driver serves first the {} that the firmware sets aside for this GPU, and then the host's RAM",
                     format_bytes(info.carve_out_bytes)));
   }
-  if (info.holds_page_cache && ratio(result.arena->free_bytes, info.memory_bytes) < kNearlyAll) {
+  if (info.holds_page_cache && ratio(result.memory.arena->free_bytes, info.memory_bytes) < kNearlyAll) {
     result.notes.emplace_back(
         "Linux may keep its page cache in this card's memory. To test more of it, first run "
         "`sync; echo 3 > /proc/sys/vm/drop_caches` as root");

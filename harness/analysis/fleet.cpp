@@ -1,61 +1,47 @@
 #include "analysis/fleet.h"
 
-#include <fmt/core.h>
-
 #include <set>
 
-#include "analysis/statistics.h"
-#include "core/text.h"
+#include "analysis/summary.h"
+#include "base/statistics.h"
+#include "base/text.h"
 
 namespace vramwalk {
 namespace {
 
 using Model = std::vector<FleetCard*>;
 
-void add_cards(const StoredRun& run, std::vector<FleetCard>& cards) {
-  const auto first = static_cast<std::ptrdiff_t>(cards.size());
-  for (const StoredTrial& trial : run.trials) {
-    if (!trial.counts) continue;
-    const auto known = std::find_if(cards.begin() + first, cards.end(),
-                                    [&](const FleetCard& card) { return card.trial.card == trial.card; });
-    if (known == cards.end()) {
-      cards.push_back({run.host, run.folder, trial});
-    } else if (trial.verdict > known->trial.verdict) {
-      known->trial = trial;
-    }
-  }
-}
-
 // Beyond both the model's own scatter and what matters. `sign` is the bad direction.
 template <class Format>
-void mark_outliers(const Model& model, std::optional<double> StoredTrial::* figure, double sign, double least_share,
-                   double least_amount, Format format) {
+void mark_outliers(const Model& model, FleetFigure figure, double sign, double least_share, double least_amount,
+                   Format format) {
   constexpr size_t kLeastCards = 3;
   std::vector<double> values;
   for (const FleetCard* card : model) {
-    if (const auto value = card->trial.*figure) values.push_back(*value);
+    if (const auto value = (card->*figure)()) values.push_back(*value);
   }
   if (values.size() < kLeastCards) return;
   const double usual = median(values);
   const double bound = std::max({4 * robust_deviation(values), least_share * usual, least_amount});
   for (FleetCard* card : model) {
-    const auto value = card->trial.*figure;
+    const auto value = (card->*figure)();
     if (value && sign * (*value - usual) > bound)
-      card->oddities.push_back(fmt::format("{}, against {} for its model", format(*value), format(usual)));
+      card->outliers.push_back(fmt::format("{}, against {} for its model", format(*value), format(usual)));
   }
 }
 
 void mark_odd_set_up(const Model& model) {
   std::map<std::string, std::map<std::string, u64>> counts;
   for (const FleetCard* card : model) {
-    for (const auto& [what, value] : card->trial.set_up) ++counts[what][value];
+    for (const auto& [what, value] : set_up_of(card->trial)) ++counts[what][value];
   }
   for (const auto& [what, values] : counts) {
     const auto& [usual, most] = *std::ranges::max_element(values, {}, [](const auto& each) { return each.second; });
     for (FleetCard* card : model) {
-      const auto own = card->trial.set_up.find(what);
-      if (own == card->trial.set_up.end() || values.at(own->second) == most) continue;
-      card->oddities.push_back(fmt::format("{} {}, where {} of its model have {}", what, own->second, most, usual));
+      const auto set_up = set_up_of(card->trial);
+      const auto own = set_up.find(what);
+      if (own == set_up.end() || values.at(own->second) == most) continue;
+      card->outliers.push_back(fmt::format("{} {}, where {} of its model have {}", what, own->second, most, usual));
     }
   }
 }
@@ -63,29 +49,27 @@ void mark_odd_set_up(const Model& model) {
 std::set<std::string> nodes_with_discrete_cards(const Fleet& fleet) {
   std::set<std::string> nodes;
   for (const FleetCard& card : fleet.cards) {
-    if (card.trial.is_discrete) nodes.insert(card.host);
+    if (card.trial.info.kind == MemoryKind::discrete) nodes.insert(card.host);
   }
   return nodes;
 }
 
 // NVIDIA's UUID is the same through every driver, and tells the parts of one card apart. AMD's is not.
-std::string identity_of(const StoredTrial& trial) {
-  const bool by_uuid = trial.pci.empty() || trial.id.starts_with("cuda") || trial.name.starts_with("NVIDIA");
-  return by_uuid ? trial.pci + trial.uuid : trial.pci;
+std::string card_key_of(const TrialResult& trial) {
+  const bool by_uuid = trial.info.pci.empty() || trial.info.backend == "cuda" || trial.info.name.starts_with("NVIDIA");
+  return by_uuid ? trial.info.pci + trial.info.uuid : trial.info.pci;
 }
 
 // Neither an integrated GPU nor a card or a node that was run twice may stand in for a missing one.
-void count_against(const Expectation& expected, const std::vector<StoredRun>& runs, Fleet& fleet) {
+void count_against(const Expectation& expected, const std::vector<Result>& runs, Fleet& fleet) {
   std::map<std::string, std::set<std::string>> cards_by_node;
-  for (const StoredRun& run : runs) {
-    if (run.damage.empty()) cards_by_node[run.host];
-  }
+  for (const Result& run : runs) cards_by_node[run.run.host];
   const std::set<std::string> nodes_with_cards = nodes_with_discrete_cards(fleet);
   size_t results = 0;
   for (const FleetCard& card : fleet.cards) {
-    if (!card.trial.is_discrete && nodes_with_cards.contains(card.host)) continue;
+    if (card.trial.info.kind != MemoryKind::discrete && nodes_with_cards.contains(card.host)) continue;
     ++results;
-    cards_by_node[card.host].insert(identity_of(card.trial));
+    cards_by_node[card.host].insert(card_key_of(card.trial));
   }
   fleet.nodes = cards_by_node.size();
   u64 total = 0;
@@ -132,29 +116,35 @@ std::string tally_of(const Fleet& fleet) {
 
 }  // namespace
 
+std::string FleetCard::action() const {
+  const auto finding = std::ranges::find(trial.findings, trial.verdict, &Finding::verdict);
+  return finding == trial.findings.end() || trial.verdict == Verdict::pass ? "" : finding->action;
+}
+
 u64 Fleet::count(Verdict wanted) const {
   return static_cast<u64>(std::ranges::count(cards, wanted, [](const FleetCard& card) { return card.trial.verdict; }));
 }
 
-Fleet merge_fleet(const std::vector<StoredRun>& runs, const Expectation& expected) {
+Fleet merge_fleet(const std::vector<Result>& runs, const std::vector<DamagedRun>& damaged,
+                  const Expectation& expected) {
   Fleet fleet;
-  for (const StoredRun& run : runs) {
-    fleet.verdict = std::max(fleet.verdict, run.verdict);
-    add_cards(run, fleet.cards);
-    if (!run.damage.empty()) {
-      fleet.damaged.emplace_back(run.folder, run.damage);
-    } else if (run.trials.empty() || !run.problems.empty()) {
-      fleet.notes.push_back(fmt::format("{} ({}): {}", run.host, run.folder,
+  fleet.damaged = damaged;
+  if (!damaged.empty()) fleet.verdict = Verdict::incomplete;
+  for (const Result& run : runs) {
+    fleet.verdict = worse_of(fleet.verdict, run.verdict);
+    for (const TrialResult* trial : worst_trials(run)) fleet.cards.push_back({run.run.host, run.folder, *trial});
+    if (run.trials.empty() || !run.problems.empty()) {
+      fleet.notes.push_back(fmt::format("{} ({}): {}", run.run.host, run.folder,
                                         run.problems.empty() ? "no GPU was found" : run.problems.front()));
     }
   }
-  std::ranges::stable_sort(fleet.cards, std::greater{}, [](const FleetCard& card) { return card.trial.verdict; });
+  std::ranges::stable_sort(fleet.cards, is_worse, [](const FleetCard& card) { return card.trial.verdict; });
 
   std::map<std::string, Model> models;
-  for (FleetCard& card : fleet.cards) models[card.trial.name].push_back(&card);
+  for (FleetCard& card : fleet.cards) models[card.trial.info.name].push_back(&card);
   for (const auto& [name, model] : models) {
-    mark_outliers(model, &StoredTrial::typical_gbps, -1, 0.05, 0, format_gbps);
-    mark_outliers(model, &StoredTrial::peak_celsius, 1, 0, 8, format_celsius);
+    mark_outliers(model, &FleetCard::typical_gbps, -1, 0.05, 0, format_gbps);
+    mark_outliers(model, &FleetCard::peak_celsius, 1, 0, 8, format_celsius);
     mark_odd_set_up(model);
   }
   count_against(expected, runs, fleet);

@@ -3,15 +3,27 @@
 
 #include <array>
 
-#include "core/stored_run.h"
+#include "model/result.h"
 
 namespace vramwalk {
 
 struct FleetCard {
   std::string host;
   std::string folder;
-  StoredTrial trial;                    // its worst
-  std::vector<std::string> oddities{};  // against the other cards of its model
+  TrialResult trial;                    // its worst
+  std::vector<std::string> outliers{};  // against the other cards of its model
+
+  [[nodiscard]] std::optional<double> typical_gbps() const { return trial.memory.typical_gbps; }
+  [[nodiscard]] std::optional<double> peak_celsius() const { return trial.telemetry.peak.celsius(); }
+  // For its first finding that is as bad as its verdict.
+  [[nodiscard]] std::string action() const;
+};
+
+using FleetFigure = std::optional<double> (FleetCard::*)() const;
+
+struct DamagedRun {
+  std::string folder;
+  std::string reason;
 };
 
 // What to do with the cards of each verdict.
@@ -28,14 +40,14 @@ struct Fleet {
   Verdict verdict = Verdict::pass;
   std::string summary;
   u64 nodes = 0;
-  std::vector<FleetCard> cards;                              // worst first
-  std::vector<std::string> missing;                          // against what was expected
-  std::vector<std::pair<std::string, std::string>> damaged;  // a folder, and why
+  std::vector<FleetCard> cards;      // worst first
+  std::vector<std::string> missing;  // against what was expected
+  std::vector<DamagedRun> damaged;
   std::vector<std::string> notes;
 
   [[nodiscard]] u64 count(Verdict wanted) const;
 };
 
-Fleet merge_fleet(const std::vector<StoredRun>& runs, const Expectation& expected);
+Fleet merge_fleet(const std::vector<Result>& runs, const std::vector<DamagedRun>& damaged, const Expectation& expected);
 
 }  // namespace vramwalk

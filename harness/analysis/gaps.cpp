@@ -1,12 +1,10 @@
 #include "analysis/gaps.h"
 
-#include <fmt/core.h>
-
 #include <cmath>
 #include <set>
 
 #include "analysis/rerun.h"
-#include "core/text.h"
+#include "base/text.h"
 
 namespace vramwalk {
 namespace {
@@ -34,17 +32,17 @@ struct Reach {
 };
 
 // With little memory the bins are read so briefly that only a gross slowdown shows.
-bool has_brief_bins(const DeviceResult& trial) {
+bool has_brief_bins(const TrialResult& trial) {
   u64 bytes = 0;
-  double gbps = trial.typical_gbps.value_or(0);
-  for (const SpeedBin& bin : trial.speeds) {
+  double gbps = trial.memory.typical_gbps.value_or(0);
+  for (const SpeedBin& bin : trial.memory.speeds) {
     bytes = std::max(bytes, bin.range.size());
     gbps = std::max(gbps, bin.gbps);
   }
   return gbps > gbps_of(bytes, kBriefReadSeconds);
 }
 
-Reach reach_of(const DeviceResult& trial) {
+Reach reach_of(const TrialResult& trial) {
   const u64 bytes = trial.proved.bytes_in_both_polarities;
   Reach reach{subtract_or_zero(trial.info.memory_bytes, bytes), ratio(bytes, trial.info.memory_bytes),
               trial.proved.seconds.value_or(0)};
@@ -72,7 +70,7 @@ Reach worst_of(Reach one, const Reach& other) {
 
 std::optional<Reach> reach_of(const Result& result) {
   std::map<std::string, Reach> cards;
-  for (const DeviceResult& trial : result.devices) {
+  for (const TrialResult& trial : result.trials) {
     if (!trial.counts || !trial.has_coverage()) continue;
     // A card's partitions are tested in turn, and each has memory of its own.
     const std::string card = trial.info.partitioned ? trial.info.id() : trial.plan.card;
@@ -87,7 +85,7 @@ std::optional<Reach> reach_of(const Result& result) {
 void add_gaps_of_trials(const Result& result, Gaps& gaps) {
   std::vector<std::string> skipped;
   bool hides_errors = false;
-  for (const DeviceResult& trial : result.devices) {
+  for (const TrialResult& trial : result.trials) {
     if (!trial.counts) continue;
     for (const TestResult& test : trial.tests) {
       if (test.status == TestStatus::skipped) add_once(skipped, test.totals.test);
@@ -100,7 +98,7 @@ void add_gaps_of_trials(const Result& result, Gaps& gaps) {
 
 std::string next_command(const Result& result, const Reach& reach, const Gaps& gaps) {
   constexpr double kHour = 3600;
-  const bool was_limited = std::ranges::any_of(result.devices, [](const DeviceResult& trial) {
+  const bool was_limited = std::ranges::any_of(result.trials, [](const TrialResult& trial) {
     return trial.plan.job.options.size || trial.plan.job.options.range;
   });
   std::string command = "vramwalk run burn-in";
@@ -110,17 +108,17 @@ std::string next_command(const Result& result, const Reach& reach, const Gaps& g
     command = gaps.has(checks::kAccess) ? "vramwalk run standard" : fmt::format("{} --duration {}h", command, hours);
   }
   std::vector<std::string> named;
-  for (const DeviceResult& trial : result.devices) {
+  for (const TrialResult& trial : result.trials) {
     if (!trial.plan.may_fall_back) add_once(named, trial.info.id());
   }
   for (const std::string& id : named) command += " --device " + id;
-  const Job& job = result.devices.front().plan.job;
+  const Job& job = result.trials.front().plan.job;
   // The next run is longer and hotter, so the user's limit matters all the more.
   command += max_temp_option(job.options);
   // The card may need them to run at all.
   const std::string loading = loading_options(job);
-  const auto loads_alike = [&](const DeviceResult& trial) { return loading_options(trial.plan.job) == loading; };
-  return std::ranges::all_of(result.devices, loads_alike) ? command + loading : command;
+  const auto loads_alike = [&](const TrialResult& trial) { return loading_options(trial.plan.job) == loading; };
+  return std::ranges::all_of(result.trials, loads_alike) ? command + loading : command;
 }
 
 }  // namespace

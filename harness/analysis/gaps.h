@@ -1,7 +1,7 @@
 // What a run that found nothing has not covered.
 #pragma once
 
-#include "core/result.h"
+#include "model/result.h"
 
 namespace vramwalk {
 

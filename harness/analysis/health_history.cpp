@@ -1,11 +1,8 @@
 #include "analysis/health_history.h"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <cmath>
 
-#include "core/text.h"
+#include "base/text.h"
 
 namespace vramwalk {
 namespace {
@@ -36,6 +33,8 @@ constexpr auto kAlarms = std::to_array<Alarm>({
     {alarms::kSramThreshold, FindingKind::hardware_warning,
      "errors in the chip's own memory have passed the vendor's limit", kContactVendor, "vram"},
 });
+
+Subject subject_of(std::string_view cause) { return {cause == "vram" ? Component::memory : Component::card}; }
 
 // For journals from before rules had verdicts.
 std::string verdict_by_weight(const DriverReported& report) {
@@ -99,7 +98,6 @@ Finding HealthHistory::counter_finding(FindingKind kind, const char* counter, co
   const auto rise = first_rises_.find(counter);
   const bool is_new = rise != first_rises_.end();
   return {.kind = kind,
-          .range = {},
           .message = message + (is_new ? "" : kSinceBefore),
           .first_seen = is_new ? std::optional(rise->second) : std::nullopt};
 }
@@ -155,13 +153,14 @@ std::vector<Finding> HealthHistory::findings() const {
   } else if (const u64 count = rise_of(counters::kRetired)) {
     add(FindingKind::hardware_warning, counters::kRetired,
         fmt::format("{} more of its rows or pages had to be retired", count));
+    findings.back().subject.component = Component::memory;
   }
-  if (const auto errors = link_errors()) findings.push_back(*errors);
+  if (const auto errors = link_errors()) findings.emplace_back(*errors).subject.peer = "host";
   for (const auto& [name, moment] : alarms_) {
     const auto* const alarm = std::ranges::find(kAlarms, name, &Alarm::name);
     if (alarm == kAlarms.end()) continue;
     findings.push_back({.kind = alarm->kind,
-                        .range = {},
+                        .subject = name == alarms::kSramThreshold ? Subject{} : subject_of(alarm->cause),
                         .message = alarm->message + std::string(moment ? "" : kSinceBefore),
                         .first_seen = moment,
                         .action = alarm->action,
@@ -170,10 +169,10 @@ std::vector<Finding> HealthHistory::findings() const {
   for (const auto& [report, moment] : reports_) {
     if (const auto kind = kind_of(report)) {
       findings.push_back({.kind = *kind,
-                          .range = {},
+                          .subject = subject_of(report.cause),
                           .message = report.meaning + ": " + report.text,
                           .first_seen = moment,
-                          .action = report.action,
+                          .action = report.action.empty() ? std::string(row_of(*kind).action) : report.action,
                           .cause = report.cause});
     }
   }
@@ -181,7 +180,7 @@ std::vector<Finding> HealthHistory::findings() const {
 }
 
 bool HealthHistory::has_failed() const {
-  return std::ranges::any_of(findings(), [](const Finding& finding) { return verdict_of(finding) == Verdict::fail; });
+  return std::ranges::any_of(findings(), [](const Finding& finding) { return finding.verdict == Verdict::fail; });
 }
 
 bool HealthHistory::blames_us_or_card() const {
@@ -194,10 +193,10 @@ bool HealthHistory::saw_timeout() const {
   return std::ranges::any_of(reports_, [](const auto& report) { return report.first.cause == "watchdog"; });
 }
 
-void HealthHistory::report_to(DeviceResult& result) const {
-  result.health = latest_;
-  result.counters_before = before_;
-  std::ranges::copy(findings(), std::back_inserter(result.findings));
+void HealthHistory::report_to(TrialResult& result) const {
+  result.telemetry.health = latest_;
+  result.telemetry.counters_before = before_;
+  extend(result.findings, findings());
   for (const auto& [report, moment] : reports_) {
     if (!kind_of(report))
       result.notes.push_back(

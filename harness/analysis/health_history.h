@@ -2,7 +2,8 @@
 
 #include <set>
 
-#include "core/result.h"
+#include "model/events/telemetry.h"
+#include "model/result.h"
 
 namespace vramwalk {
 
@@ -25,7 +26,7 @@ class HealthHistory {
   [[nodiscard]] bool blames_us_or_card() const;
   // The driver has logged that work on the card outlasted its time limit.
   [[nodiscard]] bool saw_timeout() const;
-  void report_to(DeviceResult& result) const;
+  void report_to(TrialResult& result) const;
 
  private:
   void follow_falls(const Counters& read, Counters& counts);

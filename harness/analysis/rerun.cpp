@@ -1,10 +1,8 @@
 #include "analysis/rerun.h"
 
-#include <fmt/core.h>
-
 #include <cmath>
 
-#include "core/text.h"
+#include "base/text.h"
 
 namespace vramwalk {
 namespace {
@@ -23,7 +21,7 @@ struct Replay {
 };
 
 std::vector<std::string> own_test(const TrialPlanned& plan, const Finding& finding) {
-  return std::ranges::count(plan.tests, finding.test) > 0 ? std::vector{finding.test} : std::vector<std::string>{};
+  return includes(plan.tests, finding.test) ? std::vector{finding.test} : std::vector<std::string>{};
 }
 
 // A stored run keeps the lines that it was given.
@@ -39,11 +37,11 @@ bool shows_at_once(const TrialPlanned& plan, const Finding& finding) {
   const auto position = std::ranges::find(plan.tests, finding.test) - plan.tests.begin();
   const bool is_of_card = finding.test.empty() || finding.test == kNarrowingName;
   return is_lasting(finding) && finding.round == 1 &&
-         (position <= 1 || is_of_card || finding.slowness || finding.kind == FindingKind::host_limit);
+         (position <= 1 || is_of_card || finding.slowness || finding.symptom() == Symptom::set_up);
 }
 
 // Three times as long as it took to show, or as lay between its errors on average.
-double seconds_to_show(const DeviceResult& trial, const Finding& finding) {
+double seconds_to_show(const TrialResult& trial, const Finding& finding) {
   const double whole = trial.proved.seconds.value_or(0);
   const double first = std::min(whole, finding.first_seen.value_or(Moment{whole}).seconds);
   const double between = finding.errors ? whole / static_cast<double>(std::max<u64>(1, finding.errors->errors)) : 0;
@@ -51,7 +49,7 @@ double seconds_to_show(const DeviceResult& trial, const Finding& finding) {
 }
 
 // The tests that the user named; or those that ran, where a short duration left others out.
-std::vector<std::string> tests_as_run(const DeviceResult& trial) {
+std::vector<std::string> tests_as_run(const TrialResult& trial) {
   const RunOptions& options = trial.plan.job.options;
   std::vector<std::string> started;
   bool has_hole = false;
@@ -63,21 +61,21 @@ std::vector<std::string> tests_as_run(const DeviceResult& trial) {
   return has_hole ? started : options.only_tests;
 }
 
-Replay replay_of(const DeviceResult& trial, const Finding& finding) {
+Replay replay_of(const TrialResult& trial, const Finding& finding) {
   const TrialPlanned& plan = trial.plan;
   const u64 seed = plan.job.options.seed;
   if (shows_at_once(plan, finding)) {
     const std::vector<std::string> test = own_test(plan, finding);
     Replay replay{test.empty() ? plan.job.options.only_tests : test, seed};
     // In another process the same cells may lie at other offsets.
-    if (plan.job.options.range && trial.arena) replay.range = Range{0, trial.arena->arena_bytes};
+    if (plan.job.options.range && trial.memory.arena) replay.range = Range{0, trial.memory.arena->arena_bytes};
     return replay;
   }
   // Stopping at the first failure makes a generous duration free, unless another finding would come first.
   const auto fails_at_once = [&](const Finding& each) {
-    return verdict_of(each) == Verdict::fail && shows_at_once(plan, each);
+    return each.verdict == Verdict::fail && shows_at_once(plan, each);
   };
-  const bool fails_fast = verdict_of(finding) == Verdict::fail && std::ranges::none_of(trial.findings, fails_at_once);
+  const bool fails_fast = finding.verdict == Verdict::fail && std::ranges::none_of(trial.findings, fails_at_once);
   constexpr double kGenerousSeconds = 30;
   return {tests_as_run(trial), seed,
           std::max({plan.duration.value_or(0), seconds_to_show(trial, finding), fails_fast ? kGenerousSeconds : 1}),
@@ -104,8 +102,8 @@ std::string limit_options(const RunOptions& options) {
 }
 
 std::string image_option(const RunOptions& options) {
-  if (options.image == ImageChoice::automatic) return "";
-  return options.image == ImageChoice::ptx ? " --image ptx" : " --image machine-code";
+  if (options.image == ImageChoice::auto_) return "";
+  return " --image " + name_of(options.image);
 }
 
 std::string environment_options(const Job& job) {
@@ -122,7 +120,7 @@ std::string max_temp_option(const RunOptions& options) {
 
 std::string loading_options(const Job& job) { return image_option(job.options) + environment_options(job); }
 
-std::string rerun_command(const DeviceResult& trial, const Finding& finding) {
+std::string rerun_command(const TrialResult& trial, const Finding& finding) {
   const Job& job = trial.plan.job;
   const RunOptions& options = job.options;
   const Replay replay = trial.has_coverage() ? replay_of(trial, finding) : replay_without_coverage(trial.plan, finding);
@@ -136,8 +134,8 @@ std::string rerun_command(const DeviceResult& trial, const Finding& finding) {
   command += image_option(options);
   for (const auto& [key, value] : options.settings) command += " --set " + shell_word(fmt::format("{}={}", key, value));
   command += environment_options(job);
-  if (!trial.launch_shape.empty() && trial.info.kind != MemoryKind::host)
-    command += " --shape " + shell_word(trial.launch_shape);
+  if (!trial.memory.launch_shape.empty() && trial.info.kind != MemoryKind::host)
+    command += " --shape " + shell_word(trial.memory.launch_shape);
   return command;
 }
 

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <string>
-
-#include "core/result.h"
+#include "model/result.h"
 
 namespace vramwalk {
 
@@ -14,6 +12,6 @@ std::string loading_options(const Job& job);
 
 // The shell command that recreates the conditions of one of the trial's findings: the device, the data, and whatever
 // tests and time it took to show.
-std::string rerun_command(const DeviceResult& trial, const Finding& finding);
+std::string rerun_command(const TrialResult& trial, const Finding& finding);
 
 }  // namespace vramwalk

@@ -1,22 +1,32 @@
 #include "analysis/run_history.h"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-
 #include "analysis/conclusion.h"
 #include "analysis/gaps.h"
 #include "analysis/overrides.h"
 #include "analysis/second_opinion.h"
-#include "core/text.h"
+#include "analysis/summary.h"
+#include "base/text.h"
 
 namespace vramwalk {
+namespace {
+
+// The oldest format whose readers would judge this trial's events as we do.
+int format_needed_by(const TrialResult& trial) {
+  if (trial.plan.rules_revision == 1) return kFirstFormat;
+  int format = trial.used_newer_rule ? 2 : kFirstFormat;
+  // Format 1 has other rules for what a card reports.
+  for (const Finding& finding : trial.findings)
+    format = std::max({format, row_of(finding.kind).format, finding.symptom() == Symptom::reported ? 2 : kFirstFormat});
+  return format;
+}
+
+}  // namespace
 
 void RunHistory::add(const Record& record) {
   result_.seconds = record.seconds;
   const Event& event = record.event;
   if (const auto* planned = std::get_if<TrialPlanned>(&event)) {
-    trials_.push_back({record.device, DeviceHistory(*planned)});
+    trials_.push_back({record.device, TrialHistory(*planned)});
   } else if (!record.device.empty()) {
     const auto trial = std::ranges::find(trials_, record.device, &Trial::name);
     if (trial != trials_.end()) trial->history.add(event, record.seconds);
@@ -39,7 +49,7 @@ void RunHistory::add(const Record& record) {
 bool RunHistory::has_failed() const {
   return std::ranges::any_of(trials_, [](const Trial& trial) {
     // Under an override, only the analysis can tell the card's failures from a mismatch.
-    const DeviceHistory& history = trial.history;
+    const TrialHistory& history = trial.history;
     return history.has_failed() && (!is_overridden(history.plan().job) || history.has_wrong_data_in_own_family());
   });
 }
@@ -51,77 +61,56 @@ std::string RunHistory::name_for(const TrialPlanned& trial) const {
   return earlier == 0 ? id : fmt::format("{}#{}", id, earlier + 1);
 }
 
-std::vector<const DeviceHistory*> RunHistory::trials_of(const std::string& card) const {
-  std::vector<const DeviceHistory*> trials;
+std::vector<const TrialHistory*> RunHistory::trials_of(const std::string& card) const {
+  std::vector<const TrialHistory*> trials;
   for (const Trial& trial : trials_) {
     if (trial.history.plan().card == card) trials.push_back(&trial.history);
   }
   return trials;
 }
 
-std::optional<TrialPlanned> RunHistory::follow_up_for(const std::string& card) const {
-  const auto trials = trials_of(card);
-  for (const DeviceHistory* trial : trials) {
-    const auto control = control_for(trial->plan(), trial->outcome());
-    if (!control) continue;
-    const auto is_that = [&](const DeviceHistory* other) {
-      return !is_overridden(other->plan().job) && differ_only_in_override(other->plan(), *control);
-    };
-    if (std::ranges::none_of(trials, is_that)) return control;
+std::vector<std::string> RunHistory::cards_of(const TrialPlanned& trial) const {
+  std::vector<std::string> cards{trial.card};
+  for (const DeviceInfo& peer : trial.job.peers) {
+    const auto own = std::ranges::find(trials_, peer.id(), &Trial::name);
+    cards.push_back(own == trials_.end() ? peer.id() : own->history.plan().card);
   }
-  for (const DeviceHistory* trial : trials) {
-    auto again = trial->next_job() || trial->was_reset() ? std::nullopt : through_vulkan(trial->result());
-    if (!again) continue;
-    // One second opinion is enough for a card.
-    const auto is_that = [&](const DeviceHistory* other) {
-      return other->plan().job.purpose == again->job.purpose &&
-             (again->job.purpose == Purpose::second_opinion || other->plan().suite_name == again->suite_name);
-    };
-    if (std::ranges::none_of(trials, is_that)) return again;
-  }
-  return std::nullopt;
+  return cards;
 }
 
-// Only another environment that the user named, or the control, is reason to risk it.
-bool RunHistory::would_hang_again(const DeviceHistory& trial) const {
+// After a hang, skip the card's remaining trials, except under another --env or the control without an override.
+bool RunHistory::would_hang_again(const TrialHistory& trial) const {
+  if (trial.workers().started) return false;
   const Job& job = trial.plan().job;
-  return !trial.has_started() && std::ranges::any_of(trials_of(trial.plan().card), [&](const DeviceHistory* other) {
-    const Job& hung = other->plan().job;
-    return other->was_reset() && hung.device.backend == job.device.backend &&
-           (hung.environment == job.environment || (job.purpose == Purpose::exploring && !is_overridden(hung)));
+  const std::vector<std::string> cards = cards_of(trial.plan());
+  return std::ranges::any_of(trials_, [&](const Trial& other) {
+    const Job& hung = other.history.plan().job;
+    return other.history.was_reset() && hung.device.backend == job.device.backend &&
+           (hung.environment == job.environment || (job.purpose == Purpose::exploring && !is_overridden(hung))) &&
+           std::ranges::find_first_of(cards, cards_of(other.history.plan())) != cards.end();
   });
-}
-
-std::optional<Turn> RunHistory::next_turn(const std::string& card) const {
-  for (const auto& [name, history] : trials_) {
-    if (history.plan().card != card) continue;
-    if (const auto job = history.next_job()) {
-      Turn turn{name, history.plan(), true};
-      turn.trial.job = *job;
-      return turn;
-    }
-    if (!history.has_started() && !would_hang_again(history)) return Turn{name, history.plan()};
-  }
-  return std::nullopt;
 }
 
 Result RunHistory::result() const {
   Result result = result_;
   if (!ended_)
-    result.problems.emplace_back("the run has no end: it is still going, was killed, or the machine went down");
+    result.problems.emplace_back("the run did not finish: it is still going, was killed, or the machine went down");
   for (const Trial& trial : trials_) {
-    result.devices.push_back(trial.history.result());
-    if (would_hang_again(trial.history)) result.devices.back().problems = {"it was left out, since the card had hung"};
+    result.trials.push_back(trial.history.result());
+    if (would_hang_again(trial.history)) result.trials.back().problems = {"it was left out, since the card had hung"};
   }
-  blame_overrides(result.devices);
-  weigh_vulkan_trials(result);
+  blame_overrides(result.trials);
+  compare_vulkan_trials(result);
   result.safe_overrides = find_safe_overrides(result);
 
   result.verdict = result.problems.empty() && !trials_.empty() ? Verdict::pass : Verdict::incomplete;
-  for (const DeviceResult& device : result.devices) {
-    if (device.counts) result.verdict = std::max(result.verdict, device.verdict);
+  for (TrialResult& trial : result.trials) {
+    if (trial.counts) result.verdict = worse_of(result.verdict, trial.verdict);
+    trial.summary = summarize(trial);
+    result.run.format = std::max(result.run.format, format_needed_by(trial));
   }
-  if (result.verdict <= Verdict::degraded) result.gaps = find_gaps(result);
+  result.summary = summarize(result);
+  if (!is_worse(result.verdict, Verdict::degraded)) result.gaps = find_gaps(result);
   if (result.explanation) result.conclusion = conclude(*result.explanation, result);
   return result;
 }

@@ -1,14 +1,14 @@
 // A card through Vulkan, after CUDA or HIP.
 #pragma once
 
-#include "core/result.h"
+#include "model/result.h"
 
 namespace vramwalk {
 
-// The same suite where the kernels did not load, or the tests that failed.
-std::optional<TrialPlanned> through_vulkan(const DeviceResult& trial);
+// Why the trial should be repeated through Vulkan, if it should: its kernels did not load, or it failed.
+std::optional<Purpose> reason_for_vulkan(const TrialResult& trial);
 
 // Sets each trial through Vulkan against the one that it followed.
-void weigh_vulkan_trials(Result& result);
+void compare_vulkan_trials(Result& result);
 
 }  // namespace vramwalk

@@ -1,22 +1,23 @@
 #pragma once
 
-#include <string>
-
-#include "core/result.h"
+#include "model/result.h"
 
 namespace vramwalk {
+
+// For each card, the first of its trials with the worst verdict.
+std::vector<const TrialResult*> worst_trials(const Result& result);
 
 // The verdict as one plain sentence.
 std::string summarize(const Result& result);
 
 // What one trial came to, as a clause that starts with the device's name.
-std::string summarize(const DeviceResult& device);
+std::string summarize(const TrialResult& device);
 
 // Empty for a finding that is about the whole card.
 std::string describe_place(const Finding& finding);
 
 // "3794 MiB of 4096 MiB (92.6%)".
-std::string describe_coverage(const DeviceResult& device);
+std::string describe_coverage(const TrialResult& device);
 
 // With its share of the peak, where that is known.
 std::string describe_rate(double gbps, const DeviceInfo& device);

@@ -1,28 +1,19 @@
 #include "analysis/timeline.h"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <cmath>
-#include <span>
 #include <utility>
 
-#include "analysis/statistics.h"
-#include "core/text.h"
+#include "base/statistics.h"
+#include "base/text.h"
 
 namespace vramwalk {
 namespace {
 
 void raise_to(Sensors& peak, const Sensors& other) {
-  for (const auto reading : {&Sensors::core_celsius, &Sensors::hotspot_celsius, &Sensors::memory_celsius,
-                             &Sensors::watts, &Sensors::core_mhz, &Sensors::memory_mhz}) {
-    peak.*reading = std::max(peak.*reading, other.*reading);
-  }
+  for (const auto& [name, reading] : kReadings) peak.*reading = std::max(peak.*reading, other.*reading);
   peak.other_processes = std::max(peak.other_processes, other.other_processes);
   peak.link_generation = std::max(peak.link_generation, other.link_generation);
-  for (const std::string& reason : other.throttle) {
-    if (std::ranges::count(peak.throttle, reason) == 0) peak.throttle.push_back(reason);
-  }
+  for (const std::string& reason : other.throttle) add_once(peak.throttle, reason);
 }
 
 // The first point from which the rate is down to the end. The margin lets a loss of just 10% through the noise.
@@ -47,121 +38,125 @@ void Timeline::Mean::add(std::optional<double> value, double weight) {
   count += value ? weight : 0;
 }
 
-void Timeline::Stretch::absorb(const Stretch& other) {
+void Timeline::Interval::absorb(const Interval& other) {
   point.errors += other.point.errors;
   raise_to(point.peak, other.point.peak);
   raise_to(under_traffic, other.under_traffic);
-  for (const auto mean : {&Stretch::gbps, &Stretch::core_mhz, &Stretch::memory_mhz})
+  for (const auto mean : {&Interval::gbps, &Interval::core_mhz, &Interval::memory_mhz})
     (this->*mean).add((other.*mean).value(), (other.*mean).count);
 }
 
-Timeline::Stretch& Timeline::stretch_at(double now) {
+Timeline::Interval& Timeline::interval_at(double now) {
   const auto start_of = [&](double seconds) { return std::floor(seconds / width_) * width_; };
-  while (stretches_.size() >= kMostPoints) {
+  while (intervals_.size() >= kMostPoints) {
     width_ *= 2;
-    for (Stretch& stretch : std::exchange(stretches_, {})) {
-      stretch.point.seconds = start_of(stretch.point.seconds);
-      if (stretches_.empty() || stretches_.back().point.seconds < stretch.point.seconds) {
-        stretches_.push_back(stretch);
+    for (Interval& interval : std::exchange(intervals_, {})) {
+      interval.point.seconds = start_of(interval.point.seconds);
+      if (intervals_.empty() || intervals_.back().point.seconds < interval.point.seconds) {
+        intervals_.push_back(interval);
       } else {
-        stretches_.back().absorb(stretch);
+        intervals_.back().absorb(interval);
       }
     }
   }
   // Errors come late, with the time at which they were seen.
   const auto found =
-      std::ranges::lower_bound(stretches_, start_of(now), {}, [](const Stretch& each) { return each.point.seconds; });
-  return found != stretches_.end() && found->point.seconds <= now
+      std::ranges::lower_bound(intervals_, start_of(now), {}, [](const Interval& each) { return each.point.seconds; });
+  return found != intervals_.end() && found->point.seconds <= now
              ? *found
-             : *stretches_.insert(found, Stretch{TimePoint{start_of(now)}});
+             : *intervals_.insert(found, Interval{TimePoint{start_of(now)}});
 }
 
 void Timeline::add_sensors(double now, const Sensors& sensors) {
   latest_ = sensors;
-  raise_to(stretch_at(now).point.peak, sensors);
+  raise_to(interval_at(now).point.peak, sensors);
   ++samples_;
-  for (const std::string& reason : sensors.throttle) spells_.try_emplace(reason, Spell{{now, sensors.celsius()}});
-  for (auto& [reason, spell] : spells_) {
-    const bool holds = std::ranges::count(sensors.throttle, reason) > 0;
-    spell.samples += holds ? 1 : 0;
-    spell.in_a_row = holds ? spell.in_a_row + 1 : 0;
-    spell.most_in_a_row = std::max(spell.most_in_a_row, spell.in_a_row);
+  for (const std::string& reason : sensors.throttle)
+    throttle_counts_.try_emplace(reason, ThrottleCount{{now, sensors.celsius()}});
+  for (auto& [reason, count] : throttle_counts_) {
+    const bool holds = includes(sensors.throttle, reason);
+    count.samples += holds ? 1 : 0;
+    count.in_a_row = holds ? count.in_a_row + 1 : 0;
+    count.most_in_a_row = std::max(count.most_in_a_row, count.in_a_row);
   }
 }
 
 void Timeline::add_rate(double now, double gbps) {
-  Stretch& stretch = stretch_at(now);
-  stretch.gbps.add(gbps);
-  stretch.core_mhz.add(latest_.core_mhz);
-  stretch.memory_mhz.add(latest_.memory_mhz);
-  raise_to(stretch.under_traffic, latest_);
+  Interval& interval = interval_at(now);
+  interval.gbps.add(gbps);
+  interval.core_mhz.add(latest_.core_mhz);
+  interval.memory_mhz.add(latest_.memory_mhz);
+  raise_to(interval.under_traffic, latest_);
 }
 
-void Timeline::add_errors(double now, u64 errors) { stretch_at(now).point.errors += errors; }
+void Timeline::add_errors(double now, u64 errors) { interval_at(now).point.errors += errors; }
 
 std::vector<TimePoint> Timeline::points() const {
   std::vector<TimePoint> points;
-  for (const Stretch& stretch : stretches_) points.emplace_back(stretch.point).gbps = stretch.gbps.value();
+  for (const Interval& interval : intervals_) points.emplace_back(interval.point).gbps = interval.gbps.value();
   return points;
 }
 
 Sensors Timeline::peak() const {
   Sensors peak;
-  for (const Stretch& stretch : stretches_) raise_to(peak, stretch.point.peak);
+  for (const Interval& interval : intervals_) raise_to(peak, interval.point.peak);
   return peak;
 }
 
-std::vector<double> Timeline::values(std::span<const Stretch> part, Mean Stretch::* mean) {
+std::vector<double> Timeline::values(std::span<const Interval> part, Mean Interval::* mean) {
   std::vector<double> known;
-  for (const Stretch& stretch : part) {
-    if (const auto value = (stretch.*mean).value()) known.push_back(*value);
+  for (const Interval& interval : part) {
+    if (const auto value = (interval.*mean).value()) known.push_back(*value);
   }
   return known;
 }
 
-void Timeline::judge_rate(DeviceResult& result) const {
-  std::vector<Stretch> loaded = stretches_;
-  std::erase_if(loaded, [](const Stretch& stretch) { return stretch.gbps.count == 0; });
+void Timeline::judge_rate(TrialResult& result) const {
+  const auto loaded = filtered(intervals_, [](const Interval& interval) { return interval.gbps.count > 0; });
   const auto start =
-      result.info.kind == MemoryKind::discrete ? start_of_drop(values(loaded, &Stretch::gbps)) : std::nullopt;
+      result.info.kind == MemoryKind::discrete ? start_of_drop(values(loaded, &Interval::gbps)) : std::nullopt;
   if (!start) return;
   const auto before = std::span(loaded).first(*start);
   const auto after = std::span(loaded).subspan(*start);
-  const auto mostly = [](std::span<const Stretch> part, auto holds) {
-    return 2 * static_cast<size_t>(std::ranges::count_if(part, holds, &Stretch::under_traffic)) > part.size();
+  const auto mostly = [](std::span<const Interval> part, auto holds) {
+    return 2 * static_cast<size_t>(std::ranges::count_if(part, holds, &Interval::under_traffic)) > part.size();
   };
 
   std::vector<std::string> reasons;
   for (const std::string& reason : peak().throttle) {
-    const auto applies = [&](const Sensors& sensors) { return std::ranges::count(sensors.throttle, reason) > 0; };
+    const auto applies = [&](const Sensors& sensors) { return includes(sensors.throttle, reason); };
     if (mostly(after, applies) && !(reason == kPowerCap && mostly(before, applies))) reasons.push_back(reason);
   }
   bool clocks_known = false;
   for (const auto& [clock, name] :
-       {std::pair{&Stretch::core_mhz, "a lower core clock"}, {&Stretch::memory_mhz, "a lower memory clock"}}) {
+       {std::pair{&Interval::core_mhz, "a lower core clock"}, {&Interval::memory_mhz, "a lower memory clock"}}) {
     if (values(before, clock).empty() || values(after, clock).empty()) continue;
     clocks_known = true;
     if (median(values(after, clock)) < 0.95 * median(values(before, clock))) reasons.emplace_back(name);
   }
 
+  // Format 1 has fewer excuses for it.
+  result.used_newer_rule = true;
   const std::string fall =
-      fmt::format("fell from {} to {} and stayed there", format_gbps(median(values(before, &Stretch::gbps))),
-                  format_gbps(median(values(after, &Stretch::gbps))));
+      fmt::format("fell from {} to {} and stayed there", format_gbps(median(values(before, &Interval::gbps))),
+                  format_gbps(median(values(after, &Interval::gbps))));
   if (mostly(after, [](const Sensors& sensors) { return sensors.other_processes > 0U; })) {
     result.notes.push_back("The rate " + fall + ", while another process used the card");
   } else if (reasons.empty() && result.info.display.value_or(false)) {
-    result.notes.push_back("The rate " + fall +
-                           ". The card drives a display, whose programs cannot be told from a marginal link");
+    result.notes.push_back(
+        "The rate " + fall +
+        ". The card drives a display, so the cause may be desktop programs or retries on the memory bus");
   } else if (reasons.empty() && !clocks_known) {
     result.notes.push_back("The rate " + fall +
-                           ". The clocks cannot be read, so throttling cannot be told from a marginal link");
+                           ". The clocks cannot be read, so the cause may be throttling or retries on the memory bus");
   } else if (reasons.empty() && result.plan.rules_revision >= 2 &&
              !mostly(after, [](const Sensors& sensors) { return sensors.other_processes == 0U; })) {
-    result.notes.push_back("The rate " + fall +
-                           ". Other processes cannot be seen from here, so they cannot be told from a marginal link");
+    result.notes.push_back(
+        "The rate " + fall +
+        ". Other processes cannot be seen from here, so the cause may be one of them or retries on the memory bus");
   } else {
     Finding& finding =
-        result.findings.emplace_back(Finding{reasons.empty() ? FindingKind::rate_drop : FindingKind::throttling, {}});
+        result.findings.emplace_back(Finding{reasons.empty() ? FindingKind::rate_drop : FindingKind::throttling});
     finding.message = "the rate " + fall +
                       (reasons.empty() ? ", while the clocks held: the memory's link is probably retrying"
                                        : ", with " + joined(reasons, " and "));
@@ -169,32 +164,31 @@ void Timeline::judge_rate(DeviceResult& result) const {
   }
 }
 
-void Timeline::judge_sensors(DeviceResult& result) const {
-  constexpr u64 kLongSpell = 20;
+void Timeline::judge_sensors(TrialResult& result) const {
+  constexpr u64 kLongInARow = 20;
   // The plain slowdown comes with either of the others, and for a moment with any change of clock.
   for (const auto& [reason, least_samples, action] :
        {std::tuple{kPowerBrake, 2U, "Check the power supply and its cables: it is the supply that gives this signal."},
         {kThermalSlowdown, 2U, "Check the card's cooling."},
         {kHardwareSlowdown, 4U, "Check the card's cooling and its power supply."}}) {
-    const auto found = spells_.find(reason);
-    if (found == spells_.end()) continue;
-    const Spell& spell = found->second;
-    if (spell.most_in_a_row < kLongSpell && (spell.samples < least_samples || 2 * spell.samples < samples_)) continue;
+    const auto found = throttle_counts_.find(reason);
+    if (found == throttle_counts_.end()) continue;
+    const ThrottleCount& count = found->second;
+    if (count.most_in_a_row < kLongInARow && (count.samples < least_samples || 2 * count.samples < samples_)) continue;
     result.findings.push_back(
         {.kind = FindingKind::slowdown,
-         .range = {},
          .message = fmt::format("a {} held the core at half its clock or less, in {} of {} readings", reason,
-                                spell.samples, samples_),
-         .first_seen = spell.first_seen,
+                                count.samples, samples_),
+         .first_seen = count.first_seen,
          .action = action});
     break;
   }
   // The link slows down at idle, so a reading or two may not have met the load.
   constexpr u64 kSamplesUnderLoad = 4;
   const auto generation = peak().link_generation;
-  if (samples_ >= kSamplesUnderLoad && generation && generation < result.health.link_generation) {
+  if (samples_ >= kSamplesUnderLoad && generation && generation < result.telemetry.health.link_generation) {
     result.notes.push_back(fmt::format("The link stayed at PCIe {} under load, though card and slot can do PCIe {}",
-                                       *generation, result.health.link_generation.value_or(0)));
+                                       *generation, result.telemetry.health.link_generation.value_or(0)));
   }
 }
 

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "core/result.h"
+#include "model/result.h"
 
 namespace vramwalk {
 
@@ -20,14 +20,14 @@ class Timeline {
   [[nodiscard]] Sensors peak() const;
 
   // A rate that fell and stayed down: a finding where the sensors tell why, or that nothing explains it; else a note.
-  void judge_rate(DeviceResult& result) const;
+  void judge_rate(TrialResult& result) const;
 
   // A slowdown by the hardware that lasts, and a link that stays below its speed.
-  void judge_sensors(DeviceResult& result) const;
+  void judge_sensors(TrialResult& result) const;
 
  private:
   // Of one reason for throttling.
-  struct Spell {
+  struct ThrottleCount {
     Moment first_seen;
     u64 samples = 0;
     u64 in_a_row = 0;
@@ -42,7 +42,7 @@ class Timeline {
     [[nodiscard]] std::optional<double> value() const { return count > 0 ? std::optional(sum / count) : std::nullopt; }
   };
 
-  struct Stretch {
+  struct Interval {
     TimePoint point;
     // These go with the rate, so they leave out the other phases, in which clocks differ.
     Mean gbps{};
@@ -50,17 +50,17 @@ class Timeline {
     Mean memory_mhz{};
     Sensors under_traffic{};
 
-    void absorb(const Stretch& other);
+    void absorb(const Interval& other);
   };
 
-  Stretch& stretch_at(double now);
-  static std::vector<double> values(std::span<const Stretch> part, Mean Stretch::* mean);
+  Interval& interval_at(double now);
+  static std::vector<double> values(std::span<const Interval> part, Mean Interval::* mean);
 
-  std::vector<Stretch> stretches_;
+  std::vector<Interval> intervals_;
   double width_ = 1.0 / 32;
   Sensors latest_;
   u64 samples_ = 0;
-  std::map<std::string, Spell> spells_;
+  std::map<std::string, ThrottleCount> throttle_counts_;
 };
 
 }  // namespace vramwalk

@@ -1,12 +1,10 @@
 // The commands. Each returns its exit code, and throws InputError for bad input.
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "analysis/fleet.h"
-#include "core/job.h"
+#include "model/explanation.h"
+#include "model/job.h"
+#include "report/formats.h"
 
 namespace vramwalk {
 
@@ -26,19 +24,20 @@ struct CompareArguments {
   bool force = false;
 };
 
-enum class Format : std::uint8_t { text, json, html, junit };
-
 int list_command(bool json);
 int run_command(const RunArguments& arguments, bool json);
 int explain_command(const std::string& log, bool json);
 int repro_command(const std::string& log, const RunArguments& arguments, bool json);
 int suites_command(const std::optional<std::string>& suite, bool json);
-int report_command(const std::string& folder, Format format, bool redacts);
-int compare_command(const CompareArguments& arguments, Format format);
+int report_command(const std::string& folder, const Format& format, bool redacts);
+int compare_command(const CompareArguments& arguments, const Format& format);
 
-int fleet_command(const std::vector<std::string>& names, const Expectation& expected, Format format);
+int fleet_command(const std::vector<std::string>& names, const Expectation& expected, const Format& format);
 
 std::string version_text();
 const char* built_from_commit();
+
+// Streams a file, or standard input for "-". Throws InputError where it is unreadable, empty or not text.
+Explanation explain_log(const std::string& name);
 
 }  // namespace vramwalk

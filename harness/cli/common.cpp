@@ -1,14 +1,10 @@
 #include "cli/common.h"
 
-#include <fmt/core.h>
-
 #include <system_error>
 
-#include "core/input_error.h"
-#include "core/text.h"
+#include "base/input_error.h"
+#include "base/text.h"
 #include "os/files.h"
-#include "report/json.h"
-#include "report/text.h"
 
 namespace vramwalk {
 
@@ -18,9 +14,8 @@ SuiteSource find_suite(const std::string& name) {
     if (suite.origin == name) return suite;
     names.push_back(suite.origin);
   }
-  if (!os::exists(name) && name.find_first_of("./") == std::string::npos) {
+  if (!os::exists(name) && name.find_first_of("./") == std::string::npos)
     throw InputError(fmt::format("unknown suite '{}'; {}", name, suggestion(name, names)));
-  }
   try {
     return {name, os::read_all(os::open_to_read(name), kMaxSuiteBytes)};
   } catch (const std::system_error& error) {
@@ -39,10 +34,6 @@ Palette output_palette() {
 
 void show(const std::string& text) {
   if (!os::print(os::Stream::output, text)) complain("cannot write to standard output");
-}
-
-void show_result(const Result& result, const std::string& folder, bool json) {
-  show(json ? result_json(result, folder) : result_text(result, folder, output_palette()));
 }
 
 void complain(const std::string& message) { os::print(os::Stream::errors, "vramwalk: " + printable(message) + "\n"); }

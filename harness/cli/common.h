@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "os/console.h"
 #include "report/palette.h"
 
@@ -15,7 +13,6 @@ Palette output_palette();
 
 // To standard output. A failure is told on standard error, and the program then cannot exit with 0.
 void show(const std::string& text);
-void show_result(const Result& result, const std::string& folder, bool json);
 void complain(const std::string& message);
 
 }  // namespace vramwalk

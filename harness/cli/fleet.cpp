@@ -1,74 +1,89 @@
+#include <cmath>
 #include <set>
 
+#include "base/thread_pool.h"
 #include "cli/commands.h"
 #include "cli/common.h"
-#include "cli/run_search.h"
 #include "cli/stored_runs.h"
-#include "device/crew.h"
 #include "os/host_memory.h"
-#include "report/fleet_report.h"
-#include "report/html/pages.h"
-#include "report/stored_result.h"
+#include "store/result_json.h"
 
 namespace vramwalk {
 namespace {
 
-// Nothing for a file that was only come across, and is about something else.
-std::optional<StoredRun> load(const FoundRun& found) {
-  if (!found.damage.empty()) return StoredRun{found.path, found.damage};
+// Nothing for a file that was only come across and is about something else, or for one that gains a `damage`.
+std::optional<Result> load(FoundRun& found) {
+  if (!found.damage.empty()) return std::nullopt;
   try {
-    if (found.kind == FoundRun::Kind::folder) return load_run(found.path);
-    return parse_result(read_json_file(found.path), found.path);
+    Result result = found.kind == FoundRun::Kind::folder
+                        ? load_run(found.path)
+                        : in_folder(parse_result(read_json_file(found.path)), found.path);
+    // A merge does not read these, and they would be most of its memory.
+    for (TrialResult& trial : result.trials) {
+      trial.telemetry.timeline = std::vector<TimePoint>();
+      trial.memory.speeds = std::vector<SpeedBin>();
+      trial.memory.latencies = std::vector<LatencyBin>();
+    }
+    return result;
   } catch (const NotAResult& error) {
-    if (found.kind == FoundRun::Kind::found_file) return std::nullopt;
-    return StoredRun{found.path, error.what()};
+    if (found.kind != FoundRun::Kind::found_file) found.damage = error.what();
   } catch (const std::exception& error) {
-    return StoredRun{found.path, error.what()};
+    found.damage = error.what();
   }
+  return std::nullopt;
+}
+
+// The same in every copy of a result: a redacted one, and one that was rounded for a file.
+std::string fingerprint_of(const Result& result) {
+  std::string text = fmt::format("{} {} {}", result.run.time, std::round(result.seconds * 1e6), result.run.seed);
+  for (const TrialResult& trial : result.trials)
+    text += fmt::format(" {} {} {}", name_of(trial.verdict), trial.moved_bytes,
+                        std::round(trial.memory.typical_gbps.value_or(0) * 100));
+  return text;
 }
 
 // Parsing is nearly all of a merge's time, so it is shared out.
-std::vector<StoredRun> load_runs(std::vector<FoundRun> found) {
+std::vector<Result> load_runs(std::vector<FoundRun>& found) {
   constexpr u32 kMostThreads = 4;
   std::ranges::stable_partition(found, [](const FoundRun& run) { return run.kind == FoundRun::Kind::folder; });
-  std::vector<std::optional<StoredRun>> loaded(found.size());
-  Crew crew(std::min(kMostThreads, os::usable_processors()));
-  crew.run([&](u32 member) {
-    for (size_t index = member; index < found.size(); index += crew.size()) loaded[index] = load(found[index]);
+  std::vector<std::optional<Result>> loaded(found.size());
+  ThreadPool pool(std::min(kMostThreads, os::usable_processors()));
+  pool.run([&](u32 thread) {
+    for (size_t index = thread; index < found.size(); index += pool.size()) loaded[index] = load(found[index]);
   });
 
   // What `run --json` or `report --json` printed is a copy of the result in the run's folder. A redacted one has no
   // host.
   std::set<std::string> with_host;
-  for (const std::optional<StoredRun>& run : loaded) {
-    if (run && !run->host.empty()) with_host.insert(run->fingerprint);
+  for (const std::optional<Result>& run : loaded) {
+    if (run && !run->run.host.empty()) with_host.insert(fingerprint_of(*run));
   }
-  std::vector<StoredRun> runs;
+  std::vector<Result> runs;
   std::set<std::pair<std::string, std::string>> seen;
   for (size_t index = 0; index < found.size(); ++index) {
-    std::optional<StoredRun>& run = loaded[index];
+    std::optional<Result>& run = loaded[index];
     if (!run) continue;
-    const bool is_copy = !seen.emplace(run->fingerprint, run->host).second ||
-                         (run->host.empty() && with_host.contains(run->fingerprint));
-    if (!is_copy || !run->damage.empty() || found[index].kind == FoundRun::Kind::folder)
-      runs.push_back(std::move(*run));
+    const bool is_copy = !seen.emplace(fingerprint_of(*run), run->run.host).second ||
+                         (run->run.host.empty() && with_host.contains(fingerprint_of(*run)));
+    if (!is_copy || found[index].kind == FoundRun::Kind::folder) runs.push_back(std::move(*run));
   }
   return runs;
 }
 
 }  // namespace
 
-int fleet_command(const std::vector<std::string>& names, const Expectation& expected, Format format) {
-  const std::vector<StoredRun> runs = load_runs(find_runs(names));
-  if (runs.empty())
+int fleet_command(const std::vector<std::string>& names, const Expectation& expected, const Format& format) {
+  std::vector<FoundRun> found = find_runs(names);
+  const std::vector<Result> runs = load_runs(found);
+  std::vector<DamagedRun> damaged;
+  for (const FoundRun& run : found) {
+    if (!run.damage.empty()) damaged.push_back({run.path, run.damage});
+  }
+  if (runs.empty() && damaged.empty())
     throw InputError("there is no run in " + names.front() + "; name a run's folder, or a folder of runs");
-  if (runs.size() == 1 && !runs.front().damage.empty())
-    throw InputError(runs.front().folder + ": " + runs.front().damage);
-
-  const Fleet fleet = merge_fleet(runs, expected);
-  if (format == Format::text) show(fleet_text(fleet, output_palette()));
-  if (format == Format::json) show(fleet_json(fleet));
-  if (format == Format::html) show(fleet_html(fleet));
+  if (runs.empty() && damaged.size() == 1) throw InputError(damaged.front().folder + ": " + damaged.front().reason);
+  const Fleet fleet = merge_fleet(runs, damaged, expected);
+  show(format.fleet(fleet, output_palette()));
   return exit_code_of(fleet.verdict);
 }
 

@@ -1,19 +1,17 @@
 // The command line. This is the only file that sees CLI11.
-#include <fmt/core.h>
 #include <CLI/CLI.hpp>
-
 #include <random>
 #include <span>
 #include <sstream>
 
+#include "base/input_error.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/common.h"
-#include "core/input_error.h"
-#include "core/launch_shape.h"
-#include "core/text.h"
+#include "model/launch_shape.h"
 #include "os/process.h"
-#include "report/json.h"
-#include "supervisor/workers.h"
+#include "report/formats.h"
+#include "worker/worker_main.h"
 
 namespace vramwalk {
 namespace {
@@ -35,20 +33,20 @@ void add_parsed(CLI::App& command, const std::string& name, const char* value_na
 std::string as_given(const std::string& text) { return text; }
 
 ImageChoice parse_image(const std::string& text) {
-  if (text == "auto") return ImageChoice::automatic;
-  if (text == "machine-code") return ImageChoice::machine_code;
-  if (text == "ptx") return ImageChoice::ptx;
+  if (const auto choice = enum_named<ImageChoice>(text)) return *choice;
   throw InputError(fmt::format("unknown image '{}'; {}", text, suggestion(text, {"auto", "machine-code", "ptx"})));
 }
 
-// The formats up to `last`.
-void add_format(CLI::App& command, Format& format, Format last) {
-  std::vector<std::string> names{"text", "json", "html", "junit"};
-  names.resize(static_cast<size_t>(last) + 1);
+// The formats that have this command's report.
+template <class Document>
+void add_format(CLI::App& command, std::string& format, Renderer<Document> Format::* renderer) {
+  std::vector<std::string> names;
+  for (const Format& each : formats()) {
+    if ((each.*renderer).exists()) names.emplace_back(each.name);
+  }
   const auto parse = [names](const std::string& text) {
-    const auto name = std::ranges::find(names, text);
-    if (name == names.end()) throw InputError(fmt::format("unknown format '{}'; {}", text, suggestion(text, names)));
-    return static_cast<Format>(name - names.begin());
+    if (!includes(names, text)) throw InputError(fmt::format("unknown format '{}'; {}", text, suggestion(text, names)));
+    return text;
   };
   add_parsed(command, "--format", "FORMAT", format, parse, (joined(names) + " (default: text)").c_str());
 }
@@ -66,7 +64,8 @@ void add_suite_options(CLI::App& run, RunArguments& arguments) {
       settings[text.substr(0, equals)] = text.substr(equals + 1);
     }
   };
-  run.add_option_function<std::vector<std::string>>("--set", store, "Set a key in every test that takes it; repeatable")
+  run.add_option_function<std::vector<std::string>>(
+         "--set", store, "Change a setting in every test that has it, such as wait=5m; repeatable")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
 }
@@ -77,30 +76,37 @@ void add_run_options(CLI::App& run, RunArguments& arguments) {
                  "cuda:0, hip:1, vulkan:0, host, a PCI address or a UUID; repeatable (default: every GPU)")
       ->type_name("DEVICE")
       ->allow_extra_args(false);
-  run.add_option("--env", arguments.environments, "Run once with each value; unset is one. Several multiply")
+  run.add_option(
+         "--env", arguments.environments,
+         "Run once for each value of an environment variable ('unset' removes it); if repeated, run every combination")
       ->type_name("NAME=A,B")
       ->allow_extra_args(false);
-  add_parsed(run, "--size", "SIZE", options.size, parse_size, "Take only this much: 3.5GiB, or 90% of what is free");
+  add_parsed(run, "--size", "SIZE", options.size, parse_size,
+             "Test only this much memory, such as 3.5GiB, or 90% of what is free");
   add_parsed(run, "--range", "BEGIN-END", options.range, parse_range, "Test only these offsets, such as 3GiB-3.5GiB");
   add_parsed(run, "--duration", "TIME", options.duration, parse_seconds,
              "Keep testing with fresh data for this long, such as 10m");
-  add_parsed(run, "--seed", "NUMBER", options.seed, parse_integer, "Use the data of an earlier run (default: random)");
+  add_parsed(run, "--seed", "NUMBER", options.seed, parse_integer,
+             "Seed of the test data; give an earlier run's seed to repeat it (default: random)");
   add_parsed(run, "--hang-timeout", "TIME", options.hang_timeout, parse_seconds,
              "A launch that takes longer is a hang (default: 30s)");
   add_parsed(run, "--setup-timeout", "TIME", options.setup_timeout, parse_seconds,
-             "Give up on a driver that is silent outside a launch (default: 2m)");
+             "Give up if the driver does not respond for this long outside a kernel launch (default: 2m)");
   const auto parse_coverage = [&options](const std::string& text) {
     options.min_coverage_given = true;
     return parse_share(text);
   };
   add_parsed(run, "--min-coverage", "SHARE", options.min_coverage, parse_coverage,
-             "Testing less of a card is incomplete (default: 50%, unless --size or --range is given)");
+             "Report incomplete if less than this share of a card is tested (default: 50%, unless --size or --range is "
+             "given)");
   add_parsed(run, "--max-temp", "CELSIUS", options.max_celsius, parse_celsius,
              "Stop loading a card whose core is this hot, such as 85C");
   add_parsed(run, "--image", "KIND", options.image, parse_image,
              "NVIDIA kernels: auto, machine-code or ptx (default: auto)");
   add_parsed(run, "--shape", "SHAPE", options.shape, parse_shape,
-             ("How kernels are launched: " + joined(shape_choices()) + " (default: timed where it matters)").c_str());
+             ("How kernels are launched: " + joined(shape_choices()) +
+              " (auto uses the fastest; the default depends on the suite)")
+                 .c_str());
   run.add_flag("--fail-fast", options.fail_fast, "Stop every device at the first failure");
   add_parsed(run, "--out", "DIR", arguments.out, as_given,
              "The run's folder (default: a new one in ~/.local/state/vramwalk/runs)");
@@ -127,7 +133,8 @@ void limit_reader_memory(bool json) {
 }
 
 int dispatch(std::vector<std::string> words, bool& json) {
-  CLI::App app("Tests GPU memory, and says which ranges are wrong, fault or slow down.", "vramwalk");
+  CLI::App app("Tests GPU memory, and reports which address ranges return wrong data, cause faults or are slow.",
+               "vramwalk");
   app.footer("Exit codes: 0 pass, 1 fail, 2 bad input, 3 incomplete, 4 degraded.\nExample: vramwalk run");
   app.set_version_flag("--version", version_text());
   app.require_subcommand(0, 1);
@@ -141,23 +148,24 @@ int dispatch(std::vector<std::string> words, bool& json) {
     return command;
   };
 
-  const CLI::App* const list = add_command("list", "Show the devices, and why a back end has none", "list --json");
+  const CLI::App* const list =
+      add_command("list", "Show each GPU and its health, or why none was found", "list --json");
 
   RunArguments arguments;
   arguments.options.seed = std::random_device()();
   CLI::App* const run = add_command("run", "Test memory", "run quick --device cuda:0 --duration 10m");
   add_suite_options(*run, arguments);
   add_run_options(*run, arguments);
-  run->add_flag("--second-opinion", arguments.second_opinion, "Run a test that fails again through Vulkan");
+  run->add_flag("--second-opinion", arguments.second_opinion,
+                "Repeat a failed test through Vulkan, to tell a bad card from a bad driver");
 
   std::string log;
   CLI::App* const explain =
       add_command("explain", "Name the likely causes of the errors in a log; touches no GPU", "explain train.log");
-  CLI::App* const repro =
-      add_command("repro", "Explain a log, run the suites that tell its causes apart, and conclude", "repro train.log");
-  for (CLI::App* const command : {explain, repro}) {
+  CLI::App* const repro = add_command(
+      "repro", "Explain the errors in a log, then test the card to find out which cause it is", "repro train.log");
+  for (CLI::App* const command : {explain, repro})
     command->add_option("LOG", log, "A file, or - for standard input")->required()->type_name("");
-  }
   add_run_options(*repro, arguments);
 
   std::optional<std::string> suite;
@@ -166,12 +174,12 @@ int dispatch(std::vector<std::string> words, bool& json) {
   add_parsed(*suites, "SUITE", "", suite, as_given, "A built-in suite, or a file to check");
 
   std::string folder;
-  Format format = Format::text;
+  std::string format = "text";
   bool redacts = false;
   CLI::App* const report = add_command("report", "Report a stored run, finished or not",
                                        "report my-run --format html --redact > report.html");
   report->add_option("RUN", folder, "The run's folder")->required()->type_name("");
-  add_format(*report, format, Format::junit);
+  add_format(*report, format, &Format::result);
   report->add_flag("--redact", redacts, "Leave out host names, serials and UUIDs, for posting in public");
 
   CompareArguments pair;
@@ -180,25 +188,26 @@ int dispatch(std::vector<std::string> words, bool& json) {
   compare->add_option("BASE", pair.base, "The earlier one")->required()->type_name("");
   compare->add_option("NEW", pair.next, "The later one")->required()->type_name("");
   add_parsed(*compare, "--threshold", "SHARE", pair.threshold, parse_share,
-             "A real loss above this fails (default: 5%)");
-  compare->add_flag("--force", pair.force, "Compare unlike cards or suites");
-  add_format(*compare, format, Format::html);
+             "Fail if a bandwidth fell by more than this and by more than the noise (default: 5%)");
+  compare->add_flag("--force", pair.force, "Compare even if the card models, suites or tests differ");
+  add_format(*compare, format, &Format::comparison);
 
   std::vector<std::string> runs;
   Expectation expected;
-  CLI::App* const fleet = add_command("fleet", "Merge runs, and list the cards to pull",
-                                      "fleet burn-in-4711 --expect-gpus 512 --expect-nodes 64");
-  fleet->add_option("RUN", runs, "Runs' folders, or folders of them")->required()->type_name("");
+  CLI::App* const fleet =
+      add_command("fleet", "Summarise the runs of many machines, and list the cards to take out of service",
+                  "fleet burn-in-4711 --expect-gpus 512 --expect-nodes 64");
+  fleet->add_option("RUN", runs, "The folders of runs, or folders to search for runs")->required()->type_name("");
   add_parsed(*fleet, "--expect-gpus", "COUNT", expected.gpus, parse_integer,
-             "Fewer is a failure: in all, or on each node if one has so many");
+             "Fail if there are fewer GPUs in total; if any one node has this many, it is the number for each node");
   add_parsed(*fleet, "--expect-gpus-per-node", "COUNT", expected.gpus_per_node, parse_integer,
-             "A node with fewer is a failure");
-  add_parsed(*fleet, "--expect-nodes", "COUNT", expected.nodes, parse_integer, "Fewer is a failure");
-  add_format(*fleet, format, Format::html);
+             "Fail if any node has fewer GPUs than this");
+  add_parsed(*fleet, "--expect-nodes", "COUNT", expected.nodes, parse_integer,
+             "Fail if there are results from fewer nodes than this");
+  add_format(*fleet, format, &Format::fleet);
 
-  if (!words.empty() && !words.front().starts_with('-') && std::ranges::find(names, words.front()) == names.end()) {
+  if (!words.empty() && !words.front().starts_with('-') && !includes(names, words.front()))
     throw InputError(fmt::format("unknown command '{}'; {}", words.front(), suggestion(words.front(), names)));
-  }
   try {
     std::ranges::reverse(words);  // as CLI11 wants them
     app.parse(words);
@@ -211,19 +220,20 @@ int dispatch(std::vector<std::string> words, bool& json) {
     throw InputError(fmt::format("{}; see --help", error.what()));
   }
   check_together(arguments.options);
-  if (json && format > Format::json) throw InputError("--json and --format ask for different things; give one of them");
-  if (json) format = Format::json;
-  json = format == Format::json;
+  if (json && format != "text" && format != "json")
+    throw InputError("--json and --format ask for different things; give one of them");
+  if (json) format = "json";
+  json = format == "json";
 
   if (list->parsed()) return list_command(json);
   if (run->parsed()) return run_command(arguments, json);
   if (repro->parsed()) return repro_command(log, arguments, json);
   limit_reader_memory(json);
   if (explain->parsed()) return explain_command(log, json);
-  if (fleet->parsed()) return fleet_command(runs, expected, format);
-  if (compare->parsed()) return compare_command(pair, format);
+  if (fleet->parsed()) return fleet_command(runs, expected, format_named(format));
+  if (compare->parsed()) return compare_command(pair, format_named(format));
   if (suites->parsed()) return suites_command(suite, json);
-  if (report->parsed()) return report_command(folder, format, redacts);
+  if (report->parsed()) return report_command(folder, format_named(format), redacts);
   throw InputError(
       fmt::format("name a command: {}; `vramwalk run` tests every GPU, and --help tells more", joined(names)));
 }
@@ -235,10 +245,10 @@ int refuse(const std::string& message, bool json, int exit_code) {
 }
 
 int run_program(const std::vector<std::string>& words) {
-  if (words.size() == 1 && words.front() == kWorkerArgument) be_worker();
+  if (words.size() == 1 && words.front() == kWorkerArgument) worker_main();
   os::reserve_standard_streams();
   // Read ahead of the parser, so that its errors are JSON too.
-  bool json = std::ranges::find(words, "--json") != words.end();
+  bool json = includes(words, "--json");
   try {
     const int status = dispatch(words, json);
     return status == 0 && os::has_lost_output() ? exit_code_of(Verdict::incomplete) : status;

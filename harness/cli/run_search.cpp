@@ -1,13 +1,10 @@
-#include "cli/run_search.h"
-
-#include <fmt/core.h>
 
 #include <set>
 
+#include "base/input_error.h"
+#include "base/text.h"
 #include "cli/stored_runs.h"
-#include "core/input_error.h"
-#include "core/text.h"
-#include "supervisor/run_folder.h"
+#include "store/run_folder.h"
 
 namespace vramwalk {
 namespace {

@@ -1,17 +1,15 @@
 #include "cli/stored_runs.h"
 
-#include <fmt/core.h>
-
 #include "analysis/run_history.h"
-#include "report/stored_result.h"
-#include "supervisor/run_folder.h"
+#include "store/result_json.h"
+#include "store/run_folder.h"
 
 namespace vramwalk {
 
 Result result_from_journal(const std::string& folder) {
   RunHistory history;
   read_journal(folder, [&](const Record& record) { history.add(record); });
-  return history.result();
+  return in_folder(history.result(), folder);
 }
 
 std::string read_json_file(const std::string& name) {
@@ -25,17 +23,17 @@ std::string read_json_file(const std::string& name) {
   }
 }
 
-StoredRun load_run(const std::string& name) {
+Result load_run(const std::string& name) {
   const std::string folder = folder_of_run(name).string();
   const os::Path file = result_file_in(folder);
   std::string damage;
   try {
-    if (os::exists(file)) return parse_result(read_json_file(file), folder);
+    if (os::exists(file)) return in_folder(parse_result(read_json_file(file)), folder);
   } catch (const InputError& error) {
     damage = error.what();
   }
   try {
-    return as_stored(result_from_journal(folder), folder);
+    return result_from_journal(folder);
   } catch (const InputError& error) {
     throw InputError(damage.empty() ? error.what() : "its result.json is damaged: " + damage + "; and " + error.what());
   }

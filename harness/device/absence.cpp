@@ -1,10 +1,8 @@
 #include "device/absence.h"
 
-#include <fmt/core.h>
-
-#include "core/gfx_targets.h"
 #include "device/driver.h"
 #include "device/kfd.h"
+#include "model/gfx_targets.h"
 #include "os/files.h"
 
 namespace vramwalk {
@@ -74,9 +72,8 @@ MissingBackend explain_hip_absence(abi::Status status, bool is_hip_6_or_later) {
                     old->target),
         "No override helps. Install mesa-vulkan-drivers to test through Vulkan, or use ROCm 5."};
   }
-  if (status != abi::kNoDevice && status != abi::kInvalidDevice) {
+  if (status != abi::kNoDevice && status != abi::kInvalidDevice)
     return failed_to_start("hip", status, "Look at rocminfo and at the kernel log (dmesg).");
-  }
   if (!nodes.empty() && !nodes.front().target.empty()) {
     return {"hip", "no-device",
             fmt::format("the kernel has a {}, but the runtime finds no device", nodes.front().target),

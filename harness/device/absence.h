@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "core/device_info.h"
 #include "device/driver_abi.h"
+#include "model/device_info.h"
 
 namespace vramwalk {
 

@@ -1,10 +1,6 @@
 #include "device/backends.h"
 
-#include "device/cuda.h"
-#include "device/gpu_device.h"
-#include "device/hip.h"
-#include "device/host.h"
-#include "device/vulkan.h"
+#include "device/driver.h"
 
 namespace vramwalk {
 namespace {
@@ -32,6 +28,20 @@ DeviceInfo find_again(const DeviceInfo& listed, std::vector<DeviceInfo> present)
 }
 
 }  // namespace
+
+os::SharedLibrary open_library(const std::string& backend, const std::vector<std::string>& libraries,
+                               const std::string& remedy) {
+  std::string broken;
+  for (const std::string& name : libraries) {
+    std::string error;
+    if (const auto library = os::SharedLibrary::open(name, error)) return *library;
+    if (broken.empty()) broken = error;
+  }
+  if (!broken.empty())
+    throw BackendUnavailable({backend, "broken-library", "its library does not load: " + broken, remedy});
+  const std::string stem = libraries.front().substr(0, libraries.front().find('.'));
+  throw BackendUnavailable({backend, "no-library", stem + ".so is not installed", remedy});
+}
 
 std::vector<std::string> backend_names() { return {"cuda", "hip", "vulkan", "host"}; }
 

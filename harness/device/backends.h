@@ -3,12 +3,11 @@
 
 #include <memory>
 #include <stdexcept>
-#include <string>
 #include <utility>
-#include <vector>
 
-#include "core/job.h"
 #include "device/device.h"
+#include "model/job.h"
+#include "os/shared_library.h"
 
 namespace vramwalk {
 
@@ -22,6 +21,10 @@ class BackendUnavailable : public std::runtime_error {
   MissingBackend missing_;
 };
 
+// The first of `libraries` that loads. Throws BackendUnavailable with `remedy` where none does.
+os::SharedLibrary open_library(const std::string& backend, const std::vector<std::string>& libraries,
+                               const std::string& remedy);
+
 std::vector<std::string> backend_names();
 
 // Never empty: throws BackendUnavailable instead.
@@ -30,5 +33,14 @@ std::vector<DeviceInfo> list_devices(const std::string& backend);
 // Finds the listed card again, whatever its number in this process, and tells `on_found` before it loads the kernels.
 std::unique_ptr<Device> open_device(const DeviceInfo& listed, ImageChoice image,
                                     const std::function<void(const DeviceInfo&)>& on_found);
+
+DeviceInfo describe_host();
+std::unique_ptr<Device> open_host(const DeviceInfo& info);
+
+// These throw BackendUnavailable where there is no device.
+std::vector<DeviceInfo> list_vulkan();
+
+// `choose` picks one of the devices that are there, and gives the description that it is to go by.
+std::unique_ptr<Device> open_vulkan(const std::function<DeviceInfo(std::vector<DeviceInfo>)>& choose);
 
 }  // namespace vramwalk

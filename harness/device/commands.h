@@ -8,8 +8,8 @@
 #include <utility>
 #include <variant>
 
-#include "core/launch_shape.h"
-#include "kernels/abi.h"
+#include "kernels/memory/abi.h"
+#include "model/launch_shape.h"
 
 namespace vramwalk {
 
@@ -22,51 +22,44 @@ struct Place {
 class Buffer {
  public:
   Buffer() = default;
-  Buffer(u64 handle, std::function<void()> release) : handle_(handle), release_(std::move(release)) {}
-  Buffer(Buffer&& other) noexcept : handle_(other.handle_), release_(std::exchange(other.release_, nullptr)) {}
-  Buffer& operator=(Buffer&& other) noexcept {
-    std::swap(handle_, other.handle_);
-    std::swap(release_, other.release_);
-    return *this;
-  }
-  Buffer(const Buffer&) = delete;
-  Buffer& operator=(const Buffer&) = delete;
-  ~Buffer() {
-    if (release_) release_();
-  }
+  Buffer(u64 handle, const std::function<void()>& release)
+      : handle_(handle), owner_(this, [release](void*) { release(); }) {}
 
-  explicit operator bool() const { return release_ != nullptr; }
+  explicit operator bool() const { return owner_ != nullptr; }
   [[nodiscard]] Place at(u64 offset) const { return {handle_, offset}; }
 
  private:
   u64 handle_ = 0;
-  std::function<void()> release_;
+  std::unique_ptr<void, std::function<void(void*)>> owner_;  // only its deleter matters
 };
 
 // Host memory that the device can reach directly.
 using PinnedMemory = std::unique_ptr<std::byte, std::function<void(std::byte*)>>;
 
-// In the order of kernels::Action.
-#define VRAMWALK_NAME(action) "vramwalk_" #action,
-inline constexpr std::array kKernelNames{VRAMWALK_ACTIONS(VRAMWALK_NAME)};
-#undef VRAMWALK_NAME
+#define VRAMWALK_ROW(action, number) std::pair{kernels::Action::action, "vramwalk_" #action},
+inline constexpr std::array kMemoryKernels{VRAMWALK_ACTIONS(VRAMWALK_ROW)};
+#undef VRAMWALK_ROW
+
+inline const char* kernel_name(kernels::Action action) {
+  return std::ranges::find(kMemoryKernels, action, [](const auto& row) { return row.first; })->second;
+}
 
 static_assert(std::ranges::all_of(kLaunchShapes, [](const LaunchShape& shape) {
   return shape.loads == kernels::kLoadsInFlight || shape.loads == kernels::kMostLoadsInFlight;
 }));
 
-// One launch of a kernel. The device chooses `arguments.blocks`. Totals and cells lie in one allocation,
-// and data starts at a multiple of 256 bytes.
+// One launch of a kernel of the memory family, which every back end has. The device chooses `arguments.blocks`. Totals
+// and buckets lie in one allocation, and data starts at a multiple of 256 bytes.
 struct Walk {
   kernels::Action action = kernels::Action::check;
-  Place data;
-  Place source;
-  Place totals;
-  Place cells;
+  Place data{};
+  Place source{};
+  Place totals{};
+  Place buckets{};
   kernels::WalkArguments arguments{};
   LaunchShape shape{};
 
-  [[nodiscard]] bool streams() const { return action <= kernels::kLastStreaming; }
+  [[nodiscard]] bool streams() const { return kernels::is_streaming(action); }
   [[nodiscard]] u32 loads() const { return streams() ? shape.loads : kernels::kLoadsInFlight; }
 };
 
@@ -74,10 +67,21 @@ struct Walk {
 // Any size between the two would pass over the range more than once, and a march would lose its direction.
 inline u32 blocks_for(const Walk& walk, u32 threads, u32 resident) {
   if (walk.action == kernels::Action::chase) return 1;
-  if (!walk.streams()) return std::clamp(walk.arguments.order.turns / threads, 1U, resident);
+  if (!walk.streams()) return std::clamp(walk.arguments.order.accesses / threads, 1U, resident);
   const u32 tiles = std::max(1U, walk.arguments.vectors / (threads * walk.loads()));
   return walk.shape.tiled ? tiles : std::min(tiles, resident);
 }
+
+// One launch of a kernel of any family that the device has loaded.
+struct Launch {
+  std::string family;
+  std::string kernel;
+  u32 blocks = 1;
+  u32 threads = kernels::kBlockThreads;
+  u32 shared_bytes = 0;                // of dynamic shared memory
+  std::vector<Place> buffers{};        // the kernel's first parameters, as pointers
+  std::vector<std::byte> arguments{};  // its last one, the family's struct
+};
 
 // The driver's own copy and memset.
 struct DriverCopy {
@@ -105,6 +109,6 @@ struct Download {
   u64 bytes = 0;
 };
 
-using Command = std::variant<Walk, DriverCopy, DriverSet, Upload, Download>;
+using Command = std::variant<Walk, Launch, DriverCopy, DriverSet, Upload, Download>;
 
 }  // namespace vramwalk

@@ -1,12 +1,7 @@
-#include "device/cuda.h"
-
-#include <fmt/core.h>
-
-#include <algorithm>
-
-#include "core/text.h"
+#include "base/text.h"
 #include "device/absence.h"
 #include "device/backends.h"
+#include "device/driver.h"
 #include "device/sysfs.h"
 
 namespace vramwalk {
@@ -25,9 +20,8 @@ class Cuda final : public Driver {
 #define VRAMWALK_BIND(name, symbol, parameters, required) bind(own_.name, #symbol, required);
     VRAMWALK_CUDA_ENTRY_POINTS(VRAMWALK_BIND)
 #undef VRAMWALK_BIND
-    if (const abi::Status status = start(); status != abi::kSuccess) {
+    if (const abi::Status status = start(); status != abi::kSuccess)
       throw BackendUnavailable(explain_cuda_absence(status, library_path()));
-    }
   }
 
   [[nodiscard]] DeviceInfo describe(int ordinal) const override {
@@ -56,29 +50,27 @@ class Cuda final : public Driver {
     return info;
   }
 
-  void select(int ordinal) override {
+  void open_context(int ordinal) override {
     // If this is refused, only the short waits for the host's copies spin.
     if (own_.set_context_flags.call != nullptr)
       own_.set_context_flags.call(handle_of(ordinal), abi::cuda::kBlockingContext);
-    abi::Handle context = nullptr;
-    call(own_.retain_context, &context, handle_of(ordinal));
-    call(own_.set_context, context);
+    call(own_.retain_context, &context_, handle_of(ordinal));
   }
+  void close_context(int ordinal) override { call(own_.release_context, handle_of(ordinal)); }
+  void make_current(int /*ordinal*/) const override { call(own_.set_context, context_); }
 
-  void leave(int ordinal) override { call(own_.release_context, handle_of(ordinal)); }
-
-  [[nodiscard]] std::vector<Image> images_for(const DeviceInfo& device, ImageChoice choice) const override {
+  [[nodiscard]] std::vector<Image> images_for(std::string_view family, const DeviceInfo& device,
+                                              ImageChoice choice) const override {
     const u64 card = capability_of(device.target);
     std::vector<Image> images;
-    for (const Image& image : built_in_images()) {
+    for (const Image& image : images_of(family)) {
       // Machine code runs on its own and on later cards of the same major version.
-      const u64 built_for = capability_of(image.target);
+      const u64 built_for = capability_of(image.target());
       const bool fits = built_for != 0 && built_for / 10 == card / 10 && built_for <= card;
-      if (image.target == "ptx" ? choice != ImageChoice::machine_code : fits && choice != ImageChoice::ptx) {
+      if (image.target() == "ptx" ? choice != ImageChoice::machine_code : fits && choice != ImageChoice::ptx)
         images.push_back(image);
-      }
     }
-    std::ranges::sort(images, std::greater{}, [](const Image& image) { return capability_of(image.target); });
+    std::ranges::sort(images, std::greater{}, [](const Image& image) { return capability_of(image.target()); });
     if (images.empty()) {
       throw KernelsRefused(fmt::format("this build has no {} for {}; `vramwalk --version` lists what it has",
                                        choice == ImageChoice::machine_code ? "machine code" : "PTX", device.target));
@@ -88,6 +80,7 @@ class Cuda final : public Driver {
 
  private:
   abi::CudaApi own_;
+  abi::Handle context_ = nullptr;
 };
 
 }  // namespace

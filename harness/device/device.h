@@ -1,15 +1,14 @@
 #pragma once
 
+#include <boost/core/noncopyable.hpp>
 #include <cstddef>
 #include <memory>
 #include <span>
 #include <stdexcept>
-#include <string>
 #include <variant>
-#include <vector>
 
-#include "core/device_info.h"
 #include "device/commands.h"
+#include "model/device_info.h"
 
 namespace vramwalk {
 
@@ -44,19 +43,18 @@ class Unsupported : public std::runtime_error {
 using Completion = std::function<std::vector<double>()>;
 
 // Every call but `submit` returns once its work is done.
-class Device {
+class Device : boost::noncopyable {  // NOLINT(cppcoreguidelines-special-member-functions)
  public:
-  Device() = default;
-  Device(const Device&) = delete;
-  Device& operator=(const Device&) = delete;
-  Device(Device&&) = delete;
-  Device& operator=(Device&&) = delete;
   virtual ~Device() = default;
 
   [[nodiscard]] virtual const DeviceInfo& info() const = 0;
 
   // Which build of the kernels is loaded.
   [[nodiscard]] virtual std::string image() const = 0;
+
+  // Loads a further family of kernels, before the memory is taken. Throws Unsupported where this device has none. So
+  // does the launch of a kernel that the family leaves out on this target.
+  virtual void load(const std::string& family) { throw Unsupported("this back end has no " + family + " kernels"); }
 
   virtual u64 free_bytes() = 0;
 

@@ -1,12 +1,9 @@
 #include "device/driver.h"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <array>
 #include <utility>
 
-#include "core/text.h"
+#include "base/text.h"
 #include "device/backends.h"
 #include "device/sysfs.h"
 
@@ -35,30 +32,12 @@ ErrorKind kind_of(abi::Status status) {
   return known == nullptr ? ErrorKind::other : known->kind;
 }
 
-os::SharedLibrary open_first(const std::string& backend, const std::vector<std::string>& libraries,
-                             const std::string& remedy) {
-  std::string broken;
-  for (const std::string& name : libraries) {
-    std::string error;
-    if (const auto library = os::SharedLibrary::open(name, error)) return *library;
-    const bool absent = error.starts_with(name + ": cannot open shared object file: No such file");
-    if (!absent && broken.empty()) broken = error;
-  }
-  if (!broken.empty()) {
-    throw BackendUnavailable({backend, "broken-library", "its library does not load: " + broken, remedy});
-  }
-  const std::string stem = libraries.front().substr(0, libraries.front().find('.'));
-  throw BackendUnavailable({backend, "no-library", stem + ".so is not installed", remedy});
-}
-
 }  // namespace
 
 std::string describe_status(abi::Status status) {
   const KnownError* const known = find_error(status);
   if (known == nullptr) return fmt::format("error {}", status);
-  std::string name = lower_case(known->name);
-  std::ranges::replace(name, '_', ' ');
-  return fmt::format("error {} ({})", status, name);
+  return fmt::format("error {} ({})", status, replaced(lower_case(known->name), "_", " "));
 }
 
 bool refuses_image(abi::Status status) {
@@ -71,7 +50,7 @@ std::optional<double> bus_gbps(const DeviceInfo& device, u32 transfers_per_clock
 }
 
 Driver::Driver(std::string backend, const std::vector<std::string>& libraries, const std::string& remedy)
-    : backend_(std::move(backend)), library_(open_first(backend_, libraries, remedy)) {
+    : backend_(std::move(backend)), library_(open_library(backend_, libraries, remedy)) {
   const auto pick = [is_cuda = backend_ == "cuda"](const char* cuda, const char* hip) { return is_cuda ? cuda : hip; };
 #define VRAMWALK_BIND(name, cuda, hip, parameters) bind(api_.name, pick(#cuda, #hip), true);
   VRAMWALK_SHARED_ENTRY_POINTS(VRAMWALK_BIND)
@@ -150,9 +129,8 @@ DeviceInfo Driver::describe_shared(int ordinal) const {
   std::array<char, kTextBytes + 1> text{};
   call(api_.device_name, text.data(), kTextBytes, handle_of(ordinal));
   info.name = trimmed(text.data());
-  if (api_.device_pci.call(text.data(), kTextBytes, handle_of(ordinal)) == abi::kSuccess) {
+  if (api_.device_pci.call(text.data(), kTextBytes, handle_of(ordinal)) == abi::kSuccess)
     info.pci = lower_case(text.data());
-  }
   info.link_gbps = link_gbps_of(info.pci);
   info.under_wsl = is_wsl();
   size_t memory = 0;

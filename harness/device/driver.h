@@ -1,14 +1,14 @@
 // A vendor's library, loaded and initialised: what CUDA and HIP share, and the little in which they differ.
 #pragma once
 
-#include <string>
-#include <string_view>
-#include <vector>
+#include <boost/core/noncopyable.hpp>
+#include <memory>
 
-#include "core/job.h"
-#include "core/stopwatch.h"
+#include "base/stopwatch.h"
+#include "device/device.h"
 #include "device/driver_abi.h"
 #include "device/images.h"
+#include "model/job.h"
 #include "os/shared_library.h"
 
 namespace vramwalk {
@@ -21,12 +21,8 @@ bool refuses_image(abi::Status status);
 // What the memory bus carries at its highest clock. Nothing where the driver tells no clock or width.
 std::optional<double> bus_gbps(const DeviceInfo& device, u32 transfers_per_clock);
 
-class Driver {
+class Driver : boost::noncopyable {  // NOLINT(cppcoreguidelines-special-member-functions)
  public:
-  Driver(const Driver&) = delete;
-  Driver& operator=(const Driver&) = delete;
-  Driver(Driver&&) = delete;
-  Driver& operator=(Driver&&) = delete;
   virtual ~Driver() = default;
 
   [[nodiscard]] const abi::SharedApi& api() const { return api_; }
@@ -34,15 +30,18 @@ class Driver {
 
   [[nodiscard]] virtual DeviceInfo describe(int ordinal) const = 0;
 
-  // Makes the device the current one, with a context; and destroys that context.
-  virtual void select(int ordinal) = 0;
-  virtual void leave(int ordinal) = 0;
+  // Makes a context on the device, and destroys it.
+  virtual void open_context(int ordinal) = 0;
+  virtual void close_context(int ordinal) = 0;
+  // This thread's later calls go to that context.
+  virtual void make_current(int ordinal) const = 0;
 
   // Sleeps until the event has happened.
   virtual void await(abi::Handle event) const { call(api_.await_event, event); }
 
   // The built-in images to try, best first. Throws KernelsRefused where there is none.
-  [[nodiscard]] virtual std::vector<Image> images_for(const DeviceInfo& device, ImageChoice choice) const = 0;
+  [[nodiscard]] virtual std::vector<Image> images_for(std::string_view family, const DeviceInfo& device,
+                                                      ImageChoice choice) const = 0;
 
   // Throws DeviceFault where the device failed, KernelsRefused, or std::runtime_error for any other error.
   void check(abi::Status status, const char* symbol, double waited_seconds = 0) const;
@@ -57,7 +56,7 @@ class Driver {
   }
 
  protected:
-  // Opens the first of `libraries` that loads. Throws BackendUnavailable, with `remedy` where none does.
+  // Throws as open_library does.
   Driver(std::string backend, const std::vector<std::string>& libraries, const std::string& remedy);
 
   template <class Signature>
@@ -86,5 +85,14 @@ class Driver {
   abi::SharedApi api_;
   mutable bool has_failed_ = false;
 };
+
+// Throws BackendUnavailable where there is no device.
+std::unique_ptr<Driver> load_cuda();
+
+// Throws BackendUnavailable where there is no device.
+std::unique_ptr<Driver> load_hip();
+
+// One implementation serves CUDA and HIP.
+std::unique_ptr<Device> open_gpu(std::unique_ptr<Driver> driver, const DeviceInfo& info, ImageChoice image);
 
 }  // namespace vramwalk

@@ -1,13 +1,8 @@
-#include "device/gpu_device.h"
-
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <array>
 #include <map>
 #include <utility>
 
-#include "core/text.h"
+#include "base/text.h"
+#include "device/driver.h"
 #include "device/sysfs.h"
 #include "os/host_memory.h"
 
@@ -21,20 +16,34 @@ using OwnedHandle = std::unique_ptr<void, abi::Status (*)(abi::Handle)>;
 
 abi::Address address_of(Place place) { return place.handle + place.offset; }
 
+std::string name_of(const Walk& walk) {
+  const bool is_usual = walk.loads() == kernels::kLoadsInFlight;
+  return is_usual ? kernel_name(walk.action) : fmt::format("{}_{}", kernel_name(walk.action), walk.loads());
+}
+
+thread_local const Device* current_device = nullptr;
+
 class GpuDevice final : public Device {
  public:
   GpuDevice(std::unique_ptr<Driver> driver, DeviceInfo info, ImageChoice choice)
-      : driver_(std::move(driver)),
-        info_(std::move(info)),
-        choice_(choice),
-        module_(nullptr, api().unload_module.call) {
-    set_up_context();
+      : driver_(std::move(driver)), info_(std::move(info)), choice_(choice) {
+    set_up_context({std::string(kMemoryFamily)});
   }
 
   [[nodiscard]] const DeviceInfo& info() const override { return info_; }
   [[nodiscard]] std::string image() const override { return image_; }
 
+  void load(const std::string& family) override {
+    make_current();
+    try {
+      load_best_image(family);
+    } catch (const KernelsRefused&) {
+      throw Unsupported(fmt::format("the {} kernels do not run on {}", family, info_.target));
+    }
+  }
+
   u64 free_bytes() override {
+    make_current();
     size_t free = 0;
     size_t total = 0;
     const abi::Status status = api().memory_info.call(&free, &total);
@@ -53,6 +62,7 @@ class GpuDevice final : public Device {
   }
 
   Buffer allocate(u64 bytes) override {
+    make_current();
     abi::Address address = 0;
     const abi::Status status = api().allocate.call(&address, bytes);
     if (status == abi::kOutOfMemory) return {};
@@ -61,6 +71,7 @@ class GpuDevice final : public Device {
   }
 
   PinnedMemory allocate_pinned(u64 bytes) override {
+    make_current();
     void* memory = nullptr;
     const abi::Status status = api().allocate_pinned.call(&memory, bytes, 0);
     if (status == abi::kOutOfMemory) return {};
@@ -69,11 +80,12 @@ class GpuDevice final : public Device {
   }
 
   void renew_context() override {
+    make_current();
     event_sets_.clear();
     kernels_.clear();
-    module_.reset();
-    driver_->leave(info_.ordinal);
-    set_up_context();
+    const auto families = transformed(std::exchange(modules_, {}), [](const auto& module) { return module.first; });
+    driver_->close_context(info_.ordinal);
+    set_up_context(families);
   }
 
   void write(Place to, std::span<const std::byte> bytes) override {
@@ -89,6 +101,7 @@ class GpuDevice final : public Device {
   }
 
   Completion submit(std::span<const Command> commands) override {
+    make_current();
     EventSet& events = event_sets_[submissions_++ % event_sets_.size()];
     add_marks(events, commands.size() + 1);
     driver_->call(api().record_event, events.marks[0].get(), kStream);
@@ -117,19 +130,28 @@ class GpuDevice final : public Device {
 
   // A failure unwinds through here before it is reported, and a failed driver may never return.
   template <class Signature, class Memory>
-  void release(const abi::EntryPoint<Signature>& entry, Memory memory) const {
-    if (!driver_->has_failed()) entry.call(memory);
+  void release(const abi::EntryPoint<Signature>& entry, Memory memory) const try {
+    if (driver_->has_failed()) return;
+    make_current();
+    entry.call(memory);
+  } catch (const std::runtime_error&) {
+    return;  // the next call fails too, and is reported
   }
 
-  void set_up_context() {
-    driver_->select(info_.ordinal);
-    load_best_image();
-    for (size_t index = 0; index < kKernelNames.size(); ++index) {
-      const auto action = static_cast<kernels::Action>(index);
-      kernels_[{action, kernels::kLoadsInFlight}] = find_kernel(kKernelNames[index]);
-      if (action > kernels::kLastStreaming) continue;
-      kernels_[{action, kernels::kMostLoadsInFlight}] =
-          find_kernel(fmt::format("{}_{}", kKernelNames[index], kernels::kMostLoadsInFlight));
+  // A worker may hold several devices, and the driver's calls go to whichever is current.
+  void make_current() const {
+    if (std::exchange(current_device, this) != this) driver_->make_current(info_.ordinal);
+  }
+
+  void set_up_context(const std::vector<std::string>& families) {
+    driver_->open_context(info_.ordinal);
+    current_device = nullptr;
+    make_current();
+    for (const std::string& family : families) load_best_image(family);
+    // An image that lacks one of these is refused now, and not in the middle of a test.
+    for (const auto& [action, name] : kMemoryKernels) {
+      for (const LaunchShape& shape : kLaunchShapes)
+        find_kernel(std::string(kMemoryFamily), name_of({.action = action, .shape = shape}));
     }
     // Events may take device memory, of which there is none left later.
     constexpr size_t kUsualMarks = 32;
@@ -137,32 +159,37 @@ class GpuDevice final : public Device {
       add_marks(event_sets_.emplace_back(EventSet{new_event(abi::kBlockingEvent)}), kUsualMarks);
   }
 
-  void load_best_image() {
+  void load_best_image(const std::string& family) {
+    if (modules_.contains(family)) return;
     std::vector<std::string> refusals;
-    for (const Image& image : driver_->images_for(info_, choice_)) {
+    for (const Image& image : driver_->images_for(family, info_, choice_)) {
       abi::Handle module = nullptr;
       const abi::Status status = api().load_module.call(&module, image.bytes.data());
       if (!refuses_image(status)) {
         driver_->check(status, api().load_module.symbol);
-        module_.reset(module);
-        image_ = image.target;
+        modules_.emplace(family, OwnedHandle(module, api().unload_module.call));
+        if (family == kMemoryFamily) image_ = image.target();
         return;
       }
-      refusals.push_back(fmt::format("{} gave {}", image.target, describe_status(status)));
+      refusals.push_back(fmt::format("{} gave {}", image.target(), describe_status(status)));
     }
     throw KernelsRefused("the driver does not load the kernels: " + joined(refusals));
   }
 
-  Kernel find_kernel(const std::string& name) {
+  const Kernel& find_kernel(const std::string& family, const std::string& name) {
+    if (const auto known = kernels_.find({family, name}); known != kernels_.end()) return known->second;
     Kernel kernel;
-    driver_->call(api().find_kernel, &kernel.function, module_.get(), name.c_str());
+    const abi::Status status = api().find_kernel.call(&kernel.function, modules_.at(family).get(), name.c_str());
+    if (status == abi::kNotFound && family != kMemoryFamily)
+      throw Unsupported(fmt::format("the kernel {} is not built for {}", name, info_.target));
+    driver_->check(status, api().find_kernel.symbol);
     int blocks = 0;
     if (api().occupancy.call(&blocks, kernel.function, kernels::kBlockThreads, 0) != abi::kSuccess || blocks < 1) {
       constexpr int kFitsEveryCard = 2;
       blocks = kFitsEveryCard;
     }
     kernel.resident_blocks = static_cast<u32>(blocks) * info_.compute_units;
-    return kernel;
+    return kernels_[{family, name}] = kernel;
   }
 
   OwnedHandle new_event(unsigned flags) {
@@ -177,11 +204,13 @@ class GpuDevice final : public Device {
 
   // A host copy would wait for it too, but in the driver's own way.
   void await_all() {
+    make_current();
     const EventSet& latest = event_sets_[(submissions_ + 1) % event_sets_.size()];
     if (latest.is_open) driver_->await(latest.end.get());
   }
 
   std::vector<double> await(EventSet& events, size_t commands) {
+    make_current();
     driver_->await(events.end.get());
     events.is_open = false;
     std::vector<double> seconds;
@@ -197,15 +226,22 @@ class GpuDevice final : public Device {
   }
 
   void enqueue(Walk walk) {
-    const Kernel& kernel = kernels_.at({walk.action, walk.loads()});
-    walk.arguments.blocks = blocks_for(walk, kernels::kBlockThreads, kernel.resident_blocks);
-    abi::Address data = address_of(walk.data);
-    abi::Address source = address_of(walk.source);
-    abi::Address totals = address_of(walk.totals);
-    abi::Address cells = address_of(walk.cells);
-    std::array<void*, 5> parameters{&data, &source, &totals, &cells, &walk.arguments};
-    driver_->call(api().launch, kernel.function, walk.arguments.blocks, 1U, 1U, kernels::kBlockThreads, 1U, 1U, 0U,
-                  kStream, parameters.data(), nullptr);
+    Launch launch{std::string(kMemoryFamily), name_of(walk)};
+    const u32 resident_blocks = find_kernel(launch.family, launch.kernel).resident_blocks;
+    launch.blocks = walk.arguments.blocks = blocks_for(walk, launch.threads, resident_blocks);
+    launch.buffers = {walk.data, walk.source, walk.totals, walk.buckets};
+    const auto bytes = std::as_bytes(std::span(&walk.arguments, 1));
+    launch.arguments.assign(bytes.begin(), bytes.end());
+    enqueue(std::move(launch));
+  }
+
+  void enqueue(Launch launch) {
+    std::vector<abi::Address> addresses = transformed(launch.buffers, address_of);
+    std::vector<void*> parameters;
+    for (abi::Address& address : addresses) parameters.push_back(&address);
+    parameters.push_back(launch.arguments.data());
+    driver_->call(api().launch, find_kernel(launch.family, launch.kernel).function, launch.blocks, 1U, 1U,
+                  launch.threads, 1U, 1U, launch.shared_bytes, kStream, parameters.data(), nullptr);
   }
 
   void enqueue(const DriverCopy& copy) {
@@ -228,9 +264,9 @@ class GpuDevice final : public Device {
   DeviceInfo info_;
   ImageChoice choice_;
   std::string image_;
-  OwnedHandle module_;
-  std::map<std::pair<kernels::Action, u32>, Kernel> kernels_;  // by action and loads in flight
-  std::vector<EventSet> event_sets_;                           // one for each open submission
+  std::map<std::string, OwnedHandle> modules_;                     // by family
+  std::map<std::pair<std::string, std::string>, Kernel> kernels_;  // by family and name
+  std::vector<EventSet> event_sets_;                               // one for each open submission
   size_t submissions_ = 0;
 };
 

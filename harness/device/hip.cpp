@@ -1,16 +1,11 @@
-#include "device/hip.h"
-
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <array>
 #include <cctype>
 #include <cmath>
 #include <thread>
 
-#include "core/text.h"
+#include "base/text.h"
 #include "device/absence.h"
 #include "device/backends.h"
+#include "device/driver.h"
 #include "device/kfd.h"
 #include "device/sysfs.h"
 #include "os/files.h"
@@ -94,9 +89,9 @@ class Hip final : public Driver {
     return info;
   }
 
-  void select(int ordinal) override { call(own_.set_device, ordinal); }
-
-  void leave(int /*ordinal*/) override { call(own_.reset_device); }
+  void open_context(int /*ordinal*/) override {}  // the first use makes one
+  void close_context(int /*ordinal*/) override { call(own_.reset_device); }
+  void make_current(int ordinal) const override { call(own_.set_device, ordinal); }
 
   // Before 6.3, a wait in the runtime can make its other thread spin, which then never hears of a page fault.
   void await(abi::Handle event) const override {
@@ -113,9 +108,11 @@ class Hip final : public Driver {
     check(status, own_.query_event.symbol, watch.seconds());
   }
 
-  [[nodiscard]] std::vector<Image> images_for(const DeviceInfo& device, ImageChoice /*choice*/) const override {
-    const auto image = std::ranges::find(built_in_images(), device.target, &Image::target);
-    if (image != built_in_images().end()) return {*image};
+  [[nodiscard]] std::vector<Image> images_for(std::string_view family, const DeviceInfo& device,
+                                              ImageChoice /*choice*/) const override {
+    for (const Image& image : images_of(family)) {
+      if (image.target() == device.target) return {image};
+    }
     throw KernelsRefused(fmt::format(
         "this build has no kernels for {}; build vramwalk with a clang or ROCm that knows it", device.target));
   }

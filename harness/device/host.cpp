@@ -1,12 +1,11 @@
-#include "device/host.h"
-
 #include <cstring>
 #include <utility>
 
-#include "core/stopwatch.h"
-#include "device/crew.h"
+#include "base/stopwatch.h"
+#include "base/thread_pool.h"
+#include "device/backends.h"
 #include "device/sysfs.h"
-#include "kernels/dispatch.h"
+#include "kernels/memory/dispatch.h"
 #include "os/host_memory.h"
 
 namespace vramwalk {
@@ -17,10 +16,11 @@ Pointee* pointer_to(Place place) {
   return reinterpret_cast<Pointee*>(place.handle + place.offset);  // NOLINT(performance-no-int-to-ptr)
 }
 
-VRAMWALK_INLINE void walk_share(const Walk& walk, u32 member) {
-  kernels::HostBlock block(member);
+VRAMWALK_INLINE void walk_share(const Walk& walk, u32 thread) {
+  kernels::HostBlock block(thread);
   const kernels::Memory memory{pointer_to<kernels::Vector>(walk.data), pointer_to<kernels::Vector>(walk.source),
-                               pointer_to<kernels::Totals>(walk.totals), pointer_to<kernels::Cell>(walk.cells)};
+                               pointer_to<kernels::Totals>(walk.totals),
+                               pointer_to<kernels::ErrorBucket>(walk.buckets)};
   kernels::run(walk.action, block, memory, walk.arguments);
 }
 
@@ -29,10 +29,10 @@ struct HostCode {
   void (*walk)(const Walk&, u32);
 };
 
-void walk_anywhere(const Walk& walk, u32 member) { walk_share(walk, member); }
+void walk_anywhere(const Walk& walk, u32 thread) { walk_share(walk, thread); }
 
 #ifdef __x86_64__
-__attribute__((target("avx2"))) void walk_avx2(const Walk& walk, u32 member) { walk_share(walk, member); }
+__attribute__((target("avx2"))) void walk_avx2(const Walk& walk, u32 thread) { walk_share(walk, thread); }
 
 HostCode best_code() {
   return __builtin_cpu_supports("avx2") ? HostCode{"avx2", walk_avx2} : HostCode{"sse2", walk_anywhere};
@@ -43,7 +43,7 @@ HostCode best_code() { return {"generic", walk_anywhere}; }
 
 class HostDevice final : public Device {
  public:
-  explicit HostDevice(DeviceInfo info) : info_(std::move(info)), crew_(info_.compute_units) {}
+  explicit HostDevice(DeviceInfo info) : info_(std::move(info)), pool_(info_.compute_units) {}
 
   [[nodiscard]] const DeviceInfo& info() const override { return info_; }
   [[nodiscard]] std::string image() const override { return code_.name; }
@@ -76,7 +76,7 @@ class HostDevice final : public Device {
       std::vector<double> seconds;
       for (const Command& command : queued) {
         const Stopwatch watch;
-        std::visit([this](const auto& work) { execute(work); }, command);
+        std::visit([this](const auto& work) { this->execute(work); }, command);
         seconds.push_back(watch.seconds());
       }
       return seconds;
@@ -84,25 +84,27 @@ class HostDevice final : public Device {
   }
 
  private:
-  [[nodiscard]] Range share_of(u64 count, u32 member) const {
-    return {count * member / crew_.size(), count * (member + 1) / crew_.size()};
+  [[nodiscard]] Range share_of(u64 count, u32 thread) const {
+    return {count * thread / pool_.size(), count * (thread + 1) / pool_.size()};
   }
 
   void execute(Walk walk) {
-    walk.arguments.blocks = crew_.size();
-    crew_.run([&](u32 member) { code_.walk(walk, member); });
+    walk.arguments.blocks = pool_.size();
+    pool_.run([&](u32 thread) { code_.walk(walk, thread); });
   }
 
+  static void execute(const Launch& launch) { throw Unsupported("this back end has no " + launch.family + " kernels"); }
+
   void execute(const DriverCopy& copy) {
-    crew_.run([&](u32 member) {
-      const Range bytes = share_of(copy.bytes, member);
+    pool_.run([&](u32 thread) {
+      const Range bytes = share_of(copy.bytes, thread);
       std::memcpy(pointer_to(copy.to) + bytes.begin, pointer_to(copy.from) + bytes.begin, bytes.size());
     });
   }
 
   void execute(const DriverSet& set) {
-    crew_.run([&](u32 member) {
-      const Range words = share_of(set.bytes / sizeof set.word, member);
+    pool_.run([&](u32 thread) {
+      const Range words = share_of(set.bytes / sizeof set.word, thread);
       std::fill_n(pointer_to<u32>(set.to) + words.begin, words.size(), set.word);
     });
   }
@@ -112,7 +114,7 @@ class HostDevice final : public Device {
 
   DeviceInfo info_;
   HostCode code_ = best_code();
-  Crew crew_;
+  ThreadPool pool_;
 };
 
 }  // namespace

@@ -1,11 +1,9 @@
 #include "device/kfd.h"
 
-#include <fmt/core.h>
-
 #include <map>
 
-#include "core/device_info.h"
-#include "core/text.h"
+#include "base/text.h"
+#include "model/device_info.h"
 #include "os/files.h"
 
 namespace vramwalk {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/range.h"
+#include "base/range.h"
 
 namespace vramwalk {
 

@@ -1,7 +1,7 @@
 #include "device/sysfs.h"
 
-#include "core/device_info.h"
-#include "core/text.h"
+#include "base/text.h"
+#include "model/device_info.h"
 
 namespace vramwalk {
 namespace {

@@ -1,10 +1,9 @@
-#include "device/vulkan.h"
-
 #include <cstring>
 #include <list>
 #include <thread>
 
-#include "core/stopwatch.h"
+#include "base/stopwatch.h"
+#include "device/backends.h"
 #include "device/sysfs.h"
 #include "device/vulkan/queue.h"
 #include "device/vulkan/shaders.h"
@@ -23,12 +22,6 @@ std::vector<vulkan::Physical> physicals_of(const vulkan::Api& api) {
   for (VkPhysicalDevice device : api.physical_devices())
     physicals.emplace_back(api, device, static_cast<int>(physicals.size()));
   return physicals;
-}
-
-std::vector<DeviceInfo> infos_of(const std::vector<vulkan::Physical>& physicals) {
-  std::vector<DeviceInfo> infos;
-  for (const vulkan::Physical& physical : physicals) infos.push_back(physical.info);
-  return infos;
 }
 
 Place start_of(const Allocation& allocation) { return {reinterpret_cast<u64>(&allocation), 0}; }
@@ -108,6 +101,7 @@ class VulkanDevice final : public Device {
   Completion submit(std::span<const Command> commands) override {
     for (const Command& command : commands) {
       if (const auto* walk = std::get_if<Walk>(&command)) session_->shaders.require(*walk);
+      if (const auto* launch = std::get_if<Launch>(&command)) load(launch->family);
     }
     const auto times = std::make_shared<std::vector<double>>();
     std::vector<Command> batch;
@@ -187,9 +181,8 @@ class VulkanDevice final : public Device {
   void enqueue(const std::vector<Command>& batch, const vulkan::Queue::Times& times) {
     const auto record = [&](VkCommandBuffer commands, u32 index, u32 slot) {
       if (const auto* walk = std::get_if<Walk>(&batch[index])) session_->shaders.record(commands, *walk, slot);
-      if (const auto* set = std::get_if<DriverSet>(&batch[index])) {
+      if (const auto* set = std::get_if<DriverSet>(&batch[index]))
         api_.vkCmdFillBuffer(commands, allocation_of(set->to).buffer.get(), set->to.offset, set->bytes, set->word);
-      }
       if (const auto* copy = std::get_if<DriverCopy>(&batch[index])) {
         const VkBufferCopy region{copy->from.offset, copy->to.offset, copy->bytes};
         api_.vkCmdCopyBuffer(commands, allocation_of(copy->from).buffer.get(), allocation_of(copy->to).buffer.get(), 1,
@@ -207,12 +200,12 @@ class VulkanDevice final : public Device {
 
 }  // namespace
 
-std::vector<DeviceInfo> list_vulkan() { return infos_of(physicals_of(vulkan::Api())); }
+std::vector<DeviceInfo> list_vulkan() { return transformed(physicals_of(vulkan::Api()), &vulkan::Physical::info); }
 
 std::unique_ptr<Device> open_vulkan(const std::function<DeviceInfo(std::vector<DeviceInfo>)>& choose) {
   vulkan::Api api;
   const std::vector<vulkan::Physical> physicals = physicals_of(api);
-  const DeviceInfo chosen = choose(infos_of(physicals));
+  const DeviceInfo chosen = choose(transformed(physicals, &vulkan::Physical::info));
   vulkan::Physical physical = physicals.at(static_cast<size_t>(chosen.ordinal));
   physical.info = chosen;
   return std::make_unique<VulkanDevice>(std::move(api), std::move(physical));

@@ -23,7 +23,4 @@ unsigned terminal_columns(Stream stream);
 
 std::string host_name();
 
-// UTC, as in 2026-01-31T12:00:00Z.
-std::string current_time();
-
 }  // namespace vramwalk::os

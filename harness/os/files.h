@@ -7,23 +7,23 @@
 #include <string_view>
 #include <vector>
 
-#include "core/range.h"
-#include "os/descriptor.h"
+#include "base/range.h"
+#include "os/file.h"
 
 namespace vramwalk::os {
 
 using Path = std::filesystem::path;
 
-Descriptor open_to_read(const Path& path);
+File open_to_read(const Path& path);
 // Reading it never waits.
-Descriptor open_to_follow(const Path& path);
-Descriptor standard_input();
+File open_to_follow(const Path& path);
+File standard_input();
 
 // Fails where the file exists.
-Descriptor create_new(const Path& path);
+File create_new(const Path& path);
 
 // Fails with std::errc::file_too_large past `limit` bytes.
-std::string read_all(const Descriptor& file, u64 limit);
+std::string read_all(const File& file, u64 limit);
 
 // Readers see the whole new file, or none.
 void write_whole(const Path& path, std::string_view bytes);

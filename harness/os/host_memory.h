@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "core/host_limit.h"
-#include "core/range.h"
+#include "base/range.h"
+#include "model/host_limit.h"
 
 namespace vramwalk::os {
 

@@ -1,14 +1,15 @@
 #pragma once
 
+#include <boost/core/noncopyable.hpp>
 #include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "core/environment.h"
-#include "core/range.h"
-#include "os/descriptor.h"
+#include "base/environment.h"
+#include "base/range.h"
+#include "os/file.h"
 
 namespace vramwalk::os {
 
@@ -21,14 +22,10 @@ struct ExitStatus {
 };
 
 // This program again, by fork and exec. It has a process group of its own, and dies with its parent.
-class ChildProcess {
+class ChildProcess : boost::noncopyable {  // NOLINT(cppcoreguidelines-special-member-functions)
  public:
   // `input` becomes its standard input, and `environment` is all that it gets. Throws std::system_error.
   ChildProcess(const char* argument, std::string_view input, const Environment& environment);
-  ChildProcess(const ChildProcess&) = delete;
-  ChildProcess& operator=(const ChildProcess&) = delete;
-  ChildProcess(ChildProcess&&) = delete;
-  ChildProcess& operator=(ChildProcess&&) = delete;
   ~ChildProcess();
 
   // Neither blocks. Messages have a pipe of their own, since drivers print to both standard streams.
@@ -50,21 +47,21 @@ class ChildProcess {
   static void wait_for_any(const std::vector<const ChildProcess*>& children, double seconds);
 
  private:
-  static std::string drain(Descriptor& pipe);
+  static std::string drain(File& pipe);
 
-  int id_ = -1;
+  Handle id_ = Handle::none;
   bool suspended_ = false;
   std::optional<ExitStatus> status_;
-  Descriptor messages_;
-  Descriptor output_;
+  File messages_;
+  File output_;
 };
 
 Environment own_environment();
 
 // The child's side.
 struct ParentLink {
-  Descriptor input;
-  Descriptor messages;
+  File input;
+  File messages;
 };
 
 // Also turns off core dumps, which on ROCm are as large as the card, and offers this process to the OOM killer first.

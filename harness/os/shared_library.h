@@ -8,7 +8,7 @@ namespace vramwalk::os {
 // A library stays loaded until the process ends: GPU drivers start threads, and do not survive being unloaded.
 class SharedLibrary {
  public:
-  // Nothing, with the loader's message in `error`, where it cannot be opened.
+  // Nothing where it cannot be opened. If it is there but broken, `error` is set to the loader's message.
   static std::optional<SharedLibrary> open(const std::string& name, std::string& error);
 
   // Sets `function` to the symbol, or to null. Says whether it exists.

@@ -1,38 +1,36 @@
+// Every probe that a suite can name.
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "core/job.h"
 #include "probes/probe.h"
 
 namespace vramwalk {
 
-struct PlannedTest {
-  std::string name;
-  Probe probe;
-  bool repeat = false;
-};
+// Its name in a suite, the function that makes it, what it needs, and its keys. Needs with a comma go in parentheses.
+// clang-format off
+#define VRAMWALK_PROBES(X) \
+  X("march", make_march, Needs{}, "elements", "data", "value", "steps") \
+  X("pattern", make_pattern, Needs{}, "elements", "data", "value", "steps") \
+  X("access", make_access, Needs{}, "width", "order", "stride") \
+  X("copy", make_copy, Needs{}, "by") \
+  X("atomics", make_atomics, Needs{}) \
+  X("chase", make_chase, Needs{}, "hops") \
+  X("retention", make_retention, Needs{}, "wait") \
+  X("transfer", make_transfer, Needs{}, "size") \
+  X("sizes", make_sizes, Needs{.reallocates = true}) \
+  X("boundary", make_boundary, Needs{.reallocates = true}, "at") \
+  X("working-set", make_working_set, Needs{.reallocates = true}, "buffers") \
+  X("allocation", make_allocation, Needs{.reallocates = true}, "style", "step") \
+  X("host-memory", make_host_memory, Needs{}, "size") \
+  X("load", make_load, Needs{}, "kind", "time") \
+  X("speed-map", make_speed_map, Needs{}) \
+  X("rates", make_rates, Needs{})
+// clang-format on
 
-// The self-check, which no suite can leave out, then the suite's tests: all, or only those named. Throws InputError.
-std::vector<PlannedTest> plan_tests(const Suite& suite, const RunOptions& options = {});
+#define VRAMWALK_DECLARE(name, make, ...) Probe make(const Settings& settings);
+VRAMWALK_PROBES(VRAMWALK_DECLARE)
+#undef VRAMWALK_DECLARE
 
+// No suite names it.
 Probe make_self_check();
-Probe make_march(const Settings& settings);
-Probe make_pattern(const Settings& settings);
-Probe make_access(const Settings& settings);
-Probe make_copy(const Settings& settings);
-Probe make_atomics(const Settings& settings);
-Probe make_chase(const Settings& settings);
-Probe make_retention(const Settings& settings);
-Probe make_transfer(const Settings& settings);
-Probe make_sizes(const Settings& settings);
-Probe make_boundary(const Settings& settings);
-Probe make_working_set(const Settings& settings);
-Probe make_allocation(const Settings& settings);
-Probe make_host_memory(const Settings& settings);
-Probe make_load(const Settings& settings);
-Probe make_speed_map(const Settings& settings);
-Probe make_rates(const Settings& settings);
 
 }  // namespace vramwalk

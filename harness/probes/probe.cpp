@@ -1,16 +1,13 @@
 #include "probes/probe.h"
 
-#include <fmt/core.h>
-
-#include "core/text.h"
-#include "core/units.h"
+#include "base/text.h"
+#include "base/units.h"
 
 namespace vramwalk {
 
 std::string Settings::choice(const std::string& key, const std::vector<std::string>& choices) const {
   std::string chosen = get(key, choices.front(), lower_case);
-  require(std::ranges::find(choices, chosen) != choices.end(), key,
-          fmt::format("'{}' is unknown; {}", chosen, suggestion(chosen, choices)));
+  require(includes(choices, chosen), key, fmt::format("'{}' is unknown; {}", chosen, suggestion(chosen, choices)));
   return chosen;
 }
 

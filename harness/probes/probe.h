@@ -5,20 +5,44 @@
 #include <string_view>
 #include <vector>
 
-#include "core/coverage.h"
-#include "core/input_error.h"
-#include "core/suite.h"
+#include "base/input_error.h"
+#include "model/coverage.h"
+#include "model/suite.h"
 
 namespace vramwalk {
 
-class Bench;
+class ProbeContext;
+class MemoryContext;
+
+// A probe's code. Only code that takes a MemoryContext can reach the arena, and only it has the arena taken.
+struct ProbeBody {
+  template <class Run>
+    requires(!std::same_as<Run, ProbeBody>)
+  ProbeBody(Run run) {
+    if constexpr (std::invocable<Run, ProbeContext&>) {
+      on_device = std::move(run);
+    } else {
+      on_memory = std::move(run);
+    }
+  }
+
+  std::function<void(ProbeContext&)> on_device;
+  std::function<void(MemoryContext&)> on_memory;
+};
 
 // A test, configured and ready to run.
 struct Probe {
   double traffic = 0;  // in multiples of the tested range; for the progress bar
-  std::function<void(Bench&)> run;
+  ProbeBody run;
   double idle_seconds = 0;            // that it spends waiting
   std::vector<std::string> checks{};  // what it can find, beside stuck bits
+};
+
+// What a probe needs beside its context. Where a device cannot give it, the test is skipped with the reason.
+struct Needs {
+  const char* kernels = nullptr;  // a family beside the memory's
+  bool peers = false;             // the run's other cards
+  bool reallocates = false;       // it frees the arena, which is checked before and taken again after
 };
 
 // The keys of one [[test]]. Errors name the file, the line and the key.

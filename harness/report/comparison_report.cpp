@@ -1,41 +1,31 @@
 #include "report/comparison_report.h"
 
-#include <fmt/core.h>
-
-#include "core/text.h"
+#include "analysis/finding_growth.h"
+#include "base/text.h"
 #include "report/json_values.h"
 #include "report/layout.h"
 
 namespace vramwalk {
 namespace {
 
-using namespace json;
-
-std::string format_rate(const StoredRate& rate) {
-  return rate.is_gbps ? format_gbps(rate.value) : fmt::format("{:.0f}/s", rate.value);
-}
-
 Json trial_comparison_json(const TrialComparison& trial) {
   const auto change_json = [](const SetUpChange& change) {
     return Json{{"what", change.what}, {"base", or_null(change.before)}, {"new", or_null(change.after)}};
   };
   const auto rate_json = [](const RateChange& each) {
-    return Json{{"name", each.after.name},
-                {"unit", each.after.is_gbps ? "GB/s" : "1/s"},
-                {"base", each.before.value},
-                {"new", each.after.value},
-                {"change", rounded(each.change, 1e5)},
-                {"noise", each.noise ? Json(rounded(*each.noise, 1e5)) : Json()},
+    return Json{{"name", each.after.title()},          {"unit", each.after.unit},
+                {"base", each.before.value},           {"new", each.after.value},
+                {"change", rounded(each.change, 1e5)}, {"noise", or_null(each.noise, 1e5)},
                 {"judgement", name_of(each.judgement)}};
   };
-  const auto text_of = [](const StoredFinding& finding) { return finding.text; };
+  const auto text_of = [](const Finding& finding) { return describe(finding); };
   return {{"id", trial.id},
           {"name", trial.name},
-          {"set_up", array_of(trial.set_up, change_json)},
-          {"new_findings", array_of(trial.new_findings, text_of)},
+          {"set_up", transformed(trial.set_up, change_json)},
+          {"new_findings", transformed(trial.new_findings, text_of)},
           {"grown_findings", trial.grown_findings},
-          {"vanished_findings", array_of(trial.vanished_findings, text_of)},
-          {"rates", array_of(trial.rates, rate_json)}};
+          {"vanished_findings", transformed(trial.vanished_findings, text_of)},
+          {"rates", transformed(trial.rates, rate_json)}};
 }
 
 }  // namespace
@@ -43,9 +33,9 @@ Json trial_comparison_json(const TrialComparison& trial) {
 std::vector<std::vector<std::string>> rate_rows(const TrialComparison& trial) {
   std::vector<std::vector<std::string>> rows{{"Rate", "Base", "New", "Change", "Noise", ""}};
   for (const RateChange& each : trial.rates) {
-    std::string judgement = each.judgement == Judgement::loss ? "LOSS" : name_of(each.judgement);
-    std::ranges::replace(judgement, '-', ' ');
-    rows.push_back({printable(each.after.name), format_rate(each.before), format_rate(each.after),
+    const std::string judgement =
+        each.judgement == Judgement::loss ? "LOSS" : replaced(name_of(each.judgement), "-", " ");
+    rows.push_back({printable(each.after.title()), each.before.formatted_value(), each.after.formatted_value(),
                     fmt::format("{:+.1f}%", 100 * each.change),
                     each.noise ? fmt::format("{:.1f}%", 100 * *each.noise) : "unknown",
                     each.judgement == Judgement::same ? "" : judgement});
@@ -58,9 +48,9 @@ std::vector<std::string> describe_changes(const TrialComparison& trial) {
   const auto shown = [](const std::string& value) { return value.empty() ? "none" : value; };
   for (const SetUpChange& change : trial.set_up)
     lines.push_back(fmt::format("Changed {}: from {} to {}", change.what, shown(change.before), shown(change.after)));
-  for (const StoredFinding& finding : trial.new_findings) lines.push_back("New finding. " + finding.text);
+  for (const Finding& finding : trial.new_findings) lines.push_back("New finding. " + describe(finding));
   for (const std::string& finding : trial.grown_findings) lines.push_back("Worse finding. " + finding);
-  for (const StoredFinding& finding : trial.vanished_findings) lines.push_back("Vanished finding. " + finding.text);
+  for (const Finding& finding : trial.vanished_findings) lines.push_back("Vanished finding. " + describe(finding));
   return lines;
 }
 
@@ -76,14 +66,14 @@ std::string comparison_text(const Comparison& comparison, const Palette& palette
 }
 
 std::string comparison_json(const Comparison& comparison) {
-  return document({{"format", kFormatVersion},
-                   {"verdict", name_of(comparison.verdict)},
-                   {"summary", comparison.summary},
-                   {"base", comparison.base},
-                   {"new", comparison.next},
-                   {"threshold", comparison.threshold},
-                   {"notes", comparison.notes},
-                   {"devices", array_of(comparison.trials, trial_comparison_json)}});
+  return json_text({{"format", kFirstFormat},
+                    {"verdict", name_of(comparison.verdict)},
+                    {"summary", comparison.summary},
+                    {"base", comparison.base},
+                    {"new", comparison.next},
+                    {"threshold", comparison.threshold},
+                    {"notes", comparison.notes},
+                    {"devices", transformed(comparison.trials, trial_comparison_json)}});
 }
 
 }  // namespace vramwalk

@@ -1,15 +1,11 @@
 #include "report/fleet_report.h"
 
-#include <fmt/core.h>
-
-#include "core/text.h"
+#include "base/text.h"
 #include "report/json_values.h"
 #include "report/layout.h"
 
 namespace vramwalk {
 namespace {
-
-using namespace json;
 
 // Nobody would read on.
 constexpr size_t kUsuallyShown = 50;
@@ -23,35 +19,38 @@ std::string section(const std::string& heading, const std::vector<std::string>& 
 }
 
 std::string card_lines(const FleetCard& card, const std::vector<std::string>& details) {
-  std::string text = printable(fmt::format("  {} {}  {} {} {}", card.host, card.trial.id, card.trial.name,
-                                           card.trial.pci, card.trial.uuid)) +
+  std::string text = printable(fmt::format("  {} {}  {} {} {}", card.host, card.trial.info.id(), card.trial.info.name,
+                                           card.trial.info.pci, card.trial.info.uuid)) +
                      "\n";
   for (const std::string& detail : details) text += detail.empty() ? "" : paragraph(printable(detail), 4, 2);
   return text;
 }
 
-std::vector<std::string> as_lines(std::vector<std::string> texts) {
-  for (std::string& text : texts) text = paragraph(printable(text), 2, 2);
-  return texts;
+std::vector<std::string> as_lines(const std::vector<std::string>& texts) {
+  return transformed(texts, [](const std::string& text) { return paragraph(printable(text), 2, 2); });
 }
 
 Json fleet_card_json(const FleetCard& card) {
-  const StoredTrial& trial = card.trial;
+  const TrialResult& trial = card.trial;
   return {{"host", card.host},
-          {"id", trial.id},
-          {"name", trial.name},
-          {"pci", or_null(trial.pci)},
-          {"uuid", or_null(trial.uuid)},
+          {"id", trial.info.id()},
+          {"name", trial.info.name},
+          {"pci", or_null(trial.info.pci)},
+          {"uuid", or_null(trial.info.uuid)},
           {"verdict", name_of(trial.verdict)},
           {"summary", trial.summary},
-          {"action", or_null(trial.action)},
-          {"typical_gbps", or_null(trial.typical_gbps)},
-          {"peak_celsius", or_null(trial.peak_celsius)},
-          {"oddities", card.oddities},
+          {"action", or_null(card.action())},
+          {"typical_gbps", or_null(card.typical_gbps(), 100)},
+          {"peak_celsius", or_null(card.peak_celsius(), 1e3)},
+          {"oddities", card.outliers},
           {"folder", card.folder}};
 }
 
 }  // namespace
+
+std::vector<std::string> describe_damage(const Fleet& fleet) {
+  return transformed(fleet.damaged, [](const DamagedRun& run) { return run.folder + ": " + run.reason; });
+}
 
 std::string fleet_text(const Fleet& fleet, const Palette& palette) {
   std::string text = fmt::format("{}: {}\n", palette.badge(fleet.verdict), printable(fleet.summary));
@@ -60,17 +59,16 @@ std::string fleet_text(const Fleet& fleet, const Palette& palette) {
     std::vector<std::string> entries;
     for (const FleetCard& card : fleet.cards) {
       if (card.trial.verdict == verdict)
-        entries.push_back(card_lines(card, {card.trial.summary + ".", card.trial.action, "See " + card.folder}));
+        entries.push_back(card_lines(card, {card.trial.summary + ".", card.action(), "See " + card.folder}));
     }
     text += section(heading, entries, palette, verdict == Verdict::fail ? entries.size() : kUsuallyShown);
   }
   std::vector<std::string> odd;
   for (const FleetCard& card : fleet.cards) {
-    if (!card.oddities.empty()) odd.push_back(card_lines(card, card.oddities));
+    if (!card.outliers.empty()) odd.push_back(card_lines(card, card.outliers));
   }
-  std::vector<std::string> damaged;
-  for (const auto& [folder, why] : fleet.damaged) damaged.push_back(fmt::format("{}: {}", folder, why));
-  return text + section("Unlike the others", odd, palette) + section("Damaged runs", as_lines(damaged), palette) +
+  return text + section("Unlike the others", odd, palette) +
+         section("Damaged runs", as_lines(describe_damage(fleet)), palette) +
          section("Notes", as_lines(fleet.notes), palette);
 }
 
@@ -78,16 +76,16 @@ std::string fleet_json(const Fleet& fleet) {
   Json counts;
   for (const Verdict verdict : {Verdict::pass, Verdict::fail, Verdict::incomplete, Verdict::degraded})
     counts[name_of(verdict)] = fleet.count(verdict);
-  const auto damaged_json = [](const auto& run) { return Json{{"folder", run.first}, {"reason", run.second}}; };
-  return document({{"format", kFormatVersion},
-                   {"verdict", name_of(fleet.verdict)},
-                   {"summary", fleet.summary},
-                   {"counts", counts},
-                   {"nodes", fleet.nodes},
-                   {"missing", fleet.missing},
-                   {"damaged", array_of(fleet.damaged, damaged_json)},
-                   {"notes", fleet.notes},
-                   {"cards", array_of(fleet.cards, fleet_card_json)}});
+  const auto damaged_json = [](const auto& run) { return Json{{"folder", run.folder}, {"reason", run.reason}}; };
+  return json_text({{"format", kFirstFormat},
+                    {"verdict", name_of(fleet.verdict)},
+                    {"summary", fleet.summary},
+                    {"counts", counts},
+                    {"nodes", fleet.nodes},
+                    {"missing", fleet.missing},
+                    {"damaged", transformed(fleet.damaged, damaged_json)},
+                    {"notes", fleet.notes},
+                    {"cards", transformed(fleet.cards, fleet_card_json)}});
 }
 
 }  // namespace vramwalk

@@ -1,18 +1,8 @@
 #include "report/health_text.h"
 
-#include <fmt/core.h>
-
-#include "core/text.h"
+#include "base/text.h"
 
 namespace vramwalk {
-
-std::string describe_link(const Health& health) {
-  if (!health.link_width) return "";
-  std::string text = fmt::format(
-      "PCIe {}x{}", health.link_generation ? fmt::format("{} ", *health.link_generation) : "", *health.link_width);
-  return health.full_link_width > health.link_width ? fmt::format("{} of {}", text, health.full_link_width.value_or(0))
-                                                    : text;
-}
 
 std::string describe_set_up(const Health& health) {
   std::vector<std::string> parts;
@@ -44,17 +34,16 @@ std::string describe_history(const Health& health) {
   return joined(parts);
 }
 
-std::string describe_peaks(const DeviceResult& device) {
-  const Sensors& peak = device.peak;
+std::string describe_peaks(const TrialResult& device) {
+  const Sensors& peak = device.telemetry.peak;
   std::vector<std::string> parts;
   for (const auto& [part, celsius] :
        {std::pair{"core ", peak.core_celsius}, {"junction ", peak.hotspot_celsius}, {"memory ", peak.memory_celsius}}) {
     if (celsius) parts.push_back(part + format_celsius(*celsius));
   }
   if (peak.watts) parts.push_back(fmt::format("{:.0f} W", *peak.watts));
-  if (const double limit = device.health.power_limit_watts.value_or(0); peak.watts && limit > 0) {
+  if (const double limit = device.telemetry.health.power_limit_watts.value_or(0); peak.watts && limit > 0)
     parts.back() += fmt::format(" ({:.0f}% of its limit)", 100 * *peak.watts / limit);
-  }
   if (!peak.throttle.empty()) parts.push_back("held back by " + joined(peak.throttle, " and "));
   return joined(parts);
 }

@@ -1,10 +1,7 @@
-#include "report/junit.h"
-
-#include <fmt/core.h>
-
 #include "analysis/summary.h"
-#include "core/text.h"
-#include "report/markup.h"
+#include "base/text.h"
+#include "report/formats.h"
+#include "report/layout.h"
 
 namespace vramwalk {
 namespace {
@@ -49,16 +46,17 @@ const char* tag_for(Verdict verdict) {
   return verdict == Verdict::incomplete ? "error" : "failure";
 }
 
-JunitSuite suite_of(const DeviceResult& trial) {
+JunitSuite suite_of(const TrialResult& trial) {
   JunitSuite suite(std::string(trimmed(fmt::format("{} {} {} {}", trial.info.id(), trial.info.name,
                                                    trial.plan.suite_name, describe(trial.plan.job.environment)))));
   std::map<std::string, std::vector<std::string>> lines_by_test;
   for (const Finding& finding : trial.findings) {
-    if (verdict_of(finding) == Verdict::pass) continue;
-    const bool has_test = std::ranges::count(trial.plan.tests, finding.test) > 0;
+    if (finding.verdict == Verdict::pass) continue;
+    const bool has_test = includes(trial.plan.tests, finding.test);
     std::vector<std::string>& lines = lines_by_test[has_test ? finding.test : ""];
-    lines.push_back(fmt::format(
-        "{}: {}", trimmed(fmt::format("{} {}", heading_of(finding.kind), describe_place(finding))), finding.message));
+    lines.push_back(fmt::format("{}: {}",
+                                trimmed(fmt::format("{} {}", row_of(finding.kind).heading, describe_place(finding))),
+                                finding.message));
     lines.push_back(finding.rerun);
   }
   for (const TestResult& test : trial.tests) {
@@ -72,8 +70,8 @@ JunitSuite suite_of(const DeviceResult& trial) {
   }
   // What belongs to no one test: the counters, the coverage, a worker that died.
   std::vector<std::string> lines = lines_by_test[""];
-  lines.insert(lines.begin(), summarize(trial));
-  lines.insert(lines.end(), trial.problems.begin(), trial.problems.end());
+  lines.insert(lines.begin(), trial.summary);
+  extend(lines, trial.problems);
   suite.add("verdict", 0, trial.counts ? tag_for(trial.verdict) : "skipped", lines);
   return suite;
 }
@@ -82,10 +80,10 @@ JunitSuite suite_of(const DeviceResult& trial) {
 
 std::string result_junit(const Result& result) {
   std::string xml = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"vramwalk\">\n";
-  for (const DeviceResult& trial : result.devices) xml += suite_of(trial).xml(result.run);
-  if (result.devices.empty() || !result.problems.empty()) {
+  for (const TrialResult& trial : result.trials) xml += suite_of(trial).xml(result.run);
+  if (result.trials.empty() || !result.problems.empty()) {
     JunitSuite whole("run");
-    whole.add("verdict", 0, "error", result.problems.empty() ? std::vector{summarize(result)} : result.problems);
+    whole.add("verdict", 0, "error", result.problems.empty() ? std::vector{result.summary} : result.problems);
     xml += whole.xml(result.run);
   }
   return xml + "</testsuites>\n";

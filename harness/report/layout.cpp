@@ -1,8 +1,6 @@
 #include "report/layout.h"
 
-#include <algorithm>
-
-#include "core/text.h"
+#include "base/text.h"
 
 namespace vramwalk {
 
@@ -38,6 +36,14 @@ std::string table(const std::vector<std::vector<std::string>>& rows, size_t inde
     text += line.erase(line.find_last_not_of(' ') + 1) + "\n";
   }
   return text;
+}
+
+std::string escaped(std::string_view text) {
+  std::string safe = printable(text);
+  for (const auto& [letter, entity] :
+       {std::pair{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}, {"'", "&#39;"}})
+    safe = replaced(safe, letter, entity);
+  return safe;
 }
 
 }  // namespace vramwalk

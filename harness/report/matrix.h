@@ -1,7 +1,7 @@
 // The table of a run in several environments.
 #pragma once
 
-#include "core/result.h"
+#include "model/result.h"
 
 namespace vramwalk {
 
@@ -9,7 +9,7 @@ namespace vramwalk {
 std::vector<std::vector<std::string>> matrix_rows(const Result& result);
 
 // A further environment that has nothing to add to its row of the table.
-bool is_told_by_matrix(const DeviceResult& trial, const Result& result);
+bool is_told_by_matrix(const TrialResult& trial, const Result& result);
 
 // The sentences under the table.
 std::string describe(const SafeOverrides& safe);

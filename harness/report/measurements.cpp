@@ -1,10 +1,8 @@
 #include "report/measurements.h"
 
-#include <fmt/core.h>
-
 #include <utility>
 
-#include "core/text.h"
+#include "base/text.h"
 
 namespace vramwalk {
 namespace {
@@ -41,13 +39,15 @@ std::string host_limit_lines(const std::vector<HostLimit>& limits) {
   return text;
 }
 
-std::string sizes_lines(const DeviceResult& device) {
-  if (device.sizes.empty()) return "";
-  std::string text = "  Sizes: the largest buffer that allocates is " + step_size(device.largest_buffer_bytes);
-  if (const auto bytes = device.first_failing_size()) text += "; the first that fails is " + step_size(*bytes);
-  if (const auto bytes = device.first_slow_size()) text += "; the first with a slow part is " + step_size(*bytes);
+std::string sizes_lines(const TrialResult& device) {
+  if (device.memory.sizes.empty()) return "";
+  std::string text = "  Sizes: the largest buffer that allocates is " + step_size(device.memory.largest_buffer_bytes);
+  if (const auto bytes = device.memory.first_size(SizeOutcome::failed))
+    text += "; the first that fails is " + step_size(*bytes);
+  if (const auto bytes = device.memory.first_size(SizeOutcome::slow))
+    text += "; the first with a slow part is " + step_size(*bytes);
   text += ".\n";
-  for (const SizeStep& step : device.sizes) {
+  for (const SizeStep& step : device.memory.sizes) {
     text += fmt::format("    {:>18} {:>10}  {}{}\n", step_size(step.bytes), step.gbps > 0 ? format_gbps(step.gbps) : "",
                         name_of(step.outcome), step.in_cache ? ", fits in the cache" : "");
   }
@@ -56,16 +56,19 @@ std::string sizes_lines(const DeviceResult& device) {
 
 }  // namespace
 
-std::string measurements_text(const DeviceResult& device) {
+std::string measurements_text(const TrialResult& device) {
   std::string text = tests_lines(device.tests);
-  if (!device.rates.empty()) text += "  Rates:\n";
-  for (const Rate& rate : device.rates) {
-    const bool crosses_link = rate.name.starts_with("upload") || rate.name.starts_with("download");
-    const double peak = crosses_link ? 0 : device.info.peak_gbps.value_or(0);
-    text += fmt::format("    {:>18} {:>10}{}\n", printable(rate.name), format_gbps(rate.gbps),
-                        peak > 0 ? fmt::format("  {:3.0f}% of its peak", 100 * rate.gbps / peak) : "");
+  if (!device.measurements.empty())
+    text += std::ranges::all_of(device.measurements, &Measurement::is_rate) ? "  Rates:\n" : "  Measurements:\n";
+  for (const Measurement& each : device.measurements) {
+    const bool is_of_memory =
+        each.is_plain_gbps() && !each.name.starts_with("upload") && !each.name.starts_with("download");
+    const double peak = is_of_memory ? device.info.peak_gbps.value_or(0) : 0;
+    text += fmt::format("    {:>18} {:>10}{}\n", printable(each.title()), printable(each.formatted_value()),
+                        peak > 0 ? fmt::format("  {:3.0f}% of its peak", 100 * each.value / peak) : "");
   }
-  return text + latency_line(device.latencies) + sizes_lines(device) + host_limit_lines(device.host_limits);
+  return text + latency_line(device.memory.latencies) + sizes_lines(device) +
+         host_limit_lines(device.memory.host_limits);
 }
 
 std::string describe(const TestResult& test) {

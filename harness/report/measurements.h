@@ -1,13 +1,11 @@
 #pragma once
 
-#include <string>
-
-#include "core/result.h"
+#include "model/result.h"
 
 namespace vramwalk {
 
 // The lines on which tests ran, and on the rates, latencies and sizes that they measured.
-std::string measurements_text(const DeviceResult& device);
+std::string measurements_text(const TrialResult& device);
 
 // "march (2.9 s)".
 std::string describe(const TestResult& test);

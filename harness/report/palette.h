@@ -1,10 +1,7 @@
 #pragma once
 
-#include <string>
-#include <string_view>
-
-#include "core/result.h"
-#include "core/text.h"
+#include "base/text.h"
+#include "model/result.h"
 
 namespace vramwalk {
 

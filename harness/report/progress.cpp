@@ -1,11 +1,9 @@
 #include "report/progress.h"
 
-#include <fmt/core.h>
-
 #include <cmath>
 #include <utility>
 
-#include "core/text.h"
+#include "base/text.h"
 
 namespace vramwalk {
 namespace {
@@ -18,9 +16,7 @@ constexpr size_t kBarColumns = 20;
 }  // namespace
 
 void ProgressView::begin_trial(size_t card, const TrialPlanned& trial) {
-  const Environment& environment = trial.job.environment;
-  rows_[card] = {trial.job.device, trial.suite_name + (environment.empty() ? "" : " with " + describe(environment)),
-                 trial.duration};
+  rows_[card] = {trial.job.device, describe(trial), trial.duration};
 }
 
 void ProgressView::add(size_t device, const Event& event, double now) {
@@ -37,13 +33,15 @@ void ProgressView::add(size_t device, const Event& event, double now) {
     row.began = true;
     say(row, fmt::format("testing {} of {} on {}, suite {}", format_bytes(arena->range.size()),
                          format_bytes(row.info.memory_bytes), row.info.name, row.label));
+  } else if (std::holds_alternative<TestStarted>(event)) {
+    if (!std::exchange(row.began, true)) say(row, fmt::format("testing {}, suite {}", row.info.name, row.label));
   } else if (const auto* found = std::get_if<ErrorsFound>(&event)) {
     if (!found->ranges.empty() && !std::exchange(row.has_errors, true))
       say(row, "wrong data: " + format_range(found->ranges.front().range));
   } else if (std::holds_alternative<WorkerRestarted>(event)) {
     row.ended = false;
     row.moved_then = 0;
-    say(row, "the device faulted; a new worker narrows the fault and goes on");
+    say(row, "the GPU faulted; restarting in a new process to locate the fault and finish the tests");
   } else if (const auto* finished = std::get_if<TestFinished>(&event); finished != nullptr && !screen_.columns) {
     if (row.progress.round == 1) say(row, fmt::format("{} took {}", finished->test, format_seconds(finished->seconds)));
   }
@@ -68,9 +66,8 @@ std::string ProgressView::status_of(const Row& row) {
   const double done = share_done(row);
   std::string status = fmt::format("{:3.0f}%", std::floor(done * 100));
   if (row.gbps > 0) status += "  " + format_gbps(row.gbps);
-  if (done > 0 && done < 1 && row.gbps > 0) {
+  if (done > 0 && done < 1 && row.gbps > 0)
     status += fmt::format("  {} left", format_seconds(std::ceil(row.progress.seconds * (1 - done) / done)));
-  }
   return status +
          printable(fmt::format("{}  {} {}", row.has_errors ? "  ERRORS" : "", row.progress.test, row.progress.step));
 }

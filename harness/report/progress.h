@@ -1,11 +1,8 @@
 #pragma once
 
 #include <functional>
-#include <optional>
-#include <string>
-#include <vector>
 
-#include "core/event.h"
+#include "model/event.h"
 
 namespace vramwalk {
 

@@ -1,13 +1,10 @@
-#include "report/text.h"
-
-#include <fmt/core.h>
-
 #include <set>
 
 #include "analysis/gaps.h"
 #include "analysis/summary.h"
-#include "core/launch_shape.h"
-#include "core/text.h"
+#include "base/text.h"
+#include "model/launch_shape.h"
+#include "report/formats.h"
 #include "report/health_text.h"
 #include "report/layout.h"
 #include "report/matrix.h"
@@ -28,8 +25,8 @@ std::string identity_line(const DeviceInfo& info, const Palette& palette) {
 }
 
 std::string finding_lines(const Finding& finding, const Palette& palette) {
-  const std::string place = describe_place(finding);
-  std::string text = fmt::format("  {}: {}{}\n", palette.as(verdict_of(finding), heading_of(finding.kind)),
+  const std::string place = printable(describe_place(finding));
+  std::string text = fmt::format("  {}: {}{}\n", palette.as(finding.verdict, row_of(finding.kind).heading),
                                  place.empty() ? "" : place + "\n    ", printable(finding.message));
   const std::vector<Sample> samples = finding.errors ? finding.errors->samples : std::vector<Sample>();
   for (size_t i = 0; i < std::min(samples.size(), kShownSamples); ++i) text += "    " + describe(samples[i]) + "\n";
@@ -52,28 +49,27 @@ std::string findings_lines(const std::vector<Finding>& findings, const Palette& 
   return text;
 }
 
-std::string coverage_line(const DeviceResult& device) {
+std::string coverage_line(const TrialResult& device) {
   std::string text = "  Tested " + describe_coverage(device);
   if (device.rounds > 1) text += fmt::format(" in {} rounds", device.rounds);
-  if (device.arena && device.arena->headroom_bytes > 0 && device.info.kind == MemoryKind::discrete) {
+  if (device.memory.arena && device.memory.arena->headroom_bytes > 0 && device.info.kind == MemoryKind::discrete) {
     const char* purpose = "in case it drives a display";
     if (device.info.display) purpose = *device.info.display ? "for the display" : "for the driver";
-    text += fmt::format("; {} stayed free {}", format_bytes(device.arena->headroom_bytes), purpose);
+    text += fmt::format("; {} stayed free {}", format_bytes(device.memory.arena->headroom_bytes), purpose);
   }
-  text += device.typical_gbps
-              ? fmt::format(". It typically reads at {}.\n", describe_rate(*device.typical_gbps, device.info))
+  text += device.memory.typical_gbps
+              ? fmt::format(". It typically reads at {}.\n", describe_rate(*device.memory.typical_gbps, device.info))
               : ".\n";
-  const bool is_unusual = !device.launch_shape.empty() && device.launch_shape != LaunchShape{}.name;
-  return text +
-         (is_unusual ? fmt::format("  Kernels were launched with --shape {}.\n", printable(device.launch_shape)) : "");
+  const bool is_unusual = !device.memory.launch_shape.empty() && device.memory.launch_shape != LaunchShape{}.name;
+  return text + (is_unusual
+                     ? fmt::format("  Kernels were launched with --shape {}.\n", printable(device.memory.launch_shape))
+                     : "");
 }
 
-std::string trial_line(const DeviceResult& trial) {
-  const Environment& environment = trial.plan.job.environment;
-  const char* const lead = trial.plan.job.purpose == Purpose::second_opinion ? "A second opinion on suite" : "Suite";
-  return printable(fmt::format("  {} {}{}{}", lead, trial.plan.suite_name, environment.empty() ? "" : " with ",
-                               describe(environment))) +
-         ".\n";
+std::string trial_line(const TrialResult& trial) {
+  const char* const lead =
+      trial.plan.job.purpose == Purpose::second_opinion ? "Repeated through Vulkan: suite" : "Suite";
+  return printable(fmt::format("  {} {}", lead, describe(trial.plan))) + ".\n";
 }
 
 std::string matrix_text(const Result& result) {
@@ -90,24 +86,21 @@ std::string notes_text(const std::vector<std::string>& notes, size_t indent) {
   return text;
 }
 
-std::string device_text(const DeviceResult& device, bool names_trial, const Palette& palette) {
+std::string device_text(const TrialResult& device, bool names_trial, const Palette& palette) {
   const MemoryPicture picture = draw_memory(device, palette);
   std::string text = fmt::format("\n{}: {}\n", identity_line(device.info, palette),
                                  palette.as(device.verdict, name_of(device.verdict)));
   if (names_trial) text += trial_line(device);
-  if (device.arena) {
-    text += fmt::format("  [{}]\n   {}\n", picture.line, picture.legend) + coverage_line(device) +
-            measurements_text(device);
-  }
+  if (device.memory.arena) text += fmt::format("  [{}]\n   {}\n", picture.line, picture.legend) + coverage_line(device);
+  if (device.memory.arena || (device.loaded && !device.plan.tests_memory)) text += measurements_text(device);
   if (const std::string peaks = describe_peaks(device); !peaks.empty())
-    text += paragraph("At most: " + printable(peaks) + ".", 2, 2);
-  if (device.arena && device.info.kind == MemoryKind::discrete)
-    text += paragraph("History: " + describe_history(device.health) + ".", 2, 2);
+    text += paragraph("Highest readings: " + printable(peaks) + ".", 2, 2);
+  if (device.memory.arena && device.info.kind == MemoryKind::discrete)
+    text += paragraph("History: " + describe_history(device.telemetry.health) + ".", 2, 2);
   text += findings_lines(device.findings, palette);
   for (const std::string& clue : device.clues) text += fmt::format("  {}\n", printable(clue));
-  for (const std::string& problem : device.problems) {
+  for (const std::string& problem : device.problems)
     text += fmt::format("  {}: {}\n", palette.as(Verdict::incomplete, "Incomplete"), printable(problem));
-  }
   text += notes_text(device.notes, 2);
   if (!device.driver_output.empty()) {
     text += "  The driver printed:\n";
@@ -124,10 +117,10 @@ std::string missing_lines(const MissingBackend& missing, const Palette& palette)
 
 }  // namespace
 
-std::string result_text(const Result& result, const std::string& folder, const Palette& palette) {
-  const std::string summary = summarize(result);
+std::string result_text(const Result& result, const Palette& palette) {
+  const std::string& summary = result.summary;
   std::string text = fmt::format("{}: {}\n", palette.badge(result.verdict), printable(summary));
-  for (const DeviceResult& device : result.devices) {
+  for (const TrialResult& device : result.trials) {
     const bool names_trial =
         result.explanation || device.plan.job.purpose != Purpose::asked || !device.plan.job.environment.empty();
     if (!is_told_by_matrix(device, result)) text += device_text(device, names_trial, palette);
@@ -139,15 +132,14 @@ std::string result_text(const Result& result, const std::string& folder, const P
   for (const MissingBackend& missing : result.missing_backends) {
     // Beside a tested card, the absence of another vendor's is no news.
     const bool plainly_absent = missing.cause == "no-library" || missing.cause == "no-device";
-    if (result.devices.empty() || !plainly_absent) text += missing_lines(missing, palette);
+    if (result.trials.empty() || !plainly_absent) text += missing_lines(missing, palette);
   }
-  if (result.devices.empty()) text += "To test this machine's own RAM instead, pass --device host.\n\n";
-  for (const SecondOpinion& opinion : result.second_opinions) {
+  if (result.trials.empty()) text += "To test this machine's own RAM instead, pass --device host.\n\n";
+  for (const SecondOpinion& opinion : result.second_opinions)
     text += paragraph(printable(fmt::format("Second opinion on {}: {}", opinion.first, opinion.sentence))) + "\n";
-  }
   if (result.conclusion) text += conclusion_text(*result.conclusion, palette) + "\n";
   text += fmt::format("Suite {}, seed {}, {}. The run, with report.html, is in {}\n", printable(result.run.suite_name),
-                      result.run.seed, format_seconds(result.seconds), printable(folder));
+                      result.run.seed, format_seconds(result.seconds), printable(result.folder));
   return result.gaps.list.empty() ? text : text + printable(describe(result.gaps)) + "\n";
 }
 

@@ -1,13 +1,10 @@
 #include "report/triage_text.h"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <array>
 #include <span>
 
-#include "core/text.h"
-#include "core/units.h"
+#include "base/text.h"
+#include "base/units.h"
 #include "report/layout.h"
 
 namespace vramwalk {
@@ -15,8 +12,6 @@ namespace {
 
 constexpr size_t kShownCauses = 12;
 constexpr size_t kShownValues = 8;
-
-std::string on_gpu(const Cause& cause) { return cause.gpu.empty() ? "" : " (GPU " + cause.gpu + ")"; }
 
 std::string facts_lines(const Facts& facts) {
   constexpr auto kLabels = std::to_array<std::pair<const char*, const char*>>({{"card", "Card"},
@@ -55,9 +50,8 @@ std::string cause_lines(const Cause& cause, std::span<const Cause> earlier, cons
   std::string text =
       fmt::format("\n{}. {}: {}{}\n", earlier.size() + 1, palette.bold(cause.cause), cause.title, on_gpu(cause));
   for (const Evidence& evidence : cause.evidence) {
-    const bool shown = std::ranges::any_of(earlier, [&](const Cause& other) {
-      return std::ranges::count(other.evidence, evidence.text, &Evidence::text) > 0;
-    });
+    const bool shown = std::ranges::any_of(
+        earlier, [&](const Cause& other) { return includes(other.evidence, evidence.text, &Evidence::text); });
     if (shown) {
       text += fmt::format("   Line {}, as above.\n", evidence.line);
       continue;
@@ -67,21 +61,13 @@ std::string cause_lines(const Cause& cause, std::span<const Cause> earlier, cons
   }
   if (cause.line_count > cause.evidence.size())
     text += fmt::format("   {} in all.\n", counted(cause.line_count, "line"));
-  if (std::ranges::count(earlier, cause.cause, &Cause::cause) == 0)
+  if (!includes(earlier, cause.cause, &Cause::cause))
     text += paragraph("The log cannot prove " + cause.cannot_prove, 3, 2);
-  if (std::ranges::count(earlier, cause.next_step, &Cause::next_step) == 0)
-    text += paragraph("Next: " + cause.next_step, 3, 2);
+  if (!includes(earlier, cause.next_step, &Cause::next_step)) text += paragraph("Next: " + cause.next_step, 3, 2);
   return text;
 }
 
 }  // namespace
-
-std::string describe_likeliest(const Explanation& explanation) {
-  if (explanation.causes.empty())
-    return fmt::format("No GPU trouble was recognised in {}", counted(explanation.lines_read, "line"));
-  return fmt::format("The likeliest cause is {}{}", explanation.causes.front().title,
-                     on_gpu(explanation.causes.front()));
-}
 
 std::string explanation_text(const Explanation& explanation, const std::string& source, const Palette& palette) {
   const std::span causes = explanation.causes;
@@ -98,9 +84,7 @@ std::string explanation_text(const Explanation& explanation, const std::string& 
 }
 
 std::string describe(const Conclusion& conclusion) {
-  std::string heading = upper_case(name_of(conclusion.outcome));
-  std::ranges::replace(heading, '-', ' ');
-  return heading + ": " + conclusion.sentence;
+  return upper_case(replaced(name_of(conclusion.outcome), "-", " ")) + ": " + conclusion.sentence;
 }
 
 std::string conclusion_text(const Conclusion& conclusion, const Palette& palette) {

@@ -2,7 +2,6 @@
 
 #include "os/process.h"
 #include "supervisor/overrides.h"
-#include "supervisor/twins.h"
 #include "supervisor/visibility.h"
 #include "supervisor/workers.h"
 
@@ -22,9 +21,8 @@ struct Listing {
     if (const auto* absent = std::get_if<MissingBackend>(&event)) missing = *absent;
     if (const auto* problem = std::get_if<Problem>(&event)) trouble = problem->message;
     if (const auto* failure = std::get_if<DeviceFailed>(&event)) trouble = failure->message;
-    if (const auto* end = std::get_if<WorkerEnded>(&event); end != nullptr && trouble.empty()) {
+    if (const auto* end = std::get_if<WorkerEnded>(&event); end != nullptr && trouble.empty())
       trouble = end->output.empty() ? end->message : end->message + " after printing: " + end->output;
-    }
     finished = finished || std::holds_alternative<WorkerFinished>(event);
   }
 };
@@ -34,14 +32,16 @@ struct Listing {
 Inventory discover(const std::vector<std::string>& backends, const RunOptions& options, Extras extras) {
   std::vector<Job> jobs;
   for (const std::string& backend : backends)
-    jobs.push_back({.device = {.backend = backend}, .options = options, .examines = extras.health});
+    jobs.push_back({.device = {.backend = backend}, .options = options, .telemetry_only = extras.health});
   // HIP is asked without the inherited overrides, and then with them, to see what they do.
-  const Environment overrides = std::ranges::count(backends, "hip") > 0 ? inherited_overrides() : Environment();
+  const Environment overrides = includes(backends, "hip") ? inherited_overrides() : Environment();
   if (!overrides.empty()) jobs.push_back({.device = {.backend = "hip"}, .options = options, .environment = overrides});
 
   std::vector<Listing> listings(jobs.size());
-  run_workers(jobs,
-              {[&](size_t job, const Event& event) { listings[job].add(event); }, [] { return !os::stop_request(); }});
+  size_t started = 0;
+  run_workers(jobs.size(),
+              {[&](size_t job, const Event& event) { listings[job].add(event); }, [] { return !os::stop_request(); },
+               [&](size_t job) { return started++ < jobs.size() ? std::optional(jobs[job]) : std::nullopt; }});
 
   Inventory inventory;
   for (size_t i = 0; i < backends.size(); ++i) {
@@ -61,10 +61,10 @@ Inventory discover(const std::vector<std::string>& backends, const RunOptions& o
       }
     }
   }
-  if (!overrides.empty()) weigh_overrides(overrides, listings.back().devices, inventory);
+  if (!overrides.empty()) judge_inherited_overrides(overrides, listings.back().devices, inventory);
   if (extras.unknown_gpus) add_unknown_gpus(inventory);
-  sort_out_vulkan(inventory);
-  const auto was_asked = [&](const char* backend) { return std::ranges::count(backends, backend) > 0; };
+  merge_vulkan_twins(inventory);
+  const auto was_asked = [&](const char* backend) { return includes(backends, backend); };
   if (was_asked("cuda") && was_asked("hip") && was_asked("vulkan")) find_unreached_gpus(inventory);
   return inventory;
 }

@@ -3,7 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "core/result.h"
+#include "model/inventory.h"
+#include "model/job.h"
 
 namespace vramwalk {
 

@@ -2,9 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "device/kfd.h"
+#include "model/gfx_targets.h"
 #include "os/process.h"
 #include "supervisor/visibility.h"
 
@@ -48,12 +47,11 @@ void add_hip_gpu(DeviceInfo device, Inventory& inventory) {
 }  // namespace
 
 Environment inherited_overrides() {
-  Environment overrides = os::own_environment();
-  std::erase_if(overrides, [](const Variable& variable) { return !is_override_variable(variable.name); });
-  return overrides;
+  return filtered(os::own_environment(), [](const Variable& variable) { return is_override_variable(variable.name); });
 }
 
-void weigh_overrides(const Environment& overrides, const std::vector<DeviceInfo>& with, Inventory& inventory) {
+void judge_inherited_overrides(const Environment& overrides, const std::vector<DeviceInfo>& with,
+                               Inventory& inventory) {
   const auto harm = harm_of(overrides, with, inventory.gpus);
   if (harm) {
     inventory.notes.push_back(*harm + ". vramwalk drops it; unset it for other programs too");
@@ -91,23 +89,6 @@ void add_unknown_gpus(Inventory& inventory) {
                  .vendor = "AMD"},
                 inventory);
   }
-}
-
-std::vector<Variable> overrides_to_try(const DeviceInfo& device) {
-  std::vector<Variable> values{{kOverrideVariable, std::nullopt}};
-  for (const std::string& target : relatives_of(device.chip))
-    values.push_back({kOverrideVariable, override_value_for(target)});
-  return values;
-}
-
-std::optional<std::string> warning_about(const Variable& variable, const DeviceInfo& device) {
-  if (!is_hip(device) || !variable.value || !is_override_variable(variable.name)) return std::nullopt;
-  if (auto why = why_override_hides_gpus(variable)) return why;
-  const std::string target = target_named_by(*variable.value).value_or("");
-  if (can_run(device.chip, target) || override_value_for(target).empty()) return std::nullopt;
-  return fmt::format(
-      "{} runs code for {} on {}, a {}. That is another instruction set, and can hang the card until it is reset",
-      as_argument(variable), target, device.id(), device.chip);
 }
 
 }  // namespace vramwalk

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "core/result.h"
+#include "model/inventory.h"
 
 namespace vramwalk {
 
@@ -11,15 +11,9 @@ Environment inherited_overrides();
 
 // `inventory` was listed without `overrides`, and `with` under them. They are kept only if they hide no GPU and take
 // none out of its family. Either way the inventory gains a note, and shows the targets that they make HIP report.
-void weigh_overrides(const Environment& overrides, const std::vector<DeviceInfo>& with, Inventory& inventory);
+void judge_inherited_overrides(const Environment& overrides, const std::vector<DeviceInfo>& with, Inventory& inventory);
 
 // Adds the AMD GPUs that the kernel has and this ROCm does not know, since an override may make them appear.
 void add_unknown_gpus(Inventory& inventory);
-
-// No override, then each other value of the chip's instruction set.
-std::vector<Variable> overrides_to_try(const DeviceInfo& device);
-
-// For a value that the user named.
-std::optional<std::string> warning_about(const Variable& variable, const DeviceInfo& device);
 
 }  // namespace vramwalk

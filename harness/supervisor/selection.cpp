@@ -1,11 +1,7 @@
 #include "supervisor/selection.h"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-
-#include "core/input_error.h"
-#include "core/text.h"
+#include "base/input_error.h"
+#include "base/text.h"
 #include "device/backends.h"
 
 namespace vramwalk {
@@ -25,8 +21,7 @@ std::optional<std::string> backend_named_by(std::string_view name) {
   if (name == "host") return "host";
   const auto parts = split(name, ':');
   if (parts.size() != 2 || parts[0] == "host" || !whole_number(parts[1])) return std::nullopt;
-  const auto backends = backend_names();
-  return std::ranges::find(backends, parts[0]) == backends.end() ? std::nullopt : std::optional<std::string>(parts[0]);
+  return includes(backend_names(), parts[0]) ? std::optional<std::string>(parts[0]) : std::nullopt;
 }
 
 bool answers_to(const DeviceInfo& device, std::string_view name) {
@@ -63,11 +58,8 @@ std::vector<std::string> backends_for(const std::vector<std::string>& names, boo
                       given));
     }
   }
-  std::vector<std::string> backends = backend_names();
-  std::erase_if(backends, [&](const std::string& backend) {
-    return std::ranges::find(named, backend) == named.end() && !(any_gpu && backend != "host");
-  });
-  return backends;
+  return filtered(backend_names(),
+                  [&](const auto& each) { return includes(named, each) || (any_gpu && each != "host"); });
 }
 
 Selection select_devices(const std::vector<std::string>& names, const Inventory& inventory) {
@@ -86,16 +78,14 @@ Selection select_devices(const std::vector<std::string>& names, const Inventory&
     }
   }
   std::vector<DeviceInfo> known = inventory.gpus;
-  known.insert(known.end(), inventory.twins.begin(), inventory.twins.end());
-  known.insert(known.end(), inventory.named_only.begin(), inventory.named_only.end());
+  extend(known, inventory.twins);
+  extend(known, inventory.named_only);
   if (inventory.host) known.push_back(*inventory.host);
   for (const std::string& given : names) {
     const std::string name = lower_case(given);
     const auto device = std::ranges::find_if(known, [&](const DeviceInfo& each) { return answers_to(each, name); });
     if (device != known.end()) {
-      if (std::ranges::find(selection.devices, device->id(), &DeviceInfo::id) == selection.devices.end()) {
-        selection.devices.push_back(*device);
-      }
+      if (!includes(selection.devices, device->id(), &DeviceInfo::id)) selection.devices.push_back(*device);
       continue;
     }
     // With its driver out of action the name may well be right, and that is no fault of usage.
@@ -106,9 +96,8 @@ Selection select_devices(const std::vector<std::string>& names, const Inventory&
     } else if (inventory.gpus.empty()) {
       selection.problems.push_back(fmt::format("{} is not available: there is no GPU", given));
     } else {
-      std::vector<std::string> ids(known.size());
-      std::ranges::transform(known, ids.begin(), &DeviceInfo::id);
-      throw InputError(fmt::format("--device: unknown device '{}'; this machine has {}", given, joined(ids)));
+      const std::string ids = joined(transformed(known, &DeviceInfo::id));
+      throw InputError(fmt::format("--device: unknown device '{}'; this machine has {}", given, ids));
     }
   }
   return selection;

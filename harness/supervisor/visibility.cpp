@@ -1,9 +1,10 @@
 #include "supervisor/visibility.h"
 
-#include <fmt/core.h>
+#include <utility>
 
-#include "core/text.h"
+#include "base/text.h"
 #include "device/kfd.h"
+#include "model/gfx_targets.h"
 #include "os/files.h"
 
 namespace vramwalk {
@@ -56,7 +57,7 @@ void add_other_gpus(std::vector<KernelGpu>& gpus) {
     if (std::ranges::none_of(os::entries_of(folder / "drm"), is_open)) continue;
     const std::string pci = folder.filename().string();
     const auto vendor = vendors.find(os::read_attribute(folder / "vendor").value_or(""));
-    if (vendor != vendors.end() && std::ranges::count(gpus, pci, &KernelGpu::pci) == 0)
+    if (vendor != vendors.end() && !includes(gpus, pci, &KernelGpu::pci))
       gpus.push_back({vendor->second, vendor->second + " GPU", pci, is_in_processor(folder)});
   }
 }
@@ -99,6 +100,35 @@ void find_unreached_gpus(Inventory& inventory) {
     } else {
       inventory.unreached.push_back("the " + fact);
     }
+  }
+}
+
+void merge_vulkan_twins(Inventory& inventory) {
+  bool found_gpu = false;
+  for (DeviceInfo& device : std::exchange(inventory.gpus, {})) {
+    if (device.backend != "vulkan") {
+      inventory.gpus.push_back(device);
+      continue;
+    }
+    found_gpu = found_gpu || device.kind != MemoryKind::software;
+    const auto first =
+        std::ranges::find_if(inventory.gpus, [&](const DeviceInfo& other) { return is_twin(device, other); });
+    if (first != inventory.gpus.end()) {
+      learn_from_twin(device, *first);
+      inventory.twins.push_back(device);
+    } else if (device.kind == MemoryKind::software) {
+      inventory.named_only.push_back(device);
+    } else if (const auto variable = variable_that_hides(device.vendor)) {
+      // Vulkan itself obeys none of these variables.
+      inventory.named_only.push_back(device);
+      inventory.notes.push_back(fmt::format("{} is set, so {} is tested only when named", *variable, device.id()));
+    } else {
+      inventory.gpus.push_back(device);
+    }
+  }
+  if (!found_gpu && !inventory.named_only.empty()) {
+    inventory.missing_backends.push_back({"vulkan", "no-device", "there is only a software device, which has no VRAM",
+                                          "Install the card's Vulkan driver; in a container, pass --device /dev/dri."});
   }
 }
 

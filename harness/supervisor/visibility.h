@@ -1,7 +1,7 @@
-// Cards that a run must leave alone, and cards that it should reach and cannot.
+// Which cards a run takes: each once, none that is hidden on purpose, and none left out in silence.
 #pragma once
 
-#include "core/result.h"
+#include "model/inventory.h"
 
 namespace vramwalk {
 
@@ -10,5 +10,8 @@ std::optional<std::string> variable_that_hides(std::string_view vendor);
 
 // Names each GPU that the kernel has and none of the inventory's devices reaches, unless it was hidden on purpose.
 void find_unreached_gpus(Inventory& inventory);
+
+// Leaves in `gpus` one device for each card: CUDA's or HIP's where there is one, else Vulkan's.
+void merge_vulkan_twins(Inventory& inventory);
 
 }  // namespace vramwalk

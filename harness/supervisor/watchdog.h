@@ -1,9 +1,6 @@
 #pragma once
 
-#include <algorithm>
-#include <optional>
-
-#include "core/event.h"
+#include "model/event.h"
 
 namespace vramwalk {
 

@@ -1,17 +1,17 @@
 #include "supervisor/workers.h"
 
-#include <fmt/core.h>
-
 #include <map>
 #include <system_error>
 #include <utility>
 
-#include "core/stopwatch.h"
-#include "core/text.h"
-#include "core/wire.h"
+#include "base/line_buffer.h"
+#include "base/stopwatch.h"
+#include "base/text.h"
 #include "os/files.h"
 #include "os/process.h"
+#include "store/record_json.h"
 #include "supervisor/watchdog.h"
+#include "worker/worker_main.h"
 
 namespace vramwalk {
 namespace {
@@ -49,7 +49,7 @@ class Worker {
   [[nodiscard]] const os::ChildProcess& process() const { return process_; }
 
   // Returns true once the worker has ended.
-  bool attend() {
+  bool poll() {
     // In this order, so that nothing it said before it died is lost.
     const auto status = process_.exit_status();
     const bool spoke = relay_messages();
@@ -64,7 +64,7 @@ class Worker {
       if (process_.suspended() || stopped_->seconds() > kSecondsToStop) kill(end_.ending, end_.message);
       return false;
     }
-    const double elapsed = std::exchange(since_attended_, {}).seconds();
+    const double elapsed = std::exchange(since_polled_, {}).seconds();
     const auto overdue = watchdog_.advance(spoke ? 0 : elapsed, process_.suspended());
     if (overdue == Ending::hung) {
       kill(Ending::hung, fmt::format("a launch did not finish within {}", format_seconds(options_.hang_timeout)));
@@ -92,11 +92,9 @@ class Worker {
   }
 
   bool relay_messages() {
-    unread_ += process_.read_messages();
-    const auto lines = split(unread_, '\n');
     bool spoke = false;
-    for (size_t i = 0; i + 1 < lines.size(); ++i) {
-      const auto record = decode_record(lines[i]);
+    messages_.feed(process_.read_messages(), [&](std::string_view line) {
+      const auto record = decode_record(line);
       const Event event = record ? record->event : Problem{"the worker sent a message that cannot be read"};
       if (std::holds_alternative<WorkerFinished>(event)) watchdog_ = {kSecondsToLeave, kSecondsToLeave};
       const auto* const progress = std::get_if<Progress>(&event);
@@ -104,8 +102,7 @@ class Worker {
       spoke = spoke || !is_telemetry(event);
       sink_(event);
       if (std::holds_alternative<TestStarted>(event)) process_.acknowledge();
-    }
-    unread_.erase(0, unread_.size() - lines.back().size());
+    });
     return spoke;
   }
 
@@ -126,8 +123,8 @@ class Worker {
   RunOptions options_;
   Watchdog watchdog_;
   os::ChildProcess process_;
-  Stopwatch since_attended_;
-  std::string unread_;
+  Stopwatch since_polled_;
+  LineBuffer messages_;
   std::string output_;
   std::optional<Stopwatch> stopped_;
   std::optional<Stopwatch> killed_;
@@ -136,33 +133,34 @@ class Worker {
 
 }  // namespace
 
-void run_workers(const std::vector<Job>& jobs, const Overseer& overseer) {
+void run_workers(size_t slots, const WorkerCallbacks& callbacks) {
   std::map<size_t, Worker> workers;
-  const auto start = [&](size_t index, const Job& job) {
-    try {
-      workers.try_emplace(index, job, [&overseer, index](const Event& event) { overseer.on_event(index, event); });
-    } catch (const std::system_error& error) {
-      overseer.on_event(index,
-                        WorkerEnded{Ending::exited, "no worker could be started: " + error.code().message(), ""});
+  const auto fill_slots = [&] {
+    for (size_t slot = 0; slot < slots; ++slot) {
+      const auto job = workers.contains(slot) ? std::nullopt : callbacks.next_job(slot);
+      if (!job) continue;
+      try {
+        workers.try_emplace(slot, *job, [&callbacks, slot](const Event& event) { callbacks.on_event(slot, event); });
+      } catch (const std::system_error& error) {
+        callbacks.on_event(slot,
+                           WorkerEnded{Ending::exited, "no worker could be started: " + error.code().message(), ""});
+      }
     }
   };
-  for (size_t index = 0; index < jobs.size(); ++index) start(index, jobs[index]);
 
+  fill_slots();
   while (!workers.empty()) {
-    std::vector<const os::ChildProcess*> processes;
-    for (const auto& [index, worker] : workers) processes.push_back(&worker.process());
+    const auto processes = transformed(workers, [](const auto& slot) { return &slot.second.process(); });
     os::ChildProcess::wait_for_any(processes, kTickSeconds);
     std::vector<size_t> ended;
     for (auto& [index, worker] : workers) {
-      if (worker.attend()) ended.push_back(index);
+      if (worker.poll()) ended.push_back(index);
     }
     for (const size_t index : ended) workers.erase(index);
-    if (!overseer.keep_going()) {
+    if (!callbacks.keep_going()) {
       for (auto& [index, worker] : workers) worker.stop();
-      continue;
-    }
-    for (const size_t index : ended) {
-      if (const auto job = overseer.successor(index)) start(index, *job);
+    } else if (!ended.empty()) {
+      fill_slots();
     }
   }
 }

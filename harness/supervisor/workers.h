@@ -1,30 +1,24 @@
 #pragma once
 
 #include <functional>
-#include <vector>
 
-#include "core/event.h"
+#include "model/event.h"
 
 namespace vramwalk {
 
-inline constexpr const char* kWorkerArgument = "--internal-worker";
-
-struct Overseer {
+struct WorkerCallbacks {
   // A worker's last event is always WorkerEnded. After TestStarted it waits until this has returned.
-  std::function<void(size_t job, const Event&)> on_event;
+  std::function<void(size_t slot, const Event&)> on_event;
 
   // Asked many times a second.
   std::function<bool()> keep_going;
 
-  // Asked when a worker has ended: the job, if any, of one to take its place.
-  std::function<std::optional<Job>(size_t job)> successor = [](size_t) { return std::nullopt; };
+  // Asked for each empty slot, at the start and whenever any worker has ended.
+  std::function<std::optional<Job>(size_t slot)> next_job;
 };
 
-// Runs each job in a process of its own, all at once, and returns when every one has ended.
+// Each slot runs one job at a time, in a process of its own. Returns when all are empty and there is no next job.
 // A worker gets an override of the gfx version only from its job, never by inheritance.
-void run_workers(const std::vector<Job>& jobs, const Overseer& overseer);
-
-// The other side: does the job on standard input, and exits.
-[[noreturn]] void be_worker();
+void run_workers(size_t slots, const WorkerCallbacks& callbacks);
 
 }  // namespace vramwalk

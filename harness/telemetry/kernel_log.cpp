@@ -1,6 +1,6 @@
 #include "telemetry/kernel_log.h"
 
-#include "core/text.h"
+#include "base/text.h"
 #include "os/files.h"
 
 namespace vramwalk {
@@ -37,18 +37,15 @@ std::vector<std::string> KernelLog::new_lines() {
   constexpr size_t kMostLines = 256;
   std::vector<std::string> lines;
   for (auto more = file_.is_open() ? read_more() : std::nullopt; more && !more->empty(); more = read_more()) {
-    unread_ += *more;
-    const auto records = split(unread_, '\n');
-    for (size_t i = 0; i + 1 < records.size(); ++i) {
-      const size_t end = records[i].find(';');
-      const auto fields = split(records[i].substr(0, end), ',');
+    records_.feed(*more, [&](std::string_view record) {
+      const size_t end = record.find(';');
+      const auto fields = split(record.substr(0, end), ',');
       const auto number = end == std::string_view::npos || fields.size() < 3 ? std::nullopt : whole_number(fields[1]);
-      if (!number || *number < next_) continue;
+      if (!number || *number < next_) return;
       next_ = *number + 1;
-      if (lines.size() < kMostLines && is_about_card(records[i].substr(end + 1)))
-        lines.emplace_back(records[i].substr(end + 1));
-    }
-    unread_.erase(0, unread_.size() - records.back().size());
+      if (lines.size() < kMostLines && is_about_card(record.substr(end + 1)))
+        lines.emplace_back(record.substr(end + 1));
+    });
   }
   return lines;
 }

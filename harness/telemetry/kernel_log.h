@@ -1,11 +1,8 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "core/device_info.h"
-#include "os/descriptor.h"
+#include "base/line_buffer.h"
+#include "model/device_info.h"
+#include "os/file.h"
 
 namespace vramwalk {
 
@@ -24,8 +21,8 @@ class KernelLog {
 
   std::string slot_;
   bool is_amd_;
-  os::Descriptor file_;
-  std::string unread_;
+  os::File file_;
+  LineBuffer records_;
   u64 next_ = 0;
 };
 

@@ -1,16 +1,11 @@
 #include "telemetry/monitor.h"
 
-#include <fmt/core.h>
-
 #include <condition_variable>
 #include <mutex>
-#include <set>
 #include <thread>
 
-#include "core/text.h"
 #include "telemetry/kernel_log.h"
 #include "telemetry/source.h"
-#include "triage/explainer.h"
 
 namespace vramwalk {
 namespace {
@@ -25,9 +20,8 @@ constexpr u64 kSamplesPerHealth = 10;
 std::optional<std::string> too_hot(const Sensors& sensors, const ThermalLimits& limits,
                                    std::optional<double> max_celsius) {
   constexpr double kMargin = 2;
-  if (max_celsius && sensors.celsius() >= max_celsius) {
+  if (max_celsius && sensors.celsius() >= max_celsius)
     return fmt::format("it was stopped at {}, the limit of --max-temp", format_celsius(sensors.celsius().value_or(0)));
-  }
   for (const auto& [part, value, limit] : {std::tuple{"core", sensors.core_celsius, limits.core_celsius},
                                            {"junction", sensors.hotspot_celsius, limits.hotspot_celsius},
                                            {"memory", sensors.memory_celsius, limits.memory_celsius}}) {
@@ -38,31 +32,6 @@ std::optional<std::string> too_hot(const Sensors& sensors, const ThermalLimits& 
   return std::nullopt;
 }
 
-// Each kind of message is told once.
-class LineReader {
- public:
-  std::optional<DriverReported> read(const std::string& line) {
-    constexpr size_t kMostKinds = 64;
-    if (told_.size() >= kMostKinds) return std::nullopt;
-    if (!explainer_) explainer_.emplace();
-    const Explanation explanation = explainer_->explain_alone(line);
-    if (explanation.causes.empty()) return std::nullopt;
-    const Cause& cause = explanation.causes.front();
-    const std::string verdict = explainer_->verdict();
-    if (!told_.insert(verdict + cause.evidence.front().meaning).second) return std::nullopt;
-    return DriverReported{cause.evidence.front().text,
-                          cause.evidence.front().meaning,
-                          cause.cause,
-                          cause.weight,
-                          cause.next_step,
-                          verdict};
-  }
-
- private:
-  std::optional<Explainer> explainer_;
-  std::set<std::string> told_;
-};
-
 }  // namespace
 
 struct Monitor::Shared {
@@ -71,7 +40,7 @@ struct Monitor::Shared {
     const auto source = open_telemetry(job.device);
     if (!source) return;
     const ThermalLimits limits = source->limits();
-    LineReader reader;
+
     std::optional<Health> known;
     for (u64 sample = 0;; ++sample) {
       const bool is_last = sample > 0 && await_next_sample();
@@ -81,8 +50,8 @@ struct Monitor::Shared {
       }
       const Sensors sensors = source->sensors();
       if (sensors.celsius() || sensors.watts || sensors.core_mhz) emit(SensorsRead{sensors});
-      relay(log.new_lines(), reader);
-      relay(source->announcements(), reader);
+      for (const std::string& line : log.new_lines()) emit(DriverLogged{line});
+      for (const std::string& line : source->announcements()) emit(DriverLogged{line});
       if (is_last) break;
       update([&] {
         has_read = true;
@@ -90,12 +59,6 @@ struct Monitor::Shared {
       });
     }
     emit(HealthRead{known.value_or(Health{}), log.position(), true});
-  }
-
-  void relay(const std::vector<std::string>& lines, LineReader& reader) {
-    for (const std::string& line : lines) {
-      if (const auto report = reader.read(line)) emit(*report);
-    }
   }
 
   // Says whether it is to be the last.

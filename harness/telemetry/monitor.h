@@ -1,21 +1,18 @@
 #pragma once
 
+#include <boost/core/noncopyable.hpp>
 #include <memory>
 
-#include "core/event.h"
+#include "model/event.h"
 
 namespace vramwalk {
 
 // Watches a card from a thread of its own. A call that sticks there holds nothing else up for more than a moment:
 // the thread is left behind, and ends with the worker.
-class Monitor {
+class Monitor : boost::noncopyable {  // NOLINT(cppcoreguidelines-special-member-functions)
  public:
   // `sink` is called from that thread, and never once `finish` has returned.
   Monitor(const Job& job, EventSink sink);
-  Monitor(const Monitor&) = delete;
-  Monitor& operator=(const Monitor&) = delete;
-  Monitor(Monitor&&) = delete;
-  Monitor& operator=(Monitor&&) = delete;
   ~Monitor() { finish(); }
 
   // So that the counters are known from before any load. Says whether it came in time.

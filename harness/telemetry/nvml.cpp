@@ -198,7 +198,7 @@ class NvmlCard final : public TelemetrySource {
     const std::vector<nvml::ProcessInfo> computing = list_processes(api_.processes);
     u64 count = computing.size();
     for (const nvml::ProcessInfo& drawing : list_processes(api_.graphics_processes))
-      count += std::ranges::count(computing, drawing.id, &nvml::ProcessInfo::id) == 0 ? 1U : 0U;
+      count += !includes(computing, drawing.id, &nvml::ProcessInfo::id) ? 1U : 0U;
     // The MPS server stands in the first list for all its clients.
     count += subtract_or_zero(list_processes(api_.mps_clients).size(), 1);
     // Lists that lack even this process hide others too.

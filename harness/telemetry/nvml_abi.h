@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "core/range.h"
+#include "base/range.h"
 
 namespace vramwalk::nvml {
 

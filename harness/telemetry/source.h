@@ -1,9 +1,10 @@
 #pragma once
 
+#include <boost/core/noncopyable.hpp>
 #include <memory>
 
-#include "core/device_info.h"
-#include "core/health.h"
+#include "model/device_info.h"
+#include "model/health.h"
 
 namespace vramwalk {
 
@@ -18,13 +19,8 @@ struct ThermalLimits {
 };
 
 // One card's sensors and counters. Nothing here throws, but any call may never return.
-class TelemetrySource {
+class TelemetrySource : boost::noncopyable {  // NOLINT(cppcoreguidelines-special-member-functions)
  public:
-  TelemetrySource() = default;
-  TelemetrySource(const TelemetrySource&) = delete;
-  TelemetrySource& operator=(const TelemetrySource&) = delete;
-  TelemetrySource(TelemetrySource&&) = delete;
-  TelemetrySource& operator=(TelemetrySource&&) = delete;
   virtual ~TelemetrySource() = default;
 
   virtual Health health() = 0;

@@ -1,7 +1,7 @@
 // A card as the kernel shows it. Any read can fail during a reset, which makes a missing sample and no fault.
 #include <bit>
 
-#include "core/text.h"
+#include "base/text.h"
 #include "device/kfd.h"
 #include "device/sysfs.h"
 #include "os/files.h"
@@ -80,9 +80,8 @@ class SysfsCard final : public TelemetrySource {
 
     const std::string errors = text("ras/umc_err_count");
     if (const auto corrected = os::number_after(errors, "ce:")) health.counters[counters::kCorrected] = *corrected;
-    if (const auto uncorrected = os::number_after(errors, "ue:")) {
+    if (const auto uncorrected = os::number_after(errors, "ue:"))
       health.counters[counters::kUncorrected] = *uncorrected + os::number_after(errors, "de:").value_or(0);
-    }
     health.ecc_enabled = os::exists(device_ / "ras/umc_err_count");
     if (const auto pages = os::read_attribute(device_ / "ras/gpu_vram_bad_pages")) read_bad_pages(*pages, health);
     return health;

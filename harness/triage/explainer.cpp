@@ -1,9 +1,10 @@
 #include "triage/explainer.h"
 
-#include <algorithm>
+#include <utf8.h>
+
 #include <utility>
 
-#include "core/text.h"
+#include "base/text.h"
 #include "triage/facts.h"
 
 namespace vramwalk {
@@ -25,12 +26,12 @@ bool has_memory_to_spare(const Facts& facts) {
 // A long line is cut around the match, between characters.
 std::string excerpt(std::string_view before, std::string_view after) {
   constexpr size_t kLongest = 240;
-  const auto is_inside_character = [](char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80; };
   const std::string line = std::string(before).append(after);
   size_t begin = std::min(subtract_or_zero(before.size(), kLongest / 4), subtract_or_zero(line.size(), kLongest));
   size_t end = std::min(line.size(), begin + kLongest);
-  while (begin < before.size() && is_inside_character(line[begin])) ++begin;
-  while (end < line.size() && is_inside_character(line[end])) ++end;
+  const auto starts_character = [&](size_t at) { return utf8::find_invalid(line.substr(at, 4)) != 0; };
+  while (begin < before.size() && !starts_character(begin)) ++begin;
+  while (end < line.size() && !starts_character(end)) ++end;
   return (begin > 0 ? "..." : "") + printable(trimmed(line.substr(begin, end - begin))) +
          (end < line.size() ? "..." : "");
 }
@@ -138,6 +139,19 @@ Explanation Explainer::finish() {
     for (const auto& [gpu, sighting] : by_gpu) sightings.push_back(sighting);
   }
   return {window_.lines_read(), rank_causes(std::move(sightings), facts_), facts_};
+}
+
+std::optional<DriverReported> DriverLogReader::read(const std::string& line) {
+  constexpr size_t kMostKinds = 64;
+  if (told_.size() >= kMostKinds) return std::nullopt;
+  if (!explainer_) explainer_.emplace();
+  const Explanation explanation = explainer_->explain_alone(line);
+  if (explanation.causes.empty()) return std::nullopt;
+  const Cause& cause = explanation.causes.front();
+  const std::string verdict = explainer_->verdict();
+  if (!told_.insert(verdict + cause.evidence.front().meaning).second) return std::nullopt;
+  return DriverReported{
+      cause.evidence.front().text, cause.evidence.front().meaning, cause.cause, cause.weight, cause.next_step, verdict};
 }
 
 }  // namespace vramwalk

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <set>
 #include <unordered_map>
 
+#include "model/events/telemetry.h"
 #include "triage/log_window.h"
 #include "triage/matcher.h"
 #include "triage/ranking.h"
@@ -46,6 +48,17 @@ class Explainer {
   Facts facts_;
   std::string named_gpu_;
   u64 named_until_ = 0;
+};
+
+// Reads what a driver logs about one card during a trial, by the rules of `explain`.
+class DriverLogReader {
+ public:
+  // Nothing for a line that no rule knows, or whose kind was told before.
+  std::optional<DriverReported> read(const std::string& line);
+
+ private:
+  std::optional<Explainer> explainer_;  // compiling the rules is slow, and most trials never need them
+  std::set<std::string> told_;
 };
 
 }  // namespace vramwalk

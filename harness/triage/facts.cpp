@@ -1,14 +1,10 @@
 #include "triage/facts.h"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-
-#include "core/device_info.h"
-#include "core/gfx_targets.h"
-#include "core/input_error.h"
-#include "core/text.h"
-#include "core/units.h"
+#include "base/input_error.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "model/device_info.h"
+#include "model/gfx_targets.h"
 
 namespace vramwalk {
 namespace {
@@ -89,7 +85,7 @@ bool add_facts(Facts& facts, const Facts& more) {
   for (const auto& [name, values] : more) {
     for (const std::string& value : values) {
       std::vector<std::string>& known = facts[name];
-      if (known.size() < kMostValues && std::ranges::find(known, value) == known.end()) known.push_back(value);
+      if (known.size() < kMostValues && !includes(known, value)) known.push_back(value);
       has_room = has_room || known.size() < kMostValues;
     }
     has_room = has_room || values.empty();

@@ -1,10 +1,7 @@
 // From what a rule captured to facts in one spelling.
 #pragma once
 
-#include <optional>
-#include <string_view>
-
-#include "core/explanation.h"
+#include "model/explanation.h"
 #include "triage/rules.h"
 
 namespace vramwalk {

@@ -1,9 +1,12 @@
 #include "triage/log_cleaning.h"
 
-#include <algorithm>
-#include <array>
+#include <utf8.h>
 
-#include "core/text.h"
+#include <array>
+#include <bit>
+#include <cstring>
+
+#include "base/text.h"
 
 namespace vramwalk {
 namespace {
@@ -13,14 +16,11 @@ constexpr size_t kNowhere = std::string_view::npos;
 
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
-// Surrogates, which only emoji and the like need, are dropped.
+// Surrogates, which only emoji and the like need, and byte order marks are dropped.
+bool is_dropped(u64 code) { return (code >= 0xd800 && code < 0xe000) || code == 0xfeff || code > 0xffff; }
+
 void append_utf8(std::string& text, u64 code) {
-  const auto put = [&](u64 byte) { text += static_cast<char>(byte); };
-  if (code < 0x80) put(code);
-  if (code < 0x80 || (code >= 0xd800 && code < 0xe000) || code == 0xfeff || code > 0xffff) return;
-  if (code >= 0x800) put(0xe0U | (code >> 12U));
-  put((code >= 0x800 ? 0x80U : 0xc0U) | ((code >> 6U) & 0x3fU));
-  put(0x80U | (code & 0x3fU));
+  if (!is_dropped(code)) utf8::append(static_cast<char32_t>(code), text);
 }
 
 // Each of these reads one construct at the start of `text`, and returns its length; zero where it is not there.
@@ -62,8 +62,8 @@ size_t read_tag(std::string_view text, std::string& out) {
   constexpr auto kInline =
       std::to_array<std::string_view>({"span", "code", "a", "b", "i", "em", "strong", "font", "mark", "wbr"});
   constexpr auto kBreaking = std::to_array<std::string_view>({"br", "p", "div", "pre", "li", "tr", "td"});
-  const bool breaks = std::ranges::find(kBreaking, name) != kBreaking.end();
-  if (!breaks && std::ranges::find(kInline, name) == kInline.end()) return 0;
+  const bool breaks = includes(kBreaking, name);
+  if (!breaks && !includes(kInline, name)) return 0;
   const size_t end = text.substr(0, 400).find('>');
   if (end == kNowhere) return 0;
   if (breaks) out += '\n';
@@ -148,14 +148,14 @@ std::string_view TextDecoder::decode(std::string_view bytes) {
   }
   if (encoding_ == Encoding::utf8) return bytes;
 
-  const std::string units = odd_byte_.append(bytes);
-  const size_t high = encoding_ == Encoding::utf16_little ? 1 : 0;
-  text_.clear();
-  for (size_t at = 0; at + 1 < units.size(); at += 2) {
-    append_utf8(text_, (u64{static_cast<unsigned char>(units[at + high])} << 8U) |
-                           static_cast<unsigned char>(units[at + 1 - high]));
-  }
-  odd_byte_ = units.substr(units.size() - (units.size() % 2));
+  undecoded_ += bytes;
+  const bool is_native = (encoding_ == Encoding::utf16_little) == (std::endian::native == std::endian::little);
+  std::u16string units(undecoded_.size() / 2, 0);
+  std::memcpy(units.data(), undecoded_.data(), 2 * units.size());
+  undecoded_.erase(0, 2 * units.size());
+  if (!is_native) std::ranges::transform(units, units.begin(), [](std::uint16_t unit) { return std::rotl(unit, 8); });
+  std::erase_if(units, is_dropped);
+  text_ = utf8::utf16to8(units);
   return text_;
 }
 

@@ -17,7 +17,7 @@ class TextDecoder {
   enum class Encoding : std::uint8_t { unknown, utf8, utf16_little, utf16_big };
 
   Encoding encoding_ = Encoding::unknown;
-  std::string odd_byte_;
+  std::string undecoded_;
   std::string text_;
 };
 

@@ -1,9 +1,8 @@
 #include "triage/log_window.h"
 
-#include <algorithm>
 #include <array>
 
-#include "core/text.h"
+#include "base/text.h"
 
 namespace vramwalk {
 namespace {

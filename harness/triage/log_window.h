@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/range.h"
+#include "base/range.h"
 #include "triage/log_cleaning.h"
 
 namespace vramwalk {

@@ -3,12 +3,11 @@
 #include <re2/re2.h>
 #include <re2/set.h>
 
-#include <algorithm>
 #include <deque>
 #include <stdexcept>
 #include <utility>
 
-#include "core/text.h"
+#include "base/text.h"
 
 namespace vramwalk {
 namespace {
@@ -47,9 +46,8 @@ Matcher::Matcher() : compiled_(std::make_unique<Compiled>()) {
   for (const Rule& rule : rule_book().rules) {
     std::vector<std::string>& names = compiled_->names.emplace_back();
     const RE2& alone = compiled_->each.emplace_back(without_names(rule.pattern, "(", names), matcher_options(false));
-    if (!alone.ok() || std::cmp_not_equal(alone.NumberOfCapturingGroups(), names.size())) {
+    if (!alone.ok() || std::cmp_not_equal(alone.NumberOfCapturingGroups(), names.size()))
       throw std::logic_error("a rule is not valid, or has a group without a name: " + rule.pattern);
-    }
     compiled_->sought[compiled_->each.size() - 1] = alone.pattern();
     compiled_->which.Add(alone.pattern(), nullptr);
   }
@@ -62,8 +60,7 @@ void Matcher::retire(size_t rule) {
 }
 
 void Matcher::compile_search() {
-  std::vector<std::string> patterns;
-  for (const auto& [rule, pattern] : compiled_->sought) patterns.push_back(pattern);
+  const auto patterns = transformed(compiled_->sought, [](const auto& rule) { return rule.second; });
   RE2::Options options = matcher_options(true);
   options.set_never_capture(true);
   compiled_->any = std::make_unique<RE2>(joined(patterns, "|"), options);

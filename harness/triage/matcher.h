@@ -1,6 +1,7 @@
 // Finds the rules in squeezed text.
 #pragma once
 
+#include <boost/core/noncopyable.hpp>
 #include <map>
 #include <memory>
 #include <optional>
@@ -12,13 +13,9 @@
 
 namespace vramwalk {
 
-class Matcher {
+class Matcher : boost::noncopyable {  // NOLINT(cppcoreguidelines-special-member-functions)
  public:
   Matcher();
-  Matcher(const Matcher&) = delete;
-  Matcher& operator=(const Matcher&) = delete;
-  Matcher(Matcher&&) = delete;
-  Matcher& operator=(Matcher&&) = delete;
   ~Matcher();
 
   // The longest match of any rule at the first place where there is one. It is a part of `text`.

@@ -1,10 +1,9 @@
 #include "triage/ranking.h"
 
-#include <algorithm>
 #include <set>
 
-#include "core/device_info.h"
-#include "core/gfx_targets.h"
+#include "model/device_info.h"
+#include "model/gfx_targets.h"
 
 namespace vramwalk {
 namespace {
@@ -63,8 +62,8 @@ Cause gather_cause(const std::string& name, std::vector<const Sighting*> sightin
   for (const Sighting* sighting : sightings) {
     lines.insert(sighting->lines.begin(), sighting->lines.end());
     cause.line_count = std::max(cause.line_count, sighting->line_count);
-    const bool shown = std::ranges::count(cause.evidence, sighting->first.line, &Evidence::line) > 0 &&
-                       std::ranges::count(cause.evidence, sighting->first.text, &Evidence::text) > 0;
+    const bool shown = includes(cause.evidence, sighting->first.line, &Evidence::line) &&
+                       includes(cause.evidence, sighting->first.text, &Evidence::text);
     if (!shown && cause.evidence.size() < kKeptEvidence) cause.evidence.push_back(sighting->first);
   }
   cause.line_count = std::max<u64>(cause.line_count, lines.size());

@@ -1,7 +1,7 @@
 // From the rules that matched to causes in order.
 #pragma once
 
-#include "core/explanation.h"
+#include "model/explanation.h"
 #include "triage/rules.h"
 
 namespace vramwalk {

@@ -1,11 +1,10 @@
 #include "triage/reproduction.h"
 
-#include <algorithm>
 #include <functional>
 
 #include "analysis/conclusion.h"
-#include "core/text.h"
-#include "core/units.h"
+#include "base/text.h"
+#include "base/units.h"
 
 namespace vramwalk {
 namespace {
@@ -23,8 +22,7 @@ Experiment with_sizes(const std::string& suite, const Facts& facts) {
   const auto requested = largest_size(facts, "requested_bytes");
   // Where the log tells how much was taken, that edge is the place to look.
   if (suite == "large-batch" && allocated) return {"boundary", {{"at", *allocated}}};
-  if (suite == "large-batch" && std::ranges::count(values_of(facts, "card"), "GeForce GTX 970") > 0)
-    return {"boundary"};
+  if (suite == "large-batch" && includes(values_of(facts, "card"), "GeForce GTX 970")) return {"boundary"};
   if (suite == "allocation" && requested) return {suite, {{"step", *requested}}};
   if (suite == "host-memory" && requested) return {suite, {{"size", *requested}}};
   constexpr double kShortBurnIn = 600;
@@ -41,7 +39,7 @@ std::vector<Experiment> experiments_for(const Explanation& log) {
     const Cause& likeliest = log.causes.front();
     if (cause.gpu != likeliest.gpu || cause.weight + kCloseWeight < likeliest.weight || cause.suite.empty()) continue;
     const Experiment experiment = with_sizes(cause.suite, log.facts);
-    if (std::ranges::count(experiments, experiment.suite, &Experiment::suite) == 0) experiments.push_back(experiment);
+    if (!includes(experiments, experiment.suite, &Experiment::suite)) experiments.push_back(experiment);
   }
   return experiments;
 }
@@ -53,11 +51,11 @@ std::vector<DeviceInfo> cards_for(const Explanation& log, const std::vector<Devi
 
   // Each narrows the choice, unless it would leave nothing.
   const std::vector<std::function<bool(const DeviceInfo&)>> filters{
-      [&](const DeviceInfo& gpu) { return std::ranges::count(values_of(log.facts, "vendor"), gpu.vendor) > 0; },
+      [&](const DeviceInfo& gpu) { return includes(values_of(log.facts, "vendor"), gpu.vendor); },
       [&](const DeviceInfo& gpu) {
         return std::ranges::any_of(models, [&](const std::string& model) { return is_same_model(gpu.name, model); });
       },
-      [&](const DeviceInfo& gpu) { return std::ranges::count(addresses, gpu.pci) > 0; }};
+      [&](const DeviceInfo& gpu) { return includes(addresses, gpu.pci); }};
   std::vector<DeviceInfo> chosen = gpus;
   for (const auto& fits : filters) {
     if (std::ranges::any_of(chosen, fits)) std::erase_if(chosen, std::not_fn(fits));

@@ -1,8 +1,8 @@
 // What to run for a log, and where.
 #pragma once
 
-#include "core/device_info.h"
-#include "core/explanation.h"
+#include "model/device_info.h"
+#include "model/explanation.h"
 
 namespace vramwalk {
 

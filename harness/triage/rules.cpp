@@ -2,8 +2,8 @@
 
 #include <stdexcept>
 
-#include "core/text.h"
-#include "core/toml.h"
+#include "base/text.h"
+#include "base/toml.h"
 
 namespace vramwalk {
 namespace {

@@ -7,7 +7,7 @@
 #include <map>
 #include <set>
 
-#include "core/text.h"
+#include "base/text.h"
 #include "support/scratch.h"
 
 namespace vramwalk {

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "device/backends.h"
-#include "probes/rig/counter_buffer.h"
-#include "probes/rig/orders.h"
-#include "probes/rig/tally.h"
+#include "probes/memory/rig/accesses.h"
+#include "probes/memory/rig/counter_buffer.h"
+#include "probes/memory/rig/tally.h"
 
 namespace vramwalk {
 namespace {
@@ -17,7 +17,7 @@ constexpr Range kRange{(70 * kGiB) + 4096, (70 * kGiB) + 4096 + kBytes};
 class Transcript {
  public:
   explicit Transcript(const DeviceInfo& device)
-      : device_(open_device(device, ImageChoice::automatic, [](const DeviceInfo&) {})),
+      : device_(open_device(device, ImageChoice::auto_, [](const DeviceInfo&) {})),
         counters_(*device_),
         buffer_(device_->allocate(2 * kBytes)) {
     counters_.warm_up();
@@ -28,9 +28,8 @@ class Transcript {
     const auto batch =
         counters_.submit({&step, 1}, shape, [&](u64 offset) { return buffer_.at(offset - kRange.begin); })();
     const Outcome& outcome = batch.outcomes.at(0);
-    std::string line =
-        fmt::format("{} '{}' sum {:x} located {} bytes {:x}", kKernelNames[static_cast<size_t>(step.action)],
-                    batch.doubt, outcome.checksum, outcome.all_located, hash_of_memory());
+    std::string line = fmt::format("{} '{}' sum {:x} located {} bytes {:x}", kernel_name(step.action),
+                                   batch.why_unproved, outcome.checksum, outcome.all_located, hash_of_memory());
     std::vector<BadRange> errors = outcome.errors;
     std::ranges::sort(errors, {}, [](const BadRange& bad) { return bad.range.begin; });
     for (const BadRange& bad : errors) {
@@ -75,7 +74,7 @@ void stream(Transcript& transcript, const Pattern& pattern) {
   transcript.run({Action::rewrite, kRange, flipped(pattern), kAllBits, true});
   transcript.run({Action::check, kRange, flipped(pattern, 0x00ff0101)});
   Step compute{Action::compute, kRange};
-  compute.order.turns = 5;
+  compute.order.accesses = 5;
   compute.order.key = 0xfffff;
   transcript.run(compute);
   transcript.run({Action::read, kRange});
@@ -108,7 +107,7 @@ std::vector<std::string> transcript_of(const DeviceInfo& device) {
     Step step{action, kRange, random_pattern(random)};
     transcript.run({Action::fill, kRange, step.pattern});
     step.order.width = kernels::kWordBytes;
-    step.order.turns = action == Action::chase ? 500 : 2 * step.vectors() * kernels::kVectorWords;
+    step.order.accesses = action == Action::chase ? 500 : 2 * step.vectors() * kernels::kVectorWords;
     transcript.run(step);
   }
   return transcript.lines;

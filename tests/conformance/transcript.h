@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/device_info.h"
+#include "model/device_info.h"
 
 namespace vramwalk {
 

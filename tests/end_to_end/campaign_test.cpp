@@ -4,7 +4,7 @@
 
 #include <functional>
 
-#include "core/random.h"
+#include "base/random.h"
 #include "end_to_end/machine.h"
 #include "os/files.h"
 

@@ -60,11 +60,12 @@ TEST_F(CommandLine, BadInputGetsOneLineBeforeAnyTest) {
   expect_refusal("run boundary --set ta=1GiB", "takes 'ta'");
   expect_refusal("run boundary --set at=3", "--set: at: '3' has no unit");
   expect_refusal("explain file", "is empty");
-  expect_refusal("explain /dev/zero", "binary");
   expect_refusal("repro /bin/sh", "not a log");
   expect_refusal("explain .", "Is a directory");
   expect_refusal("report nowhere", "name a run's folder");
 }
+
+TEST_F(CommandLine, AnEndlessLogIsRefused) { expect_refusal("explain /dev/zero", "binary"); }
 
 TEST_F(CommandLine, BadInputIsOneJsonDocumentToo) {
   const Finished done = machine.vramwalk("run --size 0 --json");

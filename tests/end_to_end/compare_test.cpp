@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "core/text.h"
+#include "base/text.h"
 #include "end_to_end/machine.h"
 #include "os/files.h"
 
@@ -86,7 +86,7 @@ TEST_F(Compare, AShorterRunHidesNoGrowthAndClearsNoCard) {
 
   run("here", "stuck=9MiB:3:1", "quick --range 8MiB-16MiB");
   run("there", "stuck=9MiB:3:1", "quick --range 0-8MiB");
-  EXPECT_THAT(machine.vramwalk("compare here there").output, HasSubstr("INCOMPLETE: a finding of the base"));
+  EXPECT_THAT(machine.vramwalk("compare here there").output, HasSubstr("INCOMPLETE: a problem in the earlier run"));
 }
 
 TEST_F(Compare, NeverLeavesAFailingCardUnmentioned) {

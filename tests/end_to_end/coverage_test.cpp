@@ -4,7 +4,7 @@
 #include <csignal>
 #include <thread>
 
-#include "core/text.h"
+#include "base/text.h"
 #include "end_to_end/machine.h"
 
 namespace vramwalk::test {

@@ -12,6 +12,7 @@ using HealthyCardOnEach = OnEachBackend;
 ON_EACH_BACKEND(HealthyCardOnEach);
 
 TEST_P(HealthyCardOnEach, PassesHavingReadWhatItClaimsFromDram) {
+  machine.set("SIMULATED_STATISTICS", machine.files().path("statistics"));
   const Finished done = run("memory=128MiB");
   EXPECT_EQ(done.exit_code, 0);
   EXPECT_EQ(done.json["verdict"], "pass");

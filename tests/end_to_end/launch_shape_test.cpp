@@ -83,6 +83,7 @@ using Waits = OnEachBackend;
 ON_EACH_BACKEND(Waits);
 
 TEST_P(Waits, BlockAndLeaveWorkQueued) {
+  machine.set("SIMULATED_STATISTICS", machine.files().path("statistics"));
   // More launches in a pass than a batch can hold.
   ASSERT_EQ(run("memory=160MiB", "--test march").exit_code, 0);
   const std::string statistics = machine.files().read("statistics");

@@ -8,8 +8,8 @@
 #include <chrono>
 #include <thread>
 
-#include "core/stopwatch.h"
-#include "core/text.h"
+#include "base/stopwatch.h"
+#include "base/text.h"
 #include "os/files.h"
 
 namespace vramwalk::test {
@@ -38,8 +38,7 @@ Machine::Machine()
     : environment_{{"PATH", os::environment("PATH").value_or("")},
                    {"HOME", files_.path("home")},
                    {"VRAMWALK_SYSROOT", files_.path("root")},
-                   {"VK_ICD_FILENAMES", "/nonexistent"},
-                   {"SIMULATED_STATISTICS", files_.path("statistics")}} {
+                   {"VK_ICD_FILENAMES", "/nonexistent"}} {
   install("cuda", "");
 }
 

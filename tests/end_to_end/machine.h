@@ -10,7 +10,7 @@
 #include <map>
 #include <string>
 
-#include "core/range.h"
+#include "base/range.h"
 #include "support/scratch.h"
 
 namespace vramwalk::test {

@@ -3,6 +3,7 @@
 
 #include <fstream>
 
+#include "base/text.h"
 #include "end_to_end/machine.h"
 
 namespace vramwalk::test {
@@ -37,6 +38,19 @@ class NvidiaHealth : public OnMachine {
     expect(cases, machine.vramwalk("run --json " + arguments));
   }
 };
+
+// Version 0.1.0 would pass the second card, so it must refuse that run.
+TEST_F(NvidiaHealth, ARunSaysFormat2OnlyWhereAnOlderReaderWouldMisjudgeIt) {
+  for (const auto& [card, format] : {std::pair{"", 1}, {"trouble=recovery-1", 2}}) {
+    install({{card, ""}});
+    const std::string folder = fmt::format("run-{}", format);
+    const Finished done = machine.vramwalk("run --json --out " + folder);
+    EXPECT_EQ(done.json["format"], format);
+    const std::string journal = machine.files().read(folder + "/journal.jsonl");
+    EXPECT_EQ(Json::parse(split(journal, '\n').front())["format"], format);
+    EXPECT_EQ(machine.vramwalk("report --json " + folder).json, done.json);
+  }
+}
 
 TEST_F(NvidiaHealth, ACardCanBeSickFromTheStart) {
   run({{"", "pass"},

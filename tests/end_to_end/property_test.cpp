@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "core/text.h"
+#include "base/text.h"
 #include "end_to_end/machine.h"
 #include "end_to_end/random_run.h"
 #include "os/files.h"

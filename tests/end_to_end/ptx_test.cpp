@@ -1,6 +1,6 @@
 // The shipped PTX, interpreted over a simulated card's memory.
-#include "core/launch_shape.h"
 #include "end_to_end/machine.h"
+#include "model/launch_shape.h"
 
 namespace vramwalk::test {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "core/random.h"
-#include "core/text.h"
+#include "base/random.h"
+#include "base/text.h"
 
 namespace vramwalk::test {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "core/range.h"
+#include "base/range.h"
 
 namespace vramwalk::test {
 

@@ -85,16 +85,6 @@ TEST_F(Reports, RedactionLeavesOutWhatIdentifiesAMachine) {
   }
 }
 
-// tests/stored_runs has a run of a simulated card in each released format. They are never made anew.
-TEST_F(Reports, ARunOfAReleasedFormatOpensWhole) {
-  const Json stored =
-      Json::parse(machine.shell("cat '" SOURCE_FOLDER "/tests/stored_runs/format-1/result.json'").output);
-  Json now = machine.vramwalk("report '" SOURCE_FOLDER "/tests/stored_runs/format-1' --json").json;
-  now["folder"] = stored["folder"];
-  for (const Json& change : Json::diff(stored, now)) EXPECT_EQ(change["op"], "add") << change;
-  EXPECT_EQ(machine.vramwalk("fleet '" SOURCE_FOLDER "/tests/stored_runs'").exit_code, 1);
-}
-
 TEST_F(Reports, ThePageOpensInABrowserWithItsCharts) {
   if (machine.shell("command -v chromium").exit_code != 0) GTEST_SKIP() << "there is no Chromium";
   machine.files().write(

@@ -5,7 +5,7 @@
 #include <valijson/schema_parser.hpp>
 #include <valijson/validator.hpp>
 
-#include "core/text.h"
+#include "base/text.h"
 #include "end_to_end/machine.h"
 #include "os/files.h"
 

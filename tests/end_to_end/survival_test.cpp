@@ -3,7 +3,7 @@
 #include <csignal>
 #include <thread>
 
-#include "core/stopwatch.h"
+#include "base/stopwatch.h"
 #include "end_to_end/machine.h"
 
 namespace vramwalk::test {
@@ -71,7 +71,7 @@ TEST_P(FailingCard, AFaultThatMovesIsSaidTo) {
   const Finished done = run("memory=512MiB,shuffle,trap=40MiB");
   EXPECT_EQ(done.exit_code, 1);
   EXPECT_LE(done.device()["restarts"], 24);
-  EXPECT_THAT(done.findings().dump(), HasSubstr("did not stay put"));
+  EXPECT_THAT(done.findings().dump(), HasSubstr("the fault moved"));
 }
 
 TEST_P(FailingCard, AHangIsNotProvokedAgain) {

@@ -45,7 +45,7 @@ TEST_P(Unproved, ACardThatIsMostlyTaken) {
 }
 
 TEST_P(Unproved, TooLittleMemoryToGetPastTheCache) {
-  expect_incomplete(run("memory=32MiB,cache=16MiB"), "past a cache");
+  expect_incomplete(run("memory=32MiB,cache=16MiB"), "flush a cache");
 }
 
 TEST_P(Unproved, AnApiError) {

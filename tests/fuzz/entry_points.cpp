@@ -3,7 +3,7 @@
 #include <array>
 #include <string>
 
-#include "core/random.h"
+#include "base/random.h"
 #include "fuzz/readers.h"
 #include "os/files.h"
 

@@ -1,18 +1,12 @@
 #include "fuzz/readers.h"
 
 #include "analysis/run_history.h"
-#include "report/comparison_report.h"
-#include "report/fleet_report.h"
-#include "report/html/pages.h"
-#include "report/json.h"
-#include "report/junit.h"
-#include "report/stored_result.h"
-#include "report/text.h"
+#include "report/formats.h"
+#include "report/redaction.h"
 #include "report/triage_text.h"
-#include "supervisor/journal_reader.h"
-#include "supervisor/planning.h"
+#include "scheduler/planning.h"
+#include "store/journal_reader.h"
 #include "triage/explainer.h"
-#include "triage/redaction.h"
 #include "triage/reproduction.h"
 
 namespace vramwalk::test {
@@ -24,36 +18,34 @@ void read_suite(std::string_view bytes) {
   suites_json({source});
 }
 
-void merge_and_compare(const StoredRun& run) {
-  const Fleet fleet = merge_fleet({run, run, run}, {2, 2, 2});
-  fleet_text(fleet, Palette(false));
-  fleet_json(fleet);
-  fleet_html(fleet);
-
+void merge_and_compare(const Result& run) {
+  const Fleet fleet = merge_fleet({run, run, run}, {}, {2, 2, 2});
   // Against a base in which everything is a little better, so that every change is described.
-  StoredRun base = run;
-  for (StoredTrial& trial : base.trials) {
-    for (StoredRate& rate : trial.rates) rate.value *= 2;
-    for (StoredFinding& finding : trial.findings) {
-      for (auto& [what, severity] : finding.severities) severity = {};
+  Result base = run;
+  for (TrialResult& trial : base.trials) {
+    for (Measurement& measurement : trial.measurements) measurement.value *= 2;
+    for (Finding& finding : trial.findings) {
+      finding.range = {};
+      if (finding.errors) finding.errors->errors = 0;
     }
   }
   const Comparison comparison = compare_runs(base, run, 0.05, true);
-  comparison_text(comparison, Palette(false));
-  comparison_json(comparison);
-  comparison_html(comparison);
+  for (const Format& format : formats()) {
+    if (format.fleet.exists()) format.fleet(fleet, Palette(false));
+    if (format.comparison.exists()) format.comparison(comparison, Palette(false));
+  }
 }
 
-void read_journal(std::string_view bytes) {
+void read_journal_bytes(std::string_view bytes) {
   RunHistory history;
   JournalReader reader("fuzz", [&](const Record& record) { history.add(record); });
   reader.feed(bytes);
   reader.finish();
   const Result result = history.result();
-  result_text(redacted(result), "", Palette(true));
+  result_text(redacted(result), Palette(true));
   result_html(result);
   result_junit(result);
-  merge_and_compare(as_stored(result, ""));
+  merge_and_compare(parse_result(result_json(result)));
 }
 
 void read_log(std::string_view bytes) {
@@ -72,11 +64,11 @@ bool read_as(std::string_view reader, std::string_view bytes) {
     if (reader == "suite") {
       read_suite(bytes);
     } else if (reader == "journal") {
-      read_journal(bytes);
+      read_journal_bytes(bytes);
     } else if (reader == "result") {
-      merge_and_compare(parse_result(bytes, ""));
+      merge_and_compare(parse_result(bytes));
     } else if (reader == "benchmarks") {
-      merge_and_compare(parse_result_or_benchmarks(bytes, ""));
+      merge_and_compare(parse_result_or_benchmarks(bytes));
     } else if (reader == "log") {
       read_log(bytes);
     } else {

@@ -10,7 +10,7 @@
 #include <cstdarg>
 #include <cstdio>
 
-#include "core/text.h"
+#include "base/text.h"
 #include "mock_kfd/driver/driver.h"
 #include "os/files.h"
 

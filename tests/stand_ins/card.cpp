@@ -2,13 +2,14 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cmath>
 #include <csignal>
 #include <cstring>
 #include <numbers>
 #include <utility>
 
-#include "kernels/dispatch.h"
+#include "kernels/memory/dispatch.h"
 
 namespace vramwalk::sim {
 namespace {
@@ -157,8 +158,8 @@ void Card::run(const Launch& launch) {
 // Each thread waits for its loads before it issues more.
 double Card::least_seconds(const Launch& launch) const {
   const kernels::WalkArguments& arguments = launch.parameters.arguments;
-  if (launch.action == kernels::Action::chase) return arguments.order.turns * kLatencySeconds;
-  if (launch.action == kernels::Action::fill || launch.action > kernels::kLastStreaming) return 0;
+  if (launch.action == kernels::Action::chase) return arguments.order.accesses * kLatencySeconds;
+  if (launch.action == kernels::Action::fill || !kernels::is_streaming(launch.action)) return 0;
   const u64 blocks = std::min<u64>(arguments.blocks, spec_.compute_units() * kBlocksPerUnit);
   return ratio(arguments.vectors, blocks * kernels::kBlockThreads * launch.loads) * spec_.latency_seconds;
 }
@@ -177,7 +178,7 @@ void Card::run_on_host(kernels::Action action, KernelParameters parameters) {
   } else if (spec_.kernels != "dead") {
     const kernels::Memory memory{as_pointer<kernels::Vector>(parameters.data),
                                  as_pointer<kernels::Vector>(parameters.source), totals,
-                                 as_pointer<kernels::Cell>(parameters.cells)};
+                                 as_pointer<kernels::ErrorBucket>(parameters.buckets)};
     kernels::run(action, block, memory, arguments);
   }
   if (action == kernels::Action::compute && spec_.suffers("arithmetic")) {
@@ -212,7 +213,10 @@ void Card::copy_within(u64 to, u64 from, u64 bytes) {
 }
 
 void Card::set_words(u64 to, u32 word, u64 count) {
-  for (u64 i = 0; i < count; ++i) std::memcpy(access(to + (i * sizeof word), sizeof word, true), &word, sizeof word);
+  for (u64 done = 0, piece = 0; done < count * sizeof word; done += piece) {
+    piece = std::min((count * sizeof word) - done, to_end_of_line(to + done));
+    std::fill_n(reinterpret_cast<u32*>(access(to + done, piece, true)), piece / sizeof word, word);
+  }
   advance_clock();
 }
 

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "kernels/abi.h"
+#include "kernels/memory/abi.h"
 #include "stand_ins/memory_system.h"
 
 namespace vramwalk::sim {
@@ -16,7 +16,7 @@ struct KernelParameters {
   u64 data = 0;
   u64 source = 0;
   u64 totals = 0;
-  u64 cells = 0;
+  u64 buckets = 0;
   kernels::WalkArguments arguments{};
 };
 

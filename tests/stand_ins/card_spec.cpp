@@ -5,9 +5,9 @@
 #include <functional>
 #include <stdexcept>
 
-#include "core/stopwatch.h"
-#include "core/text.h"
-#include "core/units.h"
+#include "base/stopwatch.h"
+#include "base/text.h"
+#include "base/units.h"
 
 namespace vramwalk::sim {
 namespace {

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/range.h"
+#include "base/range.h"
 
 namespace vramwalk::sim {
 

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "core/random.h"
-#include "core/stopwatch.h"
+#include "base/random.h"
+#include "base/stopwatch.h"
 #include "os/host_memory.h"
 #include "stand_ins/card_spec.h"
 

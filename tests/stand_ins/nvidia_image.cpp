@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "core/text.h"
+#include "base/text.h"
 #include "device/commands.h"
 #include "device/driver_abi.h"
 #include "stand_ins/images.h"
@@ -60,10 +60,10 @@ Module assumed_machine_code() {
   const std::vector<Parameter> parameters{{offsetof(KernelParameters, data), sizeof(u64)},
                                           {offsetof(KernelParameters, source), sizeof(u64)},
                                           {offsetof(KernelParameters, totals), sizeof(u64)},
-                                          {offsetof(KernelParameters, cells), sizeof(u64)},
+                                          {offsetof(KernelParameters, buckets), sizeof(u64)},
                                           {offsetof(KernelParameters, arguments), sizeof(kernels::WalkArguments)}};
   Module module;
-  for (const char* name : kKernelNames) {
+  for (const auto& [action, name] : kMemoryKernels) {
     module.push_back({name, parameters, kernels::kBlockThreads});
     module.push_back({std::string(name) + "_8", parameters, kernels::kBlockThreads});
   }

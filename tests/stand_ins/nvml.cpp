@@ -5,7 +5,7 @@
 
 #include <utility>
 
-#include "core/device_info.h"
+#include "model/device_info.h"
 #include "os/files.h"
 #include "stand_ins/runtime.h"
 #include "telemetry/nvml_abi.h"

@@ -8,7 +8,7 @@
 #include <fstream>
 #include <thread>
 
-#include "core/text.h"
+#include "base/text.h"
 #include "device/commands.h"
 #include "device/driver_abi.h"
 #include "os/console.h"
@@ -26,7 +26,9 @@ Launch launch_of(const Kernel& kernel) {
   const bool is_deep = kernel.name.ends_with("_8");
   const std::string name = kernel.name.substr(0, kernel.name.size() - (is_deep ? 2 : 0));
   Launch launch;
-  launch.action = static_cast<kernels::Action>(std::ranges::find(kKernelNames, name) - kKernelNames.begin());
+  for (const auto& [action, its_name] : kMemoryKernels) {
+    if (name == its_name) launch.action = action;
+  }
   launch.loads = is_deep ? kernels::kMostLoadsInFlight : kernels::kLoadsInFlight;
   return launch;
 }
@@ -86,20 +88,20 @@ void Runtime::select(int device) {
   CardSpec card = spec(device);
   if (os::exists(card.once))
     std::erase_if(card.defects, [](const Defect& defect) { return defect.flaw == Flaw::trap; });
-  if (device != current_) card_ = std::make_unique<Card>(card);
+  if (!contexts_.contains(device)) contexts_[device].card = std::make_unique<Card>(card);
   current_ = device;
 }
 
 void Runtime::leave() {
   wait();
-  card_.reset();
+  contexts_.erase(current_);
   current_ = -1;
 }
 
 Card& Runtime::card() {
-  if (!card_) throw Refusal{abi::kInvalidContext};
+  if (!contexts_.contains(current_)) throw Refusal{abi::kInvalidContext};
   if (sticky_status_ != 0) throw Refusal{sticky_status_};
-  return *card_;
+  return *contexts_.at(current_).card;
 }
 
 u64 Runtime::allocate(u64 bytes) {
@@ -125,12 +127,14 @@ void Runtime::copy_out(void* to, u64 from, u64 bytes) {
 
 void Runtime::enqueue(std::function<void(Card&)> work) {
   card();
-  queue_.push_back(std::move(work));
+  contexts_.at(current_).queue.push_back(std::move(work));
 }
 
 void Runtime::run_queue(const std::function<bool()>& is_done) {
   try {
-    for (card(); !queue_.empty() && !is_done(); queue_.pop_front()) queue_.front()(card());
+    card();
+    for (auto& queue = contexts_.at(current_).queue; !queue.empty() && !is_done(); queue.pop_front())
+      queue.front()(card());
   } catch (const Mishap& mishap) {
     suffer(mishap);
   }
@@ -144,7 +148,7 @@ void Runtime::wait() {
 void Runtime::wait(const Event& event) {
   spinning_waits_ += event.blocks ? 0 : 1;
   run_queue([&] { return event.time.has_value(); });
-  waits_with_work_queued_ += queue_.empty() ? 0U : 1U;
+  waits_with_work_queued_ += contexts_.at(current_).queue.empty() ? 0U : 1U;
 }
 
 void Runtime::suffer(const Mishap& mishap) {

@@ -4,6 +4,7 @@
 #include <deque>
 #include <functional>
 #include <list>
+#include <map>
 #include <memory>
 #include <span>
 
@@ -81,6 +82,11 @@ class Runtime {
   static float milliseconds_between(const Event& start, const Event& end);
 
  private:
+  struct Context {
+    std::unique_ptr<Card> card;
+    std::deque<std::function<void(Card&)>> queue;
+  };
+
   void run_queue(const std::function<bool()>& is_done);
   void suffer(const Mishap& mishap);
   void write_statistics();
@@ -89,8 +95,7 @@ class Runtime {
   std::vector<size_t> visible_;
   std::string (*last_words_)(int, u64);
   int current_ = -1;
-  std::unique_ptr<Card> card_;
-  std::deque<std::function<void(Card&)>> queue_;
+  std::map<int, Context> contexts_;  // by device
   std::list<Module> modules_;
   std::list<Event> events_;
   int sticky_status_ = 0;

@@ -7,7 +7,7 @@
 #include <map>
 #include <thread>
 
-#include "core/text.h"
+#include "base/text.h"
 #include "os/files.h"
 #include "stand_ins/card_spec.h"
 #include "stand_ins/runtime.h"

@@ -1,9 +1,9 @@
-#include "probes/rig/budget.h"
+#include "probes/memory/rig/budget.h"
 
 #include <gtest/gtest.h>
 
-#include "core/random.h"
-#include "kernels/abi.h"
+#include "base/random.h"
+#include "kernels/memory/abi.h"
 
 namespace vramwalk {
 namespace {
@@ -61,20 +61,21 @@ TEST(Budget, HoldsEnoughBehindASmallArenaToEmptyTheCache) {
   job.options.size = Size{.bytes = 1000};
   const Budget budget = plan_budget(job, kGiB);
   EXPECT_EQ(budget.arena_bytes, kGranuleBytes);
-  EXPECT_EQ(plan_strides(job.device, budget.held_bytes).cache_distance, kCacheMultiple * job.device.cache_bytes);
+  EXPECT_EQ(plan_launch_sizes(job.device, budget.held_bytes).cache_distance, kCacheMultiple * job.device.cache_bytes);
 }
 
-TEST(Strides, AlwaysLeaveRoomToEvictAroundALaunch) {
+TEST(LaunchSizes, AlwaysLeaveRoomToEvictAroundALaunch) {
   Random random(2);
   for (int trial = 0; trial < 1000; ++trial) {
     DeviceInfo device = card((16 * kMiB) + (random.below(300 * kGiB) >> random.below(12))).device;
     device.cache_bytes = 1 + random.below(256 * kMiB);
     const u64 held = round_up(1 + random.below(device.memory_bytes), 2 * kMiB);
-    const Strides strides = plan_strides(device, held);
-    EXPECT_LE(strides.cache_distance + strides.launch_bytes, held);
-    EXPECT_LE(strides.launch_bytes, kernels::kMaxLaunchBytes);
-    EXPECT_LE(strides.bin_bytes, std::min(strides.launch_bytes, std::max(16 * kMiB, device.memory_bytes / 100)));
-    EXPECT_GE(strides.bin_bytes, kGranuleBytes);
+    const LaunchSizes launch_sizes = plan_launch_sizes(device, held);
+    EXPECT_LE(launch_sizes.cache_distance + launch_sizes.launch_bytes, held);
+    EXPECT_LE(launch_sizes.launch_bytes, kernels::kMaxLaunchBytes);
+    EXPECT_LE(launch_sizes.bin_bytes,
+              std::min(launch_sizes.launch_bytes, std::max(16 * kMiB, device.memory_bytes / 100)));
+    EXPECT_GE(launch_sizes.bin_bytes, kGranuleBytes);
   }
 }
 

@@ -4,8 +4,9 @@
 #include "analysis/gaps.h"
 #include "analysis/run_history.h"
 #include "os/files.h"
-#include "supervisor/planning.h"
-#include "triage/redaction.h"
+#include "report/redaction.h"
+#include "scheduler/planning.h"
+#include "scheduler/recovery.h"
 
 namespace vramwalk {
 namespace {
@@ -54,11 +55,11 @@ TEST_F(CoverageOfATrial, NeedsBothPolaritiesAndTheWholeTime) {
   EXPECT_EQ(result().verdict, Verdict::pass);
   plan.duration = 10;
   progress.seconds = 4;
-  EXPECT_THAT(result().devices[0].problems, ElementsAre("it was under test for 4 s of the 10 s asked for"));
+  EXPECT_THAT(result().trials[0].problems, ElementsAre("it was under test for 4 s of the 10 s asked for"));
   progress.seconds = 10;
   EXPECT_EQ(result().verdict, Verdict::pass);
   progress.in_both_polarities = {{0, kGiB - 16}};
-  EXPECT_THAT(result().devices[0].problems, ElementsAre("not every bit was checked as both 0 and 1"));
+  EXPECT_THAT(result().trials[0].problems, ElementsAre("not every bit was checked as both 0 and 1"));
   EXPECT_EQ(describe(result().gaps), "");
 }
 
@@ -92,11 +93,11 @@ TEST_F(CoverageOfATrial, CountsRoundsAndTimeAcrossARestart) {
   progress.round = 40;
   progress.seconds = 7;
   progress.in_flight = {0, kMiB};
-  DeviceHistory history(plan);
+  TrialHistory history(plan);
   for (const Event& event : std::vector<Event>{ArenaTaken{"ptx", kGiB, 0, kGiB, {0, kGiB}}, progress,
                                                DeviceFailed{"error 700"}, WorkerEnded{}})
     history.add(event, 100);
-  const Recovery recovery = history.next_job().value_or(Job{}).recovery;
+  const Recovery recovery = recovery_job(history).value_or(Job{}).recovery;
   EXPECT_EQ(std::pair(recovery.round, recovery.elapsed_seconds), std::pair(u64{40}, 7.0));
   history.add(WorkerRestarted{recovery}, 101);
   history.add(Progress{kSelfCheckName, "", std::nullopt, 1, 0, 0, {}}, 102);
@@ -106,21 +107,21 @@ TEST_F(CoverageOfATrial, CountsRoundsAndTimeAcrossARestart) {
 TEST_F(CoverageOfATrial, NamesACounterThatVanishesOrFalls) {
   const Event seven = reading({{counters::kCorrected, 7}});
   EXPECT_THAT(
-      result({seven, reading({})}).devices[0].notes,
+      result({seven, reading({})}).trials[0].notes,
       Contains(HasSubstr("could no longer be read at the end, so errors may have been missed: corrected_errors")));
-  EXPECT_THAT(result({seven, reading({}), seven}).devices[0].notes, ElementsAre());
+  EXPECT_THAT(result({seven, reading({}), seven}).trials[0].notes, ElementsAre());
 
   const Result reset = result({seven, reading({{counters::kCorrected, 0}}), reading({{counters::kCorrected, 2}})});
-  EXPECT_THAT(reset.devices[0].notes, Contains(HasSubstr("fell during the run")));
-  EXPECT_EQ(reset.devices[0].findings.at(0).message, "ECC corrected 2 new errors");
+  EXPECT_THAT(reset.trials[0].notes, Contains(HasSubstr("fell during the run")));
+  EXPECT_EQ(reset.trials[0].findings.at(0).message, "ECC corrected 2 new errors");
 }
 
 TEST_F(CoverageOfATrial, IsRedactedInEveryTextAndKeepsItsVerdict) {
   run.host = "alicepc.example";
   const auto redact = [&](const std::string& text) {
     const Result hidden = redacted(result({TestSkipped{"march", text}, Note{text}}));
-    EXPECT_EQ(hidden.devices[0].tests[0].reason, hidden.devices[0].notes.at(0));
-    return hidden.devices[0].notes.at(0);
+    EXPECT_EQ(hidden.trials[0].tests[0].reason, hidden.trials[0].notes.at(0));
+    return hidden.trials[0].notes.at(0);
   };
   EXPECT_EQ(redact("alicepc alicepc: alicepc_1 alicepc.example"), "[redacted] [redacted]: [redacted]_1 [redacted]");
   EXPECT_EQ(redact(R"(C:\Users\Alice Smith\a.py)"), R"(C:\Users\user\a.py)");

@@ -3,18 +3,19 @@
 #include "analysis/clues.h"
 #include "analysis/corruption.h"
 #include "analysis/fault_history.h"
-#include "core/random.h"
+#include "base/random.h"
+#include "scheduler/recovery.h"
 
 namespace vramwalk {
 namespace {
 
 // Plays the workers' part. Returns the first piece that faults.
-std::optional<Range> scout_until_fault(const Recovery& recovery, const std::vector<Range>& traps,
-                                       FaultHistory& history) {
+std::optional<Range> search_until_fault(const Recovery& recovery, const std::vector<Range>& traps,
+                                        FaultHistory& history) {
   constexpr u64 kPiece = 2 * kMiB;
-  for (const Leg& leg : recovery.scout) {
-    for (u64 done = 0; done < leg.range.size(); done += kPiece) {
-      const u64 begin = leg.descending ? leg.range.end - done - kPiece : leg.range.begin + done;
+  for (const FaultSearchRange& each : recovery.fault_search) {
+    for (u64 done = 0; done < each.range.size(); done += kPiece) {
+      const u64 begin = each.descending ? each.range.end - done - kPiece : each.range.begin + done;
       const Range piece{begin, begin + kPiece};
       if (any_overlaps(traps, piece)) return piece;
       history.add_clean({piece});
@@ -34,29 +35,29 @@ TEST(Narrowing, EndsWithEveryTrapAvoidedAndOnlyTrapsBlamed) {
     }
     FaultHistory history;
     const u64 batch = round_down(traps[0].begin, 64 * kMiB);
-    history.add_fault({FindingKind::fault, {batch, batch + (64 * kMiB)}, "march"});
+    history.add_fault({.kind = FindingKind::fault, .range = {batch, batch + (64 * kMiB)}, .test = "march"});
     Recovery recovery;
     for (u64 restarts = 0;; ++restarts) {
       ASSERT_LT(restarts, FaultHistory::kMaxRestarts);
-      recovery = history.plan(kCard, restarts).value_or(Recovery{});
-      const auto piece = scout_until_fault(recovery, traps, history);
+      recovery = plan_fault_search(history, kCard, restarts);
+      const auto piece = search_until_fault(recovery, traps, history);
       if (!piece) break;
-      history.add_fault({FindingKind::fault, *piece, kNarrowingName});
+      history.add_fault({.kind = FindingKind::fault, .range = *piece, .test = kNarrowingName});
     }
     ASSERT_THAT(without(traps, recovery.avoid), ::testing::IsEmpty());
     for (const Finding& fault : history.findings(true)) {
       EXPECT_TRUE(any_overlaps(traps, {fault.range.begin, fault.range.begin + (2 * kMiB)}));
       EXPECT_TRUE(any_overlaps(traps, {fault.range.end - (2 * kMiB), fault.range.end}));
-      EXPECT_FALSE(fault.intermittent);
+      EXPECT_EQ(fault.intermittent, false);
     }
   }
 }
 
 TEST(Narrowing, PlacesAFaultThatOnlyOneTestProvokes) {
   FaultHistory history;
-  history.add_fault({FindingKind::fault, {0, kGiB}, "atomics"});
+  history.add_fault({.kind = FindingKind::fault, .range = {0, kGiB}, .test = "atomics"});
   history.add_clean({{0, 4 * kGiB}});
-  history.add_fault({FindingKind::fault, {32 * kMiB, 48 * kMiB}, "atomics"});
+  history.add_fault({.kind = FindingKind::fault, .range = {32 * kMiB, 48 * kMiB}, .test = "atomics"});
   const std::vector<Finding> findings = history.findings(true);
   ASSERT_EQ(findings.size(), 1);
   EXPECT_EQ(findings[0].range, (Range{32 * kMiB, 48 * kMiB}));

@@ -22,8 +22,8 @@ TEST(FuzzFindings, DoNoHarm) {
 
 TEST(FuzzFindings, TheReadersAcceptRealFiles) {
   EXPECT_TRUE(read_as("suite", bytes_of(SOURCE_FOLDER "/suites/standard.toml")));
-  EXPECT_TRUE(read_as("journal", bytes_of(SOURCE_FOLDER "/tests/stored_runs/format-1/journal.jsonl")));
-  EXPECT_TRUE(read_as("result", bytes_of(SOURCE_FOLDER "/tests/stored_runs/format-1/result.json")));
+  EXPECT_TRUE(read_as("journal", bytes_of(SOURCE_FOLDER "/tests/stored_runs/format-1/repro-mixed/journal.jsonl")));
+  EXPECT_TRUE(read_as("result", bytes_of(SOURCE_FOLDER "/tests/stored_runs/format-1/repro-mixed/result.json")));
   EXPECT_TRUE(read_as("benchmarks", bytes_of(SOURCE_FOLDER "/results/host-benchmarks.json")));
   EXPECT_TRUE(read_as("log", "CUDA_ERROR_ILLEGAL_ADDRESS"));
 }

@@ -1,10 +1,10 @@
 #include <gmock/gmock.h>
 
 #include "analysis/run_history.h"
-#include "device/host.h"
-#include "probes/catalogue.h"
-#include "probes/session.h"
-#include "report/json.h"
+#include "device/backends.h"
+#include "probes/test_plan.h"
+#include "store/result_json.h"
+#include "worker/session.h"
 
 namespace vramwalk {
 namespace {
@@ -66,13 +66,14 @@ class HostSession : public ::testing::Test {
     history.add({0, "host", TrialStarted{}});
     bool armed = false;
     Tampering device(job.device, armed);
-    run_suite(
-        device, job, suite,
+    ProgressEmitter emitter(
         [&](const Event& event) {
           armed = armed || (tamper && std::holds_alternative<TestFinished>(event));
           history.add({0, "host", event});
         },
         [] { return std::nullopt; });
+    Random random(0);
+    run_tests({device, emitter, random}, plan_tests(suite), job, suite);
     history.add({0, "", RunEnded{}});
     return history.result();
   }
@@ -81,14 +82,14 @@ class HostSession : public ::testing::Test {
 TEST_F(HostSession, PassesOnRealMemory) {
   const Result result = run(false);
   EXPECT_EQ(result.verdict, Verdict::pass);
-  EXPECT_THAT(result_json(result, ""), HasSubstr("\"tested_bytes\": 614400"));
+  EXPECT_THAT(result_json(result), HasSubstr("\"tested_bytes\": 614400"));
 }
 
 TEST_F(HostSession, FindsAFlipInRealMemoryOnce) {
   const Result result = run(true);
-  ASSERT_EQ(result.devices.at(0).findings.size(), 1);
-  EXPECT_EQ(result.devices[0].findings[0].range, (Range{36, 40}));
-  EXPECT_THAT(result.devices[0].findings[0].message, HasSubstr("1 wrong read in bit 10; disturbed"));
+  ASSERT_EQ(result.trials.at(0).findings.size(), 1);
+  EXPECT_EQ(result.trials[0].findings[0].range, (Range{36, 40}));
+  EXPECT_THAT(result.trials[0].findings[0].message, HasSubstr("1 wrong read in bit 10; disturbed"));
 }
 
 }  // namespace

@@ -4,10 +4,10 @@
 #include <barrier>
 #include <bit>
 
-#include "device/crew.h"
-#include "kernels/dispatch.h"
-#include "probes/rig/orders.h"
-#include "probes/rig/tally.h"
+#include "base/thread_pool.h"
+#include "kernels/memory/dispatch.h"
+#include "probes/memory/rig/accesses.h"
+#include "probes/memory/rig/tally.h"
 
 namespace vramwalk {
 namespace {
@@ -21,7 +21,7 @@ class LaneBlock : public kernels::HostBlock {
 
   struct Shared {
     std::barrier<> meeting{kLanes};
-    std::array<u32, size_t{kernels::kCells} * kernels::kCellCounters> counters{};
+    std::array<u32, size_t{kernels::kBuckets} * kernels::kBucketCounters> counters{};
     u64 sum = 0;
   };
 
@@ -58,9 +58,9 @@ class Kernels : public ::testing::Test {
   Outcome launch(const Step& step) {
     constexpr u32 kBlocks = 3;
     totals = {};
-    cells = {};
+    buckets = {};
     const kernels::WalkArguments arguments{
-        step.range.begin,          step.pattern, step.order, step.flip, step.vectors(), cell_shift_for(step),
+        step.range.begin,          step.pattern, step.order, step.flip, step.vectors(), bucket_shift_for(step),
         step.descending ? 1U : 0U, kBlocks};
     for (u32 index = 0; index < kBlocks; ++index) {
       LaneBlock::Shared shared;
@@ -68,13 +68,13 @@ class Kernels : public ::testing::Test {
       lanes.run([&](u32 lane) {
         LaneBlock block(shared, index, lane);
         kernels::run(step.action, block,
-                     {reinterpret_cast<kernels::Vector*>(words.data()), nullptr, &totals, cells.data()}, arguments);
+                     {reinterpret_cast<kernels::Vector*>(words.data()), nullptr, &totals, buckets.data()}, arguments);
       });
     }
-    EXPECT_EQ(doubt_about(step, totals), "");
+    EXPECT_EQ(validate_totals(step, totals), "");
     Outcome outcome;
     outcome.checksum = totals.checksum;
-    EXPECT_EQ(read_cells(step, cells, outcome), wrong_vectors_in(totals));
+    EXPECT_EQ(read_buckets(step, buckets, outcome), wrong_vectors_in(totals));
     return outcome;
   }
 
@@ -85,8 +85,8 @@ class Kernels : public ::testing::Test {
   Pattern pattern = random_pattern(random);
   std::vector<u32> words = std::vector<u32>(kWords);
   kernels::Totals totals{};
-  std::array<kernels::Cell, kernels::kCells> cells{};
-  Crew lanes{LaneBlock::kLanes};
+  std::array<kernels::ErrorBucket, kernels::kBuckets> buckets{};
+  ThreadPool lanes{LaneBlock::kLanes};
 };
 
 TEST_F(Kernels, FillAndChecksumAgreeWithTheHost) {
@@ -171,7 +171,7 @@ TEST_F(Kernels, NoFlippedBitInTheTotalsGoesUnnoticed) {
     for (size_t bit = 0; bit < 8 * sizeof totals; ++bit) {
       auto fields = std::bit_cast<std::array<u64, 3>>(totals);
       fields[bit / 64] ^= u64{1} << (bit % 64);
-      EXPECT_NE(doubt_about(step(action), std::bit_cast<kernels::Totals>(fields)), "") << bit;
+      EXPECT_NE(validate_totals(step(action), std::bit_cast<kernels::Totals>(fields)), "") << bit;
     }
   }
 }
@@ -179,11 +179,11 @@ TEST_F(Kernels, NoFlippedBitInTheTotalsGoesUnnoticed) {
 TEST_F(Kernels, NoFlippedBitInACellBlamesAnotherWord) {
   words[9] ^= 1U << 4U;
   launch(step(Action::check));
-  for (size_t bit = 0; bit < 16 * sizeof(kernels::Cell); ++bit) {
-    auto damaged = cells;
+  for (size_t bit = 0; bit < 16 * sizeof(kernels::ErrorBucket); ++bit) {
+    auto damaged = buckets;
     std::as_writable_bytes(std::span(damaged))[bit / 8] ^= static_cast<std::byte>(1U << (bit % 8));
     Outcome outcome;
-    read_cells(step(Action::check), damaged, outcome);
+    read_buckets(step(Action::check), damaged, outcome);
     for (const BadRange& bad : outcome.errors) {
       ASSERT_EQ(bad.range, (Range{kRange.begin + 36, kRange.begin + 40})) << bit;
       ASSERT_EQ(bad.bits(), std::vector<u32>{4}) << bit;

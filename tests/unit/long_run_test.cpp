@@ -4,9 +4,9 @@
 #include <malloc.h>
 
 #include "analysis/run_history.h"
-#include "core/random.h"
-#include "core/wire.h"
-#include "supervisor/condenser.h"
+#include "base/random.h"
+#include "store/record_json.h"
+#include "supervisor/journal_throttle.h"
 
 namespace vramwalk {
 namespace {
@@ -18,7 +18,7 @@ class TenHours : public ::testing::Test {
 
   TenHours() {
     history.add({0, "cuda:0", TrialPlanned{{{.backend = "cuda", .memory_bytes = 80 * kGiB}}, "cuda:0"}});
-    condenser.add(TrialStarted{}, 0);
+    throttle.add(TrialStarted{}, 0);
   }
 
   // As a worker speaks in the traffic phase, which says most.
@@ -26,10 +26,10 @@ class TenHours : public ::testing::Test {
     for (int tick = 0; tick < 2 * 3600; ++tick) {
       now += 0.5;
       const auto moved = static_cast<u64>(now * 3e12);
-      condenser.add(Progress{"traffic", "", Range{79 * kGiB, 80 * kGiB}, 2, 0.123456789, moved, {kArena}}, now);
-      condenser.add(SensorsRead{{71, std::nullopt, 78, 612.345, 1980, 2619, {kPowerCap}, 0}}, now);
-      if (tick % 2 == 0) condenser.add(LoadMeasured{gbps * (1 - ratio(random.below(300), 10000))}, now);
-      condenser.tick(now);
+      throttle.add(Progress{"traffic", "", Range{79 * kGiB, 80 * kGiB}, 2, 0.123456789, moved, {kArena}}, now);
+      throttle.add(SensorsRead{{71, std::nullopt, 78, 612.345, 1980, 2619, {kPowerCap}, 0}}, now);
+      if (tick % 2 == 0) throttle.add(LoadMeasured{gbps * (1 - ratio(random.below(300), 10000))}, now);
+      throttle.tick(now);
     }
   }
 
@@ -37,7 +37,7 @@ class TenHours : public ::testing::Test {
   u64 journal_bytes = 0;
   Random random{6};
   RunHistory history;
-  Condenser condenser{[this](const Event& event) {
+  JournalThrottle throttle{[this](const Event& event) {
     journal_bytes += encode(Record{now, "cuda:0", event}).size();
     history.add({now, "cuda:0", event});
   }};
@@ -53,8 +53,8 @@ TEST_F(TenHours, KeepMemoryFlatAndTheJournalSmall) {
   EXPECT_LT(journal_bytes, 5 * kMiB * kHours);
   EXPECT_LT(at_end, after_one_hour + (256 * kKiB));
 
-  const DeviceResult card = history.result().devices.at(0);
-  EXPECT_LE(card.timeline.size(), Timeline::kMostPoints);
+  const TrialResult card = history.result().trials.at(0);
+  EXPECT_LE(card.telemetry.timeline.size(), Timeline::kMostPoints);
   ASSERT_EQ(card.findings.size(), 1) << "the rate fell by 10%";
   EXPECT_EQ(card.findings[0].kind, FindingKind::rate_drop);
   EXPECT_NEAR(card.findings[0].first_seen.value_or(Moment{}).seconds, 7 * 3600, 600);

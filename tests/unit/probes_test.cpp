@@ -1,9 +1,9 @@
 #include <gmock/gmock.h>
 
-#include "kernels/formulas.h"
-#include "probes/backgrounds.h"
-#include "probes/rig/orders.h"
-#include "probes/size_steps.h"
+#include "kernels/memory/formulas.h"
+#include "probes/memory/march.h"
+#include "probes/memory/rig/accesses.h"
+#include "probes/memory/rig/one_buffer.h"
 
 namespace vramwalk {
 namespace {
@@ -29,8 +29,8 @@ TEST(Orders, ReachEveryElementExactlyOnce) {
     const u64 stride = trial % 2 == 0 ? 0 : width * (1 + (random.below(30000) >> random.below(14)));
     const kernels::Order order = order_over(elements * width, width, stride, static_cast<u32>(random.next()));
     std::vector<int> visits(elements);
-    for (u32 turn = 0; turn < order.turns; ++turn) {
-      if (const u32 element = kernels::element_of(order, turn); element < elements) ++visits[element];
+    for (u32 access = 0; access < order.accesses; ++access) {
+      if (const u32 element = kernels::element_of(order, access); element < elements) ++visits[element];
     }
     ASSERT_EQ(std::ranges::count(visits, 1), elements) << "stride " << stride;
   }
@@ -40,10 +40,10 @@ TEST(Orders, OfAPermutationJumpFarAndDependOnTheKey) {
   const kernels::Order order = order_over(kGiB, 4, 0, 1);
   const kernels::Order other = order_over(kGiB, 4, 0, 1U << 20U);
   int near = 0;
-  for (u32 turn = 0; turn < 10000; ++turn) {
-    const i64 element = kernels::element_of(order, turn);
-    near += std::abs(element - kernels::element_of(order, turn + 1)) < 4096 ? 1 : 0;
-    near += std::abs(element - kernels::element_of(other, turn)) < 4096 ? 1 : 0;
+  for (u32 access = 0; access < 10000; ++access) {
+    const i64 element = kernels::element_of(order, access);
+    near += std::abs(element - kernels::element_of(order, access + 1)) < 4096 ? 1 : 0;
+    near += std::abs(element - kernels::element_of(other, access)) < 4096 ? 1 : 0;
   }
   EXPECT_LT(near, 10);
 }

@@ -2,9 +2,9 @@
 
 #include <bitset>
 
-#include "core/bad_range.h"
-#include "core/random.h"
-#include "probes/rig/recent_touches.h"
+#include "base/random.h"
+#include "model/bad_range.h"
+#include "probes/memory/rig/recent_touches.h"
 
 namespace vramwalk {
 namespace {
@@ -73,14 +73,14 @@ TEST(BadRanges, KeepEveryErrorWithinTheLimit) {
 
 TEST(RecentTouches, ForgetARangeOnlyAfterEnoughOtherBytes) {
   RecentTouches recent(100);
-  recent.stream({0, 10});
-  for (int again = 0; again < 5; ++again) recent.stream({100, 160});
-  recent.graze({1000, 9000});
+  recent.record_stream({0, 10});
+  for (int again = 0; again < 5; ++again) recent.record_stream({100, 160});
+  recent.record_sparse_access({1000, 9000});
   EXPECT_TRUE(recent.may_be_cached({9, 20})) << "repeated and grazed bytes push nothing out";
-  recent.stream({160, 200});
+  recent.record_stream({160, 200});
   EXPECT_FALSE(recent.may_be_cached({0, 100}));
   EXPECT_TRUE(recent.may_be_cached({2000, 2001}));
-  recent.stream({200, 260});
+  recent.record_stream({200, 260});
   EXPECT_FALSE(recent.may_be_cached({2000, 2001}));
 }
 

@@ -1,9 +1,9 @@
-#include "core/suite.h"
+#include "model/suite.h"
 
 #include <gmock/gmock.h>
 
-#include "probes/catalogue.h"
-#include "probes/march_notation.h"
+#include "probes/memory/march.h"
+#include "probes/test_plan.h"
 
 namespace vramwalk {
 namespace {

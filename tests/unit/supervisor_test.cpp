@@ -1,9 +1,9 @@
 #include <gmock/gmock.h>
 
-#include "core/input_error.h"
-#include "core/wire.h"
-#include "supervisor/condenser.h"
-#include "supervisor/run_folder.h"
+#include "base/input_error.h"
+#include "store/record_json.h"
+#include "store/run_folder.h"
+#include "supervisor/journal_throttle.h"
 #include "supervisor/watchdog.h"
 #include "support/scratch.h"
 
@@ -38,11 +38,11 @@ TEST(Watchdog, NeverTakesSetUpOrSleepForAHang) {
   EXPECT_EQ(after(watchdog, 20, true), Ending::silent);
 }
 
-TEST(Condenser, KeepsAnHourOnABadCardSmallAndExact) {
+TEST(JournalThrottle, KeepsAnHourOnABadCardSmallAndExact) {
   size_t bytes = 0;
   u64 errors = 0;
   Progress last;
-  Condenser condenser([&](const Event& event) {
+  JournalThrottle throttle([&](const Event& event) {
     bytes += encode(Record{0, "cuda:0", event}).size();
     if (const auto* found = std::get_if<ErrorsFound>(&event)) errors += found->ranges.at(0).errors;
     if (const auto* progress = std::get_if<Progress>(&event)) last = *progress;
@@ -50,32 +50,32 @@ TEST(Condenser, KeepsAnHourOnABadCardSmallAndExact) {
   constexpr u64 kTicks = 14400;
   for (u64 tick = 1; tick <= kTicks; ++tick) {
     const double now = static_cast<double>(tick) / 4;
-    condenser.add(Progress{"march", std::to_string(tick), Range{0, tick}, tick, 1, 0, {{0, kGiB}}}, now);
-    condenser.add(ErrorsFound{{BadRange::of_word({64, 0, 1})}}, now);
-    condenser.add(SpeedsMeasured{{{{0, kMiB}, 20, 0.1, true}}}, now);
-    condenser.tick(now);
+    throttle.add(Progress{"march", std::to_string(tick), Range{0, tick}, tick, 1, 0, {{0, kGiB}}}, now);
+    throttle.add(ErrorsFound{{BadRange::of_word({64, 0, 1})}}, now);
+    throttle.add(SpeedsMeasured{{{{0, kMiB}, 20, 0.1, true}}}, now);
+    throttle.tick(now);
   }
-  condenser.add(WorkerEnded{}, 3600);
+  throttle.add(WorkerEnded{}, 3600);
   EXPECT_EQ(errors, kTicks);
   EXPECT_EQ(last.in_flight, (Range{0, kTicks}));
   EXPECT_LT(bytes, 3600 * 350) << "one line of progress a second, and little else";
 }
 
-TEST(Condenser, AddsUpTheRoundsOfATest) {
+TEST(JournalThrottle, AddsUpTheRoundsOfATest) {
   TestFinished sum{.test = "march", .runs = 0};
   size_t records = 0;
-  Condenser condenser([&](const Event& event) {
+  JournalThrottle throttle([&](const Event& event) {
     const auto* const finished = std::get_if<TestFinished>(&event);
     if (finished != nullptr) sum.add(*finished);
     records += finished != nullptr ? 1 : 0;
   });
   for (u64 round = 1; round <= 1000; ++round) {
     const double now = static_cast<double>(round) / 8;
-    condenser.add(Progress{"march", "", std::nullopt, round, 1, 0, {}}, now);
-    condenser.add(TestFinished{"march", 0.125, 0.0625, kMiB}, now);
-    condenser.tick(now);
+    throttle.add(Progress{"march", "", std::nullopt, round, 1, 0, {}}, now);
+    throttle.add(TestFinished{"march", 0.125, 0.0625, kMiB}, now);
+    throttle.tick(now);
   }
-  condenser.add(WorkerEnded{}, 125);
+  throttle.add(WorkerEnded{}, 125);
   EXPECT_EQ(std::tuple(sum.runs, sum.seconds, sum.device_seconds, sum.moved_bytes),
             std::tuple(1000, 125, 62.5, 1000 * kMiB));
   EXPECT_LT(records, 10);
@@ -129,7 +129,7 @@ TEST_F(Journal, TakesWhatNoRunCanWriteForDamage) {
 TEST_F(Journal, OfAnotherKindIsRefused) {
   EXPECT_THAT([&] { read(""); }, ThrowsMessage<InputError>(HasSubstr("is empty")));
   EXPECT_THAT([&] { read("hello\n"); }, ThrowsMessage<InputError>(HasSubstr("not a vramwalk journal")));
-  EXPECT_THAT([&] { read(R"({"at": 0, "event": "run-started", "format": 2})"); },
+  EXPECT_THAT([&] { read(R"({"at": 0, "event": "run-started", "format": 3})"); },
               ThrowsMessage<InputError>(HasSubstr("newer")));
 }
 

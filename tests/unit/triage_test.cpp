@@ -4,9 +4,9 @@
 
 #include <regex>
 
-#include "core/random.h"
-#include "core/suite.h"
-#include "core/text.h"
+#include "base/random.h"
+#include "base/text.h"
+#include "model/suite.h"
 #include "triage/explainer.h"
 #include "triage/reproduction.h"
 

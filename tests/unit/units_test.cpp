@@ -1,10 +1,10 @@
-#include "core/units.h"
+#include "base/units.h"
 
 #include <gmock/gmock.h>
 
-#include "core/input_error.h"
-#include "core/random.h"
-#include "core/text.h"
+#include "base/input_error.h"
+#include "base/random.h"
+#include "base/text.h"
 
 namespace vramwalk {
 namespace {

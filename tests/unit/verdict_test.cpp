@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
 #include "analysis/run_history.h"
-#include "analysis/slow_ranges.h"
-#include "report/text.h"
+#include "analysis/slowness.h"
+#include "report/formats.h"
 
 namespace vramwalk {
 namespace {
@@ -77,15 +77,14 @@ TEST(Verdicts, TheWorstDeviceStands) {
   const Result all = result_of({incomplete, failing, degraded, passing()});
   EXPECT_EQ(all.verdict, Verdict::fail);
   EXPECT_THAT(
-      result_text(all, "", Palette(false)),
+      result_text(all, Palette(false)),
       HasSubstr(
           "FAIL: of 4 devices, 1 failed (cuda:1), 1 not fully tested (cuda:0), 1 degraded (cuda:2), 1 passed.\n"));
 }
 
 TEST(Verdicts, OnlyTheGtx970sOwnSegmentIsExcused) {
   const auto excused = [](const char* name, Range slow, double share) {
-    return verdict_of(find_slow_ranges({.backend = "cuda", .name = name}, map_with(slow, share)).at(0)) ==
-           Verdict::pass;
+    return find_slow_ranges({.backend = "cuda", .name = name}, map_with(slow, share)).at(0).verdict == Verdict::pass;
   };
   const Range unaligned{1001 * kMiB, 1513 * kMiB};
   EXPECT_TRUE(excused("NVIDIA GeForce GTX 970", unaligned, 0.143));

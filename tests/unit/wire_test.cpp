@@ -1,9 +1,7 @@
-#include "core/wire.h"
+#include "store/record_json.h"
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
-
-#include "core/event_fields.h"
 
 namespace vramwalk {
 namespace {

@@ -1,7 +1,5 @@
 #include "device/vulkan/api.h"
 
-#include <fmt/core.h>
-
 #include "device/backends.h"
 #include "os/shared_library.h"
 
@@ -12,14 +10,9 @@ constexpr const char* kRemedy =
     "For a card without CUDA or ROCm, install libvulkan1 and its driver (mesa-vulkan-drivers).";
 
 PFN_vkGetInstanceProcAddr open_loader() {
-  std::string error;
-  const auto library = os::SharedLibrary::open("libvulkan.so.1", error);
   PFN_vkGetInstanceProcAddr find = nullptr;
-  if (library && library->bind(find, "vkGetInstanceProcAddr")) return find;
-  if (error.starts_with("libvulkan.so.1: cannot open shared object file: No such file")) {
-    throw BackendUnavailable({"vulkan", "no-library", "libvulkan.so.1 is not installed", kRemedy});
-  }
-  throw BackendUnavailable({"vulkan", "broken-library", "its library does not load: " + error, kRemedy});
+  if (open_library("vulkan", {"libvulkan.so.1"}, kRemedy).bind(find, "vkGetInstanceProcAddr")) return find;
+  throw BackendUnavailable({"vulkan", "broken-library", "libvulkan.so.1 lacks vkGetInstanceProcAddr", kRemedy});
 }
 
 }  // namespace

@@ -8,7 +8,7 @@
 #include <memory>
 #include <vector>
 
-#include "core/range.h"
+#include "base/range.h"
 
 // Vulkan's structures are meant to be given only the fields that are not zero.
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"

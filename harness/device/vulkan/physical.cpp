@@ -1,11 +1,9 @@
 #include "device/vulkan/physical.h"
 
-#include <fmt/core.h>
-
 #include <bit>
 #include <utility>
 
-#include "core/text.h"
+#include "base/text.h"
 #include "device/kfd.h"
 #include "device/sysfs.h"
 #include "kernels/constants.h"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/device_info.h"
 #include "device/vulkan/api.h"
+#include "model/device_info.h"
 
 namespace vramwalk::vulkan {
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <memory>
 
-#include "core/stopwatch.h"
+#include "base/stopwatch.h"
 #include "device/vulkan/allocator.h"
 
 namespace vramwalk::vulkan {

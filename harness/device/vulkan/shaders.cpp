@@ -1,8 +1,5 @@
 #include "device/vulkan/shaders.h"
 
-#include <fmt/core.h>
-
-#include "device/device.h"
 #include "device/images.h"
 
 namespace vramwalk::vulkan {
@@ -16,12 +13,12 @@ constexpr u32 kBindings = 3;  // data, source, counters
 struct PushConstants {
   kernels::WalkArguments arguments;
   u32 totals_word;
-  u32 cells_word;
+  u32 buckets_word;
 };
 static_assert(sizeof(PushConstants) == 104);
 
 u32 variant_of(const Walk& walk) {
-  if (walk.action <= Action::rewrite) return walk.arguments.pattern.plain != 0 ? 1 : 0;
+  if (kernels::takes_plain_data(walk.action)) return walk.arguments.pattern.plain != 0 ? 1 : 0;
   const bool has_width = walk.action == Action::scatter || walk.action == Action::gather;
   return has_width && walk.arguments.order.width < kernels::kWordBytes ? walk.arguments.order.width : 0;
 }
@@ -56,17 +53,17 @@ Shaders::Shaders(const Context& context, u32 slots) : context_(context), sets_(s
       {Action::rewrite, 1}, {Action::checksum, 0}, {Action::copy, 0},  {Action::compute, 0}, {Action::read, 0}};
   for (const u32 loads : {kernels::kLoadsInFlight, kernels::kMostLoadsInFlight})
     compile("spirv-walk", streaming, loads);
-  compile("spirv-turns-0", {{Action::scatter, 0},
-                            {Action::gather, 0},
-                            {Action::atomic_add, 0},
-                            {Action::atomic_xor, 0},
-                            {Action::chase, 0}});
-  if (physical.has_8_bit_storage) compile("spirv-turns-1", {{Action::scatter, 1}, {Action::gather, 1}});
-  if (physical.has_16_bit_storage) compile("spirv-turns-2", {{Action::scatter, 2}, {Action::gather, 2}});
+  compile("spirv-scattered-0", {{Action::scatter, 0},
+                                {Action::gather, 0},
+                                {Action::atomic_add, 0},
+                                {Action::atomic_xor, 0},
+                                {Action::chase, 0}});
+  if (physical.has_8_bit_storage) compile("spirv-scattered-1", {{Action::scatter, 1}, {Action::gather, 1}});
+  if (physical.has_16_bit_storage) compile("spirv-scattered-2", {{Action::scatter, 2}, {Action::gather, 2}});
 }
 
 void Shaders::compile(const std::string& image, const std::vector<Variant>& variants, u32 loads) {
-  const std::string_view code = std::ranges::find(built_in_images(), image, &Image::target)->bytes;
+  const std::string_view code = std::ranges::find(built_in_images(), "memory/" + image, &Image::name)->bytes;
   const auto module = VRAMWALK_CREATE(context_, ShaderModule,
                                       {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, code.size(),
                                        reinterpret_cast<const u32*>(code.data())});
@@ -108,7 +105,7 @@ void Shaders::record(VkCommandBuffer commands, const Walk& walk, u32 slot) const
   api.vkUpdateDescriptorSets(context_.device(), kBindings, writes.data(), 0, nullptr);
 
   PushConstants pushed{walk.arguments, static_cast<u32>(walk.totals.offset / sizeof(u32)),
-                       static_cast<u32>(walk.cells.offset / sizeof(u32))};
+                       static_cast<u32>(walk.buckets.offset / sizeof(u32))};
   pushed.arguments.blocks = blocks_for(walk, context_.physical().lanes, resident_blocks_);
   api.vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE,
                         pipelines_.at({{walk.action, variant_of(walk)}, walk.loads()}).get());

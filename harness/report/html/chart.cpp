@@ -1,13 +1,10 @@
 #include "report/html/chart.h"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <array>
 #include <cmath>
 
 #include "report/html/parts.h"
-#include "report/markup.h"
+#include "report/layout.h"
 
 namespace vramwalk::html {
 namespace {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <string>
-#include <vector>
+#include "model/result.h"
 
 namespace vramwalk::html {
 
@@ -36,5 +35,8 @@ struct Chart {
 
 // A figure whose y axis starts at zero. Empty where there is no point.
 std::string draw(const Chart& chart);
+
+// Every chart for which the trial has data.
+std::string trial_charts(const TrialResult& device);
 
 }  // namespace vramwalk::html

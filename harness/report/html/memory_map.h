@@ -1,14 +1,14 @@
 // The whole card as one bar. Each state has a texture of its own as well as a colour.
 #pragma once
 
-#include "core/result.h"
+#include "model/result.h"
 
 namespace vramwalk::html {
 
 // Once in each page.
 std::string map_patterns();
 
-std::string small_map(const DeviceResult& device);
-std::string memory_map(const DeviceResult& device);
+std::string small_map(const TrialResult& device);
+std::string memory_map(const TrialResult& device);
 
 }  // namespace vramwalk::html

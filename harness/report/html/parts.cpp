@@ -1,10 +1,8 @@
 #include "report/html/parts.h"
 
-#include <fmt/core.h>
-
-#include "core/text.h"
+#include "base/text.h"
 #include "report/html/memory_map.h"
-#include "report/markup.h"
+#include "report/layout.h"
 
 namespace vramwalk::html {
 

@@ -1,7 +1,7 @@
 // The pieces of a page. All take plain text, and escape it, unless a name says that it is markup.
 #pragma once
 
-#include "core/result.h"
+#include "model/result.h"
 
 namespace vramwalk::html {
 

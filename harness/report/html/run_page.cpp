@@ -1,14 +1,12 @@
-#include <fmt/core.h>
-
 #include "analysis/gaps.h"
 #include "analysis/summary.h"
-#include "core/text.h"
+#include "base/text.h"
+#include "report/formats.h"
 #include "report/health_text.h"
+#include "report/html/chart.h"
 #include "report/html/memory_map.h"
-#include "report/html/pages.h"
 #include "report/html/parts.h"
-#include "report/html/trial_charts.h"
-#include "report/markup.h"
+#include "report/layout.h"
 #include "report/matrix.h"
 #include "report/measurements.h"
 #include "report/triage_text.h"
@@ -18,37 +16,35 @@ namespace {
 
 using namespace html;
 
-std::string trial_name(const DeviceResult& trial) {
-  const Environment& environment = trial.plan.job.environment;
-  return trial.plan.suite_name + (environment.empty() ? "" : " with " + describe(environment)) +
-         (trial.plan.job.purpose == Purpose::second_opinion ? ", as a second opinion" : "");
+std::string trial_name(const TrialResult& trial) {
+  return describe(trial.plan) + (trial.plan.job.purpose == Purpose::second_opinion ? ", as a second opinion" : "");
 }
 
 std::string overview(const Result& result) {
   Rows rows{{"Device", "Card", "Suite", "Memory", "Tested", "Verdict"}};
   std::vector<std::string> troubles;
-  for (const DeviceResult& trial : result.devices) {
+  for (const TrialResult& trial : result.trials) {
     if (is_told_by_matrix(trial, result)) continue;
     rows.push_back(
-        {fmt::format(R"(<a href="#trial{}">{}</a>)", &trial - result.devices.data(), escaped(trial.info.id())),
+        {fmt::format(R"(<a href="#trial{}">{}</a>)", &trial - result.trials.data(), escaped(trial.info.id())),
          escaped(trial.info.name), escaped(trial_name(trial)), small_map(trial),
-         escaped(format_share(ratio(trial.tested_bytes(), trial.info.memory_bytes))), badge(trial.verdict)});
-    if (trial.verdict != Verdict::pass) troubles.push_back(summarize(trial) + ".");
+         escaped(format_share(ratio(trial.memory.tested_bytes, trial.info.memory_bytes))), badge(trial.verdict)});
+    if (trial.verdict != Verdict::pass) troubles.push_back(trial.summary + ".");
   }
   return rows.size() > 2 ? bullets(troubles) + table_of_markup(rows) : "";
 }
 
-std::string what_was_tested(const DeviceResult& trial) {
+std::string what_was_tested(const TrialResult& trial) {
   std::vector<std::string> ran;
   std::vector<std::string> left;
-  if (const u64 rest = subtract_or_zero(trial.info.memory_bytes, trial.tested_bytes()))
+  if (const u64 rest = subtract_or_zero(trial.info.memory_bytes, trial.memory.tested_bytes))
     left.push_back("the other " + format_bytes(rest));
   for (const TestResult& test : trial.tests) {
     const bool finished = test.status == TestStatus::finished;
     (finished ? ran : left).push_back(finished ? test.totals.test : describe(test));
   }
   if (!trial.plan.duration) left.emplace_back("faults that need heat or time");
-  if (trial.info.kind == MemoryKind::discrete && !trial.health.counters.contains(counters::kCorrected))
+  if (trial.info.kind == MemoryKind::discrete && !trial.telemetry.health.counters.contains(counters::kCorrected))
     left.emplace_back("errors that the card corrects, for which it has no counter");
   const std::string rounds = trial.rounds > 1 ? fmt::format(", in {} rounds", trial.rounds) : "";
   return fmt::format("<p><b>Tested:</b> {}{}{}.</p>\n<p><b>Not tested:</b> {}.</p>\n",
@@ -58,16 +54,16 @@ std::string what_was_tested(const DeviceResult& trial) {
 
 std::string finding_box(const Finding& finding) {
   const std::string place = describe_place(finding);
-  std::string body = fmt::format("<p><b>{}{}</b><br/>{}{}.</p>\n", heading_of(finding.kind),
+  std::string body = fmt::format("<p><b>{}{}</b><br/>{}{}.</p>\n", row_of(finding.kind).heading,
                                  place.empty() ? "" : ": " + escaped(place), escaped(finding.message),
                                  finding.first_seen ? escaped(". First seen " + describe(*finding.first_seen)) : "");
   if (finding.errors && !finding.errors->samples.empty())
     body += element("p", describe(finding.errors->samples.front()), "faint");
   if (!finding.slowness || !finding.slowness->expected) body += element("p", finding.action);
-  return box(verdict_of(finding), body + "<p>" + element("code", finding.rerun) + "</p>\n");
+  return box(finding.verdict, body + "<p>" + element("code", finding.rerun) + "</p>\n");
 }
 
-std::string finding_boxes(const DeviceResult& trial) {
+std::string finding_boxes(const TrialResult& trial) {
   const std::vector<Finding> shown = findings_to_show(trial.findings);
   std::string text;
   for (const Finding& finding : shown) text += finding_box(finding);
@@ -79,31 +75,33 @@ std::string finding_boxes(const DeviceResult& trial) {
   return text + bullets(trial.clues) + bullets(trial.notes);
 }
 
-std::string measurements(const DeviceResult& trial) {
+std::string measurements(const TrialResult& trial) {
   Rows rows{{"Measured", ""}};
-  if (trial.typical_gbps) rows.push_back({"Typical read rate", describe_rate(*trial.typical_gbps, trial.info)});
-  if (!trial.launch_shape.empty()) rows.push_back({"Launch shape", trial.launch_shape});
-  for (const Rate& rate : trial.rates) rows.push_back({rate.name, format_gbps(rate.gbps)});
-  if (!trial.sizes.empty()) rows.push_back({"Largest buffer", format_bytes(trial.largest_buffer_bytes)});
-  if (const std::string peaks = describe_peaks(trial); !peaks.empty()) rows.push_back({"At most", peaks});
-  if (trial.arena && trial.info.kind == MemoryKind::discrete)
-    rows.push_back({"History", describe_history(trial.health)});
-  for (const HostLimit& limit : trial.host_limits) rows.push_back({limit.name, describe(limit)});
+  if (trial.memory.typical_gbps)
+    rows.push_back({"Typical read rate", describe_rate(*trial.memory.typical_gbps, trial.info)});
+  if (!trial.memory.launch_shape.empty()) rows.push_back({"Launch shape", trial.memory.launch_shape});
+  for (const Measurement& each : trial.measurements) rows.push_back({each.title(), each.formatted_value()});
+  if (!trial.memory.sizes.empty()) rows.push_back({"Largest buffer", format_bytes(trial.memory.largest_buffer_bytes)});
+  if (const std::string peaks = describe_peaks(trial); !peaks.empty()) rows.push_back({"Highest readings", peaks});
+  if (trial.memory.arena && trial.info.kind == MemoryKind::discrete)
+    rows.push_back({"History", describe_history(trial.telemetry.health)});
+  for (const HostLimit& limit : trial.memory.host_limits) rows.push_back({limit.name, describe(limit)});
   std::string output;
   for (const std::string_view line : split(trial.driver_output, '\n')) output += escaped(line) + "\n";
   return table_of_text(rows) +
          (trial.driver_output.empty() ? "" : "<h3>The driver printed</h3>\n<pre>" + output + "</pre>\n");
 }
 
-std::string trial_section(const DeviceResult& trial, std::ptrdiff_t number) {
+std::string trial_section(const TrialResult& trial, std::ptrdiff_t number) {
   const DeviceInfo& info = trial.info;
-  std::vector<std::string> facts{"Suite " + trial_name(trial),
-                                 info.pci,
-                                 info.target,
-                                 info.driver,
-                                 describe_set_up(trial.health),
-                                 info.uuid,
-                                 trial.health.serial.empty() ? "" : "serial " + trial.health.serial};
+  std::vector<std::string> facts{
+      "Suite " + trial_name(trial),
+      info.pci,
+      info.target,
+      info.driver,
+      describe_set_up(trial.telemetry.health),
+      info.uuid,
+      trial.telemetry.health.serial.empty() ? "" : "serial " + trial.telemetry.health.serial};
   std::erase(facts, "");
   return fmt::format("<h2 id=\"trial{}\">{} {}: {}</h2>\n", number, badge(trial.verdict), escaped(info.id()),
                      escaped(info.name)) +
@@ -128,7 +126,7 @@ std::string conclusions(const Result& result) {
   if (!result.gaps.list.empty()) text += element("p", describe(result.gaps));
   text += bullets(result.problems) + bullets(result.notes);
   for (const MissingBackend& missing :
-       result.devices.empty() ? result.missing_backends : std::vector<MissingBackend>()) {
+       result.trials.empty() ? result.missing_backends : std::vector<MissingBackend>()) {
     text += element("p", fmt::format("{}: {}. {}", missing.backend, missing.reason, missing.remedy));
   }
   text += table_of_text(matrix_rows(result));
@@ -141,18 +139,19 @@ std::string conclusions(const Result& result) {
 std::string result_html(const Result& result) {
   std::string body = conclusions(result) + overview(result);
   // The cards that need attention come first.
-  std::vector<const DeviceResult*> trials;
-  for (const DeviceResult& trial : result.devices) {
+  std::vector<const TrialResult*> trials;
+  for (const TrialResult& trial : result.trials) {
     if (!is_told_by_matrix(trial, result)) trials.push_back(&trial);
   }
-  std::ranges::stable_sort(trials, std::greater{}, &DeviceResult::verdict);
-  for (const DeviceResult* trial : trials) body += trial_section(*trial, trial - result.devices.data());
-  body += element("footer",
-                  "Offsets count through the memory that was taken, and are not physical addresses. A pass covers what "
-                  "was tested, at the time of the test.");
+  std::ranges::stable_sort(trials, is_worse, &TrialResult::verdict);
+  for (const TrialResult* trial : trials) body += trial_section(*trial, trial - result.trials.data());
+  body +=
+      element("footer",
+              "Offsets are positions in the memory that vramwalk allocated, not physical addresses. A pass covers what "
+              "was tested, at the time of the test.");
 
   const RunStarted& run = result.run;
-  return page(result.verdict, summarize(result),
+  return page(result.verdict, result.summary,
               fmt::format("vramwalk {} · suite {} · {}{} · {} · seed {}", run.version, run.suite_name, run.time,
                           run.host.empty() ? "" : " on " + run.host, format_seconds(result.seconds), run.seed),
               body);

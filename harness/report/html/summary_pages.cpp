@@ -1,14 +1,13 @@
 // The pages of a comparison and of a fleet.
-#include <fmt/core.h>
-
 #include <cmath>
 
-#include "core/text.h"
+#include "base/text.h"
 #include "report/comparison_report.h"
+#include "report/fleet_report.h"
+#include "report/formats.h"
 #include "report/html/chart.h"
-#include "report/html/pages.h"
 #include "report/html/parts.h"
-#include "report/markup.h"
+#include "report/layout.h"
 
 namespace vramwalk {
 namespace {
@@ -32,25 +31,25 @@ std::string card_table(const Fleet& fleet, const char* heading,
   for (const FleetCard& card : fleet.cards) {
     const std::string remark = remark_on(card);
     if (remark.empty()) continue;
-    rows.push_back(
-        {escaped(card.host), escaped(card.trial.id),
-         escaped(card.trial.name) + "<br/>" + element("span", card.trial.pci + " " + card.trial.uuid, "faint"),
-         badge(card.trial.verdict), escaped(remark)});
+    rows.push_back({escaped(card.host), escaped(card.trial.info.id()),
+                    escaped(card.trial.info.name) + "<br/>" +
+                        element("span", card.trial.info.pci + " " + card.trial.info.uuid, "faint"),
+                    badge(card.trial.verdict), escaped(remark)});
   }
   return rows.size() == 1 ? "" : element("h2", heading) + table_of_markup(rows);
 }
 
 // In order, so that the stragglers stand at one end.
 std::string model_charts(const Fleet& fleet) {
-  std::map<std::string, std::vector<const StoredTrial*>> models;
-  for (const FleetCard& card : fleet.cards) models[card.trial.name].push_back(&card.trial);
+  std::map<std::string, std::vector<const FleetCard*>> models;
+  for (const FleetCard& card : fleet.cards) models[card.trial.info.name].push_back(&card);
   std::string figures;
   for (const auto& [name, cards] : models) {
-    for (const auto& [what, unit, figure] : {std::tuple{": read rate", "GB/s", &StoredTrial::typical_gbps},
-                                             {": highest temperature", "°C", &StoredTrial::peak_celsius}}) {
+    for (const auto& [what, unit, figure] : {std::tuple{": read rate", "GB/s", &FleetCard::typical_gbps},
+                                             {": highest temperature", "°C", &FleetCard::peak_celsius}}) {
       std::vector<double> values;
-      for (const StoredTrial* card : cards) {
-        if (const auto value = card->*figure) values.push_back(*value);
+      for (const FleetCard* card : cards) {
+        if (const auto value = (card->*figure)()) values.push_back(*value);
       }
       std::ranges::sort(values);
       Chart chart{name + what, "Cards, in rising order", unit, {{name}}};
@@ -87,13 +86,11 @@ std::string fleet_html(const Fleet& fleet) {
   std::string body = section("Missing", fleet.missing);
   for (const auto& [verdict, heading] : kFleetLists) {
     body += card_table(fleet, heading, [wanted = verdict](const FleetCard& card) {
-      return card.trial.verdict == wanted ? card.trial.summary + ". " + card.trial.action : "";
+      return card.trial.verdict == wanted ? card.trial.summary + ". " + card.action() : "";
     });
   }
-  body += card_table(fleet, "Unlike the others", [](const FleetCard& card) { return joined(card.oddities, "; "); });
-  std::vector<std::string> damaged;
-  for (const auto& [folder, why] : fleet.damaged) damaged.push_back(fmt::format("{}: {}", folder, why));
-  body += section("Damaged runs", damaged) + section("Notes", fleet.notes) + model_charts(fleet);
+  body += card_table(fleet, "Unlike the others", [](const FleetCard& card) { return joined(card.outliers, "; "); });
+  body += section("Damaged runs", describe_damage(fleet)) + section("Notes", fleet.notes) + model_charts(fleet);
   return page(fleet.verdict, fleet.summary, "vramwalk fleet · " + counted(fleet.cards.size(), "card"), body);
 }
 

@@ -1,4 +1,3 @@
-#include "report/html/trial_charts.h"
 
 #include <cmath>
 
@@ -8,27 +7,27 @@
 namespace vramwalk::html {
 namespace {
 
-Chart rate_by_offset(const DeviceResult& device) {
+Chart rate_by_offset(const TrialResult& device) {
   const bool in_gibibytes = device.info.memory_bytes >= 2 * kGiB;
   const auto along = [&](u64 offset) { return ratio(offset, in_gibibytes ? kGiB : kMiB); };
   Chart chart{"Read bandwidth against offset", in_gibibytes ? "Offset (GiB)" : "Offset (MiB)", "GB/s", {{"rate"}}};
   chart.x_end = along(device.info.memory_bytes);
   u64 reached = 0;
-  for (const SpeedBin& bin : device.speeds) {
+  for (const SpeedBin& bin : device.memory.speeds) {
     chart.series[0].points.push_back({along(std::max(reached, bin.range.begin)), bin.gbps, bin.range.begin > reached});
     chart.series[0].points.push_back({along(reached = bin.range.end), bin.gbps});
   }
   for (const Finding& finding : device.findings) {
     if (finding.slowness)
-      chart.bands.push_back({along(finding.range.begin), along(finding.range.end), meaning_of(mark_of(finding))});
+      chart.bands.push_back({along(finding.range.begin), along(finding.range.end), mark_of(finding).meaning});
   }
   return chart;
 }
 
-Chart rate_by_size(const DeviceResult& device) {
+Chart rate_by_size(const TrialResult& device) {
   Chart chart{"Read bandwidth against buffer size", "Size (MiB)", "GB/s", {{"rate"}}};
   chart.doubles_x = true;
-  for (const SizeStep& step : device.sizes) {
+  for (const SizeStep& step : device.memory.sizes) {
     const double x = std::max(0.0, std::log2(ratio(step.bytes, kMiB)));
     if (step.gbps > 0) chart.series[0].points.push_back({x, step.gbps});
     if (step.outcome != SizeOutcome::right) chart.bands.push_back({x - 0.05, x, name_of(step.outcome)});
@@ -37,7 +36,7 @@ Chart rate_by_size(const DeviceResult& device) {
   return chart;
 }
 
-Chart errors_by_bit(const DeviceResult& device) {
+Chart errors_by_bit(const TrialResult& device) {
   Chart chart{"Wrong reads by bit", "Bit of the 32-bit word", "Wrong reads", {{"errors"}}};
   chart.bar_width = 1;
   chart.x_end = 31.5;
@@ -82,9 +81,9 @@ std::vector<Chart> over_time(const std::vector<TimePoint>& timeline) {
 
 }  // namespace
 
-std::string trial_charts(const DeviceResult& device) {
+std::string trial_charts(const TrialResult& device) {
   std::string figures = draw(rate_by_offset(device)) + draw(errors_by_bit(device)) + draw(rate_by_size(device));
-  for (const Chart& chart : over_time(device.timeline)) figures += draw(chart);
+  for (const Chart& chart : over_time(device.telemetry.timeline)) figures += draw(chart);
   return figures.empty() ? "" : "<div class=\"charts\">\n" + figures + "</div>\n";
 }
 

@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "core/range.h"
+#include "base/range.h"
 
 namespace vramwalk::mock_kfd {
 

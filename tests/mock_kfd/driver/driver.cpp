@@ -8,6 +8,7 @@
 
 #include "mock_kfd/engines/aql.h"
 #include "mock_kfd/engines/sdma.h"
+#include "os/posix/descriptor.h"
 
 namespace vramwalk::mock_kfd {
 namespace {
@@ -65,11 +66,11 @@ Driver& Driver::instance() {
 bool Driver::is_node(int descriptor) {
   struct stat ours{};
   struct stat theirs{};
-  return has_started && ::fstat(instance().memory_.file().number(), &ours) == 0 && ::fstat(descriptor, &theirs) == 0 &&
-         ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino;
+  return has_started && ::fstat(os::descriptor_of(instance().memory_.file()), &ours) == 0 &&
+         ::fstat(descriptor, &theirs) == 0 && ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino;
 }
 
-int Driver::open_node() const { return ::fcntl(memory_.file().number(), F_DUPFD_CLOEXEC, 0); }
+int Driver::open_node() const { return ::fcntl(os::descriptor_of(memory_.file()), F_DUPFD_CLOEXEC, 0); }
 
 int Driver::serve(unsigned long request, void* arguments) {
   if (_IOC_TYPE(request) != AMDKFD_IOCTL_BASE) return EINVAL;

@@ -7,7 +7,7 @@
 #include <map>
 #include <mutex>
 
-#include "core/range.h"
+#include "base/range.h"
 
 namespace vramwalk::mock_kfd {
 

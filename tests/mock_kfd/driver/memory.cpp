@@ -5,16 +5,18 @@
 
 #include <cerrno>
 
+#include "os/posix/descriptor.h"
+
 namespace vramwalk::mock_kfd {
 namespace {
 
 // Offsets are never used twice, and only what is touched takes the host's memory.
 constexpr u64 kFileBytes = kTiB;
 
-u8* map_whole(const os::Descriptor& file) {
-  os::checked(::ftruncate(file.number(), kFileBytes));
+u8* map_whole(const os::File& file) {
+  os::checked(::ftruncate(os::descriptor_of(file), kFileBytes));
   void* const contents =
-      ::mmap(nullptr, kFileBytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, file.number(), 0);
+      ::mmap(nullptr, kFileBytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, os::descriptor_of(file), 0);
   if (contents == MAP_FAILED) die("there is no address space for the cards' memory");
   // The runtime aborts on a fault, and a core dump would read it all.
   ::madvise(contents, kFileBytes, MADV_DONTDUMP);
@@ -24,7 +26,7 @@ u8* map_whole(const os::Descriptor& file) {
 }  // namespace
 
 Memory::Memory(const Settings& settings)
-    : file_(os::checked(::memfd_create("mock-kfd", MFD_CLOEXEC))),
+    : file_(os::file_from(os::checked(::memfd_create("mock-kfd", MFD_CLOEXEC)))),
       contents_(map_whole(file_)),
       vram_bytes_(settings.vram_bytes),
       next_offset_(doorbell_offset(settings.chips.size())) {}

@@ -7,7 +7,7 @@
 #include <mutex>
 
 #include "mock_kfd/settings.h"
-#include "os/descriptor.h"
+#include "os/file.h"
 
 namespace vramwalk::mock_kfd {
 
@@ -38,7 +38,7 @@ class Memory {
 
   explicit Memory(const Settings& settings);
 
-  [[nodiscard]] const os::Descriptor& file() const { return file_; }
+  [[nodiscard]] const os::File& file() const { return file_; }
 
   // An allocation's handle is its address.
   int allocate(kfd_ioctl_alloc_memory_of_gpu_args& arguments);
@@ -50,7 +50,7 @@ class Memory {
   std::optional<Allocation> translate(u64 address, u64 bytes);
 
  private:
-  os::Descriptor file_;
+  os::File file_;
   u8* contents_;  // mapped until the process ends
   u64 vram_bytes_;
 

@@ -6,15 +6,15 @@
 
 #include <chrono>
 
-#include "core/text.h"
+#include "base/text.h"
 #include "os/files.h"
+#include "os/posix/descriptor.h"
 
 namespace vramwalk::mock_kfd {
 namespace {
 
-os::Descriptor open_to_append(const std::string& path) {
-  return os::Descriptor(
-      os::checked(::open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR)));
+os::File open_to_append(const std::string& path) {
+  return os::file_from(os::checked(::open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR)));
 }
 
 }  // namespace
@@ -23,7 +23,7 @@ Resets::Resets(const Settings& settings, Events& events)
     : events_(events),
       writer_(open_to_append(settings.root + "/resets")),
       reader_(os::open_to_read(settings.root + "/resets")) {
-  ::lseek(reader_.number(), 0, SEEK_END);
+  ::lseek(os::descriptor_of(reader_), 0, SEEK_END);
   listener_ = std::jthread([this](const std::stop_token& stop) { listen(stop); });
 }
 

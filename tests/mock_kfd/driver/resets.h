@@ -6,7 +6,7 @@
 
 #include "mock_kfd/driver/events.h"
 #include "mock_kfd/settings.h"
-#include "os/descriptor.h"
+#include "os/file.h"
 
 namespace vramwalk::mock_kfd {
 
@@ -27,8 +27,8 @@ class Resets {
   void raise(Reset reset);
 
   Events& events_;
-  os::Descriptor writer_;
-  os::Descriptor reader_;
+  os::File writer_;
+  os::File reader_;
   std::jthread listener_;
 };
 

@@ -2,7 +2,7 @@
 
 #include <dlfcn.h>
 
-#include "core/text.h"
+#include "base/text.h"
 #include "mock_kfd/shader/parser.h"
 
 namespace vramwalk::mock_kfd {

@@ -15,7 +15,7 @@ template <class Formula>
 Operation in_each_lane(Formula formula) {
   return [=](Wave& wave, const Instruction& instruction) {
     const auto sources = read_sources(wave, instruction, std::make_index_sequence<Signature<Formula>::kSources>{});
-    Lanes results;
+    Lanes results{};
     for (u32 lane = 0; lane < wave.lanes; ++lane)
       results[lane] = Signature<Formula>::evaluate(formula, [&](size_t i) { return sources[i][lane]; });
     wave.write_active_lanes(instruction.operands[0], results);
@@ -30,7 +30,7 @@ Operation with_carry(auto formula) {
     const u64 carries_in = operands.size() > 4 ? wave.mask(operands[4]) : 0;
     const Lanes a = wave.read_lanes(operands[has_carries_out ? 2 : 1]);
     const Lanes b = wave.read_lanes(operands[has_carries_out ? 3 : 2]);
-    Lanes results;
+    Lanes results{};
     u64 carries_out = 0;
     for (u32 lane = 0; lane < wave.lanes; ++lane) {
       const i64 exact = formula(low_word(a[lane]), low_word(b[lane]), from_bits<i64>(bit_field(carries_in, lane, 1)));
@@ -100,7 +100,7 @@ template <class Formula>
 Operation in_each_half(Formula formula) {
   return [=](Wave& wave, const Instruction& instruction) {
     const auto sources = read_sources(wave, instruction, std::make_index_sequence<Signature<Formula>::kSources>{});
-    Lanes results;
+    Lanes results{};
     for (u32 lane = 0; lane < wave.lanes; ++lane) {
       const auto result_for = [&](PackedHalf half) {
         return low_word(

@@ -7,7 +7,7 @@
 #include <span>
 #include <string_view>
 
-#include "core/range.h"
+#include "base/range.h"
 
 namespace vramwalk::sim::ptx {
 

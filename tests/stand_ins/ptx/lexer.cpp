@@ -5,7 +5,7 @@
 #include <cctype>
 #include <stdexcept>
 
-#include "core/text.h"
+#include "base/text.h"
 
 namespace vramwalk::sim::ptx {
 namespace {

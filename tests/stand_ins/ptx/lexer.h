@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "core/range.h"
+#include "base/range.h"
 
 namespace vramwalk::sim::ptx {
 

@@ -6,7 +6,7 @@
 #include <map>
 #include <string>
 
-#include "core/text.h"
+#include "base/text.h"
 
 namespace vramwalk::sim::ptx {
 namespace {

@@ -3,7 +3,7 @@
 #include <bit>
 #include <utility>
 
-#include "core/text.h"
+#include "base/text.h"
 
 namespace vramwalk::sim::ptx {
 namespace {

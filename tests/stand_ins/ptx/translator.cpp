@@ -121,8 +121,9 @@ class Translator {
         const bool is_result = instruction.operands.size() < operation.results;
         instruction.operands.push_back(is_result ? declared_register(term.name, statement) : input(term, statement));
       }
-      if (!statement.base) continue;
-      instruction.base = input(*statement.base, statement);
+      const auto& base = statement.base;
+      if (!base) continue;
+      instruction.base = input(*base, statement);
       instruction.offset = statement.offset;
       if (operation.space == Space::global || operation.space == Space::generic) block.reaches_global_memory = true;
     }

@@ -1,0 +1,69 @@
+#include "analysis/test_history.h"
+
+#include <utility>
+
+#include "analysis/coverage.h"
+#include "analysis/slowness.h"
+
+namespace vramwalk {
+
+void TestHistory::add(const Progress& progress, TrialResult& result) {
+  progress_ = progress;
+  spilled_bytes_ = std::max(spilled_bytes_, progress.spilled_bytes);
+  if (!progress.launch_shape.empty()) result.memory.launch_shape = progress.launch_shape;
+  for (const Range& range : progress.tested) tested_.add(range);
+  for (const Range& range : progress.in_both_polarities) in_both_polarities_.add(range);
+  seconds_under_test_ = std::max(seconds_under_test_, progress.seconds);
+  if (!progress.test.empty()) result.rounds = std::max(result.rounds, progress.round);
+}
+
+void TestHistory::restart(TrialResult& result) {
+  ++result.restarts;
+  result.moved_bytes += std::exchange(progress_, {}).moved_bytes;
+}
+
+void TestHistory::report_to(TrialResult& result) const {
+  result.moved_bytes += progress_.moved_bytes;
+  result.memory.tested = tested_.ranges();
+  result.memory.tested_bytes = tested_.bytes();
+  result.memory.typical_gbps = typical_gbps_of(result.memory.speeds);
+  leave_out_spill(result, spilled_bytes_);
+  measure_coverage(result, in_both_polarities_.ranges(), seconds_under_test_);
+}
+
+void add_to(TrialResult& result, const TestStarted& started) {
+  for (TestResult& test : result.tests) {
+    if (test.totals.test == started.test) test.status = TestStatus::unfinished;
+  }
+}
+
+void add_to(TrialResult& result, const TestFinished& finished) {
+  for (TestResult& test : result.tests) {
+    if (test.totals.test != finished.test) continue;
+    test.status = TestStatus::finished;
+    if (result.has_coverage()) {
+      test.totals.add(finished);
+    } else {
+      test.totals = finished;
+    }
+  }
+}
+
+void add_to(TrialResult& result, const TestSkipped& skipped) {
+  for (TestResult& test : result.tests) {
+    if (test.totals.test == skipped.test) test = {TestStatus::skipped, test.totals, skipped.reason};
+  }
+}
+
+void add_to(TrialResult& result, const SizeTried& tried) {
+  result.memory.largest_buffer_bytes = tried.largest_bytes;
+  std::vector<SizeStep>& sizes = result.memory.sizes;
+  const auto step = std::ranges::lower_bound(sizes, tried.step.bytes, {}, &SizeStep::bytes);
+  if (step == sizes.end() || step->bytes != tried.step.bytes) {
+    sizes.insert(step, tried.step);
+  } else if (step->outcome != SizeOutcome::failed) {
+    *step = tried.step;
+  }
+}
+
+}  // namespace vramwalk

@@ -1,0 +1,171 @@
+#include "analysis/trial_history.h"
+
+#include "analysis/clues.h"
+#include "analysis/corruption.h"
+#include "analysis/coverage.h"
+#include "analysis/rerun.h"
+#include "analysis/slowness.h"
+
+namespace vramwalk {
+
+TrialHistory::TrialHistory(const TrialPlanned& plan) : health_(plan.rules_revision) {
+  result_.plan = plan;
+  result_.info = plan.job.device;
+  for (const std::string& name : plan.tests) result_.tests.push_back({.totals = {.test = name, .runs = 0}});
+}
+
+void TrialHistory::add(const Event& event, double now) {
+  now_ = now;
+  std::visit([this](const auto& alternative) { this->on(alternative); }, event);
+}
+
+// The worker's own view, with the target that its runtime reports, under the name that the user knows.
+void TrialHistory::on(const DeviceFound& found) {
+  workers_.appeared = true;
+  result_.info = found.info;
+  result_.info.ordinal = plan().job.device.ordinal;
+  result_.info.chip = plan().job.device.chip;
+}
+
+void TrialHistory::on(const ErrorsFound& found) {
+  add_bad_ranges(errors_, found.ranges);
+  for (const BadRange& bad : found.ranges) timeline_.add_errors(bad.first_seen.seconds, bad.errors);
+}
+
+void TrialHistory::on(const Found& found) {
+  Finding finding = found.finding;
+  if (finding.test.empty()) finding.test = tests_.progress().test;
+  add_finding(found_, finding);
+  if (finding.count) timeline_.add_errors(finding.first_seen.value_or(moment()).seconds, *finding.count);
+}
+
+void TrialHistory::on(const CountersCorrupted& corrupted) {
+  result_.findings.push_back(counter_corruption_finding(corrupted.errors));
+}
+
+void TrialHistory::on(const SpeedsMeasured& speeds) {
+  result_.memory.speeds = speeds.bins;
+  speed_map_origin_ = {.test = tests_.progress().test, .round = tests_.progress().round, .first_seen = moment()};
+}
+
+void TrialHistory::on(const WorkerRestarted& /*restarted*/) {
+  tests_.restart(result_);
+  workers_.restart();
+  health_.reopen();
+}
+
+void TrialHistory::on(const Problem& problem) {
+  workers_.blocks_fallback = workers_.blocks_fallback || problem.blocks_fallback;
+  add_once(result_.problems, problem.message);
+}
+
+WorkerHistory::Situation TrialHistory::situation() {
+  return {result_, tests_.progress(), moment(), timeline_.peak().other_processes > 0U, has_failed()};
+}
+
+bool TrialHistory::has_failed() const {
+  return !errors_.empty() || !result_.findings.empty() || !workers_.hangs.empty() || !workers_.faults.empty() ||
+         includes(found_, Verdict::fail, &Finding::verdict) || health_.has_failed();
+}
+
+bool TrialHistory::can_go_on() const {
+  // Code for another chip is not run again and again.
+  const bool searches = workers_.just_faulted && !was_reset() && !is_overridden(plan().job);
+  return (searches || workers_.just_interrupted) &&
+         (workers_.faults.empty() || (result_.memory.arena && workers_.faults.is_worth_a_search(result_.restarts)));
+}
+
+TrialOutcome TrialHistory::outcome() const {
+  if (!errors_.empty() || result_.has(FindingKind::counter_corruption) ||
+      includes(found_, Symptom::wrong_data, &Finding::symptom))
+    return TrialOutcome::wrong_data;
+  if (!workers_.hangs.empty()) return TrialOutcome::hung;
+  return has_failed() ? TrialOutcome::faulted : workers_.outcome(result_);
+}
+
+void TrialHistory::add_telemetry(TrialResult& result) const {
+  health_.report_to(result);
+  timeline_.judge_rate(result);
+  if (plan().rules_revision >= 2) timeline_.judge_sensors(result);
+  result.telemetry.timeline = timeline_.points();
+  result.telemetry.peak = timeline_.peak();
+  if (const u64 others = result.telemetry.peak.other_processes.value_or(0)) {
+    result.notes.push_back(others == 1 ? "Another process was using the card"
+                                       : fmt::format("{} other processes were using the card", others));
+  }
+  if (result.memory.arena && result.lacks_ecc_counts())
+    result.notes.emplace_back("ECC is on, and its counters cannot be read. Errors that it corrected would go unseen");
+  if (plan().job.options.max_celsius && workers_.finished && !result.telemetry.peak.celsius())
+    result.notes.emplace_back("The temperature cannot be read, so --max-temp had no effect");
+}
+
+void TrialHistory::add_findings(TrialResult& result) const {
+  const std::vector<Finding> faults = workers_.faults.findings(workers_.finished);
+  // Vulkan has one error for our own fault, for a lack of memory, and for a reset that another program caused.
+  const bool is_unconfirmed = faults.size() == 1 && faults[0].intermittent == true && !health_.blames_us_or_card();
+  if (result.info.backend == "vulkan" && is_unconfirmed && plan().rules_revision >= 2) {
+    result.outcome = errors_.empty() ? TrialOutcome::unfinished : result.outcome;
+    result.problems.push_back(faults[0].message + ", and another program can cause that too; run it again");
+    result.used_newer_rule = true;
+  } else {
+    extend(result.findings, faults);
+  }
+
+  const std::vector<BadRange> errors = reconcile(errors_);
+  for (const BadRange& bad : errors) result.findings.push_back(corruption_finding(bad));
+  result.clues = find_clues(errors, result.info.memory_bytes);
+  result.memory.real_capacity_bytes = real_capacity_of(errors, result.info.memory_bytes);
+  for (Finding& slow : find_slow_ranges(result.info, result.memory.speeds)) {
+    slow.test = speed_map_origin_.test;
+    slow.round = speed_map_origin_.round;
+    slow.first_seen = speed_map_origin_.first_seen;
+    result.findings.push_back(std::move(slow));
+  }
+  for (Finding finding : found_) {
+    if (finding.count) finding.message = counted(*finding.count, "run") + " of " + finding.message;
+    result.findings.push_back(std::move(finding));
+  }
+  judge_against_peak(result);
+  for (Finding& finding : result.findings) finding.rerun = rerun_command(result, finding);
+}
+
+void TrialHistory::add_shortfall(TrialResult& result) const {
+  if (workers_.finished) {
+    // What faults is reported as such, not as untested.
+    if (const auto missing = workers_.faults.empty() ? missing_proof(result) : std::nullopt) {
+      result.problems.push_back(*missing);
+      result.used_newer_rule = true;
+    }
+  } else if (workers_.ended && workers_.just_faulted && result.restarts > 0 && !can_go_on()) {
+    result.problems.push_back(
+        fmt::format("it still faulted after {} restarts, so the rest was not tested", result.restarts));
+  } else if (!workers_.started) {
+    result.problems.emplace_back("it did not start");
+  } else if (!workers_.ended) {
+    const auto& range = tests_.progress().in_flight;
+    result.problems.push_back("the journal ends" + during(tests_.progress()) +
+                              (range ? ", with " + format_range(*range) + " in flight" : ""));
+  }
+}
+
+TrialResult TrialHistory::result() const {
+  TrialResult result = result_;
+  result.outcome = outcome();
+  result.used_newer_rule = workers_.used_newer_rule || (workers_.blocks_fallback && !result.loaded);
+  extend(result.findings, workers_.hangs);
+  add_telemetry(result);
+  tests_.report_to(result);
+  add_findings(result);
+  add_shortfall(result);
+  note_coverage(result);
+
+  result.verdict = workers_.finished && result.problems.empty() ? Verdict::pass : Verdict::incomplete;
+  for (const Finding& finding : result.findings) result.verdict = worse_of(result.verdict, finding.verdict);
+  if (result.outcome == TrialOutcome::passed && !result.problems.empty()) result.outcome = TrialOutcome::unfinished;
+  const bool ran_whole =
+      plan().job.options.only_tests.empty() && !includes(result.tests, TestStatus::skipped, &TestResult::status);
+  if (result.verdict == Verdict::pass && !plan().if_clean.empty() && ran_whole) result.notes.push_back(plan().if_clean);
+  return result;
+}
+
+}  // namespace vramwalk

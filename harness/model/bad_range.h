@@ -1,0 +1,59 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/enum.h"
+#include "base/range.h"
+#include "model/health.h"
+
+namespace vramwalk {
+
+inline constexpr size_t kMaxBadRanges = 256;
+inline constexpr size_t kMaxRangeSamples = 8;
+inline constexpr size_t kMaxRangePositions = 32;
+
+VRAMWALK_ENUM(Signature, unknown, stuck, disturbed, transient, alias, retention)
+
+// One wrong 32-bit word.
+struct Sample {
+  u64 offset = 0;
+  u32 expected = 0;
+  u32 read = 0;
+  std::optional<u32> reread{};  // from DRAM, after the cache was emptied
+};
+VRAMWALK_FIELDS(Sample, offset, expected, read, reread)
+
+struct BadRange {
+  Range range;
+  u64 errors = 0;  // wrong reads of a word; one bad word counts once in each pass that sees it
+  std::array<u64, 32> bit_errors{};
+  Signature signature = Signature::unknown;
+  bool scattered = false;               // right words may lie between the wrong ones
+  std::optional<i64> alias_distance{};  // from this range to the one whose data it holds
+  std::vector<Sample> samples{};
+  std::vector<u64> positions{};  // of wrong words from all over the range, in which to look for a period
+  std::string test{};
+  u64 round = 1;
+  Moment first_seen{};
+
+  static BadRange of_word(const Sample& sample);
+  [[nodiscard]] u32 bit_mask() const;
+  [[nodiscard]] std::vector<u32> bits() const;
+};
+VRAMWALK_FIELDS(BadRange, range, errors, bit_errors, signature, scattered, alias_distance, samples, positions, test,
+                round, first_seen)
+
+// For an alias, the range whose data `bad` holds.
+std::optional<Range> alias_source_of(const BadRange& bad);
+
+// Joins ranges that look like one defect, then the closest others of one signature until at most `limit` are left.
+// Counts stay exact; only samples are dropped. The result is sorted by offset.
+std::vector<BadRange> merge_bad_ranges(std::vector<BadRange> ranges, size_t limit = kMaxBadRanges);
+
+// Merges `more` into `ranges`.
+void add_bad_ranges(std::vector<BadRange>& ranges, const std::vector<BadRange>& more);
+
+}  // namespace vramwalk

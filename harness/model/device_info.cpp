@@ -1,0 +1,56 @@
+#include "model/device_info.h"
+
+#include "base/text.h"
+
+namespace vramwalk {
+
+std::string DeviceInfo::id() const {
+  return kind == MemoryKind::host ? backend : backend + ":" + std::to_string(ordinal);
+}
+
+void DeviceInfo::set_id(std::string_view id) {
+  backend = split(id, ':').front();
+  ordinal = static_cast<int>(whole_number(split(id, ':').back()).value_or(0));
+  if (backend == "host") kind = MemoryKind::host;
+}
+
+bool is_same_card(const DeviceInfo& one, const DeviceInfo& other) {
+  return one.pci == other.pci && (one.uuid == other.uuid || one.uuid.empty() || other.uuid.empty());
+}
+
+bool is_twin(const DeviceInfo& one, const DeviceInfo& other) {
+  return one.pci.empty() || other.pci.empty() ? !one.uuid.empty() && one.uuid == other.uuid : one.pci == other.pci;
+}
+
+void learn_from_twin(DeviceInfo& device, const DeviceInfo& twin) {
+  device.cache_bytes = twin.cache_bytes;
+  device.display = twin.display;
+  device.peak_gbps = twin.peak_gbps;
+  device.ecc = twin.ecc;
+}
+
+std::optional<std::string> as_pci_address(std::string_view name) {
+  const auto slot_and_function = split(name, '.');
+  auto fields = split(slot_and_function[0], ':');
+  if (slot_and_function.size() > 2 || fields.size() < 2 || fields.size() > 3) return std::nullopt;
+  if (fields.size() == 2) fields.insert(fields.begin(), "0");
+  fields.push_back(slot_and_function.size() == 2 ? slot_and_function[1] : "0");
+  std::vector<u64> numbers;
+  for (const std::string_view field : fields) {
+    const auto number = whole_number(field, 16);
+    if (!number) return std::nullopt;
+    numbers.push_back(*number);
+  }
+  return fmt::format("{:04x}:{:02x}:{:02x}.{:x}", numbers[0], numbers[1], numbers[2], numbers[3]);
+}
+
+std::string format_uuid(std::span<const unsigned char, 16> uuid) {
+  std::string text = "GPU-";
+  for (size_t at = 0; at < uuid.size(); ++at) {
+    const bool starts_group = at == 4 || at == 6 || at == 8 || at == 10;
+    text += fmt::format("{}{:02x}", starts_group ? "-" : "", uuid[at]);
+  }
+  return text;
+}
+
+}  // namespace vramwalk

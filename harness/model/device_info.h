@@ -1,0 +1,93 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/enum.h"
+#include "base/fields.h"
+#include "base/range.h"
+
+namespace vramwalk {
+
+VRAMWALK_ENUM(MemoryKind, discrete, integrated, host, software)
+
+struct DeviceInfo {
+  std::string backend;
+  int ordinal = 0;
+  std::string name{};
+  std::string pci{};     // empty where there is none
+  PrivateText uuid{};    // likewise
+  std::string target{};  // sm_90, gfx906, or the host's instruction set
+  std::string driver{};
+  MemoryKind kind = MemoryKind::discrete;
+  u64 memory_bytes = 0;
+  u64 cache_bytes = 0;  // the last level
+  u32 compute_units = 1;
+  std::optional<bool> display{};  // whether it drives one; nothing where there is no way to tell
+  std::optional<double> link_gbps{};
+  std::string chip{};             // of an AMD card: the true target, which no override changes
+  std::string vendor{};           // NVIDIA, AMD, Intel; empty for any other
+  u64 launch_limit_bytes = kTiB;  // the most that one launch can reach
+
+  std::optional<u64> allocation_limit_bytes{};  // where the back end refuses too much without asking the driver
+  u32 core_khz = 0;  // the highest clocks and the width of the memory bus; zero where unknown
+  u32 memory_khz = 0;
+  u32 bus_bits = 0;
+  std::optional<double> peak_gbps{};  // that its clock and bus allow
+
+  bool ecc = false;               // is known to be on
+  u64 carve_out_bytes = 0;        // of an integrated GPU: RAM that the firmware has set aside for it
+  bool in_carve_out = false;      // this back end allocates there, and not in the host's RAM
+  bool partitioned = false;       // it is one of several devices on one card's memory
+  std::vector<u64> nodes{};       // the numbers of its card in ROCm's messages, one for each partition
+  bool under_mps = false;         // so a fault of any other client of NVIDIA's MPS server is ours too
+  bool under_wsl = false;         // so Windows may move its memory to the host
+  bool holds_page_cache = false;  // Linux uses its memory as a NUMA node, as on a GH200
+
+  // Whether its memory is apart from what the host's programs use.
+  [[nodiscard]] bool has_own_memory() const { return kind == MemoryKind::discrete || in_carve_out; }
+
+  // What --device calls it: cuda:0, hip:1, host.
+  [[nodiscard]] std::string id() const;
+  void set_id(std::string_view id);
+};
+VRAMWALK_FIELDS(DeviceInfo, backend, ordinal, name, pci, uuid, target, driver, kind, memory_bytes, cache_bytes,
+                compute_units, display, link_gbps, chip, vendor, launch_limit_bytes, allocation_limit_bytes, core_khz,
+                memory_khz, bus_bits, peak_gbps, ecc, carve_out_bytes, in_carve_out, partitioned, nodes, under_mps,
+                under_wsl, holds_page_cache)
+
+// In one spelling. nvidia-smi writes the domain with eight digits, and lspci leaves it out.
+std::optional<std::string> as_pci_address(std::string_view name);
+
+// A PCI address without its function digit, into which a partitioned MI300 puts the partition's number.
+inline std::string slot_of(const std::string& pci) { return pci.substr(0, pci.find('.')); }
+
+std::string format_uuid(std::span<const unsigned char, 16> uuid);
+
+// Whether the devices of two drivers are one card.
+bool is_twin(const DeviceInfo& one, const DeviceInfo& other);
+
+// Takes over what Vulkan cannot tell, or tells less well, from another description of the same card.
+void learn_from_twin(DeviceInfo& device, const DeviceInfo& twin);
+
+// By what both know of the PCI address and the UUID.
+bool is_same_card(const DeviceInfo& one, const DeviceInfo& other);
+
+// A back end that offers no device.
+struct MissingBackend {
+  std::string backend;
+  std::string cause;  // a fixed word for scripts
+  std::string reason;
+  std::string remedy;
+};
+VRAMWALK_EVENT(MissingBackend, "backend-missing", backend, cause, reason, remedy)
+
+// The cause where the driver is there, and does not start.
+inline constexpr const char* kDriverError = "driver-error";
+
+// The cause where the driver crashed or hung, so that it may hide cards.
+inline constexpr const char* kListingFailed = "listing-failed";
+
+}  // namespace vramwalk

@@ -1,0 +1,38 @@
+// Everything that is known about a run. Workers emit events, the journal keeps them, and analysis reads them.
+#pragma once
+
+#include <functional>
+#include <variant>
+
+#include "model/events/supervisor.h"
+#include "model/events/telemetry.h"
+#include "model/events/worker.h"
+
+namespace vramwalk {
+
+using Event = std::variant<RunStarted, MissingBackend, LogExplained, TrialPlanned, TrialStarted, TelemetryWorkerStarted,
+                           WorkerRestarted, WorkerEnded, RunEnded, DeviceFound, KernelsLoaded, ArenaTaken, TestStarted,
+                           TestFinished, TestSkipped, Progress, Found, Measured, ErrorsFound, CountersCorrupted,
+                           SpeedsMeasured, LatenciesMeasured, SizeTried, HostLimitsRead, LoadMeasured, Note, Problem,
+                           DeviceFailed, WorkerFinished, SensorsRead, HealthRead, DriverLogged, DriverReported>;
+
+template <class... Types>
+bool holds_any(const Event& event) {
+  return (... || std::holds_alternative<Types>(event));
+}
+
+// These come from a thread of their own, so they are no sign that the tests are alive.
+inline bool is_telemetry(const Event& event) {
+  return holds_any<SensorsRead, HealthRead, DriverLogged, DriverReported>(event);
+}
+
+using EventSink = std::function<void(const Event&)>;
+
+// One line of the journal.
+struct Record {
+  double seconds = 0;
+  std::string device;  // the trial: a device's id, with "#2" and so on after its first; empty for the run as a whole
+  Event event;
+};
+
+}  // namespace vramwalk

@@ -1,0 +1,76 @@
+// The events in which the supervisor plans a run and follows its workers.
+#pragma once
+
+#include "model/explanation.h"
+#include "model/format.h"
+#include "model/job.h"
+
+namespace vramwalk {
+
+struct RunStarted {
+  int format = kFirstFormat;
+  std::string version;
+  std::string time;
+  std::string suite_name;
+  u64 seed = 0;
+  PrivateText host{};
+};
+VRAMWALK_EVENT(RunStarted, "run-started", format, version, time, suite_name, seed, host)
+
+// A trial is one suite on one device in one environment. A card's trials run one after another.
+struct TrialPlanned {
+  Job job;
+  std::string card;  // the id that all trials of one card share, through whichever driver
+  std::string suite_name{};
+  std::vector<std::string> tests{};
+  std::optional<double> duration{};
+  std::string if_clean{};
+  std::optional<DeviceInfo> twin{};  // the same card through Vulkan
+  bool may_fall_back = false;        // to the twin, where the kernels do not start
+  bool wants_second_opinion = false;
+  int rules_revision = 1;
+  std::map<std::string, std::vector<std::string>> checks{};  // for each test, what it can find (model/coverage.h)
+  bool tests_memory = true;                                  // so it takes the arena, and must check all of it
+};
+VRAMWALK_EVENT(TrialPlanned, "trial-planned", job, card, suite_name, tests, duration, if_clean, twin, may_fall_back,
+               wants_second_opinion, rules_revision, checks, tests_memory)
+
+// "quick with A=1".
+inline std::string describe(const TrialPlanned& trial) {
+  return trial.suite_name + (trial.job.environment.empty() ? "" : " with " + describe(trial.job.environment));
+}
+
+struct TrialStarted {};
+VRAMWALK_EVENT(TrialStarted, "trial-started")
+
+// The run is to reproduce this log.
+struct LogExplained {
+  Explanation explanation;
+};
+VRAMWALK_EVENT(LogExplained, "log-explained", explanation)
+
+// A worker starts that only reads the card's health, since the last one died before it could.
+struct TelemetryWorkerStarted {};
+VRAMWALK_EVENT(TelemetryWorkerStarted, "examining")
+
+struct WorkerRestarted {
+  Recovery recovery;
+};
+VRAMWALK_EVENT(WorkerRestarted, "worker-restarted", recovery)
+
+VRAMWALK_ENUM(Ending, exited, aborted, crashed, killed, hung, silent, stopped)
+
+struct WorkerEnded {
+  Ending ending = Ending::exited;
+  std::string message;
+  std::string output;      // the end of what it printed
+  bool bus_error = false;  // SIGBUS, which is how amdgpu ends a process that has read data marked as corrupt
+};
+VRAMWALK_EVENT(WorkerEnded, "worker-ended", ending, message, output, bus_error)
+
+struct RunEnded {
+  std::string stopped_by;  // empty unless it was cut short
+};
+VRAMWALK_EVENT(RunEnded, "run-ended", stopped_by)
+
+}  // namespace vramwalk

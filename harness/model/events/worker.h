@@ -1,0 +1,148 @@
+// The events in which a worker tells what its tests did and saw.
+#pragma once
+
+#include "model/device_info.h"
+#include "model/finding.h"
+#include "model/host_limit.h"
+#include "model/measurement.h"
+
+namespace vramwalk {
+
+struct DeviceFound {
+  DeviceInfo info;
+};
+VRAMWALK_EVENT(DeviceFound, "device-found", info)
+
+struct KernelsLoaded {};
+VRAMWALK_EVENT(KernelsLoaded, "kernels-loaded")
+
+struct ArenaTaken {
+  std::string image;
+  u64 free_bytes = 0;
+  u64 headroom_bytes = 0;  // left for a display or for the host
+  u64 arena_bytes = 0;
+  Range range;  // the part to test
+};
+VRAMWALK_EVENT(ArenaTaken, "arena-taken", image, free_bytes, headroom_bytes, arena_bytes, range)
+
+struct TestStarted {
+  std::string test;
+};
+VRAMWALK_EVENT(TestStarted, "test-started", test)
+
+// A trial's totals are the sum of these.
+struct TestFinished {
+  std::string test;
+  double seconds = 0;
+  double device_seconds = 0;
+  u64 moved_bytes = 0;
+  u64 runs = 1;  // that came to their end
+
+  void add(const TestFinished& more) {
+    seconds += more.seconds;
+    device_seconds += more.device_seconds;
+    moved_bytes += more.moved_bytes;
+    runs += more.runs;
+  }
+};
+VRAMWALK_EVENT(TestFinished, "test-finished", test, seconds, device_seconds, moved_bytes, runs)
+
+struct TestSkipped {
+  std::string test;
+  std::string reason;
+};
+VRAMWALK_EVENT(TestSkipped, "test-skipped", test, reason)
+
+// Sent before and after every piece of device work, so that the last one says what a dead worker was doing.
+struct Progress {
+  std::string test;
+  std::string step;
+  std::optional<Range> in_flight;
+  u64 round = 1;
+  double done = 0;  // share of the first round
+  u64 moved_bytes = 0;
+  std::vector<Range> tested;            // written, read back from DRAM and compared
+  std::vector<Range> searched_clean{};  // touched without a fault, while narrowing one
+  std::string launch_shape{};           // empty until the memory is taken
+  u64 spilled_bytes = 0;                // of the arena, the most that the driver has moved to the host
+  std::vector<Range> in_both_polarities{};
+  double seconds = 0;  // under test, with those of earlier workers
+};
+VRAMWALK_EVENT(Progress, "progress", test, step, in_flight, round, done, moved_bytes, tested, scouted, launch_shape,
+               spilled_bytes, in_both_polarities, seconds)
+
+// Any probe reports trouble with this.
+struct Found {
+  Finding finding;
+};
+VRAMWALK_EVENT(Found, "found", finding)
+
+// Any probe reports its figures with this.
+struct Measured {
+  std::vector<Measurement> measurements;
+};
+VRAMWALK_EVENT(Measured, "measured", measurements)
+
+struct ErrorsFound {
+  std::vector<BadRange> ranges;
+};
+VRAMWALK_EVENT(ErrorsFound, "errors-found", ranges)
+
+// The memory that holds the kernels' counters, outside the arena, gave wrong data.
+struct CountersCorrupted {
+  BadRange errors;
+};
+VRAMWALK_EVENT(CountersCorrupted, "counters-corrupted", errors)
+
+struct SpeedsMeasured {
+  std::vector<SpeedBin> bins;
+};
+VRAMWALK_EVENT(SpeedsMeasured, "speeds-measured", bins)
+
+struct LatenciesMeasured {
+  std::vector<LatencyBin> bins;
+};
+VRAMWALK_EVENT(LatenciesMeasured, "latencies-measured", bins)
+
+// Sent before and after each step.
+struct SizeTried {
+  SizeStep step;
+  u64 largest_bytes = 0;  // that can be allocated
+};
+VRAMWALK_EVENT(SizeTried, "size-tried", step, largest_bytes)
+
+struct HostLimitsRead {
+  std::vector<HostLimit> limits;
+};
+VRAMWALK_EVENT(HostLimitsRead, "host-limits-read", limits)
+
+// The rate of full-rate traffic, about once a second.
+struct LoadMeasured {
+  double gbps = 0;
+};
+VRAMWALK_EVENT(LoadMeasured, "load-measured", gbps)
+
+// Worth telling, and no reason to doubt the verdict.
+struct Note {
+  std::string message;
+};
+VRAMWALK_EVENT(Note, "note", message)
+
+// Something asked for could not be done or proved.
+struct Problem {
+  std::string message;
+  bool blocks_fallback = false;  // it is not that the kernels do not load, so Vulkan is no way round it
+};
+VRAMWALK_EVENT(Problem, "problem", message, blocks_fallback)
+
+struct DeviceFailed {
+  std::string message;
+  bool timed_out = false;  // the launch hung, and the driver ended it
+  bool by_ecc = false;
+};
+VRAMWALK_EVENT(DeviceFailed, "device-failed", message, timed_out, by_ecc)
+
+struct WorkerFinished {};
+VRAMWALK_EVENT(WorkerFinished, "worker-finished")
+
+}  // namespace vramwalk

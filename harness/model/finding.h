@@ -1,0 +1,72 @@
+#pragma once
+
+#include "model/bad_range.h"
+#include "model/finding_kinds.h"
+
+namespace vramwalk {
+
+struct Subject {
+  Component component = Component::card;
+  std::optional<u32> unit{};  // the number of a multiprocessor
+  std::string part{};         // of that multiprocessor
+  std::string peer{};         // the other end of a link: a device's id, or "host"
+
+  bool operator==(const Subject&) const = default;
+};
+VRAMWALK_FIELDS(Subject, component, unit, part, peer)
+
+struct Slowness {
+  double gbps = 0;
+  double typical_gbps = 0;
+  double share = 0;
+  bool expected = false;  // part of the card's design
+};
+VRAMWALK_FIELDS(Slowness, gbps, typical_gbps, share, expected)
+
+struct Finding {
+  FindingKind kind = FindingKind::unknown;
+  Subject subject{row_of(kind).subject};
+  Verdict verdict = row_of(kind).verdict;
+  Range range{};  // of the arena, where it has a place there
+  std::string test{};
+  std::string message{};
+  std::optional<u64> count{};  // of the kernel runs that went wrong; the message then follows "3 runs of"
+  std::optional<BadRange> errors{};
+  std::optional<Slowness> slowness{};
+  std::optional<bool> intermittent{};  // of a fault: whether it failed to come back
+  u64 round = 1;
+  std::string rerun{};  // a command line
+  std::optional<Moment> first_seen{};
+  std::string action{row_of(kind).action};
+  std::string cause{};  // of a hardware event, in the words of `explain`
+
+  [[nodiscard]] Symptom symptom() const { return row_of(kind).symptom; }
+};
+VRAMWALK_FIELDS(Finding, kind, subject, verdict, range, test, message, count, errors, slowness, intermittent, round,
+                rerun, first_seen, action, cause)
+
+// Whether it is there whenever one looks, and owes nothing to heat, time or luck.
+inline bool is_lasting(const Finding& finding) {
+  if (finding.errors)
+    return finding.errors->signature == Signature::stuck || finding.errors->signature == Signature::alias;
+  return finding.intermittent ? !*finding.intermittent : row_of(finding.kind).always_recurs || !finding.first_seen;
+}
+
+// A failure by the card's own counters or its driver's word.
+inline bool is_reported_by_card(const Finding& finding) {
+  return finding.symptom() == Symptom::reported && finding.verdict == Verdict::fail;
+}
+
+// A finding that repeats one in the list only adds its count, so the list does not grow with time.
+inline void add_finding(std::vector<Finding>& findings, const Finding& finding) {
+  const auto same = std::ranges::find_if(findings, [&](const Finding& other) {
+    return other.kind == finding.kind && other.subject == finding.subject && other.message == finding.message;
+  });
+  if (same == findings.end()) {
+    findings.push_back(finding);
+  } else if (same->count) {
+    *same->count += finding.count.value_or(0);
+  }
+}
+
+}  // namespace vramwalk

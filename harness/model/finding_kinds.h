@@ -1,0 +1,124 @@
+// All that each kind of finding means.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "model/format.h"
+#include "model/health.h"
+#include "model/verdict.h"
+
+namespace vramwalk {
+
+VRAMWALK_ENUM(FindingKind, corruption, counter_corruption, fault, hang, miscalculation, uncorrectable, remap_failed,
+              hardware_event, target_mismatch, host_limit, slow, corrected, remap_pending, hardware_warning, slowdown,
+              low_rate, link_errors, rate_drop, throttling, unknown)
+
+// The part that a finding is about.
+VRAMWALK_ENUM(Component, memory, multiprocessor, link, card)
+
+// How the trouble showed: our kernels gave wrong data; a launch faulted or hung; a rate was low; the card or its driver
+// said so; or the machine's set-up stood in the way.
+VRAMWALK_ENUM(Symptom, wrong_data, stopped, slow, reported, set_up)
+
+// A row that leaves out a member without a default gets a warning, which is an error here.
+struct KindRow {
+  FindingKind kind;
+  std::string_view heading;
+  Component subject;  // unless the finding names another
+  Verdict verdict;
+  Symptom symptom;
+  // For the verdict's sentence. It follows the device's name, or, where the verdict is degraded or pass, a "but" or a
+  // "though". {message} is the finding's own, {ranges} the count of such findings, and {bytes} their size.
+  std::string_view phrase;
+  std::string_view action;           // what to do, unless the finding says
+  std::string_view memory_phrase{};  // in place of `phrase`, where the finding's subject is the memory
+  bool always_recurs = false;        // it owes nothing to heat, time or luck
+  const char* counter = nullptr;     // of the card's, whose rise says how bad it is
+  int format = kNewestFormat;        // the first whose readers know the kind
+};
+
+inline constexpr std::string_view kRetestThenReturn =
+    "Run it again at stock clocks. If it fails again, return the card.";
+inline constexpr std::string_view kResetThenReturn =
+    "Reset the GPU, and look at the kernel log. If it comes back under another driver, return the card.";
+inline constexpr std::string_view kWatchTheCount =
+    "No data was lost. Run it again, and contact the card's vendor if the count keeps rising.";
+inline constexpr std::string_view kCheckCooling = "Check the card's cooling and its power supply.";
+
+// clang-format off
+inline constexpr auto kFindingKinds = std::to_array<KindRow>({
+    {.kind = FindingKind::corruption, .heading = "Wrong data", .subject = Component::memory, .verdict = Verdict::fail,
+     .symptom = Symptom::wrong_data, .phrase = "returned wrong data in {ranges}", .action = kRetestThenReturn,
+     .format = 1},
+    {.kind = FindingKind::counter_corruption, .heading = "Wrong data", .subject = Component::memory,
+     .verdict = Verdict::fail, .symptom = Symptom::wrong_data, .phrase = "returned wrong data",
+     .action = kRetestThenReturn, .format = 1},
+    {.kind = FindingKind::fault, .heading = "Fault", .subject = Component::memory, .verdict = Verdict::fail,
+     .symptom = Symptom::stopped, .phrase = "faulted", .action = kResetThenReturn, .format = 1},
+    {.kind = FindingKind::hang, .heading = "Hang", .subject = Component::card, .verdict = Verdict::fail,
+     .symptom = Symptom::stopped, .phrase = "hung", .action = kResetThenReturn, .always_recurs = true, .format = 1},
+    {.kind = FindingKind::miscalculation, .heading = "Wrong result", .subject = Component::card,
+     .verdict = Verdict::fail, .symptom = Symptom::wrong_data, .phrase = "computed wrong results",
+     .action = kRetestThenReturn, .format = 1},
+    {.kind = FindingKind::uncorrectable, .heading = "Uncorrectable errors", .subject = Component::memory,
+     .verdict = Verdict::fail, .symptom = Symptom::reported, .phrase = "had uncorrectable ECC errors",
+     .action = "Drain and reset the GPU, so that it retires the row. If errors come back, return the card.",
+     .counter = counters::kUncorrected, .format = 1},
+    {.kind = FindingKind::remap_failed, .heading = "Failed remap", .subject = Component::memory,
+     .verdict = Verdict::fail, .symptom = Symptom::reported, .phrase = "could not retire a bad row",
+     .action = "Contact the card's vendor: it has no spare row left for this defect.", .format = 1},
+    {.kind = FindingKind::hardware_event, .heading = "Hardware error", .subject = Component::card,
+     .verdict = Verdict::fail, .symptom = Symptom::reported, .phrase = "reported a hardware error",
+     .action = kWatchTheCount, .format = 1},
+    {.kind = FindingKind::target_mismatch, .heading = "Target mismatch", .subject = Component::card,
+     .verdict = Verdict::incomplete, .symptom = Symptom::set_up,
+     .phrase = "cannot run that code: a target mismatch, and no fault of the card",
+     .action = "Do not use this override.", .always_recurs = true, .format = 1},
+    {.kind = FindingKind::host_limit, .heading = "Host limit", .subject = Component::card,
+     .verdict = Verdict::incomplete, .symptom = Symptom::set_up, .phrase = "was held back by the host: {message}",
+     .action = "Raise that limit.", .format = 1},
+    {.kind = FindingKind::slow, .heading = "Slow", .subject = Component::memory, .verdict = Verdict::degraded,
+     .symptom = Symptom::slow, .phrase = "{bytes} of it is slow",
+     .action = "Close other programs and run it again. If the range stays slow, contact the card's vendor.",
+     .always_recurs = true, .format = 1},
+    {.kind = FindingKind::corrected, .heading = "Corrected errors", .subject = Component::memory,
+     .verdict = Verdict::degraded, .symptom = Symptom::reported, .phrase = "ECC is correcting errors",
+     .action = kWatchTheCount, .counter = counters::kCorrected, .format = 1},
+    {.kind = FindingKind::remap_pending, .heading = "Pending remap", .subject = Component::memory,
+     .verdict = Verdict::degraded, .symptom = Symptom::reported, .phrase = "a bad row waits to be retired",
+     .action = "Reset the GPU when it is idle, and test it again.", .format = 1},
+    {.kind = FindingKind::hardware_warning, .heading = "Hardware warning", .subject = Component::card,
+     .verdict = Verdict::degraded, .symptom = Symptom::reported, .phrase = "its driver gave a warning",
+     .action = kWatchTheCount, .memory_phrase = "its driver warned of weak memory", .format = 1},
+    {.kind = FindingKind::slowdown, .heading = "Slowdown", .subject = Component::card, .verdict = Verdict::degraded,
+     .symptom = Symptom::slow, .phrase = "its hardware holds its clock down", .action = kCheckCooling},
+    {.kind = FindingKind::low_rate, .heading = "Low rate", .subject = Component::card, .verdict = Verdict::degraded,
+     .symptom = Symptom::slow, .phrase = "it is far slower than its clock and bus allow",
+     .action = "Close other programs, undo any limit on its clocks or power, and run it again. If the rate stays "
+               "low, contact the card's vendor."},
+    {.kind = FindingKind::link_errors, .heading = "Link errors", .subject = Component::link,
+     .verdict = Verdict::degraded, .symptom = Symptom::reported, .phrase = "its PCIe link has errors",
+     .action = "Reseat the card, and take out any riser. This says nothing of its memory.",
+     .counter = counters::kLinkReplays},
+    {.kind = FindingKind::rate_drop, .heading = "Lost rate", .subject = Component::card, .verdict = Verdict::degraded,
+     .symptom = Symptom::slow, .phrase = "its rate fell and stayed down",
+     .action = "Run it again with the memory at stock clocks. If the rate falls again, contact the card's vendor.",
+     .format = 1},
+    {.kind = FindingKind::throttling, .heading = "Throttling", .subject = Component::card, .verdict = Verdict::pass,
+     .symptom = Symptom::slow, .phrase = "it throttled", .action = kCheckCooling, .format = 1},
+    {.kind = FindingKind::unknown, .heading = "Unknown", .subject = Component::card, .verdict = Verdict::incomplete,
+     .symptom = Symptom::set_up, .phrase = "has a finding that only a newer vramwalk knows",
+     .action = "Open the run with a newer vramwalk."},
+});
+// clang-format on
+
+constexpr const KindRow& row_of(FindingKind kind) { return *std::ranges::find(kFindingKinds, kind, &KindRow::kind); }
+
+static_assert(
+    []<template <class...> class List, class... Kinds>(List<Kinds...>) {
+      return (... && (std::ranges::count(kFindingKinds, Kinds::value, &KindRow::kind) == 1));
+    }(boost::describe::describe_enumerators<FindingKind>{}),
+    "every FindingKind needs one row in kFindingKinds");
+
+}  // namespace vramwalk

@@ -1,0 +1,118 @@
+// What a card says about itself. Whatever cannot be read is missing, and never zero.
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/fields.h"
+#include "base/range.h"
+
+namespace vramwalk {
+
+struct Sensors {
+  std::optional<double> core_celsius;
+  std::optional<double> hotspot_celsius;
+  std::optional<double> memory_celsius;
+  std::optional<double> watts;
+  std::optional<double> core_mhz;
+  std::optional<double> memory_mhz;
+  std::vector<std::string> throttle;  // the reasons in force
+  std::optional<u64> other_processes;
+  std::optional<u64> link_generation{};
+
+  // Some cards have no sensor at the edge of the core.
+  [[nodiscard]] std::optional<double> celsius() const { return core_celsius ? core_celsius : hotspot_celsius; }
+};
+VRAMWALK_FIELDS(Sensors, core_celsius, hotspot_celsius, memory_celsius, watts, core_mhz, memory_mhz, throttle,
+                other_processes, link_generation)
+
+inline constexpr auto kReadings = std::to_array<std::pair<const char*, std::optional<double> Sensors::*>>(
+    {{"core_celsius", &Sensors::core_celsius},
+     {"hotspot_celsius", &Sensors::hotspot_celsius},
+     {"memory_celsius", &Sensors::memory_celsius},
+     {"watts", &Sensors::watts},
+     {"core_mhz", &Sensors::core_mhz},
+     {"memory_mhz", &Sensors::memory_mhz}});
+
+// Normal under load, unlike the other reasons.
+inline constexpr const char* kPowerCap = "power cap";
+// With each of these the hardware at least halves the core's clock.
+inline constexpr const char* kPowerBrake = "power brake";
+inline constexpr const char* kThermalSlowdown = "thermal slowdown";
+inline constexpr const char* kHardwareSlowdown = "hardware slowdown";
+
+// States that a card reports, beside its counters.
+namespace alarms {
+inline constexpr const char* kNeedsReset = "needs-reset";
+inline constexpr const char* kNeedsReboot = "needs-reboot";
+inline constexpr const char* kNeedsPeerDrain = "needs-peer-drain";
+inline constexpr const char* kUnrepairableMemory = "unrepairable-memory";
+inline constexpr const char* kSramThreshold = "sram-threshold";
+inline constexpr const char* kTooManyRetiredPages = "too-many-retired-pages";
+inline constexpr const char* kManyRemappedRows = "many-remapped-rows";
+inline constexpr const char* kUnknownPageState = "unknown-page-state";
+}  // namespace alarms
+
+namespace counters {
+inline constexpr const char* kCorrected = "corrected_errors";  // since the driver was loaded
+inline constexpr const char* kUncorrected = "uncorrected_errors";
+inline constexpr const char* kLifetimeCorrected = "lifetime_corrected_errors";
+inline constexpr const char* kLifetimeUncorrected = "lifetime_uncorrected_errors";
+inline constexpr const char* kRetired = "retired_rows_or_pages";
+inline constexpr const char* kPendingRemaps = "pending_remaps";
+inline constexpr const char* kFailedRemaps = "failed_remaps";
+inline constexpr const char* kLinkReplays = "link_replays";
+inline constexpr std::array kAll{kCorrected, kUncorrected,   kLifetimeCorrected, kLifetimeUncorrected,
+                                 kRetired,   kPendingRemaps, kFailedRemaps,      kLinkReplays};
+}  // namespace counters
+
+using Counters = std::map<std::string, u64>;
+
+inline std::optional<u64> count_in(const Counters& counters, const std::string& name) {
+  const auto count = counters.find(name);
+  return count == counters.end() ? std::nullopt : std::optional(count->second);
+}
+
+struct Health {
+  std::string driver;  // the kernel's
+  std::string vbios;
+  PrivateText serial;
+  // The generation that card and slot can do, since it drops at idle; the lanes in use, and those the card has.
+  std::optional<u64> link_generation;
+  std::optional<u64> link_width;
+  std::optional<u64> full_link_width;
+  std::optional<double> power_limit_watts;
+  Counters counters;
+  std::optional<u64> full_link_generation{};  // that the card could do in another slot
+  bool ecc_enabled = false;
+  std::vector<std::string> alarms{};
+
+  bool operator==(const Health&) const = default;
+};
+VRAMWALK_FIELDS(Health, driver, vbios, serial, link_generation, link_width, full_link_width, power_limit_watts,
+                counters, full_link_generation, ecc_enabled, alarms)
+
+// "PCIe 4 x8 of 16", or nothing where the link is unknown; and back.
+std::string describe_link(const Health& health);
+void parse_link(std::string_view text, Health& health);
+
+// When something was first seen.
+struct Moment {
+  double seconds = 0;  // into the run
+  std::optional<double> celsius{};
+};
+VRAMWALK_FIELDS(Moment, seconds, celsius)
+
+// What happened during one stretch of a trial.
+struct TimePoint {
+  double seconds = 0;            // of its start
+  std::optional<double> gbps{};  // of full-rate traffic
+  u64 errors = 0;
+  Sensors peak{};  // the highest of each reading, and every reason
+};
+VRAMWALK_FIELDS(TimePoint, seconds, gbps, errors, peak)
+
+}  // namespace vramwalk

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "base/environment.h"
+#include "model/device_info.h"
+#include "model/health.h"
+
+namespace vramwalk {
+
+// What `list` shows.
+struct Inventory {
+  std::vector<DeviceInfo> gpus;          // one for each card
+  std::map<std::string, Health> health;  // by id, where it was asked for
+  std::vector<DeviceInfo> twins;         // the same cards through further drivers
+  std::vector<DeviceInfo> named_only;    // software devices, and cards that the user has hidden from CUDA or HIP
+  std::optional<DeviceInfo> host;
+  std::vector<MissingBackend> missing_backends;
+  std::vector<std::string> unreached;  // a sentence for each card that the kernel has, and no back end
+  Environment kept_overrides;          // inherited, and harmless
+  std::vector<std::string> notes;
+
+  [[nodiscard]] Health health_of(const DeviceInfo& gpu) const {
+    return health.contains(gpu.id()) ? health.at(gpu.id()) : Health{};
+  }
+  [[nodiscard]] std::vector<std::string> twins_of(const DeviceInfo& gpu) const {
+    return transformed(filtered(twins, [&](const DeviceInfo& twin) { return is_twin(gpu, twin); }), &DeviceInfo::id);
+  }
+  // For a listing, in which a card that cannot be tested is no more than a note.
+  [[nodiscard]] std::vector<std::string> all_notes() const {
+    std::vector<std::string> all = notes;
+    extend(all, unreached);
+    return all;
+  }
+};
+
+}  // namespace vramwalk

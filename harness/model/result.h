@@ -1,0 +1,47 @@
+// The result of a run. The analysis makes it, result.json stores it, and reports, `compare` and `fleet` read it.
+#pragma once
+
+#include "model/trial_result.h"
+
+namespace vramwalk {
+
+// The values of HSA_OVERRIDE_GFX_VERSION under which one card passed.
+struct SafeOverrides {
+  std::string card;
+  std::string chip;
+  std::vector<std::string> values{};  // "unset" among them
+  std::optional<std::string> recommended{};
+  std::string advice{};
+};
+VRAMWALK_FIELDS(SafeOverrides, id, true_target, values, recommended, advice)
+
+// What a failure through CUDA or HIP and the same test through Vulkan come to.
+struct SecondOpinion {
+  std::string first;  // device ids
+  std::string second;
+  std::string points_to;  // card, stack or unknown
+  std::string sentence;
+};
+VRAMWALK_FIELDS(SecondOpinion, id, through, points_to, sentence)
+
+struct Result {
+  RunStarted run;
+  std::string folder;  // or the file that it was read from
+  Verdict verdict = Verdict::incomplete;
+  std::string summary;  // the verdict as one sentence
+  double seconds = 0;
+  std::vector<TrialResult> trials;
+  std::vector<MissingBackend> missing_backends;
+  std::vector<std::string> problems;
+  std::vector<std::string> notes;
+  std::vector<SafeOverrides> safe_overrides;
+  std::vector<SecondOpinion> second_opinions;
+  std::optional<Explanation> explanation;
+  std::optional<Conclusion> conclusion;
+  Gaps gaps;                                   // empty unless the verdict is pass or degraded
+  std::map<std::string, std::string> context;  // only of a benchmark file: the driver, the clocks and so on
+};
+VRAMWALK_FIELDS(Result, run, folder, verdict, summary, seconds, trials, missing_backends, problems, notes,
+                safe_overrides, second_opinions, explanation, conclusion, gaps, context)
+
+}  // namespace vramwalk

@@ -1,0 +1,110 @@
+// The result of one trial: one suite on one device in one environment.
+#pragma once
+
+#include "model/coverage.h"
+#include "model/events/supervisor.h"
+#include "model/events/worker.h"
+
+namespace vramwalk {
+
+VRAMWALK_ENUM(TestStatus, not_run, unfinished, finished, skipped)
+
+struct TestResult {
+  TestStatus status = TestStatus::not_run;
+  TestFinished totals;
+  std::string reason{};  // for skipping it
+};
+VRAMWALK_FIELDS(TestResult, status, totals, reason)
+
+// How far a trial got, or what ended it.
+VRAMWALK_ENUM(TrialOutcome, not_run, absent, not_loaded, unfinished, crashed, hung, faulted, wrong_data, passed)
+
+// Whether the driver showed the device to a worker.
+inline bool has_appeared(TrialOutcome outcome) {
+  return outcome != TrialOutcome::not_run && outcome != TrialOutcome::absent;
+}
+
+// What the memory probes took, tested and mapped.
+struct MemoryResult {
+  std::optional<ArenaTaken> arena;
+  std::vector<Range> tested;
+  u64 spilled_bytes = 0;     // that the driver moved to the host
+  u64 tested_bytes = 0;      // less than `tested` holds, where spilled memory lies somewhere in it
+  std::string launch_shape;  // empty where no kernel was launched, or the journal does not say
+  std::vector<SpeedBin> speeds;
+  std::optional<double> typical_gbps;
+  std::vector<LatencyBin> latencies;
+  std::vector<SizeStep> sizes;
+  u64 largest_buffer_bytes = 0;
+  std::optional<u64> real_capacity_bytes;
+  std::vector<HostLimit> host_limits;
+
+  [[nodiscard]] std::optional<u64> first_size(SizeOutcome outcome) const {
+    const auto step = std::ranges::find(sizes, outcome, &SizeStep::outcome);
+    return step == sizes.end() ? std::nullopt : std::optional(step->bytes);
+  }
+};
+VRAMWALK_FIELDS(MemoryResult, arena, tested, spilled_bytes, tested_bytes, launch_shape, speeds, typical_gbps, latencies,
+                sizes, largest_buffer_bytes, real_capacity_bytes, host_limits)
+
+// What the card said about itself.
+struct TelemetryResult {
+  Health health;  // as last read
+  Counters counters_before;
+  std::vector<TimePoint> timeline;
+  Sensors peak;
+};
+VRAMWALK_FIELDS(TelemetryResult, health, counters_before, timeline, peak)
+
+struct TrialResult {
+  DeviceInfo info;
+  TrialPlanned plan;
+  TrialOutcome outcome = TrialOutcome::not_run;
+  bool loaded = false;           // the kernels
+  bool counts = true;            // towards the run's verdict
+  bool used_newer_rule = false;  // so a reader of format 1 would judge the same events otherwise
+  Verdict verdict = Verdict::incomplete;
+  std::string summary;  // a clause that starts with the device's name
+  std::vector<TestResult> tests;
+  u64 rounds = 0;
+  u64 restarts = 0;
+  u64 moved_bytes = 0;
+  Coverage asked;
+  Coverage proved;
+  std::vector<Finding> findings;
+  std::vector<std::string> clues;  // what the findings have in common
+  std::vector<Measurement> measurements;
+  std::vector<std::string> problems;
+  std::vector<std::string> notes;
+  std::string driver_output;  // where the worker ended badly
+  MemoryResult memory;
+  TelemetryResult telemetry;
+
+  // Older journals have neither polarities nor time under test.
+  [[nodiscard]] bool has_coverage() const { return plan.rules_revision >= 3; }
+  [[nodiscard]] bool has(FindingKind kind) const { return includes(findings, kind, &Finding::kind); }
+  [[nodiscard]] bool passed_self_check() const {
+    return !tests.empty() && tests.front().status == TestStatus::finished;
+  }
+  [[nodiscard]] bool lacks_ecc_counts() const {
+    const Health& health = telemetry.health;
+    return (info.ecc || health.ecc_enabled) && !health.counters.contains(counters::kUncorrected) &&
+           !health.counters.contains(counters::kLifetimeUncorrected);
+  }
+};
+VRAMWALK_FIELDS(TrialResult, info, plan, outcome, loaded, counts, used_newer_rule, verdict, summary, tests, rounds,
+                restarts, moved_bytes, asked, proved, findings, clues, measurements, problems, notes, driver_output,
+                memory, telemetry)
+
+// The driver, the VBIOS and the link, where they are known.
+inline std::map<std::string, std::string> set_up_of(const TrialResult& trial) {
+  const Health& health = trial.telemetry.health;
+  std::map<std::string, std::string> set_up{{"driver", health.driver},
+                                            {"runtime", trial.info.driver},
+                                            {"VBIOS", health.vbios},
+                                            {"link", describe_link(health)}};
+  std::erase_if(set_up, [](const auto& item) { return item.second.empty(); });
+  return set_up;
+}
+
+}  // namespace vramwalk

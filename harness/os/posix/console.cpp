@@ -1,0 +1,47 @@
+#include "os/console.h"
+
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdio>
+
+#include "os/files.h"
+
+namespace vramwalk::os {
+namespace {
+
+std::FILE* file_of(Stream stream) { return stream == Stream::output ? stdout : stderr; }
+
+}  // namespace
+
+bool print(Stream stream, std::string_view text) {
+  return std::fwrite(text.data(), 1, text.size(), file_of(stream)) == text.size() && std::fflush(file_of(stream)) == 0;
+}
+
+bool has_lost_output() { return std::ferror(stdout) != 0; }
+
+void reserve_standard_streams() {
+  // Each open takes the lowest free number.
+  for (const int number : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(number, F_GETFD) < 0) ::open("/dev/null", O_RDONLY);
+  }
+}
+
+bool is_terminal(Stream stream) { return ::isatty(::fileno(file_of(stream))) == 1; }
+
+unsigned terminal_columns(Stream stream) {
+  constexpr unsigned kUsual = 80;
+  winsize size{};
+  return ::ioctl(::fileno(file_of(stream)), TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : kUsual;
+}
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  ::gethostname(name.data(), name.size() - 1);
+  // Slurm's name for a node is the one that its operator knows.
+  return environment("SLURMD_NODENAME").value_or(name.data());
+}
+
+}  // namespace vramwalk::os

@@ -1,0 +1,87 @@
+#include "probes/memory/rig/accesses.h"
+
+#include <bit>
+
+#include "probes/memory/rig/passes.h"
+
+namespace vramwalk {
+namespace {
+
+Step access_step(const Access& access, Action action, Range range, const Pattern& pattern, u32 key) {
+  return {.action = action,
+          .range = range,
+          .pattern = pattern,
+          .order = order_over(range.size(), access.width, access.stride_bytes, key)};
+}
+
+// Within the cache, so that a mismatch is the kernels' and not the memory's.
+void prove_access_kernels(MemoryContext& context, const Access& access, Range first) {
+  const Range window = first.clipped_to({first.begin, first.begin + (12 * kKiB)});
+  const Pattern pattern = random_pattern(context.random());
+  const u64 expected = checksum_of(pattern, window);
+  for (const Action action : {Action::scatter, Action::gather}) {
+    Step step = access_step(access, action, window, pattern, pattern.key[0]);
+    step.from_dram = false;
+    if (run_scattered(context, step).checksum != expected && !context.emitter().has_errors_near(window))
+      throw std::runtime_error("the kernels for narrow and scattered access do not compute what the host does");
+  }
+}
+
+}  // namespace
+
+double test_access(MemoryContext& context, const Access& access, Range range) {
+  const std::vector<Range> pieces = context.arena().pieces(range, context.launch_sizes().launch_bytes);
+  if (pieces.empty()) return 0;
+  prove_access_kernels(context, access, pieces.front());
+  const Pattern pattern = random_pattern(context.random());
+  const auto walk = [&](Action action, Range piece) {
+    return run_scattered(context,
+                         access_step(access, action, piece, pattern, static_cast<u32>(context.random().next())));
+  };
+
+  const auto checksums = transformed(pieces, [&](Range piece) { return walk(Action::scatter, piece).checksum; });
+  sweep(context, {Action::check, range, pattern});
+  double seconds = 0;
+  for (size_t i = 0; i < pieces.size(); ++i) {
+    const Outcome read = walk(Action::gather, pieces[i]);
+    seconds += read.seconds;
+    if (read.checksum != checksums[i]) locate_errors(context, pieces[i], pattern);
+  }
+  return gbps_of(total_bytes(pieces), seconds);
+}
+
+kernels::Order order_over(u64 bytes, u32 width, u64 stride_bytes, u32 key) {
+  const auto elements = static_cast<u32>(bytes / width);
+  kernels::Order order{};
+  order.width = width;
+  order.key = key;
+  order.stride = static_cast<u32>(std::min<u64>(stride_bytes / width, elements));
+  if (order.stride == 0) {
+    order.accesses = std::bit_ceil(elements);
+    order.bits = static_cast<u32>(std::countr_zero(order.accesses));
+  } else {
+    order.rows = (elements + order.stride - 1) / order.stride;
+    order.accesses = order.rows * order.stride;
+  }
+  return order;
+}
+
+Outcome run_scattered(MemoryContext& context, const Step& whole) {
+  const auto most = static_cast<u32>(context.launch_sizes().launch_bytes / kernels::kVectorBytes);
+  std::vector<Step> parts;
+  for (u32 first = 0; first < whole.order.accesses; first += most) {
+    Step& part = parts.emplace_back(whole);
+    part.order.first_access = first;
+    part.order.accesses = std::min(most, whole.order.accesses - first);
+    // Whatever a later part finds in the cache, an earlier one has just fetched from DRAM.
+    part.from_dram = whole.from_dram && first == 0;
+  }
+  Outcome total;
+  context.launcher().run(parts, [&](const Step&, const Outcome& outcome) {
+    total.checksum += outcome.checksum;
+    total.seconds += outcome.seconds;
+  });
+  return total;
+}
+
+}  // namespace vramwalk

@@ -1,0 +1,60 @@
+#include "probes/memory/rig/budget.h"
+
+#include <bit>
+
+#include "kernels/memory/abi.h"
+
+namespace vramwalk {
+namespace {
+
+constexpr u64 kPageBytes = 2 * kMiB;
+
+u64 headroom_for(const DeviceInfo& device, u64 free_bytes) {
+  if (device.kind != MemoryKind::discrete) {
+    // The host has no use for a carve-out, and a desktop that finds it full takes the host's RAM, which is as fast.
+    const u64 of_host =
+        device.in_carve_out ? 0 : subtract_or_zero(free_bytes, device.backend == "vulkan" ? device.carve_out_bytes : 0);
+    return std::max(std::min(of_host / 2, std::max(kGiB, of_host / 5)), (free_bytes - of_host) / 50);
+  }
+  // Under WSL, Windows has the display, and filling the card has crashed it.
+  if (device.display.value_or(true) || device.under_wsl) return std::max(256 * kMiB, device.memory_bytes / 20);
+  // A Vulkan driver moves memory to the host when it needs room itself.
+  return device.backend == "vulkan" ? std::min(128 * kMiB, device.memory_bytes / 16) : 0;
+}
+
+}  // namespace
+
+Budget plan_budget(const Job& job, u64 free_bytes) {
+  const u64 headroom = headroom_for(job.device, free_bytes);
+  const u64 users = job.device.has_own_memory() ? 1 : job.host_memory_users;
+  const u64 limit = round_down(subtract_or_zero(free_bytes, headroom) / users, kPageBytes);
+
+  // Unless it is asked for, a sliver stays free for the driver's own needs.
+  const u64 sliver = std::max(kPageBytes, free_bytes / 1000);
+  u64 wanted = std::min(limit, round_down(subtract_or_zero(free_bytes, sliver), kPageBytes));
+  if (const auto& size = job.options.size) {
+    const auto share = static_cast<u64>(size->share * static_cast<double>(free_bytes));
+    wanted = size->bytes != 0 ? size->bytes : std::min(wanted, std::max<u64>(share, 1));
+  } else if (job.options.range) {
+    wanted = std::max(wanted, job.options.range->end);
+  }
+
+  const u64 arena = std::min(limit, round_up(wanted, kGranuleBytes));
+  const u64 distance = kCacheMultiple * job.device.cache_bytes;
+  return {headroom, arena, std::min(limit, std::max(arena, round_up(2 * distance, kPageBytes)))};
+}
+
+LaunchSizes plan_launch_sizes(const DeviceInfo& device, u64 held_bytes) {
+  // Cards read themselves 20 to 100 times a second, so a fixed share of one takes about the same time on all.
+  // A weak GPU on a large shared memory is the exception, hence the bound by compute units.
+  constexpr u64 kLeastBytes = 8 * kMiB;
+  const u64 by_card = std::min(device.memory_bytes / 32, u64{device.compute_units} * 16 * kMiB);
+  const u64 launch =
+      std::min({std::max(by_card, kLeastBytes), kernels::kMaxLaunchBytes, device.launch_limit_bytes, held_bytes / 4});
+  const u64 bin = std::min({std::max((device.memory_bytes - 1) / 128, kLeastBytes), 512 * kMiB, launch});
+  return {.launch_bytes = std::bit_floor(launch),
+          .bin_bytes = std::bit_floor(bin),
+          .cache_distance = round_up(std::min(kCacheMultiple * device.cache_bytes, held_bytes / 2), kGranuleBytes)};
+}
+
+}  // namespace vramwalk

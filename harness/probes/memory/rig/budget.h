@@ -1,0 +1,32 @@
+// How much memory to take, and in what steps to walk it.
+#pragma once
+
+#include "model/job.h"
+
+namespace vramwalk {
+
+// Sizes and ranges are widened to this, which keeps every launch aligned for coalescing.
+inline constexpr u64 kGranuleBytes = 4 * kKiB;
+
+// So many times the last-level cache is touched between writing a word and checking it.
+inline constexpr u64 kCacheMultiple = 4;
+inline constexpr u64 kLeastCacheMultiple = 2;
+
+struct Budget {
+  u64 headroom_bytes = 0;
+  u64 arena_bytes = 0;
+  u64 held_bytes = 0;  // the arena, and behind a small one the memory through which the cache is emptied
+};
+
+Budget plan_budget(const Job& job, u64 free_bytes);
+
+// All are powers of two, except the distance.
+struct LaunchSizes {
+  u64 launch_bytes = 0;
+  u64 bin_bytes = 0;
+  u64 cache_distance = 0;
+};
+
+LaunchSizes plan_launch_sizes(const DeviceInfo& device, u64 held_bytes);
+
+}  // namespace vramwalk

@@ -1,0 +1,84 @@
+#include "probes/memory/rig/memory_context.h"
+
+#include <thread>
+
+namespace vramwalk {
+namespace {
+
+// amdgpu wipes the memory of a process that has just ended before it counts it as free.
+u64 steady_free_bytes(Device& device) {
+  constexpr double kPatienceSeconds = 5;
+  constexpr double kNearlyAll = 0.9;
+  const DeviceInfo& info = device.info();
+  u64 free = device.free_bytes();
+  if (info.backend == "cuda" || !info.has_own_memory()) return free;
+  for (const Stopwatch watch; ratio(free, info.memory_bytes) < kNearlyAll && watch.seconds() < kPatienceSeconds;) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(250));
+    const u64 before = std::exchange(free, device.free_bytes());
+    if (free <= before) break;
+  }
+  return free;
+}
+
+u64 free_after_warm_up(Device& device, CounterBuffer& counters, const Job& job, ProgressEmitter& emitter) {
+  // Under an override the first launch is the very thing in question, and may hang.
+  if (is_overridden(job)) {
+    emitter.in_flight({}, [&] { counters.warm_up(); });
+    return steady_free_bytes(device);
+  }
+  try {
+    counters.warm_up();
+  } catch (const DeviceFault& fault) {
+    if (fault.kind() != DeviceFault::Kind::fault) throw;
+    // No memory is under test yet, and code that does not suit the card is the likelier cause.
+    throw std::runtime_error(fmt::format("the kernels do not run on this device: {}", fault.what()));
+  }
+  return steady_free_bytes(device);
+}
+
+}  // namespace
+
+MemoryContext::MemoryContext(const ProbeContext& probe, const Job& job)
+    : ProbeContext(probe),
+      counters_(device()),
+      free_bytes_(free_after_warm_up(device(), counters_, job, emitter())),
+      budget_(plan_budget(job, free_bytes_)),
+      spill_watch_(info()),
+      arena_(device(), job.recovery, [this] { emitter().heartbeat(); }),
+      held_bytes_(arena_.grow_to(budget_.held_bytes)),
+      arena_bytes_(std::min(budget_.arena_bytes, held_bytes_)),
+      launch_sizes_(plan_launch_sizes(info(), arena_.usable_bytes())),
+      launcher_(device(), counters_, arena_, launch_sizes_, emitter()) {
+  const Range asked = job.options.range.value_or(Range{0, arena_bytes_});
+  range_ =
+      Range{round_down(asked.begin, kGranuleBytes), round_up(asked.end, kGranuleBytes)}.clipped_to({0, arena_bytes_});
+  emitter().emit(ArenaTaken{device().image(), free_bytes_, budget_.headroom_bytes, arena_bytes_, range_});
+
+  if (arena_bytes_ == 0) {
+    const std::string kept = fmt::format(", and {} must stay free", format_bytes(budget_.headroom_bytes));
+    throw std::runtime_error(fmt::format("no memory could be taken: {} is free{}", format_bytes(free_bytes_),
+                                         budget_.headroom_bytes > 0 ? kept : ""));
+  }
+  if (range_.empty()) {
+    throw std::runtime_error(
+        fmt::format("--range begins beyond the {} that could be taken", format_bytes(arena_bytes_)));
+  }
+  if (arena_.stretches(range_).empty()) throw std::runtime_error("no memory is left to test outside the faults");
+  report_shortfalls(job.options);
+}
+
+void MemoryContext::report_shortfalls(const RunOptions& options) {
+  if (options.size && arena_bytes_ < std::max(options.size->bytes, budget_.arena_bytes)) {
+    emitter().report_problem(fmt::format("only {} of the {} asked for could be taken", format_bytes(arena_bytes_),
+                                         format_bytes(std::max(options.size->bytes, budget_.arena_bytes))));
+  } else if (options.range && arena_bytes_ < options.range->end) {
+    emitter().report_problem(fmt::format("--range ends beyond the {} that could be taken", format_bytes(arena_bytes_)));
+  }
+  if (launch_sizes_.cache_distance < kLeastCacheMultiple * info().cache_bytes) {
+    emitter().report_problem(
+        fmt::format("{} of memory is too little to flush a cache of {}, so reads may not have reached the memory",
+                    format_bytes(arena_.usable_bytes()), format_bytes(info().cache_bytes)));
+  }
+}
+
+}  // namespace vramwalk

@@ -1,0 +1,35 @@
+#include "probes/memory/rig/reallocation.h"
+
+namespace vramwalk {
+
+u64 hold_buffers(MemoryContext& context, const std::vector<u64>& sizes) {
+  context.arena().clear();
+  for (const u64 bytes : sizes) {
+    if (!context.arena().append(bytes)) break;
+  }
+  const u64 granted = context.arena().size();
+  if (granted == 0) return 0;
+
+  // A small buffer needs other memory behind it, to empty the cache through.
+  const u64 needed = context.launch_sizes().cache_distance + context.launch_sizes().launch_bytes;
+  while (context.arena().usable_bytes() < needed && context.arena().size() < context.held_bytes()) {
+    const u64 target = std::min(context.held_bytes(),
+                                round_up(context.arena().size() + needed - context.arena().usable_bytes(), 2 * kMiB));
+    if (context.arena().grow_to(target) < target) break;
+  }
+  return granted;
+}
+
+void renew_context(MemoryContext& context) {
+  context.arena().clear();
+  context.counters().with_buffer_released([&] { context.device().renew_context(); });
+  hold_arena(context);
+}
+
+void hold_arena(MemoryContext& context) {
+  context.arena().clear();
+  if (context.arena().grow_to(context.held_bytes()) < context.held_bytes())
+    throw std::runtime_error("another program took memory that was being tested");
+}
+
+}  // namespace vramwalk

@@ -1,0 +1,31 @@
+// Each of these frees the arena and takes other allocations in its place. Only a probe whose row in the catalogue says
+// `reallocates` may call them.
+#pragma once
+
+#include "base/random.h"
+#include "probes/memory/rig/memory_context.h"
+
+namespace vramwalk {
+
+// Allocations of these sizes. Returns the bytes that were granted.
+u64 hold_buffers(MemoryContext& context, const std::vector<u64>& sizes);
+inline bool hold_one_buffer(MemoryContext& context, u64 bytes) { return hold_buffers(context, {bytes}) == bytes; }
+
+// The usual arena, in a new context of the driver's, or in this one.
+void renew_context(MemoryContext& context);
+void hold_arena(MemoryContext& context);
+
+// Drivers hand out larger allocations in pages of this size.
+inline constexpr u64 kDriverPageBytes = 2 * kMiB;
+
+// About `count` unlike sizes, in whole pages but for the last, that add up to `total`. Each is below the
+// 1 GiB that every back end can allocate.
+inline std::vector<u64> mixed_sizes(u64 total, u64 count, Random& random) {
+  const u64 mean_pages = std::max<u64>(1, std::min(total / count, kGiB / 2) / kDriverPageBytes);
+  std::vector<u64> sizes;
+  for (; total > 0; total -= sizes.back())
+    sizes.push_back(std::min(total, (1 + random.below((2 * mean_pages) - 1)) * kDriverPageBytes));
+  return sizes;
+}
+
+}  // namespace vramwalk

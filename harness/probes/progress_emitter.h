@@ -1,0 +1,91 @@
+#pragma once
+
+#include <array>
+#include <set>
+#include <stdexcept>
+#include <utility>
+
+#include "model/event.h"
+#include "probes/test_clock.h"
+
+namespace vramwalk {
+
+// Asked before any work is given to the device. It returns a reason to stop, such as overheating.
+using StopCheck = std::function<std::optional<std::string>()>;
+
+// Sends a worker's events. It keeps the running totals, and says what is in flight.
+class ProgressEmitter {
+ public:
+  ProgressEmitter(EventSink sink, StopCheck stop_check) : sink_(std::move(sink)), stop_check_(std::move(stop_check)) {}
+
+  void emit(const Event& event) {
+    clock_.pause_for([&] { sink_(event); });
+  }
+  TestClock& clock() { return clock_; }
+
+  // `share` is this test's part of the round, and `planned_bytes` what it should move.
+  void begin_test(const std::string& name, u64 round, double share, double planned_bytes);
+  void begin_step(std::string step) { progress_.step = std::move(step); }
+  [[nodiscard]] const TestFinished& test_totals() const { return totals_; }
+
+  [[nodiscard]] bool may_go_on() const { return !stop_check_(); }
+  // Throws where there must be no more work.
+  void throw_if_stopped() const {
+    if (const auto reason = stop_check_()) throw std::runtime_error(*reason);
+  }
+
+  // What the device is working on, until the next call. A fault or a hang is put down to it.
+  void set_in_flight(std::optional<Range> range) {
+    progress_.in_flight = range;
+    heartbeat();
+  }
+
+  // If `work` throws or never returns, the last word is that `range` was in flight.
+  template <class Work>
+  void in_flight(Range range, const Work& work) {
+    throw_if_stopped();
+    set_in_flight(range);
+    work();
+    set_in_flight(std::nullopt);
+  }
+
+  void heartbeat() {
+    progress_.seconds = clock_.seconds();
+    emit(progress_);
+  }
+  void count_traffic(u64 bytes, double device_seconds);
+  void count_tested(Range range);
+  void count_in_both_polarities(Range range);
+  [[nodiscard]] bool has_checked_both_polarities(const std::vector<Range>& ranges) const {
+    return without(ranges, in_both_polarities_.ranges()).empty();
+  }
+  void count_searched_clean(Range range);
+  void count_spilled(u64 bytes) { progress_.spilled_bytes = std::max(progress_.spilled_bytes, bytes); }
+  void set_launch_shape(std::string_view name) { progress_.launch_shape = name; }
+
+  void report_errors(std::vector<BadRange> ranges);
+  // It gains the test and the round.
+  void report(Finding finding);
+  // Each different message is sent once.
+  void report_problem(const std::string& message);
+  [[nodiscard]] u64 error_reports() const { return error_reports_; }
+  [[nodiscard]] bool has_errors_near(Range range) const { return near_errors_.overlaps(range); }
+
+ private:
+  EventSink sink_;
+  StopCheck stop_check_;
+  Progress progress_;
+  TestClock clock_;
+  RangeSet tested_;
+  RangeSet in_both_polarities_;
+  RangeSet searched_clean_;
+  RangeSet near_errors_;
+  std::set<std::string> problems_;
+  u64 error_reports_ = 0;
+  TestFinished totals_;
+  double done_before_ = 0;
+  double share_ = 0;
+  double planned_bytes_ = 0;
+};
+
+}  // namespace vramwalk

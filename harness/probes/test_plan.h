@@ -1,0 +1,21 @@
+#pragma once
+
+#include "model/job.h"
+#include "probes/probe.h"
+
+namespace vramwalk {
+
+struct PlannedTest {
+  std::string name;
+  Probe probe;
+  bool repeat = false;
+  Needs needs{};
+
+  [[nodiscard]] bool tests_memory() const { return probe.run.on_memory != nullptr; }
+};
+
+// The suite's tests: all, or only those named. Where any tests the memory, the self-check comes first.
+// Throws InputError.
+std::vector<PlannedTest> plan_tests(const Suite& suite, const RunOptions& options = {});
+
+}  // namespace vramwalk

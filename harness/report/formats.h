@@ -1,0 +1,65 @@
+// Every value of --format. A command offers those that can render its report.
+#pragma once
+
+#include "analysis/comparison.h"
+#include "analysis/fleet.h"
+#include "model/inventory.h"
+#include "model/result.h"
+#include "model/suite.h"
+#include "report/comparison_report.h"
+#include "report/fleet_report.h"
+#include "report/palette.h"
+#include "store/result_json.h"
+
+namespace vramwalk {
+
+std::string result_html(const Result& result);
+std::string comparison_html(const Comparison& comparison);
+std::string fleet_html(const Fleet& fleet);
+
+std::string result_text(const Result& result, const Palette& palette);
+std::string inventory_text(const Inventory& inventory, const Palette& palette);
+std::string suites_text(const std::vector<SuiteSource>& suites, const Palette& palette);
+
+// A test suite for each trial. Whatever is not a pass is a failure or an error in it.
+std::string result_junit(const Result& result);
+
+// The function that writes one kind of report in one format, if there is one.
+template <class Document>
+struct Renderer {
+  Renderer() = default;
+  Renderer(std::string (*function)(const Document&)) : plain(function) {}
+  Renderer(std::string (*function)(const Document&, const Palette&)) : coloured(function) {}
+
+  [[nodiscard]] bool exists() const { return plain != nullptr || coloured != nullptr; }
+  std::string operator()(const Document& document, const Palette& palette) const {
+    return plain != nullptr ? plain(document) : coloured(document, palette);
+  }
+
+  std::string (*plain)(const Document&) = nullptr;
+  std::string (*coloured)(const Document&, const Palette&) = nullptr;
+};
+
+struct Format {
+  std::string_view name;
+  Renderer<Result> result;
+  Renderer<Comparison> comparison{};
+  Renderer<Fleet> fleet{};
+};
+
+inline const auto& formats() {
+  static const auto rows = std::to_array<Format>({
+      {"text", result_text, comparison_text, fleet_text},
+      {"json", result_json, comparison_json, fleet_json},
+      {"html", result_html, comparison_html, fleet_html},
+      {"junit", result_junit},
+  });
+  return rows;
+}
+
+inline const Format& format_named(std::string_view name) { return *std::ranges::find(formats(), name, &Format::name); }
+
+std::string suites_json(const std::vector<SuiteSource>& suites);
+std::string error_json(const std::string& message);
+
+}  // namespace vramwalk

@@ -1,0 +1,160 @@
+#include "scheduler/planning.h"
+
+#include "base/input_error.h"
+#include "model/gfx_targets.h"
+#include "probes/test_plan.h"
+
+namespace vramwalk {
+namespace {
+
+void check_fit(const DeviceInfo& device, const RunOptions& options) {
+  const auto refuse = [&](std::string_view what, u64 bytes) {
+    return InputError(fmt::format("{} {} is above the {} that {} has", what, format_bytes(bytes),
+                                  format_bytes(device.memory_bytes), device.id()));
+  };
+  if (options.size && options.size->bytes > device.memory_bytes) throw refuse("--size:", options.size->bytes);
+  if (options.range && options.range->end > device.memory_bytes)
+    throw refuse("--range: its end at", options.range->end);
+}
+
+// No override, then each other value of the chip's instruction set.
+std::vector<Variable> overrides_to_try(const DeviceInfo& device) {
+  std::vector<Variable> values{{kOverrideVariable, std::nullopt}};
+  for (const std::string& target : relatives_of(device.chip))
+    values.push_back({kOverrideVariable, override_value_for(target)});
+  return values;
+}
+
+// For a value that the user named.
+std::optional<std::string> warning_about(const Variable& variable, const DeviceInfo& device) {
+  if (device.backend != "hip" || !variable.value || !is_override_variable(variable.name)) return std::nullopt;
+  if (auto why = why_override_hides_gpus(variable)) return why;
+  const std::string target = target_named_by(*variable.value).value_or("");
+  if (can_run(device.chip, target) || override_value_for(target).empty()) return std::nullopt;
+  return fmt::format(
+      "{} runs code for {} on {}, a {}. That is another instruction set, and can hang the card until it is reset",
+      as_argument(variable), target, device.id(), device.chip);
+}
+
+std::vector<Job> in_each_environment(Job job, const std::vector<Environment>& environments, bool tries_overrides,
+                                     const Environment& kept_overrides) {
+  const bool explores = tries_overrides && job.device.backend == "hip";
+  std::vector<Job> jobs;
+  const auto add = [&](const Environment& environment, Purpose purpose) {
+    job.environment = environment;
+    job.purpose = purpose;
+    const auto same = std::ranges::find(jobs, environment, &Job::environment);
+    (same == jobs.end() ? jobs.emplace_back() : *same) = job;
+  };
+  for (const Environment& named : environments) {
+    for (const Variable& value : explores ? overrides_to_try(job.device) : std::vector<Variable>())
+      add(overlaid(without_overrides(named), {value}), Purpose::exploring);
+  }
+  for (const Environment& named : environments) {
+    if (named != without_overrides(named)) {
+      const auto plain = std::ranges::find(named, kOverrideVariable, &Variable::name);
+      add(explores && plain != named.end() ? overlaid(named, {*plain}) : named, Purpose::asked);
+    } else if (!explores) {
+      add(job.device.backend == "hip" ? overlaid(kept_overrides, named) : named, Purpose::asked);
+    }
+  }
+  return jobs;
+}
+
+// Says whether the job has any.
+bool add_warnings(const Job& job, std::vector<std::string>& warnings) {
+  bool warned = false;
+  for (const Variable& variable : job.environment) {
+    const auto warning = job.purpose == Purpose::asked ? warning_about(variable, job.device) : std::nullopt;
+    if (warning && !includes(warnings, *warning)) warnings.push_back(*warning);
+    warned = warned || warning;
+  }
+  return warned;
+}
+
+bool is_vulkan_twin(const DeviceInfo& one, const DeviceInfo& other) {
+  return (one.backend == "vulkan" || other.backend == "vulkan") && is_twin(one, other);
+}
+
+bool share_memory(const DeviceInfo& one, const DeviceInfo& other) {
+  return one.partitioned && other.partitioned && slot_of(one.pci) == slot_of(other.pci);
+}
+
+// A card that is named through two drivers is tested through one after the other, and so are its partitions.
+std::string card_of(const DeviceInfo& device, const std::vector<DeviceInfo>& devices) {
+  return std::ranges::find_if(devices,
+                              [&](const DeviceInfo& other) {
+                                return other.id() == device.id() || is_vulkan_twin(device, other) ||
+                                       share_memory(device, other);
+                              })
+      ->id();
+}
+
+// The run's other cards that the same driver reaches.
+std::vector<DeviceInfo> peers_of(const DeviceInfo& device, const std::vector<DeviceInfo>& devices) {
+  return filtered(devices, [&](const DeviceInfo& other) {
+    return other.backend == device.backend && card_of(other, devices) != card_of(device, devices);
+  });
+}
+
+std::optional<DeviceInfo> twin_of(const DeviceInfo& device, const Inventory& inventory) {
+  const auto twin =
+      std::ranges::find_if(inventory.twins, [&](const DeviceInfo& other) { return is_twin(device, other); });
+  return device.backend == "vulkan" || twin == inventory.twins.end() ? std::nullopt : std::optional(*twin);
+}
+
+}  // namespace
+
+TrialPlanned outline_trial(const SuiteChoice& suite) {
+  const Suite parsed = parse_suite(suite.source);
+  TrialPlanned trial{.job = {.device = {}, .suite = suite.source, .options = suite.options},
+                     .card = "",
+                     .suite_name = parsed.name,
+                     .duration = duration_of(parsed, suite.options),
+                     .if_clean = parsed.if_clean,
+                     .rules_revision = kRulesRevision};
+  const std::vector<PlannedTest> tests = plan_tests(parsed, suite.options);
+  trial.tests_memory = std::ranges::any_of(tests, &PlannedTest::tests_memory);
+  for (const PlannedTest& test : tests) {
+    trial.tests.push_back(test.name);
+    std::vector<std::string> finds = test.probe.checks;
+    // A retention test waits once in each polarity.
+    if (std::min(test.probe.idle_seconds / 2, longest_phase_of(parsed, suite.options)) < kRetentionSeconds)
+      std::erase(finds, checks::kRetention);
+    if (!finds.empty()) trial.checks[test.name] = finds;
+  }
+  return trial;
+}
+
+Plan plan_trials(const Request& request, const std::vector<DeviceInfo>& devices, const Inventory& inventory) {
+  const auto sharing = std::ranges::count_if(devices, [](const DeviceInfo& each) { return !each.has_own_memory(); });
+  Plan plan;
+  for (const DeviceInfo& device : devices) {
+    std::vector<TrialPlanned> risky;
+    for (const SuiteChoice& suite : request.suites) {
+      check_fit(device, suite.options);
+      TrialPlanned trial = outline_trial(suite);
+      trial.card = card_of(device, devices);
+      trial.twin = twin_of(device, inventory);
+      trial.may_fall_back = !request.names_devices;
+      trial.wants_second_opinion = request.second_opinion;
+      trial.job.device = device;
+      trial.job.host_memory_users = std::max(1U, static_cast<u32>(sharing));
+      const Suite parsed = parse_suite(suite.source);
+      if (std::ranges::any_of(plan_tests(parsed, suite.options),
+                              [](const PlannedTest& test) { return test.needs.peers; }))
+        trial.job.peers = peers_of(device, devices);
+      const bool explores = parsed.tries_overrides;
+      for (const Job& job : in_each_environment(trial.job, request.environments, explores, inventory.kept_overrides)) {
+        trial.job = job;
+        (add_warnings(job, plan.warnings) ? risky : plan.trials).push_back(trial);
+      }
+    }
+    // Last, so that a card that they wedge has had its other trials.
+    extend(plan.trials, risky);
+    if (card_of(device, devices) == device.id()) plan.cards.push_back(device.id());
+  }
+  return plan;
+}
+
+}  // namespace vramwalk

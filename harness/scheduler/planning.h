@@ -1,0 +1,33 @@
+// From what was asked for to the trials of a run.
+#pragma once
+
+#include "model/events/supervisor.h"
+#include "model/inventory.h"
+
+namespace vramwalk {
+
+struct SuiteChoice {
+  SuiteSource source;
+  RunOptions options;
+};
+
+struct Plan {
+  std::vector<std::string> cards;
+  std::vector<TrialPlanned> trials;
+  std::vector<std::string> warnings;
+};
+
+// Throws InputError for a bad suite, so it can be called before any device is known.
+TrialPlanned outline_trial(const SuiteChoice& suite);
+
+struct Request {
+  std::vector<SuiteChoice> suites;
+  std::vector<Environment> environments;
+  bool names_devices = false;
+  bool second_opinion = false;
+};
+
+// Each suite on each device in each environment. Throws InputError.
+Plan plan_trials(const Request& request, const std::vector<DeviceInfo>& devices, const Inventory& inventory);
+
+}  // namespace vramwalk

@@ -1,0 +1,90 @@
+#include "scheduler/scheduler.h"
+
+#include "analysis/overrides.h"
+#include "analysis/second_opinion.h"
+#include "scheduler/recovery.h"
+
+namespace vramwalk {
+namespace {
+
+// The same trial without its override, where it went wrong under one.
+std::optional<TrialPlanned> control_for(const TrialPlanned& trial, TrialOutcome outcome) {
+  if (!is_overridden(trial.job) || !has_appeared(outcome) || outcome == TrialOutcome::passed) return std::nullopt;
+  TrialPlanned control = trial;
+  control.job.purpose = Purpose::control;
+  for (Variable& variable : control.job.environment) {
+    if (is_override_variable(variable.name)) variable.value.reset();
+  }
+  return control;
+}
+
+void keep_failed_tests(TrialPlanned& plan, const TrialResult& trial) {
+  std::vector<std::string> failed = filtered(plan.tests, [&](const std::string& test) {
+    return test == kSelfCheckName || includes(trial.findings, test, &Finding::test);
+  });
+  // What the self-check or narrowing found, the first test finds too.
+  if (failed.size() == 1 && plan.tests.size() > 1) failed.push_back(plan.tests[1]);
+  plan.tests = plan.job.options.only_tests = failed;
+  const bool at_once = includes(trial.findings, 1, &Finding::round);
+  plan.duration = plan.job.options.duration = at_once ? std::nullopt : plan.duration;
+}
+
+// The same suite where the kernels did not load, or the tests that failed.
+std::optional<TrialPlanned> through_vulkan(const TrialResult& trial) {
+  const auto purpose = reason_for_vulkan(trial);
+  if (!purpose || !trial.plan.twin) return std::nullopt;
+  TrialPlanned plan = trial.plan;
+  plan.job.device = *trial.plan.twin;
+  plan.twin.reset();
+  plan.job.environment.clear();
+  plan.job.peers.clear();
+  plan.job.purpose = *purpose;
+  if (purpose == Purpose::second_opinion) {
+    plan.if_clean.clear();
+    keep_failed_tests(plan, trial);
+  }
+  return plan;
+}
+
+}  // namespace
+
+std::optional<TrialPlanned> follow_up_for(const RunHistory& history, const std::string& card) {
+  const auto trials = history.trials_of(card);
+  for (const TrialHistory* trial : trials) {
+    const auto control = control_for(trial->plan(), trial->outcome());
+    if (!control) continue;
+    const auto is_that = [&](const TrialHistory* other) {
+      return !is_overridden(other->plan().job) && differ_only_in_override(other->plan(), *control);
+    };
+    if (std::ranges::none_of(trials, is_that)) return control;
+  }
+  for (const TrialHistory* trial : trials) {
+    auto again = recovery_job(*trial) || trial->was_reset() ? std::nullopt : through_vulkan(trial->result());
+    if (!again) continue;
+    // One second opinion is enough for a card.
+    const auto is_that = [&](const TrialHistory* other) {
+      return other->plan().job.purpose == again->job.purpose &&
+             (again->job.purpose == Purpose::second_opinion || other->plan().suite_name == again->suite_name);
+    };
+    if (std::ranges::none_of(trials, is_that)) return again;
+  }
+  return std::nullopt;
+}
+
+std::optional<NextJob> next_job(const RunHistory& history, const std::string& card, const std::set<std::string>& busy) {
+  for (const auto& [name, trial] : history.trials()) {
+    if (trial.plan().card != card) continue;
+    NextJob next{name, trial.plan(), TrialStarted{}};
+    if (const auto job = recovery_job(trial)) {
+      next.trial.job = *job;
+      next.opening = job->telemetry_only ? Event(TelemetryWorkerStarted{}) : Event(WorkerRestarted{job->recovery});
+    } else if (trial.workers().started || history.would_hang_again(trial)) {
+      continue;
+    }
+    const auto is_busy = [&](const std::string& each) { return busy.contains(each); };
+    return std::ranges::any_of(history.cards_of(trial.plan()), is_busy) ? std::nullopt : std::optional(next);
+  }
+  return std::nullopt;
+}
+
+}  // namespace vramwalk

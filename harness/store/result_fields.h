@@ -1,0 +1,310 @@
+// The one list of the fields of result.json, by which it is both written and read. A type that has no list here has
+// the names of its VRAMWALK_FIELDS.
+#pragma once
+
+#include "model/result.h"
+#include "store/json_fields.h"
+
+namespace vramwalk::result_fields {
+
+struct Format {
+  static constexpr bool kRequiresFields = true;
+};
+using Fields = JsonFields<Format>;
+
+// Numbers are rounded to these.
+inline constexpr double kRateSteps = 100;
+inline constexpr double kMilliseconds = 1e3;
+inline constexpr double kMicroseconds = 1e6;
+inline constexpr double kShareSteps = 1e5;
+
+inline void list_fields(Fields& io, BadRange& bad) {
+  std::vector<u32> bits = bad.bits();
+  std::vector<u64> counts = transformed(bits, [&](u32 bit) { return bad.bit_errors[bit]; });
+  io("bits", bits);
+  io("signature", bad.signature);
+  io("errors", bad.errors);
+  io("bit_errors", counts);
+  for (size_t i = 0; i < bits.size(); ++i) bad.bit_errors.at(bits[i]) = counts.at(i);
+  std::optional<Range> source = alias_source_of(bad);
+  io.if_set("alias_of", source);
+  if (source) bad.alias_distance = static_cast<i64>(source->begin - bad.range.begin);
+  io("samples", bad.samples);
+}
+
+inline void list_fields(Fields& io, Finding& finding) {
+  std::string kind = name_of(finding.kind);
+  io("kind", kind);
+  if (io.is_reading()) finding = {enum_named<FindingKind>(kind).value_or(FindingKind::unknown)};
+  io.added("subject", finding.subject.component);
+  io.if_set("unit", finding.subject.unit);
+  io.if_set("part", finding.subject.part);
+  io.if_set("peer", finding.subject.peer);
+  io.added("verdict", finding.verdict);
+  io.list(finding.range);
+  io.if_set("count", finding.count);
+  if (io.has("bits")) finding.errors = {finding.range};
+  if (finding.errors) io.list(*finding.errors);
+  if (io.has("expected")) finding.slowness = Slowness{};
+  if (auto& slowness = finding.slowness) {
+    io("gbps", slowness->gbps, kRateSteps);
+    io("typical_gbps", slowness->typical_gbps, kRateSteps);
+    io("expected", slowness->expected);
+    if (slowness->expected) finding.verdict = Verdict::pass;
+  }
+  io.if_set("intermittent", finding.intermittent);
+  io.or_null("test", finding.test);
+  io("message", finding.message);
+  io("rerun", finding.rerun);
+  auto seconds = finding.first_seen ? std::optional(finding.first_seen->seconds) : std::nullopt;
+  auto celsius = finding.first_seen.value_or(Moment{}).celsius;
+  io("first_seconds", seconds, kMilliseconds);
+  io("first_celsius", celsius);
+  if (seconds) finding.first_seen = {*seconds, celsius};
+  io("action", finding.action);
+  if (finding.kind == FindingKind::unknown)
+    finding.message = fmt::format("'{}', of a newer vramwalk: {}", kind, finding.message);
+}
+
+inline void list_fields(Fields& io, TestResult& test) {
+  io("name", test.totals.test);
+  io("status", test.status);
+  io.if_set("reason", test.reason);
+  if (test.status != TestStatus::finished) return;
+  io("seconds", test.totals.seconds, kMicroseconds);
+  io("device_seconds", test.totals.device_seconds, kMicroseconds);
+  io("moved_bytes", test.totals.moved_bytes);
+  io.added("runs", test.totals.runs);
+}
+
+inline void list_fields(Fields& io, Coverage& coverage) {
+  io("tests", coverage.tests);
+  io("bytes", coverage.bytes);
+  io("bytes_in_both_polarities", coverage.bytes_in_both_polarities);
+  io("seconds", coverage.seconds, kMicroseconds);
+}
+
+// An entry of `rates`, which has the measurements that format 1 knows.
+struct PlainRate : Measurement {};
+
+inline void list_fields(Fields& io, PlainRate& rate) {
+  io("name", rate.name);
+  io("gbps", rate.value, kRateSteps);
+  io("noise", rate.noise, kShareSteps);
+}
+
+inline void list_fields(Fields& io, SpeedBin& bin) {
+  io.list(bin.range);
+  io("gbps", bin.gbps, kRateSteps);
+}
+
+inline void list_fields(Fields& io, LatencyBin& bin) {
+  io.list(bin.range);
+  io("nanoseconds", bin.nanoseconds, 10);
+}
+
+inline void list_fields(Fields& io, SizeStep& step) {
+  auto gbps = step.gbps > 0 ? std::optional(step.gbps) : std::nullopt;
+  io("bytes", step.bytes);
+  io("outcome", step.outcome);
+  io("gbps", gbps, kRateSteps);
+  io("in_cache", step.in_cache);
+  step.gbps = gbps.value_or(0);
+}
+
+inline void list_fields(Fields& io, MemoryResult& memory) {
+  io("tested_bytes", memory.tested_bytes);
+  io("tested_ranges", memory.tested);
+  io.added("spilled_bytes", memory.spilled_bytes);
+  io("real_capacity_bytes", memory.real_capacity_bytes);
+  ArenaTaken arena = memory.arena.value_or(ArenaTaken{});
+  io.or_null("image", arena.image);
+  io.or_null("launch_shape", memory.launch_shape);
+  io.object("arena", memory.arena.has_value(), [&](Fields& inner) {
+    inner("bytes", arena.arena_bytes);
+    inner("free_bytes", arena.free_bytes);
+    inner("headroom_bytes", arena.headroom_bytes);
+    memory.arena = arena;
+  });
+  io("typical_gbps", memory.typical_gbps, kRateSteps);
+  io("speed_map", memory.speeds);
+  io("latency_map", memory.latencies);
+  io.object("sizes", !memory.sizes.empty(), [&](Fields& inner) {
+    auto failing = memory.first_size(SizeOutcome::failed);
+    auto slow = memory.first_size(SizeOutcome::slow);
+    inner("largest_bytes", memory.largest_buffer_bytes);
+    inner("first_failing_bytes", failing);
+    inner("first_slow_bytes", slow);
+    inner("steps", memory.sizes);
+  });
+  io("host_limits", memory.host_limits);
+}
+
+inline void list_counters(Fields& io, const char* key, Counters& counts) {
+  io.object(key, true, [&](Fields& inner) {
+    for (const char* name : counters::kAll) {
+      std::optional<u64> count = count_in(counts, name);
+      inner.added(name, count);
+      if (count) counts[name] = *count;
+    }
+  });
+}
+
+inline void list_fields(Fields& io, Health& health) {
+  std::string link = describe_link(health);
+  io.or_null("driver", health.driver);
+  io.or_null("vbios", health.vbios);
+  io.or_null("serial", health.serial);
+  io.or_null("link", link);
+  if (io.is_reading()) parse_link(link, health);
+  io("power_limit_watts", health.power_limit_watts);
+  list_counters(io, "counters", health.counters);
+  io.added("alarms", health.alarms);
+}
+
+inline void list_fields(Fields& io, TelemetryResult& telemetry) {
+  io("health", telemetry.health);
+  list_counters(io, "counters_before", telemetry.counters_before);
+  io.object("peak", true, [&](Fields& inner) {
+    for (const auto& [name, reading] : kReadings) inner(name, telemetry.peak.*reading);
+    inner("throttle", telemetry.peak.throttle);
+    inner("other_processes", telemetry.peak.other_processes);
+  });
+  // In columns, which keeps a fleet's results small.
+  io.object("timeline", true, [&points = telemetry.timeline](Fields& inner) {
+    const auto column = [&](const char* name, auto field, double steps = 0) {
+      std::vector<std::remove_cvref_t<decltype(std::invoke(field, points[0]))>> values;
+      for (TimePoint& point : points) values.push_back(std::invoke(field, point));
+      inner(name, values, steps);
+      points.resize(std::max(points.size(), values.size()));
+      for (size_t i = 0; i < values.size(); ++i) std::invoke(field, points[i]) = values[i];
+    };
+    column("seconds", &TimePoint::seconds, kMilliseconds);
+    column("gbps", &TimePoint::gbps, kRateSteps);
+    column("errors", &TimePoint::errors);
+    for (const auto& [name, reading] : kReadings)
+      column(name, [member = reading](TimePoint& point) -> auto& { return point.peak.*member; });
+  });
+}
+
+inline void list_fields(Fields& io, DeviceInfo& info) {
+  std::string id = info.id();
+  io("id", id);
+  info.set_id(id);
+  io("name", info.name);
+  io.or_null("pci", info.pci);
+  io.or_null("uuid", info.uuid);
+  io("backend", info.backend);
+  io.or_null("driver", info.driver);
+  io("target", info.target);
+  io.or_null("true_target", info.chip);
+  io("memory_kind", info.kind);
+  io("memory_bytes", info.memory_bytes);
+  io("cache_bytes", info.cache_bytes);
+  io.added("peak_gbps", info.peak_gbps, kRateSteps);
+  io("display", info.display);
+}
+
+inline void list_fields(Fields& io, TrialResult& trial) {
+  io.list(trial.info);
+  io("suite", trial.plan.suite_name);
+  std::map<std::string, std::optional<std::string>> environment;
+  for (const Variable& variable : trial.plan.job.environment) environment[variable.name] = variable.value;
+  io("env", environment);
+  trial.plan.job.environment.clear();
+  for (const auto& [name, value] : environment) trial.plan.job.environment.push_back({name, value});
+  io("outcome", trial.outcome);
+  io("counts", trial.counts);
+  io("verdict", trial.verdict);
+  io("summary", trial.summary);
+  io("card", trial.plan.card);
+  io.object("coverage", trial.has_coverage(), [&](Fields& inner) {
+    inner("asked", trial.asked);
+    inner("proved", trial.proved);
+    trial.plan.rules_revision = kRulesRevision;
+  });
+  io("findings", trial.findings);
+  // One that this version does not know may be what gave the trial its verdict.
+  for (Finding& finding : trial.findings) {
+    if (finding.kind == FindingKind::unknown) finding.verdict = trial.verdict;
+  }
+  io("clues", trial.clues);
+  io("problems", trial.problems);
+  io("notes", trial.notes);
+  io.or_null("driver_output", trial.driver_output);
+  io("rounds", trial.rounds);
+  io("restarts", trial.restarts);
+  io("moved_bytes", trial.moved_bytes);
+  io("tests", trial.tests);
+  auto rates = transformed(filtered(trial.measurements, &Measurement::is_plain_gbps),
+                           [](const auto& each) { return PlainRate{each}; });
+  io("rates", rates);
+  io.added("measurements", trial.measurements);
+  if (io.is_reading() && !io.has("measurements")) trial.measurements.assign(rates.begin(), rates.end());
+  io.list(trial.memory);
+  io.list(trial.telemetry);
+}
+
+inline void list_fields(Fields& io, Cause& cause) {
+  io("cause", cause.cause);
+  io.or_null("gpu", cause.gpu);
+  io.added("title", cause.title);
+  io("lines", cause.lines);
+  io("line_count", cause.line_count);
+  io("evidence", cause.evidence);
+  io("cannot_prove", cause.cannot_prove);
+  io("next_step", cause.next_step);
+}
+
+inline void list_fields(Fields& io, Explanation& explanation) {
+  io.derived("format", kFirstFormat);
+  io.derived("summary", describe_likeliest(explanation) + ".");
+  io("lines_read", explanation.lines_read);
+  io("causes", explanation.causes);
+  io.object("facts", true, [&](Fields& inner) {
+    for (const std::string& name : inner.keys()) explanation.facts[name];
+    for (auto& [name, values] : explanation.facts) {
+      if (name != "xid" && !name.ends_with("_bytes")) {
+        inner(name, values);
+        continue;
+      }
+      auto numbers = transformed(std::exchange(values, {}), [](const auto& value) { return whole_number(value); });
+      inner(name, numbers);
+      for (const auto& number : numbers) values.push_back(number ? std::to_string(*number) : "");
+    }
+  });
+}
+
+inline void list_fields(Fields& io, Conclusion& conclusion) {
+  io("outcome", conclusion.outcome);
+  io.or_null("cause", conclusion.cause);
+  io("sentence", conclusion.sentence);
+  io("ruled_out", conclusion.ruled_out);
+  io.or_null("next_step", conclusion.next_step);
+  io("differences", conclusion.differences);
+}
+
+inline void list_fields(Fields& io, Result& result) {
+  io("format", result.run.format);
+  io("verdict", result.verdict);
+  io("summary", result.summary);
+  io.added("not_covered", result.gaps.list);
+  io.or_null("next_run", result.gaps.next);
+  io("version", result.run.version);
+  io("host", result.run.host);
+  io("started", result.run.time);
+  io("seconds", result.seconds, kMicroseconds);
+  io("suite", result.run.suite_name);
+  io("seed", result.run.seed);
+  io("folder", result.folder);
+  io("problems", result.problems);
+  io("notes", result.notes);
+  io("explanation", result.explanation);
+  io("conclusion", result.conclusion);
+  io("second_opinions", result.second_opinions);
+  io("safe_overrides", result.safe_overrides);
+  io("missing_backends", result.missing_backends);
+  io("devices", result.trials);
+}
+
+}  // namespace vramwalk::result_fields

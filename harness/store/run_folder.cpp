@@ -1,0 +1,113 @@
+#include "store/run_folder.h"
+
+#include <system_error>
+
+#include "base/input_error.h"
+#include "store/journal_reader.h"
+#include "store/record_json.h"
+
+namespace vramwalk {
+namespace {
+
+constexpr const char* kJournalName = "journal.jsonl";
+constexpr const char* kResultName = "result.json";
+constexpr const char* kReportName = "report.html";
+constexpr double kSyncSeconds = 0.5;
+
+os::Path runs_folder() {
+  if (const auto state = os::environment("XDG_STATE_HOME"); state && state->starts_with('/'))
+    return os::Path(*state) / "vramwalk/runs";
+  const std::string home = os::environment("HOME").value_or("");
+  if (home.empty()) throw InputError("neither XDG_STATE_HOME nor HOME is set; name the run's folder with --out");
+  return os::Path(home) / ".local/state/vramwalk/runs";
+}
+
+}  // namespace
+
+RunFolder::RunFolder(const std::optional<std::string>& wanted) {
+  if (wanted && wanted->empty()) throw InputError("--out: the folder's name is empty");
+  try {
+    if (wanted) {
+      if (!claim(*wanted))
+        throw InputError(fmt::format("--out: '{}' already holds a run; name another folder", *wanted));
+      return;
+    }
+    const std::string name = replaced(current_time(), ":", "");
+    for (int number = 1; !claim(runs_folder() / (number == 1 ? name : fmt::format("{}-{}", name, number)));) ++number;
+  } catch (const std::system_error& error) {
+    const std::string cause = fmt::format("cannot write to '{}': {}", path_.string(), error.code().message());
+    throw InputError(wanted ? "--out: " + cause : cause + "; name another folder with --out");
+  }
+}
+
+bool RunFolder::claim(const os::Path& folder) {
+  path_ = folder;
+  std::filesystem::create_directories(folder);
+  if (os::exists(folder / kResultName) || os::exists(folder / kReportName)) return false;
+  try {
+    journal_ = os::create_new(folder / kJournalName);
+  } catch (const std::system_error& error) {
+    if (error.code() == std::errc::file_exists) return false;
+    throw;
+  }
+  return true;
+}
+
+void RunFolder::attempt(const char* file, const std::function<void()>& write) {
+  try {
+    write();
+  } catch (const std::system_error& error) {
+    // A journal with a hole could read as a pass. One that stops reads as unfinished.
+    journal_ = {};
+    if (!trouble_) trouble_ = fmt::format("cannot write {}: {}", (path_ / file).string(), error.code().message());
+  }
+}
+
+void RunFolder::append(const Record& record) {
+  if (!journal_.is_open()) return;
+  attempt(kJournalName, [&] { journal_.write(encode(record)); });
+  if (!unsynced_) unsynced_.emplace();
+}
+
+void RunFolder::replace_first(const Record& record) {
+  if (journal_.is_open()) attempt(kJournalName, [&] { journal_.overwrite_start(encode(record)); });
+}
+
+void RunFolder::sync() {
+  if (journal_.is_open()) attempt(kJournalName, [&] { journal_.flush_to_disk(); });
+  unsynced_.reset();
+}
+
+void RunFolder::sync_if_due() {
+  if (unsynced_ && unsynced_->seconds() >= kSyncSeconds) sync();
+}
+
+void RunFolder::finish(std::string_view result_json, std::string_view report_html) {
+  sync();
+  attempt(kResultName, [&] { os::write_whole(path_ / kResultName, result_json); });
+  attempt(kReportName, [&] { os::write_whole(path_ / kReportName, report_html); });
+}
+
+bool holds_journal(const os::Path& folder) { return os::exists(folder / kJournalName); }
+
+bool holds_run(const os::Path& folder) { return holds_journal(folder) || os::exists(folder / kResultName); }
+
+os::Path folder_of_run(const os::Path& name) {
+  return name.filename() == kJournalName || name.filename() == kResultName ? name.parent_path() : name;
+}
+
+os::Path result_file_in(const os::Path& folder) { return folder / kResultName; }
+
+void read_journal(const os::Path& folder, const std::function<void(const Record&)>& on_record) {
+  const os::Path path = folder_of_run(folder) / kJournalName;
+  try {
+    const os::File file = os::open_to_read(path);
+    JournalReader reader(path.string(), on_record);
+    while (const auto more = file.read_some()) reader.feed(*more);
+    reader.finish();
+  } catch (const std::system_error& error) {
+    throw InputError(fmt::format("cannot read {}: {}; name a run's folder", path.string(), error.code().message()));
+  }
+}
+
+}  // namespace vramwalk

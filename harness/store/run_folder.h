@@ -1,0 +1,47 @@
+// A run's folder, with its journal, its result and its report.
+#pragma once
+
+#include <functional>
+
+#include "base/stopwatch.h"
+#include "model/event.h"
+#include "os/files.h"
+
+namespace vramwalk {
+
+class RunFolder {
+ public:
+  // Claims `wanted`, or else a new folder under the user's state directory. Throws InputError.
+  explicit RunFolder(const std::optional<std::string>& wanted);
+
+  [[nodiscard]] const os::Path& path() const { return path_; }
+
+  // These never throw: a full disk must not cost the run. `trouble` tells afterwards.
+  void append(const Record& record);
+  // For a first record that differs only in its format, and so has the same length.
+  void replace_first(const Record& record);
+  void sync();
+  void sync_if_due();
+  void finish(std::string_view result_json, std::string_view report_html);
+  [[nodiscard]] const std::optional<std::string>& trouble() const { return trouble_; }
+
+ private:
+  bool claim(const os::Path& folder);
+  void attempt(const char* file, const std::function<void()>& write);
+
+  os::Path path_;
+  os::File journal_;
+  std::optional<Stopwatch> unsynced_;
+  std::optional<std::string> trouble_;
+};
+
+bool holds_journal(const os::Path& folder);
+bool holds_run(const os::Path& folder);
+// A run may be named by one of its files.
+os::Path folder_of_run(const os::Path& name);
+os::Path result_file_in(const os::Path& folder);
+
+// Reads a stored journal. Throws InputError.
+void read_journal(const os::Path& folder, const std::function<void(const Record&)>& on_record);
+
+}  // namespace vramwalk

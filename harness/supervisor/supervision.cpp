@@ -1,0 +1,104 @@
+#include "supervisor/supervision.h"
+
+#include "os/process.h"
+#include "scheduler/scheduler.h"
+#include "store/record_json.h"
+#include "supervisor/journal_throttle.h"
+#include "supervisor/workers.h"
+#include "triage/explainer.h"
+
+namespace vramwalk {
+namespace {
+
+class Supervision {
+ public:
+  Supervision(const std::vector<std::string>& cards, bool fail_fast, Recorder& recorder, ProgressView& view)
+      : cards_(cards), fail_fast_(fail_fast), recorder_(recorder), view_(view), slots_(cards.size()) {}
+
+  std::string run() {
+    run_workers(cards_.size(), {[this](size_t card, const Event& event) { take(card, event); },
+                                [this] { return keep_going(); }, [this](size_t card) { return start_next_job(card); }});
+    view_.clear();
+    return os::stop_request().value_or(cut_short_ ? "--fail-fast" : "");
+  }
+
+ private:
+  struct Slot {
+    JournalThrottle throttle{nullptr};
+    std::optional<DriverLogReader> driver_log;
+    std::vector<std::string> reserved_cards;
+  };
+
+  void take(size_t card, const Event& event) {
+    Slot& slot = slots_[card];
+    if (const auto* logged = std::get_if<DriverLogged>(&event)) {
+      if (const auto report = slot.driver_log ? slot.driver_log->read(logged->line) : std::nullopt)
+        slot.throttle.add(*report, recorder_.now());
+      return;
+    }
+    slot.throttle.add(event, recorder_.now());
+    view_.add(card, event, recorder_.now());
+    if (std::holds_alternative<TestStarted>(event)) recorder_.folder().sync();
+    const auto* const end = std::get_if<WorkerEnded>(&event);
+    if (end != nullptr) slot.reserved_cards.clear();
+    cut_short_ = cut_short_ || (end != nullptr && end->ending == Ending::stopped);
+  }
+
+  bool keep_going() {
+    for (Slot& slot : slots_) slot.throttle.tick(recorder_.now());
+    recorder_.folder().sync_if_due();
+    view_.tick(recorder_.now());
+    return !os::stop_request() && !(fail_fast_ && recorder_.history().has_failed());
+  }
+
+  std::optional<Job> start_next_job(size_t card) {
+    const RunHistory& history = recorder_.history();
+    if (const auto follow_up = follow_up_for(history, cards_[card])) recorder_.plan(*follow_up);
+    std::set<std::string> busy;
+    for (const Slot& slot : slots_) busy.insert(slot.reserved_cards.begin(), slot.reserved_cards.end());
+    const auto next = next_job(history, cards_[card], busy);
+    if (!next) return std::nullopt;
+
+    Slot& slot = slots_[card];
+    slot.reserved_cards = history.cards_of(next->trial);
+    if (std::holds_alternative<TrialStarted>(next->opening)) {
+      slot.throttle =
+          JournalThrottle([this, name = next->trial_name](const Event& event) { recorder_.record(name, event); });
+      slot.driver_log.emplace();
+      view_.begin_trial(card, next->trial);
+    }
+    take(card, next->opening);
+    recorder_.folder().sync();
+    return next->trial.job;
+  }
+
+  const std::vector<std::string>& cards_;
+  bool fail_fast_;
+  Recorder& recorder_;
+  ProgressView& view_;
+  std::vector<Slot> slots_;  // one for each card
+  bool cut_short_ = false;
+};
+
+}  // namespace
+
+void Recorder::record(const std::string& trial, const Event& event) {
+  const Record entry{now(), trial, event};
+  if (std::holds_alternative<RunStarted>(event)) first_ = entry;
+  history_.add(entry);
+  // Readers go by the first line, so it changes before an event that may bring in a rule which older ones lack.
+  const bool is_judged = holds_any<DeviceFailed, WorkerEnded, HealthRead, DriverReported, RunEnded>(event);
+  const int format = is_judged ? history_.result().run.format : format_of(event);
+  if (auto& start = std::get<RunStarted>(first_.event); format > start.format) {
+    start.format = format;
+    folder_.replace_first(first_);
+    history_.add({entry.seconds, "", start});
+  }
+  folder_.append(entry);
+}
+
+std::string supervise(const std::vector<std::string>& cards, bool fail_fast, Recorder& recorder, ProgressView& view) {
+  return Supervision(cards, fail_fast, recorder, view).run();
+}
+
+}  // namespace vramwalk

@@ -1,0 +1,32 @@
+// Joins the workers, the journal and the screen while a run is under way.
+#pragma once
+
+#include "analysis/run_history.h"
+#include "report/progress.h"
+#include "store/run_folder.h"
+
+namespace vramwalk {
+
+// The history sees exactly what the journal is given, so `report` tells the same later.
+class Recorder {
+ public:
+  explicit Recorder(RunFolder& folder) : folder_(folder) {}
+
+  void record(const std::string& trial, const Event& event);
+  void plan(const TrialPlanned& trial) { record(history_.name_for(trial), trial); }
+
+  [[nodiscard]] double now() const { return clock_.seconds(); }
+  [[nodiscard]] const RunHistory& history() const { return history_; }
+  RunFolder& folder() { return folder_; }
+
+ private:
+  RunFolder& folder_;
+  RunHistory history_;
+  Record first_;
+  Stopwatch clock_;
+};
+
+// Runs the planned trials of each card in turn, and all cards at once. Returns what cut the run short, if anything did.
+std::string supervise(const std::vector<std::string>& cards, bool fail_fast, Recorder& recorder, ProgressView& view);
+
+}  // namespace vramwalk

@@ -1,0 +1,174 @@
+#include "worker/session.h"
+
+#include "base/text.h"
+#include "probes/memory/fault_search.h"
+#include "probes/memory/rig/passes.h"
+#include "probes/memory/rig/reallocation.h"
+#include "probes/memory/rig/tuning.h"
+
+namespace vramwalk {
+namespace {
+
+// Round n is the first round of seed + n - 1, and a test's data does not depend on the tests before it.
+u64 seed_for(u64 run_seed, u64 round, std::string_view test) {
+  u64 seed = run_seed + round - 1;
+  for (const char letter : test) seed = Random(seed).next() + static_cast<unsigned char>(letter);
+  return seed;
+}
+
+// Where no test is marked to repeat, all of them fill the time.
+std::vector<PlannedTest> tests_to_repeat(std::vector<PlannedTest> tests, const std::vector<std::string>& left_out) {
+  std::erase_if(tests,
+                [&](const PlannedTest& test) { return test.name == kSelfCheckName || includes(left_out, test.name); });
+  return std::ranges::any_of(tests, &PlannedTest::repeat) ? filtered(tests, &PlannedTest::repeat) : tests;
+}
+
+class Session {
+ public:
+  Session(ProbeContext context, const Job& job, const Suite& suite) : context_(context), job_(job), suite_(suite) {}
+
+  void run(const std::vector<PlannedTest>& tests) {
+    // Kernels take device memory, of which there is none left once the arena is taken.
+    for (const PlannedTest& test : tests) load_kernels(test);
+    if (std::ranges::any_of(tests, &PlannedTest::tests_memory)) take_memory();
+    context_.clock().start_at(job_.recovery.elapsed_seconds);
+    context_.clock().limit_phases(longest_phase_of(suite_, job_.options));
+    if (memory_ && !job_.recovery.fault_search.empty()) search_for_fault(*memory_, job_.recovery.fault_search);
+    const std::vector<std::string> left_out = run_first_round(tests);
+    repeat_until(tests_to_repeat(tests, left_out), duration_of(suite_, job_.options).value_or(0));
+    emitter().heartbeat();
+    emitter().emit(WorkerFinished{});
+  }
+
+ private:
+  ProgressEmitter& emitter() { return context_.emitter(); }
+
+  void load_kernels(const PlannedTest& test) {
+    if (test.needs.kernels == nullptr) return;
+    try {
+      context_.device().load(test.needs.kernels);
+      for (const auto& peer : context_.peers()) peer->load(test.needs.kernels);
+    } catch (const Unsupported& lack) {
+      lacks_[test.name] = lack.what();
+    }
+  }
+
+  void take_memory() {
+    emitter().begin_step("taking memory");
+    const LaunchShape* const pinned = find_launch_shape(job_.options.shape);
+    memory_.emplace(context_, job_)
+        .launcher()
+        .set_shape(pinned != nullptr && job_.device.kind != MemoryKind::host ? *pinned : LaunchShape{});
+  }
+
+  void run_probe(const PlannedTest& test) {
+    if (lacks_.contains(test.name)) throw Unsupported(lacks_.at(test.name));
+    if (test.needs.peers && context_.peers().empty()) throw Unsupported("it needs a second card");
+    if (!memory_ || !test.tests_memory()) {
+      test.probe.run.on_device(context_);
+      return;
+    }
+    memory_->launcher().set_batch_seconds(Launcher::kUsualBatchSeconds);
+    if (test.needs.reallocates) ensure_checked(*memory_);
+    test.probe.run.on_memory(*memory_);
+    if (test.needs.reallocates) hold_arena(*memory_);
+    if (test.name != kSelfCheckName) ensure_checked(*memory_);
+  }
+
+  // Says whether the device can do the test. Throws OutOfTime.
+  bool run_test(const PlannedTest& test, u64 round, double share) {
+    emitter().begin_test(test.name, round, share,
+                         memory_ ? test.probe.traffic * static_cast<double>(memory_->range().size()) : 0);
+    if (round == 1) emitter().emit(TestStarted{test.name});
+    context_.random() = Random(seed_for(job_.options.seed, round, test.name));
+    const double start = context_.clock().seconds();
+    const auto report_totals = [&](u64 runs) {
+      TestFinished totals = emitter().test_totals();
+      totals.seconds = context_.clock().seconds() - start;
+      totals.runs = runs;
+      if (memory_) emitter().count_spilled(memory_->spilled_bytes());
+      emitter().heartbeat();
+      emitter().emit(totals);
+    };
+    try {
+      run_probe(test);
+    } catch (const Unsupported& lack) {
+      emitter().set_in_flight(std::nullopt);
+      emitter().emit(TestSkipped{test.name, lack.what()});
+      return false;
+    } catch (const OutOfTime&) {
+      emitter().begin_step("");
+      report_totals(0);
+      throw;
+    }
+    report_totals(1);
+    return true;
+  }
+
+  // It counts as a step of `first_test`, so that a finding's rerun names a test that covers the same memory.
+  void choose_shape(MemoryContext& memory, const PlannedTest& self_check, const PlannedTest& first_test) {
+    emitter().begin_test(first_test.name, 1, 0, 0);
+    emitter().begin_step("choosing the launch shape");
+    const bool always = suite_.tunes_shape || job_.options.shape == kAutoShape;
+    const LaunchShape shape = always || falls_short_of_copy(memory) ? find_fastest_shape(memory) : LaunchShape{};
+    if (shape == LaunchShape{}) return;
+    // The self-check has proved only the default.
+    memory.launcher().set_shape(shape);
+    emitter().begin_test(self_check.name, 1, 0, 0);
+    run_probe(self_check);
+  }
+
+  // Returns the tests that were skipped or dropped.
+  std::vector<std::string> run_first_round(std::vector<PlannedTest> tests) {
+    const std::optional<double> time_limit = time_limit_of(suite_, job_.options);
+    // Each process must prove its own kernels.
+    std::erase_if(tests, [&](const PlannedTest& test) {
+      return test.name != kSelfCheckName && includes(job_.recovery.finished_tests, test.name);
+    });
+    const double traffic = sum_of(tests, [](const PlannedTest& test) { return test.probe.traffic; });
+
+    std::vector<std::string> left_out;
+    std::vector<std::string> dropped;
+    for (const PlannedTest& test : tests) {
+      const bool is_self_check = test.name == kSelfCheckName;
+      if (time_limit && !is_self_check && context_.clock().seconds() + test.probe.idle_seconds >= *time_limit) {
+        dropped.push_back(test.name);
+        left_out.push_back(test.name);
+      } else if (!run_test(test, 1, traffic > 0 ? test.probe.traffic / traffic : 0)) {
+        left_out.push_back(test.name);
+      }
+      if (!is_self_check || !memory_ || find_launch_shape(job_.options.shape) != nullptr) continue;
+      const auto first = std::ranges::find_if(tests.begin() + 1, tests.end(), &PlannedTest::tests_memory);
+      if (first != tests.end()) choose_shape(*memory_, test, *first);
+    }
+    if (!dropped.empty()) emitter().report_problem(fmt::format("--duration left no time for {}", joined(dropped)));
+    return left_out;
+  }
+
+  void repeat_until(const std::vector<PlannedTest>& tests, double duration) {
+    context_.clock().stop_at(duration);
+    try {
+      for (u64 round = std::max<u64>(2, job_.recovery.round); !tests.empty(); ++round) {
+        for (const PlannedTest& test : tests) {
+          if (context_.clock().seconds() >= duration || !run_test(test, round, 1)) return;
+        }
+      }
+    } catch (const OutOfTime&) {
+      return;
+    }
+  }
+
+  ProbeContext context_;
+  const Job& job_;
+  const Suite& suite_;
+  std::optional<MemoryContext> memory_;
+  std::map<std::string, std::string> lacks_;  // why a test's kernels are missing, by its name
+};
+
+}  // namespace
+
+void run_tests(ProbeContext context, const std::vector<PlannedTest>& tests, const Job& job, const Suite& suite) {
+  Session(context, job, suite).run(tests);
+}
+
+}  // namespace vramwalk

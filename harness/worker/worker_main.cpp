@@ -1,0 +1,91 @@
+// The only code that runs in a process with a GPU driver.
+#include "worker/worker_main.h"
+
+#include <exception>
+#include <mutex>
+
+#include "device/backends.h"
+#include "os/files.h"
+#include "os/process.h"
+#include "store/record_json.h"
+#include "telemetry/monitor.h"
+#include "worker/session.h"
+
+namespace vramwalk {
+namespace {
+
+constexpr int kExitInternalError = 70;
+
+void list_backend(const Job& job, const EventSink& sink) {
+  for (const DeviceInfo& info : list_devices(job.device.backend)) {
+    sink(DeviceFound{info});
+    if (job.telemetry_only) Monitor({info}, sink).finish();
+  }
+  sink(WorkerFinished{});
+}
+
+// `devices` outlive a failure: freeing them would call into a driver that may never answer again.
+void test_device(Job job, std::vector<std::unique_ptr<Device>>& devices, const Monitor& monitor,
+                 const EventSink& sink) {
+  devices.push_back(
+      open_device(job.device, job.options.image, [&](const DeviceInfo& found) { sink(DeviceFound{found}); }));
+  for (const DeviceInfo& peer : job.peers)
+    devices.push_back(open_device(peer, job.options.image, [](const DeviceInfo&) {}));
+  sink(KernelsLoaded{});
+  job.device = devices.front()->info();
+  if (!monitor.await_first_reading())
+    sink(Note{"The card's counters could not be read before the tests began, so the first errors may be missed"});
+  const Suite suite = parse_suite(job.suite.value_or(SuiteSource{}));
+  ProgressEmitter emitter(sink, [&] { return monitor.overheating(); });
+  Random random(0);
+  run_tests({*devices.front(), emitter, random, std::span(devices).subspan(1)}, plan_tests(suite, job.options), job,
+            suite);
+}
+
+}  // namespace
+
+void worker_main() {
+  // An abort with a launch in flight is put down to the card, so a bug of ours must not end in one.
+  std::set_terminate([] { os::exit_at_once(kExitInternalError); });
+  const os::ParentLink parent = os::link_to_parent();
+  std::mutex sending;  // the monitor has a thread of its own
+  const EventSink sink = [&](const Event& event) {
+    {
+      const std::scoped_lock lock(sending);
+      parent.messages.write(encode(Record{0, "", event}));
+    }
+    // A test may freeze the machine, so it starts only once the journal on the disk says so.
+    if (!std::holds_alternative<TestStarted>(event)) return;
+    while (parent.messages.read_some() == "") {
+    }
+  };
+  const auto job = decode_job(os::read_all(parent.input, 16 * kMaxSuiteBytes));
+  if (!job) os::exit_at_once(kExitInternalError);
+
+  std::vector<std::unique_ptr<Device>> devices;
+  std::optional<Monitor> monitor;
+  const auto read_counters = [&] {
+    if (monitor) monitor->finish();
+  };
+  try {
+    if (job->suite) monitor.emplace(*job, sink);
+    os::on_stop_request(read_counters);
+    if (!monitor) {
+      list_backend(*job, sink);
+    } else if (!job->telemetry_only) {
+      test_device(*job, devices, *monitor, sink);
+    }
+  } catch (const BackendUnavailable& error) {
+    sink(job->suite ? Event(Problem{error.what()}) : Event(error.missing()));
+  } catch (const KernelsRefused& refusal) {
+    sink(Problem{refusal.what()});
+  } catch (const DeviceFault& fault) {
+    sink(DeviceFailed{fault.what(), fault.kind() == DeviceFault::Kind::hang, fault.kind() == DeviceFault::Kind::ecc});
+  } catch (const std::exception& error) {
+    sink(Problem{error.what(), true});
+  }
+  read_counters();
+  os::exit_at_once(0);
+}
+
+}  // namespace vramwalk
