@@ -36,8 +36,7 @@ double time_steps(MemoryContext& context, std::vector<Step> steps, bool expects_
 
 double time_pass(MemoryContext& context, const Step& pass, bool expects_errors = false) {
   std::vector<Step> steps;
-  for (const Range& piece : context.arena().pieces(pass.range, context.launch_sizes().launch_bytes))
-    steps.emplace_back(pass).range = piece;
+  for (const Range& piece : context.pieces(pass.range)) steps.emplace_back(pass).range = piece;
   return time_steps(context, steps, expects_errors);
 }
 

@@ -43,7 +43,7 @@ std::vector<std::string> differences_of(const Explanation& log, const Result& re
   for (const TrialResult& trial : result.trials) {
     const std::string difference = other_card(log.facts, trial.info);
     is_logs_card = is_logs_card || difference.empty();
-    if (!difference.empty() && !includes(differences, difference)) differences.push_back(difference);
+    if (!difference.empty()) add_once(differences, difference);
   }
   for (const std::string& system : values_of(log.facts, "os")) {
     differences.push_back(fmt::format(

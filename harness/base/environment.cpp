@@ -28,7 +28,7 @@ std::vector<Variable> parse_choices(const std::string& text) {
       continue;
     }
     const Variable choice{name, value == kUnset ? std::nullopt : std::optional(value)};
-    if (!includes(choices, choice)) choices.push_back(choice);
+    add_once(choices, choice);
     if (choices.size() > kMaxEnvironments) break;
     value.clear();
   }

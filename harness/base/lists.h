@@ -35,6 +35,11 @@ auto sum_of(const List& list, Field field) {
 }
 
 template <class Item>
+void add_once(std::vector<Item>& list, const std::type_identity_t<Item>& item) {
+  if (!includes(list, item)) list.push_back(item);
+}
+
+template <class Item>
 void extend(std::vector<Item>& list, const std::vector<Item>& more) {
   list.insert(list.end(), more.begin(), more.end());
 }

@@ -63,10 +63,6 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   return parts;
 }
 
-void add_once(std::vector<std::string>& texts, const std::string& text) {
-  if (!includes(texts, text)) texts.push_back(text);
-}
-
 std::optional<u64> whole_number(std::string_view text, int base) {
   u64 value = 0;
   const char* const end = std::to_address(text.end());

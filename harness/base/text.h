@@ -17,7 +17,6 @@ std::string upper_case(std::string_view text);
 std::string replaced(std::string_view text, std::string_view part, std::string_view replacement);
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string joined(const std::vector<std::string>& parts, std::string_view separator = ", ");
-void add_once(std::vector<std::string>& texts, const std::string& text);
 
 // The whole of `text` as a number, or nothing.
 std::optional<u64> whole_number(std::string_view text, int base = 10);

@@ -93,7 +93,7 @@ class HostDevice final : public Device {
     pool_.run([&](u32 thread) { code_.walk(walk, thread); });
   }
 
-  static void execute(const Launch& launch) { throw Unsupported("this back end has no " + launch.family + " kernels"); }
+  void execute(const Launch& launch) { load(launch.family); }  // which throws
 
   void execute(const DriverCopy& copy) {
     pool_.run([&](u32 thread) {

@@ -1,13 +1,9 @@
 // What the writers of JSON reports share.
 #pragma once
 
-#include <cmath>
-
 #include "store/json_fields.h"
 
 namespace vramwalk {
-
-inline double rounded(double value, double steps_in_one) { return std::round(value * steps_in_one) / steps_in_one; }
 
 inline Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 inline Json or_null(std::optional<double> value, double steps_in_one) {

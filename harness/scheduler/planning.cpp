@@ -66,7 +66,7 @@ bool add_warnings(const Job& job, std::vector<std::string>& warnings) {
   bool warned = false;
   for (const Variable& variable : job.environment) {
     const auto warning = job.purpose == Purpose::asked ? warning_about(variable, job.device) : std::nullopt;
-    if (warning && !includes(warnings, *warning)) warnings.push_back(*warning);
+    if (warning) add_once(warnings, *warning);
     warned = warned || warning;
   }
   return warned;

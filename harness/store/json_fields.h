@@ -13,6 +13,8 @@ namespace vramwalk {
 // Written in the order of the list. Reading uses the sorted kind, which stays fast on an object with many keys.
 using Json = nlohmann::ordered_json;
 
+inline double rounded(double value, double steps_in_one) { return std::round(value * steps_in_one) / steps_in_one; }
+
 // Reads or writes the fields of one object, so that one list serves both directions. A type's list is its
 // `list_fields(JsonFields<Format>&, Type&)` where there is one, and else its VRAMWALK_FIELDS.
 // Reading throws InputError, nlohmann::json::exception or std::out_of_range.
@@ -28,7 +30,7 @@ class JsonFields {
     } else if constexpr (NamedEnum<Value>) {
       out = name_of(value);
     } else if constexpr (std::is_floating_point_v<Value>) {
-      out = steps == 0 ? value : std::round(value * steps) / steps;
+      out = steps == 0 ? value : rounded(value, steps);
     } else if constexpr (std::is_integral_v<Value>) {
       out = value;
     } else if constexpr (requires { value.has_value(); }) {

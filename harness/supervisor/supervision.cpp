@@ -88,8 +88,9 @@ void Recorder::record(const std::string& trial, const Event& event) {
   history_.add(entry);
   // Readers go by the first line, so it changes before an event that may bring in a rule which older ones lack.
   const bool is_judged = holds_any<DeviceFailed, WorkerEnded, HealthRead, DriverReported, RunEnded>(event);
-  const int format = is_judged ? history_.result().run.format : format_of(event);
-  if (auto& start = std::get<RunStarted>(first_.event); format > start.format) {
+  auto& start = std::get<RunStarted>(first_.event);
+  const int format = is_judged && start.format < kNewestFormat ? history_.result().run.format : format_of(event);
+  if (format > start.format) {
     start.format = format;
     folder_.replace_first(first_);
     history_.add({entry.seconds, "", start});

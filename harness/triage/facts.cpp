@@ -85,7 +85,7 @@ bool add_facts(Facts& facts, const Facts& more) {
   for (const auto& [name, values] : more) {
     for (const std::string& value : values) {
       std::vector<std::string>& known = facts[name];
-      if (known.size() < kMostValues && !includes(known, value)) known.push_back(value);
+      if (known.size() < kMostValues) add_once(known, value);
       has_room = has_room || known.size() < kMostValues;
     }
     has_room = has_room || values.empty();

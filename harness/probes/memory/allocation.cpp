@@ -27,7 +27,7 @@ class LiveData {
   std::vector<Range> take_many() {
     context_.emitter().begin_step("allocating");
     if (hold_buffers(context_, mixed_sizes(context_.arena_bytes(), kLiveBuffers, context_.random())) == 0)
-      throw std::runtime_error("another program took memory that was being tested");
+      throw std::runtime_error(kMemoryTaken);
     fill(context_.range());
     return context_.arena().allocations();
   }
@@ -49,7 +49,7 @@ void take_all_at_once(MemoryContext& context) {
   context.emitter().begin_step("allocating");
   const u64 largest = find_largest_buffer(context);
   context.emitter().begin_step("one buffer of " + format_bytes(largest));
-  if (!hold_one_buffer(context, largest)) throw std::runtime_error("another program took memory that was being tested");
+  if (!hold_one_buffer(context, largest)) throw std::runtime_error(kMemoryTaken);
   fill_and_check(context, {0, largest});
 }
 

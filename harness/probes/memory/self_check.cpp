@@ -24,7 +24,7 @@ std::vector<Range> choose_windows(const MemoryContext& context) {
     const auto parts = context.arena().stretches(range.clipped_to({begin, begin + bytes}));
     if (parts.empty()) continue;
     const Range window = parts.back().end == range.end ? parts.back() : parts.front();
-    if (!includes(windows, window)) windows.push_back(window);
+    add_once(windows, window);
   }
   return windows;
 }

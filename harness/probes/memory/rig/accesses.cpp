@@ -30,7 +30,7 @@ void prove_access_kernels(MemoryContext& context, const Access& access, Range fi
 }  // namespace
 
 double test_access(MemoryContext& context, const Access& access, Range range) {
-  const std::vector<Range> pieces = context.arena().pieces(range, context.launch_sizes().launch_bytes);
+  const std::vector<Range> pieces = context.pieces(range);
   if (pieces.empty()) return 0;
   prove_access_kernels(context, access, pieces.front());
   const Pattern pattern = random_pattern(context.random());

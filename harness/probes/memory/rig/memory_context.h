@@ -28,7 +28,10 @@ class MemoryContext : public ProbeContext {
   Arena& arena() { return arena_; }
   // The part of the arena to test, whole and cut into launches.
   [[nodiscard]] Range range() const { return range_; }
-  [[nodiscard]] std::vector<Range> pieces() const { return arena_.pieces(range_, launch_sizes_.launch_bytes); }
+  [[nodiscard]] std::vector<Range> pieces() const { return pieces(range_); }
+  [[nodiscard]] std::vector<Range> pieces(Range range) const {
+    return arena_.pieces(range, launch_sizes_.launch_bytes);
+  }
   [[nodiscard]] u64 arena_bytes() const { return arena_bytes_; }
   [[nodiscard]] u64 held_bytes() const { return held_bytes_; }
   [[nodiscard]] u64 spilled_bytes() const { return spill_watch_.spilled_bytes(arena_); }

@@ -16,7 +16,7 @@ double cached_gbps(MemoryContext& context, Range range) {
   for (int read = 0; read < kReads; ++read) {
     double seconds = 0;
     u64 bytes = 0;
-    for (const Range& piece : context.arena().pieces(range, context.launch_sizes().launch_bytes)) {
+    for (const Range& piece : context.pieces(range)) {
       seconds += context.launcher().run({.action = Action::checksum, .range = piece, .from_dram = false}).seconds;
       bytes += piece.size();
     }
@@ -41,7 +41,7 @@ u64 find_largest_buffer(MemoryContext& context) {
     const u64 middle = std::max(granted + kPrecision, round_down(std::midpoint(granted, refused), kPrecision));
     (hold_one_buffer(context, middle) ? granted : refused) = middle;
   }
-  if (granted == 0) throw std::runtime_error("another program took memory that was being tested");
+  if (granted == 0) throw std::runtime_error(kMemoryTaken);
   if (context.info().backend == "hip" && refused > os::host_total_bytes() && granted <= os::host_total_bytes())
     context.emitter().emit(
         Note{"HIP grants no buffer that is larger than the host's RAM, so the largest size is not the card's limit"});

@@ -28,8 +28,7 @@ void look_for_compression(MemoryContext& context, const Step& pass, double secon
 std::vector<double> timed_sweep(MemoryContext& context, const Step& pass, Signature signature_if_persistent) {
   context.clock().throw_if_out_of_time();
   std::vector<Step> steps;
-  for (const Range& piece : context.arena().pieces(pass.range, context.launch_sizes().launch_bytes))
-    steps.emplace_back(pass).range = piece;
+  for (const Range& piece : context.pieces(pass.range)) steps.emplace_back(pass).range = piece;
   if (steps.empty()) return {};
   if (pass.descending) std::ranges::reverse(steps);
 

@@ -28,8 +28,7 @@ void renew_context(MemoryContext& context) {
 
 void hold_arena(MemoryContext& context) {
   context.arena().clear();
-  if (context.arena().grow_to(context.held_bytes()) < context.held_bytes())
-    throw std::runtime_error("another program took memory that was being tested");
+  if (context.arena().grow_to(context.held_bytes()) < context.held_bytes()) throw std::runtime_error(kMemoryTaken);
 }
 
 }  // namespace vramwalk

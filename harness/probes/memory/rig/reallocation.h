@@ -7,6 +7,9 @@
 
 namespace vramwalk {
 
+// Why memory that was held before is refused now.
+inline constexpr const char* kMemoryTaken = "another program took memory that was being tested";
+
 // Allocations of these sizes. Returns the bytes that were granted.
 u64 hold_buffers(MemoryContext& context, const std::vector<u64>& sizes);
 inline bool hold_one_buffer(MemoryContext& context, u64 bytes) { return hold_buffers(context, {bytes}) == bytes; }

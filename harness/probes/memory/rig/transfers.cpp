@@ -72,7 +72,7 @@ std::vector<double> driver_memset(MemoryContext& context, Range range) {
   // Four different bytes: drivers have short cuts for zeros and for one repeated byte.
   constexpr u32 kWord = 0x9e3779b1;
   std::vector<Transfer> transfers;
-  for (const Range& piece : context.arena().pieces(range, context.launch_sizes().launch_bytes))
+  for (const Range& piece : context.pieces(range))
     transfers.push_back({DriverSet{context.arena().place_of(piece.begin), kWord, piece.size()}, piece, piece.size()});
   return run_transfers(context, transfers);
 }

@@ -18,8 +18,7 @@ struct Move {
 inline std::vector<Move> moves_between_halves(const MemoryContext& context, Range range) {
   const u64 shift = range.size() / 2;  // a multiple of 2 KiB, so still coalesced
   std::vector<Move> moves;
-  for (const Range& from :
-       context.arena().pieces({range.begin, range.begin + shift}, context.launch_sizes().launch_bytes)) {
+  for (const Range& from : context.pieces({range.begin, range.begin + shift})) {
     for (const Range& to : context.arena().stretches({from.begin + shift, from.end + shift}))
       moves.push_back({{to.begin - shift, to.end - shift}, to});
   }
