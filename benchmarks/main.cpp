@@ -15,6 +15,7 @@
 #include "model/verdict.h"
 #include "os/console.h"
 #include "os/files.h"
+#include "os/process.h"
 #include "probes/memory/rig/tuning.h"
 #include "supervisor/selection.h"
 #include "supervisor/visibility.h"
@@ -215,7 +216,7 @@ int run_program(int count, char** words) {
 }  // namespace vramwalk
 
 int main(int count, char** words) {
-  vramwalk::os::reserve_standard_streams();
+  vramwalk::os::start_program(count, words);
   try {
     const int status = vramwalk::run_program(count, words);
     if (status == 0 && vramwalk::os::has_lost_output()) throw std::runtime_error("cannot write to standard output");

@@ -1,3 +1,15 @@
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "GPU memory stress and validation suite")
+
+if(WIN32)
+  install(TARGETS vramwalk DESTINATION .)
+  install(FILES README.md DESTINATION .)
+  install(DIRECTORY docs results DESTINATION .)
+  set(CPACK_GENERATOR ZIP)
+  set(CPACK_PACKAGE_FILE_NAME vramwalk-${PROJECT_VERSION}-windows-${CMAKE_SYSTEM_PROCESSOR})
+  include(CPack)
+  return()
+endif()
+
 install(TARGETS vramwalk)
 install(FILES packaging/vramwalk.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES packaging/vramwalk.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME vramwalk)
@@ -11,7 +23,6 @@ string(REGEX MATCH "[0-9.]+" libc "${libc}")
 
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_CONTACT "The vramwalk project")
-set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "GPU memory stress and validation suite")
 set(CPACK_PACKAGE_DESCRIPTION "Says which ranges of a card's memory are wrong, fault or slow down, on CUDA, HIP and Vulkan.")
 set(CPACK_PACKAGE_FILE_NAME vramwalk-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_STRIP_FILES ON)

@@ -1,24 +1,36 @@
-find_package(GTest REQUIRED COMPONENTS GTest GMock CONFIG GLOBAL)
+if(WIN32)
+  # Debian has it for Windows only as source.
+  block()
+    add_compile_options(-O0 -w)
+    set(INSTALL_GTEST OFF CACHE BOOL "")
+    set(gtest_disable_pthreads ON CACHE BOOL "")
+    add_subdirectory(/usr/src/googletest googletest EXCLUDE_FROM_ALL SYSTEM)
+  endblock()
+else()
+  find_package(GTest REQUIRED COMPONENTS GTest GMock CONFIG GLOBAL)
+endif()
 include(GoogleTest)
 header_library(valijson_headers valijson/validator.hpp libvalijson-dev)
 
-find_path(hip_headers_INCLUDE_DIR hip/hip_runtime_api.h PATHS $ENV{ROCM_PATH}/include /opt/rocm/include)
+find_path(hip_headers_INCLUDE_DIR hip/hip_runtime_api.h PATHS $ENV{ROCM_PATH}/include /opt/rocm/include /usr/include)
 header_library(hip_headers hip/hip_runtime_api.h libamdhip64-dev)
 target_compile_definitions(hip_headers INTERFACE __HIP_PLATFORM_AMD__)
 
-find_path(cuda_headers_INCLUDE_DIR cudaTypedefs.h HINTS $ENV{CUDA_HOME} PATHS /usr/local/cuda
-          PATH_SUFFIXES include targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include)
-if(cuda_headers_INCLUDE_DIR OR VRAMWALK_STRICT)
-  header_library(cuda_headers cudaTypedefs.h "the CUDA Toolkit")
-else()
-  message(WARNING "There is no CUDA Toolkit, so our declarations are not held against cuda.h.")
-endif()
+if(NOT WIN32)
+  find_path(cuda_headers_INCLUDE_DIR cudaTypedefs.h HINTS $ENV{CUDA_HOME} PATHS /usr/local/cuda
+            PATH_SUFFIXES include targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include)
+  if(cuda_headers_INCLUDE_DIR OR VRAMWALK_STRICT)
+    header_library(cuda_headers cudaTypedefs.h "the CUDA Toolkit")
+  else()
+    message(WARNING "There is no CUDA Toolkit, so our declarations are not held against cuda.h.")
+  endif()
 
-# .ci/run puts what a toolkit lacks in build/nvidia.
-find_path(nvml_headers_INCLUDE_DIR nvml.h HINTS $ENV{CUDA_HOME} PATHS /usr/local/cuda ${PROJECT_SOURCE_DIR}/build/nvidia
-          PATH_SUFFIXES include targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include)
-if(nvml_headers_INCLUDE_DIR OR VRAMWALK_STRICT)
-  header_library(nvml_headers nvml.h "the CUDA Toolkit")
+  # .ci/run puts what a toolkit lacks in build/nvidia.
+  find_path(nvml_headers_INCLUDE_DIR nvml.h HINTS $ENV{CUDA_HOME} PATHS /usr/local/cuda ${PROJECT_SOURCE_DIR}/build/nvidia
+            PATH_SUFFIXES include targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include)
+  if(nvml_headers_INCLUDE_DIR OR VRAMWALK_STRICT)
+    header_library(nvml_headers nvml.h "the CUDA Toolkit")
+  endif()
 endif()
 
 # Compiling the tests takes longer than running their own code, so only what simulates a card is optimized.
@@ -55,9 +67,21 @@ target_link_libraries(fuzzer PRIVATE fuzz_readers)
 target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
 
 file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
+if(WIN32)
+  list(FILTER sources EXCLUDE REGEX "/linux_files_test.cpp$")
+endif()
 add_tests(unit ${sources})
 target_link_libraries(unit_tests PRIVATE fuzz_readers)
 target_compile_definitions(unit_tests PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
+
+# The Linux build's tests run these programs under Wine.
+if(WIN32)
+  # In one unit, the names of their sections are more than an object file of Windows can hold.
+  set_target_properties(unit_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 8)
+  add_executable(close_window wine/close_window.cpp)
+  target_link_libraries(close_window PRIVATE vramwalk_os)
+  return()
+endif()
 
 add_tests(abi abi/hip_test.cpp)
 target_link_libraries(abi_tests PRIVATE hip_headers)

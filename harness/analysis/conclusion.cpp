@@ -46,9 +46,11 @@ std::vector<std::string> differences_of(const Explanation& log, const Result& re
     if (!difference.empty()) add_once(differences, difference);
   }
   for (const std::string& system : values_of(log.facts, "os")) {
+    const char* const here = title_of(result.run.platform);
+    if (system == here) continue;
     differences.push_back(fmt::format(
-        "The log comes from {}. This is Linux, which can test only the counterparts of its driver and its limits.",
-        system));
+        "The log comes from {}. This is {}, which can test only the counterparts of its driver and its limits.", system,
+        here));
   }
   return differences;
 }
@@ -254,6 +256,7 @@ Conclusion conclude(const Explanation& log, const Result& result) {
   } else {
     conclusion = nothing_seen(log, result, is_logs_card);
   }
+  conclusion.next_step = advice_for(result.run.platform, conclusion.next_step);
   conclusion.differences = std::move(differences);
   return conclusion;
 }

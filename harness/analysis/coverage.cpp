@@ -60,8 +60,8 @@ std::optional<std::string> missing_share(const TrialResult& result, const ArenaT
 
 void leave_out_spill(TrialResult& result, u64 spilled_bytes) {
   const DeviceInfo& info = result.info;
-  // WSL has no counter, so there the rate alone tells.
-  const bool goes_by_rate = info.under_wsl && info.kind == MemoryKind::discrete;
+  // WSL has no counter, and those of Windows need not show every move, so there the rate alone tells too.
+  const bool goes_by_rate = info.under_wddm && info.kind == MemoryKind::discrete;
   if (spilled_bytes == 0 && !goes_by_rate) return;
   const auto is_by_design = [](const Finding& slow) { return slow.verdict == Verdict::pass; };
   const auto by_design =

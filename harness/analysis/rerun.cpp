@@ -108,7 +108,8 @@ std::string image_option(const RunOptions& options) {
 
 std::string environment_options(const Job& job) {
   std::string text;
-  for (const Variable& variable : job.environment) text += " --env " + shell_word(as_argument(variable));
+  for (const Variable& variable : job.environment)
+    text += " --env " + shell_word(job.device.platform, as_argument(variable));
   return text;
 }
 
@@ -124,18 +125,19 @@ std::string rerun_command(const TrialResult& trial, const Finding& finding) {
   const Job& job = trial.plan.job;
   const RunOptions& options = job.options;
   const Replay replay = trial.has_coverage() ? replay_of(trial, finding) : replay_without_coverage(trial.plan, finding);
-  std::string command = "vramwalk run " + shell_word(job.suite.value_or(SuiteSource{}).origin);
-  for (const std::string& test : replay.tests) command += " --test " + shell_word(test);
+  std::string command = "vramwalk run " + shell_word(job.device.platform, job.suite.value_or(SuiteSource{}).origin);
+  for (const std::string& test : replay.tests) command += " --test " + shell_word(job.device.platform, test);
   command += fmt::format(" --device {} --seed {}", job.device.id(), replay.seed);
   if (replay.duration) command += fmt::format(" --duration {:.10g}s", *replay.duration);
   if (replay.fails_fast) command += " --fail-fast";
   command += memory_options(options, replay);
   if (trial.has_coverage()) command += limit_options(options);
   command += image_option(options);
-  for (const auto& [key, value] : options.settings) command += " --set " + shell_word(fmt::format("{}={}", key, value));
+  for (const auto& [key, value] : options.settings)
+    command += " --set " + shell_word(job.device.platform, fmt::format("{}={}", key, value));
   command += environment_options(job);
   if (!trial.memory.launch_shape.empty() && trial.info.kind != MemoryKind::host)
-    command += " --shape " + shell_word(trial.memory.launch_shape);
+    command += " --shape " + shell_word(job.device.platform, trial.memory.launch_shape);
   return command;
 }
 

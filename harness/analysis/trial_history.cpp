@@ -126,7 +126,10 @@ void TrialHistory::add_findings(TrialResult& result) const {
     result.findings.push_back(std::move(finding));
   }
   judge_against_peak(result);
-  for (Finding& finding : result.findings) finding.rerun = rerun_command(result, finding);
+  for (Finding& finding : result.findings) {
+    finding.rerun = rerun_command(result, finding);
+    finding.action = advice_for(result.info.platform, finding.action);
+  }
 }
 
 void TrialHistory::add_shortfall(TrialResult& result) const {

@@ -55,7 +55,7 @@ void WorkerHistory::add(const DeviceFailed& failure, const Situation& at) {
     doubt = failure.message + during(at.progress) +
             ". Under MPS, a fault in any other client causes the same error; test without MPS";
   } else if (info.backend == "vulkan" && failure.timed_out &&
-             (info.display.value_or(false) || at.has_other_processes)) {
+             (info.display.value_or(info.platform == Platform::windows) || at.has_other_processes)) {
     was_reset = true;
     doubt = "the card hung and was reset" + during(at.progress) +
             ". Any program on it can cause that; test it with no display or other program";

@@ -116,10 +116,4 @@ std::string suggestion(std::string_view word, const std::vector<std::string>& ch
   return choices.empty() ? "there are none" : "the choices are " + joined(choices);
 }
 
-std::string shell_word(std::string_view text) {
-  constexpr std::string_view kPlain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./=";
-  if (!text.empty() && text.find_first_not_of(kPlain) == std::string_view::npos) return std::string(text);
-  return "'" + replaced(text, "'", R"('\'')") + "'";
-}
-
 }  // namespace vramwalk

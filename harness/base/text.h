@@ -27,9 +27,6 @@ std::string printable(std::string_view text);
 // JSON and TOML allow DEL and the C1 controls as they are, but a terminal obeys them. These become \u00NN.
 std::string with_controls_escaped(std::string_view document);
 
-// Quoted where a shell needs it.
-std::string shell_word(std::string_view text);
-
 // UTC, as in 2026-01-31T12:00:00Z.
 std::string current_time();
 

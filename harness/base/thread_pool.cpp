@@ -15,7 +15,7 @@ ThreadPool::ThreadPool(u32 size) : barrier_(size) {
     try {
       helpers_.emplace_back(help, this->size());
     } catch (const std::system_error&) {
-      barrier_.arrive_and_drop();  // a limit on threads makes the pool smaller
+      barrier_.drop_one();  // a limit on threads makes the pool smaller
     }
   }
 }

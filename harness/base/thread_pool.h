@@ -1,12 +1,11 @@
 #pragma once
 
-#include <barrier>
 #include <boost/core/noncopyable.hpp>
 #include <functional>
 #include <thread>
 #include <vector>
 
-#include "base/range.h"
+#include "base/barrier.h"
 
 namespace vramwalk {
 
@@ -20,7 +19,7 @@ class ThreadPool : boost::noncopyable {  // NOLINT(cppcoreguidelines-special-mem
   void run(const std::function<void(u32 thread)>& task);
 
  private:
-  std::barrier<> barrier_;
+  Barrier barrier_;
   const std::function<void(u32)>* task_ = nullptr;
   std::vector<std::jthread> helpers_;
 };

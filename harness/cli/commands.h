@@ -1,6 +1,8 @@
 // The commands. Each returns its exit code, and throws InputError for bad input.
 #pragma once
 
+#include <random>
+
 #include "analysis/fleet.h"
 #include "model/explanation.h"
 #include "model/job.h"
@@ -14,7 +16,11 @@ struct RunArguments {
   std::vector<std::string> environments;
   std::optional<std::string> out;
   bool second_opinion = false;
-  RunOptions options;
+  RunOptions options = [] {
+    RunOptions fresh;
+    fresh.seed = std::random_device()();
+    return fresh;
+  }();
 };
 
 struct CompareArguments {
@@ -33,6 +39,11 @@ int report_command(const std::string& folder, const Format& format, bool redacts
 int compare_command(const CompareArguments& arguments, const Format& format);
 
 int fleet_command(const std::vector<std::string>& names, const Expectation& expected, const Format& format);
+
+// Whether a double click started the program, or files that were dropped on it.
+bool is_started_by_mouse(const std::vector<std::string>& arguments);
+// Explains the logs. With none, it tests every GPU and opens the report.
+int mouse_command(const std::vector<std::string>& logs);
 
 std::string version_text();
 const char* built_from_commit();

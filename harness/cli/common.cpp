@@ -1,5 +1,7 @@
 #include "cli/common.h"
 
+#include <boost/nowide/utf/convert.hpp>
+#include <cstring>
 #include <system_error>
 
 #include "base/input_error.h"
@@ -8,16 +10,24 @@
 
 namespace vramwalk {
 
+std::string read_text_file(const std::string& name, u64 limit) {
+  std::string bytes = os::read_all(os::open_to_read(name), limit);
+  if (!bytes.starts_with("\xff\xfe")) return bytes;
+  std::u16string units(bytes.size() / 2, 0);
+  std::memcpy(units.data(), bytes.data(), 2 * units.size());
+  return boost::nowide::utf::convert_string<char>(units.data() + 1, units.data() + units.size());
+}
+
 SuiteSource find_suite(const std::string& name) {
   std::vector<std::string> names;
   for (const SuiteSource& suite : built_in_suites()) {
     if (suite.origin == name) return suite;
     names.push_back(suite.origin);
   }
-  if (!os::exists(name) && name.find_first_of("./") == std::string::npos)
+  if (!os::exists(name) && name.find_first_of("./\\") == std::string::npos)
     throw InputError(fmt::format("unknown suite '{}'; {}", name, suggestion(name, names)));
   try {
-    return {name, os::read_all(os::open_to_read(name), kMaxSuiteBytes)};
+    return {name, read_text_file(name, kMaxSuiteBytes)};
   } catch (const std::system_error& error) {
     const bool too_large = error.code() == std::errc::file_too_large;
     throw InputError(

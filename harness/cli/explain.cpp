@@ -3,6 +3,7 @@
 #include "base/input_error.h"
 #include "cli/commands.h"
 #include "cli/common.h"
+#include "os/drivers.h"
 #include "os/files.h"
 #include "report/triage_text.h"
 #include "triage/explainer.h"
@@ -20,6 +21,7 @@ void refuse_known_binary(std::string_view head, const std::string& name) {
        {"\x28\xb5\x2f\xfd", "compressed; try zstdcat FILE | vramwalk explain -"},
        {"PK\x03\x04", "an archive; unpack it first"},
        {"LPKSHHRH", "systemd's journal; try journalctl --file FILE | vramwalk explain -"},
+       {"ElfFile", "a Windows event log; try wevtutil qe FILE /lf:true /f:text | vramwalk explain -"},
        {"\x89PNG", "a picture; paste the text instead"},
        {"\xff\xd8\xff", "a picture; paste the text instead"},
        {"\177ELF", "a program or a core dump, not a log"}});
@@ -53,6 +55,9 @@ Explanation read_log(const os::File& file, const std::string& name) {
   Explanation explanation = explainer.finish();
   if (is_binary && explanation.causes.empty()) throw InputError(name + " is a binary file, not a log");
   if (!explainer.saw_text()) throw InputError(name + " is empty: it has no text to explain");
+  const bool is_from_windows = includes(values_of(explanation.facts, "os"), title_of(Platform::windows));
+  for (Cause& cause : explanation.causes)
+    cause.next_step = advice_for(is_from_windows ? Platform::windows : os::platform(), cause.next_step);
   return explanation;
 }
 
@@ -70,7 +75,7 @@ Explanation explain_log(const std::string& name) {
 
 int explain_command(const std::string& log, bool json) {
   const Explanation explanation = explain_log(log);
-  show(json ? explanation_json(explanation) : explanation_text(explanation, log, output_palette()));
+  show(json ? explanation_json(explanation) : explanation_text(explanation, log, os::platform(), output_palette()));
   return 0;
 }
 

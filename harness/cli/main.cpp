@@ -1,7 +1,5 @@
 // The command line. This is the only file that sees CLI11.
 #include <CLI/CLI.hpp>
-#include <random>
-#include <span>
 #include <sstream>
 
 #include "base/input_error.h"
@@ -9,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/common.h"
 #include "model/launch_shape.h"
+#include "os/desktop.h"
 #include "os/process.h"
 #include "report/formats.h"
 #include "worker/worker_main.h"
@@ -109,7 +108,7 @@ void add_run_options(CLI::App& run, RunArguments& arguments) {
                  .c_str());
   run.add_flag("--fail-fast", options.fail_fast, "Stop every device at the first failure");
   add_parsed(run, "--out", "DIR", arguments.out, as_given,
-             "The run's folder (default: a new one in ~/.local/state/vramwalk/runs)");
+             "The run's folder (default: a new one, which the report names)");
 }
 
 void check_together(const RunOptions& options) {
@@ -125,7 +124,8 @@ void limit_reader_memory(bool json) {
   constexpr u64 kMaxReaderBytes = kGiB;
   const std::string message =
       fmt::format("reading this takes more memory than the limit of {}", format_bytes(kMaxReaderBytes));
-  os::limit_memory(kMaxReaderBytes, [line = "vramwalk: " + message + "\n", output = json ? error_json(message) : ""] {
+  os::limit_memory(kMaxReaderBytes);
+  os::on_exhausted_memory([line = "vramwalk: " + message + "\n", output = json ? error_json(message) : ""] {
     os::print(os::Stream::errors, line);
     os::print(os::Stream::output, output);
     os::exit_at_once(kExitBadInput);
@@ -152,7 +152,6 @@ int dispatch(std::vector<std::string> words, bool& json) {
       add_command("list", "Show each GPU and its health, or why none was found", "list --json");
 
   RunArguments arguments;
-  arguments.options.seed = std::random_device()();
   CLI::App* const run = add_command("run", "Test memory", "run quick --device cuda:0 --duration 10m");
   add_suite_options(*run, arguments);
   add_run_options(*run, arguments);
@@ -244,13 +243,11 @@ int refuse(const std::string& message, bool json, int exit_code) {
   return exit_code;
 }
 
-int run_program(const std::vector<std::string>& words) {
-  if (words.size() == 1 && words.front() == kWorkerArgument) worker_main();
-  os::reserve_standard_streams();
+int run_and_report_errors(const std::vector<std::string>& words, bool by_mouse) {
   // Read ahead of the parser, so that its errors are JSON too.
   bool json = includes(words, "--json");
   try {
-    const int status = dispatch(words, json);
+    const int status = by_mouse ? mouse_command(words) : dispatch(words, json);
     return status == 0 && os::has_lost_output() ? exit_code_of(Verdict::incomplete) : status;
   } catch (const InputError& error) {
     return refuse(error.what(), json, kExitBadInput);
@@ -259,11 +256,19 @@ int run_program(const std::vector<std::string>& words) {
   }
 }
 
+int run_program(const std::vector<std::string>& words) {
+  if (words.size() == 1 && words.front() == kWorkerArgument) worker_main();
+  const bool by_mouse = is_started_by_mouse(words);
+  const int status = run_and_report_errors(words, by_mouse);
+  if (by_mouse) {
+    show("\nPress a key to close this window.\n");
+    os::await_key();
+  }
+  return status;
+}
+
 }  // namespace
 }  // namespace vramwalk
 
 // NOLINTNEXTLINE(bugprone-exception-escape): only a worker without a supervisor can throw
-int main(int count, char** arguments) {
-  const auto words = std::span(arguments, static_cast<size_t>(count)).subspan(1);
-  return vramwalk::run_program({words.begin(), words.end()});
-}
+int main(int count, char** arguments) { return vramwalk::run_program(vramwalk::os::start_program(count, arguments)); }

@@ -4,6 +4,8 @@
 #include "base/version.h"
 #include "cli/commands.h"
 #include "cli/common.h"
+#include "os/desktop.h"
+#include "os/drivers.h"
 #include "os/process.h"
 #include "scheduler/planning.h"
 #include "supervisor/discovery.h"
@@ -33,13 +35,14 @@ int run_suites(const std::vector<SuiteChoice>& suites, const RunArguments& argum
                const std::optional<Explanation>& log, bool json) {
   const auto names = transformed(transformed(suites, outline_trial), &TrialPlanned::suite_name);
   const std::vector<Environment> environments = parse_environments(arguments.environments);
-  const RunStarted run{kFirstFormat,           kVersion,       current_time(), joined(names, "+"),
-                       arguments.options.seed, os::host_name()};
+  const RunStarted run{kFirstFormat,           kVersion,        current_time(), joined(names, "+"),
+                       arguments.options.seed, os::host_name(), os::platform()};
 
   os::catch_signals();
+  const auto awake = os::keep_running();
   const Request request{suites, environments, !arguments.devices.empty(), arguments.second_opinion || log};
   const Inventory inventory = discover(backends_for(arguments.devices, request.second_opinion), arguments.options,
-                                       {.unknown_gpus = involves_overrides(suites, environments.front())});
+                                       {.involves_overrides = involves_overrides(suites, environments.front())});
   Selection selection = os::stop_request() ? Selection{} : select_devices(arguments.devices, inventory);
   if (log && arguments.devices.empty()) selection.devices = cards_for(*log, selection.devices);
   const Plan plan = plan_trials(request, selection.devices, inventory);

@@ -16,9 +16,9 @@ class RunSearch {
   void add(const os::Path& name) {
     const os::Path folder = folder_of_run(name);
     if (fs::exists(folder, ignored_) && !fs::is_directory(folder, ignored_)) {
-      if (is_new(folder)) found_.push_back({FoundRun::Kind::named_file, folder});
+      if (is_new(folder)) found_.push_back({FoundRun::Kind::named_file, folder.string()});
     } else if (!search(folder.empty() ? "." : folder, 0)) {
-      found_.push_back({FoundRun::Kind::folder, folder});
+      found_.push_back({FoundRun::Kind::folder, folder.string()});
     }
   }
 
@@ -32,7 +32,7 @@ class RunSearch {
   // All of our JSON has this key. A file that is empty, unreadable or not UTF-8 may have been a result.
   static bool is_about_something_else(const os::Path& file) {
     try {
-      const std::string text = read_json_file(file);
+      const std::string text = read_json_file(file.string());
       return !trimmed(text).empty() && text.find('\0') == std::string::npos &&
              text.find("\"format\"") == std::string::npos;
     } catch (const InputError&) {
@@ -43,9 +43,9 @@ class RunSearch {
   // The shell has made the file that our own output goes to before we look.
   bool add_file(const os::Path& file) {
     if (lower_case(file.extension().string()) != ".json" || !fs::is_regular_file(file, ignored_) ||
-        fs::equivalent(file, "/dev/stdout", ignored_) || is_about_something_else(file))
+        os::is_standard_output(file) || is_about_something_else(file))
       return false;
-    if (is_new(file)) found_.push_back({FoundRun::Kind::found_file, file});
+    if (is_new(file)) found_.push_back({FoundRun::Kind::found_file, file.string()});
     return true;
   }
 
@@ -55,7 +55,7 @@ class RunSearch {
     std::error_code error;
     const fs::directory_iterator listing(folder, error);
     if (depth > kMaxDepth || error == std::errc::permission_denied) {
-      found_.push_back({FoundRun::Kind::folder, folder,
+      found_.push_back({FoundRun::Kind::folder, folder.string(),
                         error ? "it cannot be searched: " + error.message()
                               : fmt::format("it lies deeper than the limit of {} folders", kMaxDepth)});
       return true;
@@ -78,12 +78,12 @@ class RunSearch {
     }
     // With no journal beside it, a result.json above other runs may be an earlier merge of them.
     if (holds_journal(folder) || (holds_run(folder) && !holds_more)) {
-      found_.push_back({FoundRun::Kind::folder, folder});
+      found_.push_back({FoundRun::Kind::folder, folder.string()});
       return true;
     }
     // Among the folders of a job, one with nothing in it is a node that left no run.
     if (!has_runs_as_children) empty_folders.clear();
-    for (const os::Path& empty : empty_folders) found_.push_back({FoundRun::Kind::folder, empty});
+    for (const os::Path& empty : empty_folders) found_.push_back({FoundRun::Kind::folder, empty.string()});
     return add_file(own_result) || holds_more;
   }
 

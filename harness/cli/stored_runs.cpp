@@ -1,6 +1,7 @@
 #include "cli/stored_runs.h"
 
 #include "analysis/run_history.h"
+#include "cli/common.h"
 #include "store/result_json.h"
 #include "store/run_folder.h"
 
@@ -15,7 +16,7 @@ Result result_from_journal(const std::string& folder) {
 std::string read_json_file(const std::string& name) {
   constexpr u64 kMaxFileBytes = 64 * kMiB;
   try {
-    return os::read_all(os::open_to_read(name), kMaxFileBytes);
+    return read_text_file(name, kMaxFileBytes);
   } catch (const std::system_error& error) {
     if (error.code() == std::errc::file_too_large)
       throw InputError("it is above the limit of " + format_bytes(kMaxFileBytes));
@@ -28,7 +29,7 @@ Result load_run(const std::string& name) {
   const os::Path file = result_file_in(folder);
   std::string damage;
   try {
-    if (os::exists(file)) return in_folder(parse_result(read_json_file(file)), folder);
+    if (os::exists(file)) return in_folder(parse_result(read_json_file(file.string())), folder);
   } catch (const InputError& error) {
     damage = error.what();
   }

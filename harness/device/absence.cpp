@@ -42,23 +42,24 @@ MissingBackend explain_cuda_absence(abi::Status status, const std::string& libra
 }
 
 MissingBackend explain_hip_absence(abi::Status status, bool is_hip_6_or_later) {
+  const bool has_rocm = os::platform() != Platform::windows;
   const os::Path kfd = os::system_path("/dev/kfd");
   if (os::exists(kfd) && !os::can_read_and_write(kfd)) {
     return {"hip", "no-permission", "this user may not open /dev/kfd",
             "Run `sudo usermod -aG render,video $USER`, and log in again."};
   }
-  if (!os::exists(kfd)) {
+  if (has_rocm && !os::exists(kfd)) {
     return {"hip", "no-device", "there is no device: /dev/kfd is missing",
             "For an AMD card, load the amdgpu module; in a container, pass --device /dev/kfd --device /dev/dri."};
   }
   // An empty ROCR_VISIBLE_DEVICES hides every GPU. HIP 5 takes the other two for unset when they are empty.
-  if (const auto value = os::environment("ROCR_VISIBLE_DEVICES"))
+  if (const auto value = os::environment("ROCR_VISIBLE_DEVICES"); value && has_rocm)
     return hidden_by("hip", "ROCR_VISIBLE_DEVICES", *value);
   for (const char* variable : {"HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"}) {
     if (const auto value = os::environment(variable); value && (is_hip_6_or_later || !value->empty()))
       return hidden_by("hip", variable, *value);
   }
-  if (const auto value = os::environment(kOverrideVariable)) {
+  if (const auto value = os::environment(kOverrideVariable); value && has_rocm) {
     const std::string unknown =
         fmt::format("no device appears with {}={}, which this ROCm may not know", kOverrideVariable, *value);
     return {"hip", "hidden", why_override_hides_gpus({kOverrideVariable, value}).value_or(unknown), "Unset it."};
@@ -80,9 +81,12 @@ MissingBackend explain_hip_absence(abi::Status status, bool is_hip_6_or_later) {
             "This ROCm may not know the chip: `vramwalk run gfx-override` tries its relatives. Or /dev/dri/renderD* is "
             "closed to this user."};
   }
-  return {"hip", "no-device", "the runtime finds no device",
-          "Check that rocminfo shows the card: this ROCm may not know it, or /dev/dri/renderD* may be closed to this "
-          "user."};
+  return {
+      "hip", "no-device", "the runtime finds no device",
+      !has_rocm
+          ? "AMD's driver offers HIP only for some chips. The others are tested through Vulkan."
+          : "Check that rocminfo shows the card: this ROCm may not know it, or /dev/dri/renderD* may be closed to this "
+            "user."};
 }
 
 }  // namespace vramwalk

@@ -1,6 +1,8 @@
 #include "device/backends.h"
 
 #include "device/driver.h"
+#include "device/wddm.h"
+#include "os/host_memory.h"
 
 namespace vramwalk {
 namespace {
@@ -14,7 +16,7 @@ std::unique_ptr<Driver> load_driver(const std::string& backend) {
 std::vector<DeviceInfo> devices_of(const Driver& driver) {
   std::vector<DeviceInfo> devices;
   for (int ordinal = 0, count = driver.device_count(); ordinal < count; ++ordinal)
-    devices.push_back(driver.describe(ordinal));
+    place_in_system(devices.emplace_back(driver.describe(ordinal)));
   return devices;
 }
 
@@ -27,32 +29,8 @@ DeviceInfo find_again(const DeviceInfo& listed, std::vector<DeviceInfo> present)
   return same_number == present.end() ? present.front() : *same_number;
 }
 
-}  // namespace
-
-os::SharedLibrary open_library(const std::string& backend, const std::vector<std::string>& libraries,
-                               const std::string& remedy) {
-  std::string broken;
-  for (const std::string& name : libraries) {
-    std::string error;
-    if (const auto library = os::SharedLibrary::open(name, error)) return *library;
-    if (broken.empty()) broken = error;
-  }
-  if (!broken.empty())
-    throw BackendUnavailable({backend, "broken-library", "its library does not load: " + broken, remedy});
-  const std::string stem = libraries.front().substr(0, libraries.front().find('.'));
-  throw BackendUnavailable({backend, "no-library", stem + ".so is not installed", remedy});
-}
-
-std::vector<std::string> backend_names() { return {"cuda", "hip", "vulkan", "host"}; }
-
-std::vector<DeviceInfo> list_devices(const std::string& backend) {
-  if (backend == "host") return {describe_host()};
-  if (backend == "vulkan") return list_vulkan();
-  return devices_of(*load_driver(backend));
-}
-
-std::unique_ptr<Device> open_device(const DeviceInfo& listed, ImageChoice image,
-                                    const std::function<void(const DeviceInfo&)>& on_found) {
+std::unique_ptr<Device> open_through_backend(const DeviceInfo& listed, ImageChoice image,
+                                             const std::function<void(const DeviceInfo&)>& on_found) {
   if (listed.backend == "host") {
     on_found(listed);
     return open_host(listed);
@@ -70,6 +48,37 @@ std::unique_ptr<Device> open_device(const DeviceInfo& listed, ImageChoice image,
   const DeviceInfo found = find_again(listed, devices_of(*driver));
   on_found(found);
   return open_gpu(std::move(driver), found, image);
+}
+
+}  // namespace
+
+os::SharedLibrary open_library(const std::string& backend, const os::DriverFiles& files) {
+  std::string broken;
+  for (const std::string& name : files.candidates) {
+    std::string error;
+    if (const auto library = os::SharedLibrary::open(name, error)) return *library;
+    if (broken.empty()) broken = error;
+  }
+  if (!broken.empty())
+    throw BackendUnavailable({backend, "broken-library", "its library does not load: " + broken, files.remedy});
+  throw BackendUnavailable({backend, "no-library", files.name + " is not installed", files.remedy});
+}
+
+std::vector<std::string> backend_names() { return {"cuda", "hip", "vulkan", "host"}; }
+
+std::vector<DeviceInfo> list_devices(const std::string& backend) {
+  if (backend == "host") return {describe_host()};
+  if (backend == "vulkan") return list_vulkan();
+  return devices_of(*load_driver(backend));
+}
+
+std::unique_ptr<Device> open_device(const DeviceInfo& listed, ImageChoice image,
+                                    const std::function<void(const DeviceInfo&)>& on_found) {
+  auto device = open_through_backend(listed, image, on_found);
+  const DeviceInfo& info = device->info();
+  if (info.platform != Platform::windows || !info.under_wddm) return device;
+  auto adapter = os::open_adapter(info.luid);
+  return within_wddm_limits(std::move(device), std::move(adapter), os::can_commit);
 }
 
 }  // namespace vramwalk

@@ -7,6 +7,7 @@
 
 #include "device/device.h"
 #include "model/job.h"
+#include "os/drivers.h"
 #include "os/shared_library.h"
 
 namespace vramwalk {
@@ -21,9 +22,8 @@ class BackendUnavailable : public std::runtime_error {
   MissingBackend missing_;
 };
 
-// The first of `libraries` that loads. Throws BackendUnavailable with `remedy` where none does.
-os::SharedLibrary open_library(const std::string& backend, const std::vector<std::string>& libraries,
-                               const std::string& remedy);
+// The first candidate that loads. Throws BackendUnavailable where none does.
+os::SharedLibrary open_library(const std::string& backend, const os::DriverFiles& files);
 
 std::vector<std::string> backend_names();
 

@@ -3,6 +3,7 @@
 #include "device/backends.h"
 #include "device/driver.h"
 #include "device/sysfs.h"
+#include "device/wddm.h"
 
 namespace vramwalk {
 namespace {
@@ -14,9 +15,7 @@ u64 capability_of(std::string_view target) {
 
 class Cuda final : public Driver {
  public:
-  Cuda()
-      : Driver("cuda", {"libcuda.so.1"},
-               "For an NVIDIA card, install NVIDIA's driver; in a container, pass --gpus all.") {
+  Cuda() : Driver("cuda", os::cuda_files()) {
 #define VRAMWALK_BIND(name, symbol, parameters, required) bind(own_.name, #symbol, required);
     VRAMWALK_CUDA_ENTRY_POINTS(VRAMWALK_BIND)
 #undef VRAMWALK_BIND
@@ -30,6 +29,12 @@ class Cuda final : public Driver {
     const auto& get_uuid = own_.instance_uuid.call != nullptr ? own_.instance_uuid : own_.device_uuid;
     if (get_uuid.call != nullptr && get_uuid.call(&uuid, handle_of(ordinal)) == abi::kSuccess)
       info.uuid = format_uuid(uuid);
+    // It fails on Linux, and for a card that Windows does not manage (NVIDIA's TCC mode).
+    abi::Luid luid{};
+    unsigned nodes = 0;
+    if (own_.device_luid.call != nullptr &&
+        own_.device_luid.call(luid.data(), &nodes, handle_of(ordinal)) == abi::kSuccess)
+      info.luid = as_luid(luid.data());
     info.target = fmt::format("sm_{}{}", attribute(ordinal, abi::cuda::kCapabilityMajor),
                               attribute(ordinal, abi::cuda::kCapabilityMinor));
     info.driver = fmt::format("CUDA {}.{}", version() / 1000, version() % 1000 / 10);
@@ -58,6 +63,11 @@ class Cuda final : public Driver {
   }
   void close_context(int ordinal) override { call(own_.release_context, handle_of(ordinal)); }
   void make_current(int /*ordinal*/) const override { call(own_.set_context, context_); }
+
+  // An error is still there when the work is waited for.
+  void flush() const override {
+    if (own_.query_stream.call != nullptr) own_.query_stream.call(nullptr);
+  }
 
   [[nodiscard]] std::vector<Image> images_for(std::string_view family, const DeviceInfo& device,
                                               ImageChoice choice) const override {

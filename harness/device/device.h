@@ -39,6 +39,13 @@ class Unsupported : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// What Windows has done with a device's memory.
+struct Paging {
+  bool has_budget = false;    // that can be read
+  u64 spilled_bytes = 0;      // the most that has been in the host's RAM, or was free to be moved there
+  bool lacks_commit = false;  // that is why the latest refusal came
+};
+
 // Waits for submitted commands, and gives the seconds that each took by the device's own clock.
 using Completion = std::function<std::vector<double>()>;
 
@@ -57,6 +64,9 @@ class Device : boost::noncopyable {  // NOLINT(cppcoreguidelines-special-member-
   virtual void load(const std::string& family) { throw Unsupported("this back end has no " + family + " kernels"); }
 
   virtual u64 free_bytes() = 0;
+
+  // Nothing where memory stays where it was allocated.
+  virtual std::optional<Paging> paging() { return std::nullopt; }
 
   // Empty where the memory is refused. A buffer must not outlive its device.
   virtual Buffer allocate(u64 bytes) = 0;

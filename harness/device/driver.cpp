@@ -5,7 +5,6 @@
 
 #include "base/text.h"
 #include "device/backends.h"
-#include "device/sysfs.h"
 
 namespace vramwalk {
 namespace {
@@ -49,8 +48,8 @@ std::optional<double> bus_gbps(const DeviceInfo& device, u32 transfers_per_clock
   return gbps > 0 ? std::optional(gbps) : std::nullopt;
 }
 
-Driver::Driver(std::string backend, const std::vector<std::string>& libraries, const std::string& remedy)
-    : backend_(std::move(backend)), library_(open_library(backend_, libraries, remedy)) {
+Driver::Driver(std::string backend, const os::DriverFiles& files)
+    : backend_(std::move(backend)), library_(open_library(backend_, files)) {
   const auto pick = [is_cuda = backend_ == "cuda"](const char* cuda, const char* hip) { return is_cuda ? cuda : hip; };
 #define VRAMWALK_BIND(name, cuda, hip, parameters) bind(api_.name, pick(#cuda, #hip), true);
   VRAMWALK_SHARED_ENTRY_POINTS(VRAMWALK_BIND)
@@ -131,8 +130,6 @@ DeviceInfo Driver::describe_shared(int ordinal) const {
   info.name = trimmed(text.data());
   if (api_.device_pci.call(text.data(), kTextBytes, handle_of(ordinal)) == abi::kSuccess)
     info.pci = lower_case(text.data());
-  info.link_gbps = link_gbps_of(info.pci);
-  info.under_wsl = is_wsl();
   size_t memory = 0;
   call(api_.device_memory, &memory, handle_of(ordinal));
   info.memory_bytes = memory;

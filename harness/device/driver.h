@@ -9,6 +9,7 @@
 #include "device/driver_abi.h"
 #include "device/images.h"
 #include "model/job.h"
+#include "os/drivers.h"
 #include "os/shared_library.h"
 
 namespace vramwalk {
@@ -36,6 +37,9 @@ class Driver : boost::noncopyable {  // NOLINT(cppcoreguidelines-special-member-
   // This thread's later calls go to that context.
   virtual void make_current(int ordinal) const = 0;
 
+  // Under WDDM a driver may hold work back until someone waits for it. This sends it to the card.
+  virtual void flush() const {}
+
   // Sleeps until the event has happened.
   virtual void await(abi::Handle event) const { call(api_.await_event, event); }
 
@@ -57,7 +61,7 @@ class Driver : boost::noncopyable {  // NOLINT(cppcoreguidelines-special-member-
 
  protected:
   // Throws as open_library does.
-  Driver(std::string backend, const std::vector<std::string>& libraries, const std::string& remedy);
+  Driver(std::string backend, const os::DriverFiles& files);
 
   template <class Signature>
   void bind(abi::EntryPoint<Signature>& entry, const char* symbol, bool required) const {

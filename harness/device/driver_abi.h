@@ -12,6 +12,7 @@ using Status = int;
 using Handle = void*;
 using Address = std::uint64_t;  // a pointer in HIP, which 64-bit platforms pass in the same way
 using Uuid = std::array<unsigned char, 16>;
+using Luid = std::array<char, 8>;
 
 // Entry points that the two share: our name, CUDA's, HIP's, the parameters. CUDA's unsuffixed memory calls are 32-bit.
 #define VRAMWALK_SHARED_ENTRY_POINTS(X)                                                                         \
@@ -54,6 +55,8 @@ using Uuid = std::array<unsigned char, 16>;
   X(release_context, cuDevicePrimaryCtxRelease, (int), true)               \
   X(set_context_flags, cuDevicePrimaryCtxSetFlags, (int, unsigned), false) \
   X(set_context, cuCtxSetCurrent, (Handle), true)                          \
+  X(query_stream, cuStreamQuery, (Handle), false)                          \
+  X(device_luid, cuDeviceGetLuid, (char*, unsigned*, int), false)          \
   X(device_uuid, cuDeviceGetUuid, (Uuid*, int), false)                     \
   X(instance_uuid, cuDeviceGetUuid_v2, (Uuid*, int), false)
 
@@ -169,7 +172,8 @@ inline constexpr int kBusBits = 59;
 inline constexpr int kMemoryKhz = 60;
 inline constexpr int kMultiprocessors = 63;
 
-// Of hipDeviceProp_t only gcnArchName is read. Each symbol fills its own layout, whatever the library's version.
+// Of hipDeviceProp_t only gcnArchName and luid are read. Each symbol fills its own layout, whatever the library's
+// version.
 struct PropertiesLayout {
   size_t bytes;
   size_t target_offset;
@@ -177,6 +181,7 @@ struct PropertiesLayout {
 inline constexpr PropertiesLayout kProperties5{792, 396};
 inline constexpr PropertiesLayout kProperties6{1472, 1160};
 inline constexpr size_t kTargetBytes = 256;
+inline constexpr size_t kLuidOffset6 = 272;
 }  // namespace hip
 
 }  // namespace vramwalk::abi

@@ -110,6 +110,7 @@ class GpuDevice final : public Device {
       driver_->call(api().record_event, events.marks[i + 1].get(), kStream);
     }
     driver_->call(api().record_event, events.end.get(), kStream);
+    if (info_.under_wddm) driver_->flush();
     events.is_open = true;
     return [this, &events, count = commands.size()] { return await(events, count); };
   }

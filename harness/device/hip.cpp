@@ -8,23 +8,10 @@
 #include "device/driver.h"
 #include "device/kfd.h"
 #include "device/sysfs.h"
-#include "os/files.h"
+#include "device/wddm.h"
 
 namespace vramwalk {
 namespace {
-
-// ROCm's own folder is often not on the loader's path.
-std::vector<std::string> library_names() {
-  std::vector<std::string> folders{""};
-  if (const auto rocm = os::environment("ROCM_PATH"); rocm && rocm->starts_with('/'))
-    folders.push_back(*rocm + "/lib/");
-  folders.emplace_back("/opt/rocm/lib/");
-  std::vector<std::string> names;
-  for (const std::string& folder : folders) {
-    for (const char* version : {".7", ".6", ".5", ""}) names.push_back(folder + "libamdhip64.so" + version);
-  }
-  return names;
-}
 
 // Of the APUs, only Strix Halo has an Infinity Cache.
 bool lacks_infinity_cache(std::string_view chip) {
@@ -42,10 +29,7 @@ std::optional<double> hbm_gbps(const DeviceInfo& info, std::string_view chip) {
 
 class Hip final : public Driver {
  public:
-  Hip()
-      : Driver(
-            "hip", library_names(),
-            "For an AMD card, install ROCm, or the package libamdhip64-5; set ROCM_PATH if it is not in /opt/rocm.") {
+  Hip() : Driver("hip", os::hip_files()) {
 #define VRAMWALK_BIND(name, symbol, parameters, required) bind(own_.name, #symbol, required);
     VRAMWALK_HIP_ENTRY_POINTS(VRAMWALK_BIND)
 #undef VRAMWALK_BIND
@@ -54,13 +38,14 @@ class Hip final : public Driver {
     if (const abi::Status status = start(); status != abi::kSuccess)
       throw BackendUnavailable(explain_hip_absence(status, own_.properties_6.call != nullptr));
     constexpr int kVersion6Point3 = 60'300'000;
-    polls_ = own_.query_event.call != nullptr && version() < kVersion6Point3;
+    polls_ = !on_windows_ && own_.query_event.call != nullptr && version() < kVersion6Point3;
   }
 
   [[nodiscard]] DeviceInfo describe(int ordinal) const override {
     DeviceInfo info = describe_shared(ordinal);
-    info.uuid = uuid_of(ordinal);
-    info.target = target_of(ordinal);
+    // On Windows the UUID is only the PCI address, and so the same on many machines.
+    if (!on_windows_) info.uuid = uuid_of(ordinal);
+    read_properties(info);
     if (info.name.empty()) info.name = "AMD " + info.target;
     info.driver = fmt::format("HIP {}.{}", version() / 10'000'000, version() / 100'000 % 100);
     info.core_khz = optional_attribute(ordinal, abi::hip::kCoreKhz);
@@ -127,17 +112,19 @@ class Hip final : public Driver {
     return valid ? "GPU-" + std::string(uuid.begin(), uuid.end()) : "";
   }
 
-  [[nodiscard]] std::string target_of(int ordinal) const {
+  void read_properties(DeviceInfo& info) const {
     const bool is_new = own_.properties_6.call != nullptr;
     const abi::hip::PropertiesLayout layout = is_new ? abi::hip::kProperties6 : abi::hip::kProperties5;
     std::vector<char> properties(4 * layout.bytes);  // room for a layout that has grown
-    call(is_new ? own_.properties_6 : own_.properties_5, properties.data(), ordinal);
+    call(is_new ? own_.properties_6 : own_.properties_5, properties.data(), info.ordinal);
+    if (is_new && on_windows_) info.luid = as_luid(&properties[abi::hip::kLuidOffset6]);
     const std::string_view field(&properties[layout.target_offset], abi::hip::kTargetBytes);
     // The images are built without feature suffixes such as ":xnack-", and load in either mode.
-    return std::string(split(split(field, '\0').front(), ':').front());
+    info.target = split(split(field, '\0').front(), ':').front();
   }
 
   abi::HipApi own_;
+  bool on_windows_ = os::platform() == Platform::windows;  // where HIP does not run on ROCm's runtime
   bool polls_ = false;
 };
 

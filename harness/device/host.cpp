@@ -128,7 +128,8 @@ DeviceInfo describe_host() {
           .memory_bytes = os::host_total_bytes(),
           .cache_bytes = os::host_cache_bytes().value_or(kAssumedCacheBytes),
           .compute_units = os::usable_processors(),
-          .display = false};
+          .display = false,
+          .platform = os::platform()};
 }
 
 std::unique_ptr<Device> open_host(const DeviceInfo& info) { return std::make_unique<HostDevice>(info); }

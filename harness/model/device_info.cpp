@@ -15,10 +15,13 @@ void DeviceInfo::set_id(std::string_view id) {
 }
 
 bool is_same_card(const DeviceInfo& one, const DeviceInfo& other) {
+  // Two cards of one model can have neither address nor UUID on Windows.
+  if (one.pci.empty() && one.luid && other.luid) return one.luid == other.luid;
   return one.pci == other.pci && (one.uuid == other.uuid || one.uuid.empty() || other.uuid.empty());
 }
 
 bool is_twin(const DeviceInfo& one, const DeviceInfo& other) {
+  if (one.luid && other.luid) return one.luid == other.luid;
   return one.pci.empty() || other.pci.empty() ? !one.uuid.empty() && one.uuid == other.uuid : one.pci == other.pci;
 }
 
@@ -42,6 +45,12 @@ std::optional<std::string> as_pci_address(std::string_view name) {
     numbers.push_back(*number);
   }
   return fmt::format("{:04x}:{:02x}:{:02x}.{:x}", numbers[0], numbers[1], numbers[2], numbers[3]);
+}
+
+std::string vendor_name(u64 id) {
+  if (id == 0x10de) return "NVIDIA";
+  if (id == 0x1002) return "AMD";
+  return id == 0x8086 ? "Intel" : "";
 }
 
 std::string format_uuid(std::span<const unsigned char, 16> uuid) {

@@ -8,6 +8,7 @@
 #include "base/enum.h"
 #include "base/fields.h"
 #include "base/range.h"
+#include "model/platform.h"
 
 namespace vramwalk {
 
@@ -43,11 +44,15 @@ struct DeviceInfo {
   bool partitioned = false;       // it is one of several devices on one card's memory
   std::vector<u64> nodes{};       // the numbers of its card in ROCm's messages, one for each partition
   bool under_mps = false;         // so a fault of any other client of NVIDIA's MPS server is ours too
-  bool under_wsl = false;         // so Windows may move its memory to the host
+  bool under_wddm = false;        // Windows manages its memory, natively or for WSL, and may move it to the host
   bool holds_page_cache = false;  // Linux uses its memory as a NUMA node, as on a GH200
+  Platform platform = Platform::linux_;
+  std::optional<u64> luid{};  // its number in Windows, which is no identity: it changes at a restart
 
   // Whether its memory is apart from what the host's programs use.
   [[nodiscard]] bool has_own_memory() const { return kind == MemoryKind::discrete || in_carve_out; }
+
+  [[nodiscard]] bool obeys_overrides() const { return backend == "hip" && platform != Platform::windows; }
 
   // What --device calls it: cuda:0, hip:1, host.
   [[nodiscard]] std::string id() const;
@@ -56,13 +61,16 @@ struct DeviceInfo {
 VRAMWALK_FIELDS(DeviceInfo, backend, ordinal, name, pci, uuid, target, driver, kind, memory_bytes, cache_bytes,
                 compute_units, display, link_gbps, chip, vendor, launch_limit_bytes, allocation_limit_bytes, core_khz,
                 memory_khz, bus_bits, peak_gbps, ecc, carve_out_bytes, in_carve_out, partitioned, nodes, under_mps,
-                under_wsl, holds_page_cache)
+                under_wsl, holds_page_cache, platform, luid)
 
 // In one spelling. nvidia-smi writes the domain with eight digits, and lspci leaves it out.
 std::optional<std::string> as_pci_address(std::string_view name);
 
 // A PCI address without its function digit, into which a partitioned MI300 puts the partition's number.
 inline std::string slot_of(const std::string& pci) { return pci.substr(0, pci.find('.')); }
+
+// By its PCI number. Empty for any but NVIDIA, AMD and Intel.
+std::string vendor_name(u64 id);
 
 std::string format_uuid(std::span<const unsigned char, 16> uuid);
 

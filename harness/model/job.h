@@ -69,7 +69,7 @@ struct Recovery {
   std::vector<Range> avoid;                    // never to be touched
   std::vector<std::string> finished_tests;
   double elapsed_seconds = 0;         // under test
-  std::optional<u64> log_position{};  // up to which the kernel's log has been read
+  std::optional<u64> log_position{};  // up to which the system's log has been read
   u64 round = 1;                      // that was cut short
 };
 VRAMWALK_FIELDS(Recovery, scout, suspect, avoid, finished_tests, elapsed_seconds, log_position, round)
@@ -94,7 +94,7 @@ VRAMWALK_FIELDS(Job, device, suite, options, host_memory_users, recovery, enviro
 
 // Whether HIP is told that the card is another chip than it is.
 inline bool is_overridden(const Job& job) {
-  return job.device.backend == "hip" && std::ranges::any_of(job.environment, [&](const Variable& variable) {
+  return job.device.obeys_overrides() && std::ranges::any_of(job.environment, [&](const Variable& variable) {
            return is_override_variable(variable.name) && variable.value &&
                   target_named_by(*variable.value) != job.device.chip;
          });

@@ -1,9 +1,9 @@
 #include "model/suite.h"
 
-#include <filesystem>
 #include <set>
 
 #include "base/input_error.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "base/toml.h"
 #include "base/units.h"
@@ -77,7 +77,7 @@ void refuse_suite_line(std::string_view origin, u32 line, std::string_view why) 
 Suite parse_suite(const SuiteSource& source) {
   Suite suite;
   suite.origin = source.origin;
-  suite.name = std::filesystem::path(source.origin).stem().string();
+  suite.name = Path(source.origin).stem().string();
   for (const auto& [key, node] : read_toml(source)) {
     if (key == "test") {
       suite.tests = read_tests(suite.origin, node);

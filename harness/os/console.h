@@ -14,11 +14,9 @@ bool print(Stream stream, std::string_view text);
 // Whether anything that was meant for standard output did not get there.
 bool has_lost_output();
 
-// A closed standard stream would lend its number to the next file that is opened, and that file would get its text.
-// Afterwards, writing to such a stream fails as it should.
-void reserve_standard_streams();
-
+// Whether it goes to a screen that takes escape codes.
 bool is_terminal(Stream stream);
+inline constexpr unsigned kUsualColumns = 80;
 unsigned terminal_columns(Stream stream);
 
 std::string host_name();

@@ -1,18 +1,18 @@
 // Unless they say otherwise, these throw std::system_error.
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/path.h"
 #include "base/range.h"
 #include "os/file.h"
 
 namespace vramwalk::os {
 
-using Path = std::filesystem::path;
+using vramwalk::Path;
 
 File open_to_read(const Path& path);
 // Reading it never waits.
@@ -28,15 +28,20 @@ std::string read_all(const File& file, u64 limit);
 // Readers see the whole new file, or none.
 void write_whole(const Path& path, std::string_view bytes);
 
+// Where programs keep this user's records. Throws InputError where the environment does not say.
+Path state_folder();
+
 // The rest never throw.
 std::optional<std::string> environment(const char* name);
 bool exists(const Path& path);
 bool can_read_and_write(const Path& path);
+bool is_standard_output(const Path& path);
 
 // Sorted; empty where the folder cannot be read.
 std::vector<Path> entries_of(const Path& folder);
 
 // A path under /sys, /proc or /dev. VRAMWALK_SYSROOT moves them, for containers that mount the host's elsewhere.
+// On Windows no such path exists.
 Path system_path(std::string_view absolute);
 
 // A small kernel file, trimmed; nothing where it cannot be read.

@@ -18,14 +18,17 @@ struct Unmapper {
 using HostPages = std::unique_ptr<std::byte, Unmapper>;
 
 // Huge pages where the kernel grants them, kept out of swap where the limits allow. Null where refused.
-// A page takes memory only once it is written.
+// A page may take memory only once it is written.
 HostPages map_host_pages(u64 bytes);
 
-// A nameless file in /dev/shm, as processes share memory through. Null where refused.
+// A nameless file in /dev/shm or the page file, as processes share memory through. Null where refused.
 HostPages map_shared_pages(u64 bytes);
 
-// The memory itself, the commit limit, the cgroup and /dev/shm.
+// The memory itself and the commit limit; then the cgroup and /dev/shm, or the page file.
 std::vector<HostLimit> host_limits();
+
+// Whether the system would promise so much more memory. On Windows, asking makes an automatic page file grow.
+bool can_commit(u64 bytes);
 
 u64 host_total_bytes();
 

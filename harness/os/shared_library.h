@@ -8,7 +8,8 @@ namespace vramwalk::os {
 // A library stays loaded until the process ends: GPU drivers start threads, and do not survive being unloaded.
 class SharedLibrary {
  public:
-  // Nothing where it cannot be opened. If it is there but broken, `error` is set to the loader's message.
+  // Nothing where it cannot be opened. If it is there but broken, `error` is set to the loader's message. On Windows, a
+  // name without a folder is looked for only in the system's own.
   static std::optional<SharedLibrary> open(const std::string& name, std::string& error);
 
   // Sets `function` to the symbol, or to null. Says whether it exists.

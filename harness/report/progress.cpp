@@ -39,13 +39,18 @@ void ProgressView::add(size_t device, const Event& event, double now) {
     if (!found->ranges.empty() && !std::exchange(row.has_errors, true))
       say(row, "wrong data: " + format_range(found->ranges.front().range));
   } else if (std::holds_alternative<WorkerRestarted>(event)) {
-    row.ended = false;
+    row.ended = row.is_paused = false;
     row.moved_then = 0;
     say(row, "the GPU faulted; restarting in a new process to locate the fault and finish the tests");
   } else if (const auto* finished = std::get_if<TestFinished>(&event); finished != nullptr && !screen_.columns) {
     if (row.progress.round == 1) say(row, fmt::format("{} took {}", finished->test, format_seconds(finished->seconds)));
   }
   row.ended = row.ended || std::holds_alternative<WorkerEnded>(event);
+}
+
+void ProgressView::pause(size_t card) {
+  rows_[card].is_paused = true;
+  say(rows_[card], "waiting for up to a minute, since Windows stops the machine if GPUs fault too often");
 }
 
 void ProgressView::say(const Row& row, const std::string& news) {
@@ -61,7 +66,7 @@ double ProgressView::share_done(const Row& row) {
 }
 
 std::string ProgressView::status_of(const Row& row) {
-  if (row.ended) return "ended";
+  if (row.ended) return row.is_paused ? "waiting" : "ended";
   if (!row.began) return "starting";
   const double done = share_done(row);
   std::string status = fmt::format("{:3.0f}%", std::floor(done * 100));

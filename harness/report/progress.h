@@ -17,6 +17,8 @@ class ProgressView {
   ProgressView(Screen screen, size_t cards) : screen_(std::move(screen)), rows_(cards) {}
 
   void begin_trial(size_t card, const TrialPlanned& trial);
+  // The card's next worker must wait.
+  void pause(size_t card);
 
   void add(size_t device, const Event& event, double now);
   void tick(double now);
@@ -36,6 +38,7 @@ class ProgressView {
     u64 moved_then = 0;
     bool has_errors = false;
     bool ended = false;
+    bool is_paused = false;
   };
 
   void say(const Row& row, const std::string& news);

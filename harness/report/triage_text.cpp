@@ -69,7 +69,8 @@ std::string cause_lines(const Cause& cause, std::span<const Cause> earlier, cons
 
 }  // namespace
 
-std::string explanation_text(const Explanation& explanation, const std::string& source, const Palette& palette) {
+std::string explanation_text(const Explanation& explanation, const std::string& source, Platform platform,
+                             const Palette& palette) {
   const std::span causes = explanation.causes;
   std::string text = palette.bold(describe_likeliest(explanation) + ".") + "\n";
   for (size_t i = 0; i < std::min(causes.size(), kShownCauses); ++i)
@@ -77,10 +78,11 @@ std::string explanation_text(const Explanation& explanation, const std::string& 
   if (causes.size() > kShownCauses) text += fmt::format("\nAnd {} more, with --json.\n", causes.size() - kShownCauses);
   text += facts_lines(explanation.facts);
   if (causes.empty())
-    return text +
-           "\nThat does not clear the card. Try the kernel's log (sudo dmesg | vramwalk explain -), or test the card: "
-           "vramwalk run\n";
-  return text + fmt::format("\nTo test this on the card: vramwalk repro {}\n", printable(shell_word(source)));
+    return text + advice_for(platform,
+                             "\nThat does not clear the card. Try the kernel's log (sudo dmesg | vramwalk explain -), "
+                             "or test the card: "
+                             "vramwalk run\n");
+  return text + fmt::format("\nTo test this on the card: vramwalk repro {}\n", printable(shell_word(platform, source)));
 }
 
 std::string describe(const Conclusion& conclusion) {

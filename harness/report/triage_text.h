@@ -1,12 +1,14 @@
 #pragma once
 
 #include "model/explanation.h"
+#include "model/platform.h"
 #include "report/palette.h"
 
 namespace vramwalk {
 
 // `source` is what the user called the log.
-std::string explanation_text(const Explanation& explanation, const std::string& source, const Palette& palette);
+std::string explanation_text(const Explanation& explanation, const std::string& source, Platform platform,
+                             const Palette& palette);
 
 // "REPRODUCED: ...".
 std::string describe(const Conclusion& conclusion);

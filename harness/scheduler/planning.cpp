@@ -27,7 +27,7 @@ std::vector<Variable> overrides_to_try(const DeviceInfo& device) {
 
 // For a value that the user named.
 std::optional<std::string> warning_about(const Variable& variable, const DeviceInfo& device) {
-  if (device.backend != "hip" || !variable.value || !is_override_variable(variable.name)) return std::nullopt;
+  if (!device.obeys_overrides() || !variable.value || !is_override_variable(variable.name)) return std::nullopt;
   if (auto why = why_override_hides_gpus(variable)) return why;
   const std::string target = target_named_by(*variable.value).value_or("");
   if (can_run(device.chip, target) || override_value_for(target).empty()) return std::nullopt;
@@ -38,7 +38,7 @@ std::optional<std::string> warning_about(const Variable& variable, const DeviceI
 
 std::vector<Job> in_each_environment(Job job, const std::vector<Environment>& environments, bool tries_overrides,
                                      const Environment& kept_overrides) {
-  const bool explores = tries_overrides && job.device.backend == "hip";
+  const bool explores = tries_overrides && job.device.obeys_overrides();
   std::vector<Job> jobs;
   const auto add = [&](const Environment& environment, Purpose purpose) {
     job.environment = environment;

@@ -84,10 +84,15 @@ Event unknown_event(const nlohmann::json& in) {
 int format_of(const Event& event) {
   const auto* const measured = std::get_if<Measured>(&event);
   const auto* const planned = std::get_if<TrialPlanned>(&event);
+  // Format 1 would put a failure down to an override, even on Windows.
+  const auto has_idle_override = [](const Job& job) {
+    return job.device.platform == Platform::windows && job.environment != without_overrides(job.environment);
+  };
   const bool is_new =
       std::holds_alternative<Found>(event) ||
       (measured != nullptr && !std::ranges::all_of(measured->measurements, &Measurement::is_plain_gbps)) ||
-      (planned != nullptr && (!planned->tests_memory || !planned->job.peers.empty()));
+      (planned != nullptr &&
+       (!planned->tests_memory || !planned->job.peers.empty() || has_idle_override(planned->job)));
   return is_new ? 2 : kFirstFormat;
 }
 

@@ -292,6 +292,7 @@ inline void list_fields(Fields& io, Result& result) {
   io.or_null("next_run", result.gaps.next);
   io("version", result.run.version);
   io("host", result.run.host);
+  io.added("platform", result.run.platform);
   io("started", result.run.time);
   io("seconds", result.seconds, kMicroseconds);
   io("suite", result.run.suite_name);

@@ -14,14 +14,6 @@ constexpr const char* kResultName = "result.json";
 constexpr const char* kReportName = "report.html";
 constexpr double kSyncSeconds = 0.5;
 
-os::Path runs_folder() {
-  if (const auto state = os::environment("XDG_STATE_HOME"); state && state->starts_with('/'))
-    return os::Path(*state) / "vramwalk/runs";
-  const std::string home = os::environment("HOME").value_or("");
-  if (home.empty()) throw InputError("neither XDG_STATE_HOME nor HOME is set; name the run's folder with --out");
-  return os::Path(home) / ".local/state/vramwalk/runs";
-}
-
 }  // namespace
 
 RunFolder::RunFolder(const std::optional<std::string>& wanted) {
@@ -32,8 +24,8 @@ RunFolder::RunFolder(const std::optional<std::string>& wanted) {
         throw InputError(fmt::format("--out: '{}' already holds a run; name another folder", *wanted));
       return;
     }
-    const std::string name = replaced(current_time(), ":", "");
-    for (int number = 1; !claim(runs_folder() / (number == 1 ? name : fmt::format("{}-{}", name, number)));) ++number;
+    const std::string first = new_run_folder(runs_folder()).string();
+    for (int number = 1; !claim(number == 1 ? first : fmt::format("{}-{}", first, number));) ++number;
   } catch (const std::system_error& error) {
     const std::string cause = fmt::format("cannot write to '{}': {}", path_.string(), error.code().message());
     throw InputError(wanted ? "--out: " + cause : cause + "; name another folder with --out");
@@ -88,15 +80,21 @@ void RunFolder::finish(std::string_view result_json, std::string_view report_htm
   attempt(kReportName, [&] { os::write_whole(path_ / kReportName, report_html); });
 }
 
+os::Path runs_folder() { return os::state_folder() / "vramwalk" / "runs"; }
+
+os::Path new_run_folder(const os::Path& parent) { return parent / replaced(current_time(), ":", ""); }
+
 bool holds_journal(const os::Path& folder) { return os::exists(folder / kJournalName); }
 
 bool holds_run(const os::Path& folder) { return holds_journal(folder) || os::exists(folder / kResultName); }
 
 os::Path folder_of_run(const os::Path& name) {
-  return name.filename() == kJournalName || name.filename() == kResultName ? name.parent_path() : name;
+  return name.filename() == kJournalName || name.filename() == kResultName ? os::Path(name.parent_path()) : name;
 }
 
 os::Path result_file_in(const os::Path& folder) { return folder / kResultName; }
+
+os::Path report_file_in(const os::Path& folder) { return folder / kReportName; }
 
 void read_journal(const os::Path& folder, const std::function<void(const Record&)>& on_record) {
   const os::Path path = folder_of_run(folder) / kJournalName;

@@ -35,11 +35,17 @@ class RunFolder {
   std::optional<std::string> trouble_;
 };
 
+// Where runs go unless the user names a folder. Throws InputError.
+os::Path runs_folder();
+// Named by the time.
+os::Path new_run_folder(const os::Path& parent);
+
 bool holds_journal(const os::Path& folder);
 bool holds_run(const os::Path& folder);
 // A run may be named by one of its files.
 os::Path folder_of_run(const os::Path& name);
 os::Path result_file_in(const os::Path& folder);
+os::Path report_file_in(const os::Path& folder);
 
 // Reads a stored journal. Throws InputError.
 void read_journal(const os::Path& folder, const std::function<void(const Record&)>& on_record);

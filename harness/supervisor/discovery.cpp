@@ -1,5 +1,6 @@
 #include "supervisor/discovery.h"
 
+#include "os/drivers.h"
 #include "os/process.h"
 #include "supervisor/overrides.h"
 #include "supervisor/visibility.h"
@@ -34,7 +35,8 @@ Inventory discover(const std::vector<std::string>& backends, const RunOptions& o
   for (const std::string& backend : backends)
     jobs.push_back({.device = {.backend = backend}, .options = options, .telemetry_only = extras.health});
   // HIP is asked without the inherited overrides, and then with them, to see what they do.
-  const Environment overrides = includes(backends, "hip") ? inherited_overrides() : Environment();
+  const bool are_ignored = os::platform() == Platform::windows;
+  const Environment overrides = includes(backends, "hip") && !are_ignored ? inherited_overrides() : Environment();
   if (!overrides.empty()) jobs.push_back({.device = {.backend = "hip"}, .options = options, .environment = overrides});
 
   std::vector<Listing> listings(jobs.size());
@@ -62,10 +64,14 @@ Inventory discover(const std::vector<std::string>& backends, const RunOptions& o
     }
   }
   if (!overrides.empty()) judge_inherited_overrides(overrides, listings.back().devices, inventory);
-  if (extras.unknown_gpus) add_unknown_gpus(inventory);
+  if (extras.involves_overrides) add_unknown_gpus(inventory);
+  if (are_ignored && (extras.involves_overrides || !inherited_overrides().empty()))
+    inventory.notes.emplace_back(kOverrideIsIgnored);
   merge_vulkan_twins(inventory);
   const auto was_asked = [&](const char* backend) { return includes(backends, backend); };
   if (was_asked("cuda") && was_asked("hip") && was_asked("vulkan")) find_unreached_gpus(inventory);
+  for (MissingBackend& missing : inventory.missing_backends)
+    missing.remedy = advice_for(os::platform(), missing.remedy);
   return inventory;
 }
 

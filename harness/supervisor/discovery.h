@@ -9,7 +9,7 @@
 namespace vramwalk {
 
 struct Extras {
-  bool unknown_gpus = false;  // those that only an override could make HIP show
+  bool involves_overrides = false;  // so GPUs are added that only an override could make HIP show
   bool health = false;
 };
 

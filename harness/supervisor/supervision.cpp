@@ -1,6 +1,7 @@
 #include "supervisor/supervision.h"
 
 #include "os/process.h"
+#include "scheduler/reset_pacer.h"
 #include "scheduler/scheduler.h"
 #include "store/record_json.h"
 #include "supervisor/journal_throttle.h"
@@ -17,7 +18,8 @@ class Supervision {
 
   std::string run() {
     run_workers(cards_.size(), {[this](size_t card, const Event& event) { take(card, event); },
-                                [this] { return keep_going(); }, [this](size_t card) { return start_next_job(card); }});
+                                [this] { return keep_going(); }, [this](size_t card) { return start_next_job(card); },
+                                [this] { return includes(slots_, true, &Slot::is_paused); }});
     view_.clear();
     return os::stop_request().value_or(cut_short_ ? "--fail-fast" : "");
   }
@@ -27,6 +29,7 @@ class Supervision {
     JournalThrottle throttle{nullptr};
     std::optional<DriverLogReader> driver_log;
     std::vector<std::string> reserved_cards;
+    bool is_paused = false;
   };
 
   void take(size_t card, const Event& event) {
@@ -38,6 +41,7 @@ class Supervision {
     }
     slot.throttle.add(event, recorder_.now());
     view_.add(card, event, recorder_.now());
+    pacer_.add(card, event, recorder_.now());
     if (std::holds_alternative<TestStarted>(event)) recorder_.folder().sync();
     const auto* const end = std::get_if<WorkerEnded>(&event);
     if (end != nullptr) slot.reserved_cards.clear();
@@ -51,15 +55,23 @@ class Supervision {
     return !os::stop_request() && !(fail_fast_ && recorder_.history().has_failed());
   }
 
+  [[nodiscard]] bool must_pause(size_t card, const Job& job) const {
+    const bool is_on_windows = job.device.platform == Platform::windows || job.device.under_wddm;
+    return is_on_windows && !job.telemetry_only && !pacer_.may_start(card, recorder_.now());
+  }
+
   std::optional<Job> start_next_job(size_t card) {
     const RunHistory& history = recorder_.history();
     if (const auto follow_up = follow_up_for(history, cards_[card])) recorder_.plan(*follow_up);
     std::set<std::string> busy;
     for (const Slot& slot : slots_) busy.insert(slot.reserved_cards.begin(), slot.reserved_cards.end());
     const auto next = next_job(history, cards_[card], busy);
-    if (!next) return std::nullopt;
-
     Slot& slot = slots_[card];
+    const bool was_paused = std::exchange(slot.is_paused, next && must_pause(card, next->trial.job));
+    if (slot.is_paused && !was_paused) view_.pause(card);
+    if (!next || slot.is_paused) return std::nullopt;
+
+    if (!next->trial.job.telemetry_only) pacer_.start(card);
     slot.reserved_cards = history.cards_of(next->trial);
     if (std::holds_alternative<TrialStarted>(next->opening)) {
       slot.throttle =
@@ -77,6 +89,7 @@ class Supervision {
   Recorder& recorder_;
   ProgressView& view_;
   std::vector<Slot> slots_;  // one for each card
+  ResetPacer pacer_;
   bool cut_short_ = false;
 };
 

@@ -6,6 +6,7 @@
 #include "device/kfd.h"
 #include "model/gfx_targets.h"
 #include "os/files.h"
+#include "os/graphics.h"
 
 namespace vramwalk {
 namespace {
@@ -16,6 +17,7 @@ struct KernelGpu {
   std::string pci;
   bool is_integrated = false;
   bool is_hidden = false;  // a container lacks its device file, or a cgroup has closed it
+  std::string trouble = "the kernel has it, but no back end finds it, so its driver is missing, too old or failing";
 };
 
 void add_amd_gpus(std::vector<KernelGpu>& gpus) {
@@ -48,7 +50,6 @@ void add_nvidia_gpus(std::vector<KernelGpu>& gpus) {
 
 // The cards that only Vulkan can reach: Intel's, NVIDIA's under nouveau, and those of AMD's that KFD does not take.
 void add_other_gpus(std::vector<KernelGpu>& gpus) {
-  const std::map<std::string, std::string> vendors{{"0x8086", "Intel"}, {"0x10de", "NVIDIA"}, {"0x1002", "AMD"}};
   for (const os::Path& folder : os::entries_of(os::system_path("/sys/bus/pci/devices"))) {
     const auto is_open = [](const os::Path& node) {
       return node.filename().string().starts_with("renderD") &&
@@ -56,9 +57,28 @@ void add_other_gpus(std::vector<KernelGpu>& gpus) {
     };
     if (std::ranges::none_of(os::entries_of(folder / "drm"), is_open)) continue;
     const std::string pci = folder.filename().string();
-    const auto vendor = vendors.find(os::read_attribute(folder / "vendor").value_or(""));
-    if (vendor != vendors.end() && !includes(gpus, pci, &KernelGpu::pci))
-      gpus.push_back({vendor->second, vendor->second + " GPU", pci, is_in_processor(folder)});
+    const std::string id = replaced(os::read_attribute(folder / "vendor").value_or(""), "0x", "");
+    const std::string vendor = vendor_name(whole_number(id, 16).value_or(0));
+    if (!vendor.empty() && !includes(gpus, pci, &KernelGpu::pci))
+      gpus.push_back({vendor, vendor + " GPU", pci, is_in_processor(folder)});
+  }
+}
+
+// A broken card often shows only here, with code 43, while the processor's own GPU would pass.
+void add_windows_gpus(std::vector<KernelGpu>& gpus, const Inventory& inventory) {
+  const std::vector<os::PciGpu> present = filtered(os::pci_gpus(), std::not_fn(&os::PciGpu::is_disabled));
+  for (const os::PciGpu& gpu : present) {
+    const std::string vendor = vendor_name(gpu.vendor_id);
+    // In a virtual machine, a driver may give its card another address than Windows does.
+    const bool are_all_found = std::ranges::count(inventory.gpus, vendor, &DeviceInfo::vendor) >=
+                               std::ranges::count(present, gpu.vendor_id, &os::PciGpu::vendor_id);
+    if (vendor.empty() || (are_all_found && gpu.problem == 0)) continue;
+    gpus.push_back({vendor, gpu.name, gpu.pci, vendor != "NVIDIA" && gpu.pci.starts_with("0000:00:")});
+    gpus.back().trouble =
+        gpu.problem == 0
+            ? replaced(gpus.back().trouble, "the kernel", "Windows")
+            : fmt::format("Device Manager shows code {} for it, so its driver or the card itself does not work",
+                          gpu.problem);
   }
 }
 
@@ -89,12 +109,10 @@ void find_unreached_gpus(Inventory& inventory) {
   add_amd_gpus(gpus);
   add_nvidia_gpus(gpus);
   add_other_gpus(gpus);
+  add_windows_gpus(gpus, inventory);
   for (const KernelGpu& gpu : gpus) {
     if (gpu.is_hidden || is_reached(gpu, inventory) || variable_that_hides(gpu.vendor)) continue;
-    const std::string fact = fmt::format(
-        "{} at {} cannot be tested: the kernel has it, but no back end finds it, so its driver is missing, too old or "
-        "failing",
-        gpu.name, gpu.pci);
+    const std::string fact = fmt::format("{} at {} cannot be tested: {}", gpu.name, gpu.pci, gpu.trouble);
     if (gpu.is_integrated) {
       inventory.notes.push_back("The integrated " + fact);
     } else {

@@ -135,7 +135,9 @@ class Worker {
 
 void run_workers(size_t slots, const WorkerCallbacks& callbacks) {
   std::map<size_t, Worker> workers;
+  Stopwatch since_filled;
   const auto fill_slots = [&] {
+    since_filled = {};
     for (size_t slot = 0; slot < slots; ++slot) {
       const auto job = workers.contains(slot) ? std::nullopt : callbacks.next_job(slot);
       if (!job) continue;
@@ -149,7 +151,7 @@ void run_workers(size_t slots, const WorkerCallbacks& callbacks) {
   };
 
   fill_slots();
-  while (!workers.empty()) {
+  for (bool goes_on = true; !workers.empty() || (goes_on && callbacks.has_paused_job());) {
     const auto processes = transformed(workers, [](const auto& slot) { return &slot.second.process(); });
     os::ChildProcess::wait_for_any(processes, kTickSeconds);
     std::vector<size_t> ended;
@@ -157,9 +159,10 @@ void run_workers(size_t slots, const WorkerCallbacks& callbacks) {
       if (worker.poll()) ended.push_back(index);
     }
     for (const size_t index : ended) workers.erase(index);
-    if (!callbacks.keep_going()) {
+    goes_on = callbacks.keep_going();
+    if (!goes_on) {
       for (auto& [index, worker] : workers) worker.stop();
-    } else if (!ended.empty()) {
+    } else if (!ended.empty() || (callbacks.has_paused_job() && since_filled.seconds() >= 1)) {
       fill_slots();
     }
   }

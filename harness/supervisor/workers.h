@@ -15,6 +15,9 @@ struct WorkerCallbacks {
 
   // Asked for each empty slot, at the start and whenever any worker has ended.
   std::function<std::optional<Job>(size_t slot)> next_job;
+
+  // Whether a job is held back for now. The empty slots are then also asked about once a second.
+  std::function<bool()> has_paused_job = [] { return false; };
 };
 
 // Each slot runs one job at a time, in a process of its own. Returns when all are empty and there is no next job.

@@ -1,9 +1,29 @@
-#include "telemetry/kernel_log.h"
-
-#include "base/text.h"
+#include "base/line_buffer.h"
 #include "os/files.h"
+#include "telemetry/driver_log.h"
 
 namespace vramwalk {
+namespace {
+
+class KernelLog final : public DriverLog {
+ public:
+  KernelLog(const DeviceInfo& card, std::optional<u64> position);
+
+  [[nodiscard]] std::optional<u64> position() const override {
+    return file_.is_open() ? std::optional(next_) : std::nullopt;
+  }
+  std::vector<std::string> new_lines() override;
+
+ private:
+  std::optional<std::string> read_more();
+  [[nodiscard]] bool is_about_card(std::string_view line) const;
+
+  std::string slot_;
+  bool is_amd_;
+  os::File file_;
+  LineBuffer records_;
+  u64 next_ = 0;
+};
 
 KernelLog::KernelLog(const DeviceInfo& card, std::optional<u64> position)
     : slot_(slot_of(card.pci)), is_amd_(card.vendor == "AMD"), next_(position.value_or(0)) {
@@ -48,6 +68,12 @@ std::vector<std::string> KernelLog::new_lines() {
     });
   }
   return lines;
+}
+
+}  // namespace
+
+std::unique_ptr<DriverLog> follow_kernel_log(const DeviceInfo& card, std::optional<u64> position) {
+  return std::make_unique<KernelLog>(card, position);
 }
 
 }  // namespace vramwalk

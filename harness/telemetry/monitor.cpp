@@ -4,7 +4,7 @@
 #include <mutex>
 #include <thread>
 
-#include "telemetry/kernel_log.h"
+#include "telemetry/driver_log.h"
 #include "telemetry/source.h"
 
 namespace vramwalk {
@@ -36,7 +36,7 @@ std::optional<std::string> too_hot(const Sensors& sensors, const ThermalLimits& 
 
 struct Monitor::Shared {
   void watch(const Job& job) {
-    KernelLog log(job.device, job.recovery.log_position);
+    const auto log = follow_driver_log(job.device, job.recovery.log_position);
     const auto source = open_telemetry(job.device);
     if (!source) return;
     const ThermalLimits limits = source->limits();
@@ -46,11 +46,11 @@ struct Monitor::Shared {
       const bool is_last = sample > 0 && await_next_sample();
       if (is_last || sample % kSamplesPerHealth == 0) {
         const Health health = source->health();
-        if (std::exchange(known, health) != health && !is_last) emit(HealthRead{health, log.position()});
+        if (std::exchange(known, health) != health && !is_last) emit(HealthRead{health, log->position()});
       }
       const Sensors sensors = source->sensors();
       if (sensors.celsius() || sensors.watts || sensors.core_mhz) emit(SensorsRead{sensors});
-      for (const std::string& line : log.new_lines()) emit(DriverLogged{line});
+      for (const std::string& line : log->new_lines()) emit(DriverLogged{line});
       for (const std::string& line : source->announcements()) emit(DriverLogged{line});
       if (is_last) break;
       update([&] {
@@ -58,7 +58,7 @@ struct Monitor::Shared {
         if (!overheating) overheating = too_hot(sensors, limits, job.options.max_celsius);
       });
     }
-    emit(HealthRead{known.value_or(Health{}), log.position(), true});
+    emit(HealthRead{known.value_or(Health{}), log->position(), true});
   }
 
   // Says whether it is to be the last.

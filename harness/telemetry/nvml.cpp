@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "device/sysfs.h"
+#include "os/drivers.h"
 #include "os/shared_library.h"
 #include "telemetry/nvml_abi.h"
 #include "telemetry/source.h"
@@ -34,7 +35,8 @@ std::vector<std::string> reasons_in(u64 bits) {
 
 class NvmlCard final : public TelemetrySource {
  public:
-  NvmlCard(const nvml::Api& api, nvml::Handle card, std::string pci) : api_(api), card_(card), pci_(std::move(pci)) {
+  NvmlCard(const nvml::Api& api, nvml::Handle card, const DeviceInfo& device)
+      : api_(api), card_(card), pci_(device.pci), under_wddm_(device.under_wddm) {
     nvml::Handle events = nullptr;
     if (try_call(api_.create_events, &events) != nvml::kSuccess) return;
     events_ = {events, [free = api_.free_events](nvml::Handle set) { try_call(free, set); }};
@@ -195,6 +197,8 @@ class NvmlCard final : public TelemetrySource {
 
   // By count: in a container the process numbers are the host's, and ours cannot be told.
   [[nodiscard]] std::optional<u64> other_processes() const {
+    // Every program with a window is listed there, however idle.
+    if (under_wddm_) return std::nullopt;
     const std::vector<nvml::ProcessInfo> computing = list_processes(api_.processes);
     u64 count = computing.size();
     for (const nvml::ProcessInfo& drawing : list_processes(api_.graphics_processes))
@@ -208,6 +212,7 @@ class NvmlCard final : public TelemetrySource {
   nvml::Api api_;
   nvml::Handle card_;
   std::string pci_;
+  bool under_wddm_;
   std::unique_ptr<void, std::function<void(nvml::Handle)>> events_;
   bool is_lost_ = false;
   bool loss_announced_ = false;
@@ -217,7 +222,10 @@ class NvmlCard final : public TelemetrySource {
 
 std::unique_ptr<TelemetrySource> open_nvml(const DeviceInfo& device) {
   std::string error;
-  const auto library = os::SharedLibrary::open("libnvidia-ml.so.1", error);
+  std::optional<os::SharedLibrary> library;
+  for (const std::string& name : os::nvml_files().candidates) {
+    if (!library) library = os::SharedLibrary::open(name, error);
+  }
   if (!library) return nullptr;
   nvml::Api api;
 #define VRAMWALK_BIND(name, symbol, parameters) library->bind(api.name, #symbol);
@@ -229,7 +237,7 @@ std::unique_ptr<TelemetrySource> open_nvml(const DeviceInfo& device) {
   nvml::Handle card = nullptr;
   const bool found = (!device.pci.empty() && try_call(api.by_address, device.pci.c_str(), &card) == nvml::kSuccess) ||
                      (!device.uuid.empty() && try_call(api.by_uuid, device.uuid.c_str(), &card) == nvml::kSuccess);
-  return found ? std::make_unique<NvmlCard>(api, card, device.pci) : nullptr;
+  return found ? std::make_unique<NvmlCard>(api, card, device) : nullptr;
 }
 
 }  // namespace vramwalk

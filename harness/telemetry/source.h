@@ -5,6 +5,7 @@
 
 #include "model/device_info.h"
 #include "model/health.h"
+#include "os/graphics.h"
 
 namespace vramwalk {
 
@@ -34,10 +35,13 @@ class TelemetrySource : boost::noncopyable {  // NOLINT(cppcoreguidelines-specia
 std::unique_ptr<TelemetrySource> open_nvml(const DeviceInfo& device);
 // For any card with a PCI address. It knows most about amdgpu.
 std::unique_ptr<TelemetrySource> open_sysfs(const DeviceInfo& device);
+// For any card under Windows.
+std::unique_ptr<TelemetrySource> watch_adapter(std::unique_ptr<os::Adapter> adapter);
 
 inline std::unique_ptr<TelemetrySource> open_telemetry(const DeviceInfo& device) {
-  auto nvidia = device.vendor == "NVIDIA" ? open_nvml(device) : nullptr;
-  return nvidia ? std::move(nvidia) : open_sysfs(device);
+  if (auto nvidia = device.vendor == "NVIDIA" ? open_nvml(device) : nullptr) return nvidia;
+  auto adapter = os::open_adapter(device.luid);
+  return adapter ? watch_adapter(std::move(adapter)) : open_sysfs(device);
 }
 
 }  // namespace vramwalk

@@ -56,7 +56,7 @@ void worker_main() {
     }
     // A test may freeze the machine, so it starts only once the journal on the disk says so.
     if (!std::holds_alternative<TestStarted>(event)) return;
-    while (parent.messages.read_some() == "") {
+    while (parent.acknowledgements.read_some() == "") {
     }
   };
   const auto job = decode_job(os::read_all(parent.input, 16 * kMaxSuiteBytes));

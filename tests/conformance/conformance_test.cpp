@@ -48,8 +48,9 @@ TEST_P(AmdMachineCode, AgreesWithTheHost) {
   if (card.runtime.folder.empty()) GTEST_SKIP() << card.runtime.why_missing;
   const Scratch files;
   // Without the user's variables, which could override the target or hide the card.
-  const std::string command = fmt::format(R"(cd {} && env -i PATH="$PATH" {} {} >output 2>errors)",
-                                          shell_word(files.path()), card.launcher(), shell_word(PRINT_TRANSCRIPT));
+  const std::string command =
+      fmt::format(R"(cd {} && env -i PATH="$PATH" {} {} >output 2>errors)", shell_word(Platform::linux_, files.path()),
+                  card.launcher(), shell_word(Platform::linux_, PRINT_TRANSCRIPT));
   const int status = std::system(command.c_str());  // NOLINT(concurrency-mt-unsafe): there is no other thread yet
   const std::string output = files.read("output");
   ASSERT_EQ(status, 0) << output << files.read("errors");

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <filesystem>
 
 #include "end_to_end/machine.h"
@@ -63,6 +65,19 @@ TEST_F(CommandLine, BadInputGetsOneLineBeforeAnyTest) {
   expect_refusal("repro /bin/sh", "not a log");
   expect_refusal("explain .", "Is a directory");
   expect_refusal("report nowhere", "name a run's folder");
+}
+
+// That is how the `>` of Windows PowerShell saves them.
+TEST_F(CommandLine, SuitesAndResultsAreReadFromUtf16) {
+  const auto save = [&](const char* from, const char* to) {
+    machine.shell(fmt::format(R"((printf '\377\376'; sed 's/$/\r/' {} | iconv -f utf-8 -t utf-16le) >{})", from, to));
+  };
+  machine.files().write("plain.toml", "name = 'ü 🙂'\n[[test]]\nprobe = 'march'\n");
+  save("plain.toml", "wide.toml");
+  EXPECT_EQ(machine.vramwalk("run --json --out run wide.toml").json["suite"], "ü 🙂");
+  save("run/result.json", "wide.json");
+  EXPECT_EQ(machine.vramwalk("fleet wide.json").exit_code, 0);
+  EXPECT_EQ(machine.vramwalk("compare run wide.json").exit_code, 0);
 }
 
 TEST_F(CommandLine, AnEndlessLogIsRefused) { expect_refusal("explain /dev/zero", "binary"); }

@@ -38,7 +38,8 @@ Machine::Machine()
     : environment_{{"PATH", os::environment("PATH").value_or("")},
                    {"HOME", files_.path("home")},
                    {"VRAMWALK_SYSROOT", files_.path("root")},
-                   {"VK_ICD_FILENAMES", "/nonexistent"}} {
+                   {"VK_ICD_FILENAMES", "/nonexistent"}},
+      program_("'" BUILD_FOLDER "/vramwalk'") {
   install("cuda", "");
 }
 
@@ -111,9 +112,7 @@ pid_t Machine::spawn(const std::string& command) {
   return process;
 }
 
-pid_t Machine::start(const std::string& arguments) {
-  return spawn(fmt::format("exec '{}/vramwalk' {}", BUILD_FOLDER, arguments));
-}
+pid_t Machine::start(const std::string& arguments) { return spawn(fmt::format("exec {} {}", program_, arguments)); }
 
 Finished Machine::finish(pid_t process) {
   int status = 0;

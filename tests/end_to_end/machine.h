@@ -40,6 +40,8 @@ class Machine {
   void install(const std::string& library, const std::string& cards);
   void set(const std::string& variable, const std::string& value) { environment_[variable] = value; }
   void unset(const std::string& variable) { environment_.erase(variable); }
+  // As shell text.
+  void set_program(const std::string& program) { program_ = program; }
   Scratch& files() { return files_; }
 
   // Replaces a file in sysfs of the first AMD card, at one stroke.
@@ -67,6 +69,7 @@ class Machine {
 
   Scratch files_;
   std::map<std::string, std::string> environment_;
+  std::string program_;
   std::string hip_library_ = "hip5";
 };
 

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "end_to_end/machine.h"
+#include "model/platform.h"
 #include "os/files.h"
 
 namespace vramwalk::test {
@@ -103,7 +104,7 @@ TEST_F(ReleasedRuns, AreAllHeldAndMergeIntoOneFleet) {
   for (const ReleasedRun& run : kReleasedRuns) held.push_back(os::Path(kReleasedRunsFolder) / run.name);
   EXPECT_THAT(os::entries_of(kReleasedRunsFolder), ::testing::UnorderedElementsAreArray(held));
 
-  const Finished merged = machine.vramwalk("fleet --json " + shell_word(kReleasedRunsFolder));
+  const Finished merged = machine.vramwalk("fleet --json " + shell_word(Platform::linux_, kReleasedRunsFolder));
   EXPECT_EQ(merged.exit_code, 1);
   EXPECT_EQ(merged.json.at("damaged"), Json::array());
 }
@@ -129,7 +130,7 @@ TEST_F(ReleasedInterface, EveryCommandTakesEveryFlag) {
   const std::string of_a_run =
       "--json --device cuda:0 --env A=1 --size 4MiB --range 0B-4MiB --duration 1ms --seed 1 --hang-timeout 30s "
       "--setup-timeout 2m --min-coverage 10% --max-temp 85C --image auto --fail-fast";
-  const std::string passed = shell_word(std::string(kReleasedRunsFolder) + "/pass");
+  const std::string passed = shell_word(Platform::linux_, std::string(kReleasedRunsFolder) + "/pass");
 
   expect_accepted("list", "--json");
   expect_accepted("run", "quick --test march --set data=solid --second-opinion --out first " + of_a_run);

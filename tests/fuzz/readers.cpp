@@ -52,7 +52,7 @@ void read_log(std::string_view bytes) {
   // Compiling the rules takes far longer than reading a short log.
   static Explainer explainer;
   const Explanation explanation = explainer.explain_alone(bytes);
-  explanation_text(explanation, "", Palette(true));
+  explanation_text(explanation, "", Platform::linux_, Palette(true));
   explanation_json(explanation);
   experiments_for(explanation);
 }

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "base/text.h"
+#include "model/platform.h"
 
 namespace vramwalk::test {
 
@@ -33,7 +34,8 @@ struct MockCard {
   // Shell text to put before a command. `libraries` are folders to search after the runtime's.
   [[nodiscard]] std::string launcher(std::string_view libraries = "") const {
     const std::string path = fmt::format("{}{}{}", runtime.folder, libraries.empty() ? "" : ":", libraries);
-    return fmt::format("{} {} env LD_LIBRARY_PATH={}", shell_word(WITH_CARDS), chip, shell_word(path));
+    return fmt::format("{} {} env LD_LIBRARY_PATH={}", shell_word(Platform::linux_, WITH_CARDS), chip,
+                       shell_word(Platform::linux_, path));
   }
 };
 

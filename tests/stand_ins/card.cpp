@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <csignal>
 #include <cstring>
 #include <numbers>
 #include <utility>
 
 #include "kernels/memory/dispatch.h"
+#include "stand_ins/system.h"
 
 namespace vramwalk::sim {
 namespace {
@@ -99,7 +99,7 @@ std::optional<u64> Card::allocate(u64 bytes) {
     mappings_.push_back({0, bytes, true});
   } else {
     if (bytes > std::min(spec_.largest, free_pages_.size() * kPageBytes)) {
-      if (spec_.brittle) static_cast<void>(std::raise(SIGSEGV));
+      if (spec_.brittle) crash();
       return std::nullopt;
     }
     for (u64 left = bytes; left > 0; left -= mappings_.back().bytes) {

@@ -71,6 +71,8 @@ void apply(CardSpec& card, std::string_view key, std::string_view value) {
       {"busy", [&] { card.busy = address(value); }},
       {"phantom", [&] { card.phantom = address(value); }},
       {"largest", [&] { card.largest = address(value); }},
+      {"budget", [&] { card.budget = address(value); }},
+      {"commit", [&] { card.commit = address(value); }},
       {"once", [&] { card.once = value; }},
       {"driver", [&] { card.driver = parse_integer(value); }},
       {"seed", [&] { card.seed = parse_integer(value); }},

@@ -40,6 +40,10 @@ struct Defect {
 // That really fit on a compute unit at once.
 inline constexpr u64 kBlocksPerUnit = 4;
 
+// The buses of NVIDIA cards count from 1, and those of AMD cards from one above this.
+inline constexpr int kFirstAmdBus = 0x40;
+constexpr u64 luid_on_bus(int bus) { return 0x1000U + static_cast<u64>(bus); }
+
 struct CardSpec {
   std::string name = "Simulated card";
   std::string target;
@@ -48,6 +52,8 @@ struct CardSpec {
   u64 busy = 0;
   u64 phantom = 0;
   u64 largest = kTiB;
+  u64 budget = 0;     // that Windows gives a process; without one an NVIDIA card is in TCC mode
+  u64 commit = kTiB;  // that Windows has left when a process starts
   u64 driver = 0;
   std::string once;  // a file: the first process to trap makes it, and later ones have no traps
   u64 seed = 1;

@@ -72,6 +72,9 @@ CUresult cuDeviceGetPCIBusId(char* address, int length, CUdevice device)
     ENTRY(copy_text(address, length, fmt::format("0000:{:02X}:00.0", runtime().bus_of(device))))
 CUresult cuDeviceGetUuid(CUuuid* uuid, CUdevice device)
     ENTRY(std::memset(static_cast<void*>(uuid), 0xa0 + runtime().bus_of(device), sizeof *uuid))
+CUresult cuDeviceGetLuid(char* luid, unsigned* /*nodes*/, CUdevice device)
+    ENTRY(if (runtime().spec(device).budget == 0) throw Refusal{abi::kInvalidValue};
+          const u64 number = luid_on_bus(runtime().bus_of(device)); std::memcpy(luid, &number, sizeof number))
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute which, CUdevice device)
     ENTRY(*value = static_cast<int>(attribute_of(runtime().spec(device), which)))
 
@@ -120,6 +123,9 @@ CUresult cuEventRecord(CUevent event, CUstream /*stream*/) ENTRY(runtime().recor
 CUresult cuEventSynchronize(CUevent event) ENTRY(runtime().wait(event_of(event)))
 CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end)
     ENTRY(*milliseconds = Runtime::milliseconds_between(event_of(start), event_of(end)))
+
+// For the stand-in for Windows.
+u64 simulated_used_bytes() { return runtime().used_bytes(); }
 
 }  // extern "C"
 // clang-format on

@@ -64,11 +64,15 @@ void fill_properties(void* properties, abi::hip::PropertiesLayout layout, int de
   std::memset(properties, '?', layout.bytes);
   copy_text(static_cast<char*>(properties) + layout.target_offset, abi::hip::kTargetBytes,
             runtime().spec(device).target + ":sramecc+:xnack-");
+  const u64 luid = luid_on_bus(kFirstAmdBus + runtime().bus_of(device));
+  if (layout.bytes == abi::hip::kProperties6.bytes)
+    std::memcpy(static_cast<char*>(properties) + abi::hip::kLuidOffset6, &luid, sizeof luid);
 }
 
 std::string pci_address_of(int device) {
   const auto function = runtime().spec(device).function;
-  return fmt::format("0000:{:02x}:00.{}", 0x40 + (function ? 1 : runtime().bus_of(device)), function.value_or(0));
+  return fmt::format("0000:{:02x}:00.{}", kFirstAmdBus + (function ? 1 : runtime().bus_of(device)),
+                     function.value_or(0));
 }
 
 u64 address_of(const void* pointer) { return reinterpret_cast<u64>(pointer); }
@@ -154,6 +158,9 @@ hipError_t hipEventRecord(hipEvent_t event, hipStream_t /*stream*/) ENTRY(runtim
 hipError_t hipEventSynchronize(hipEvent_t event) ENTRY(runtime().wait(event_of(event)))
 hipError_t hipEventElapsedTime(float* milliseconds, hipEvent_t start, hipEvent_t end)
     ENTRY(*milliseconds = Runtime::milliseconds_between(event_of(start), event_of(end)))
+
+// For the stand-in for Windows.
+u64 simulated_used_bytes() { return runtime().used_bytes(); }
 
 }  // extern "C"
 // clang-format on

@@ -1,23 +1,13 @@
 #include "stand_ins/memory_system.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <cstring>
-#include <new>
 #include <span>
+
+#include "stand_ins/system.h"
 
 namespace vramwalk::sim {
 namespace {
-
-// A large card costs only what is touched.
-os::HostPages lazy_zeros(u64 bytes) {
-  void* const pages =
-      ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (pages == MAP_FAILED) throw std::bad_alloc();
-  ::madvise(pages, bytes, MADV_HUGEPAGE);
-  return {static_cast<std::byte*>(pages), os::Unmapper{bytes}};
-}
 
 u32& word_in(const os::HostPages& memory, u64 address) { return *reinterpret_cast<u32*>(memory.get() + address); }
 

@@ -1,13 +1,13 @@
 // libnvidia-ml.so.1 over the cards in SIMULATED_CUDA. It has no call that takes a number, since NVML's order is its
 // own. It is written to our declarations, which tests/abi holds against nvml.h.
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <utility>
 
 #include "model/device_info.h"
 #include "os/files.h"
 #include "stand_ins/runtime.h"
+#include "stand_ins/system.h"
 #include "telemetry/nvml_abi.h"
 
 using namespace vramwalk;
@@ -32,7 +32,7 @@ bool xid_delivered = false;
 
 int answer(Handle device, bool on_geforce, const std::function<void(const CardSpec&)>& body) {
   const auto& card = *static_cast<const CardSpec*>(device);
-  while (card.suffers("stuck-nvml")) ::pause();
+  if (card.suffers("stuck-nvml")) never_return();
   if (card.suffers("xid-79")) return nvml::kGpuIsLost;
   if (card.geforce && !on_geforce) return kNotSupported;
   try {

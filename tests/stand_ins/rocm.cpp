@@ -2,7 +2,9 @@
 #include "stand_ins/rocm.h"
 
 #include <fmt/core.h>
+#ifndef _WIN32
 #include <sys/resource.h>
+#endif
 
 #include <cstdio>
 
@@ -38,9 +40,10 @@ std::optional<std::string> scan_override(const std::string& value) {
 
 // ROCm 7 returns error 700 instead, unless a core dump is wanted.
 bool aborts_on_fault(u64 version) {
-  rlimit core{};
-  ::getrlimit(RLIMIT_CORE, &core);
-  return version < kRocm7 || core.rlim_cur != 0 || os::environment("HIP_SKIP_ABORT_ON_GPU_ERROR") == "0";
+#ifndef _WIN32
+  if (rlimit core{}; ::getrlimit(RLIMIT_CORE, &core) == 0 && core.rlim_cur != 0) return true;
+#endif
+  return version < kRocm7 || os::environment("HIP_SKIP_ABORT_ON_GPU_ERROR") == "0";
 }
 
 // Nothing checks the chip, so foreign code runs and faults.

@@ -1,9 +1,7 @@
 #include "stand_ins/runtime.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
-#include <csignal>
 #include <cstring>
 #include <fstream>
 #include <thread>
@@ -13,13 +11,10 @@
 #include "device/driver_abi.h"
 #include "os/console.h"
 #include "os/files.h"
+#include "stand_ins/system.h"
 
 namespace vramwalk::sim {
 namespace {
-
-[[noreturn]] void never_return() {
-  for (;;) ::pause();
-}
 
 // A name that ends in _8 is of the kernel with so many loads in flight.
 Launch launch_of(const Kernel& kernel) {
@@ -42,6 +37,7 @@ void copy_text(char* to, int capacity, std::string_view text) {
 Runtime::Runtime(std::vector<CardSpec> cards, const std::optional<std::string>& visible,
                  std::string (*last_words)(int, u64))
     : specs_(std::move(cards)), last_words_(last_words) {
+  prepare_system();
   std::vector<size_t> known;
   for (size_t index = 0; index < specs_.size(); ++index) {
     if (!specs_[index].dropped) known.push_back(index);
@@ -104,6 +100,12 @@ Card& Runtime::card() {
   return *contexts_.at(current_).card;
 }
 
+u64 Runtime::used_bytes() const {
+  if (!contexts_.contains(current_)) return 0;
+  return current_spec().memory + current_spec().phantom - current_spec().busy -
+         contexts_.at(current_).card->free_bytes();
+}
+
 u64 Runtime::allocate(u64 bytes) {
   const auto address = card().allocate(bytes);
   if (!address) throw Refusal{abi::kOutOfMemory};
@@ -153,7 +155,7 @@ void Runtime::wait(const Event& event) {
 
 void Runtime::suffer(const Mishap& mishap) {
   if (mishap.flaw == Flaw::hang) never_return();
-  if (mishap.flaw == Flaw::kill) static_cast<void>(std::raise(current_spec().has("poisons") ? SIGBUS : SIGKILL));
+  if (mishap.flaw == Flaw::kill) be_killed(current_spec().has("poisons"));
   if (mishap.flaw == Flaw::abort) {
     os::print(os::Stream::errors, last_words_(bus_of(current_), mishap.address));
     std::abort();

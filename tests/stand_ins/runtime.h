@@ -64,6 +64,8 @@ class Runtime {
   void leave();
   Card& card();
 
+  // By this process, on the current card.
+  [[nodiscard]] u64 used_bytes() const;
   u64 allocate(u64 bytes);
   void release(u64 address);
   void copy_in(u64 to, const void* from, u64 bytes);

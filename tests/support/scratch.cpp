@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 #include <fstream>
-#include <stdexcept>
+#include <random>
 
 #include "os/files.h"
 
@@ -10,19 +10,19 @@ namespace vramwalk::test {
 namespace {
 
 void assign(const char* name, const std::optional<std::string>& value) {
-  if (value) {
-    ::setenv(name, value->c_str(), 1);
-  } else {
-    ::unsetenv(name);
-  }
+#ifdef _WIN32
+  ::_putenv_s(name, value.value_or("").c_str());
+#else
+  static_cast<void>(value ? ::setenv(name, value->c_str(), 1) : ::unsetenv(name));
+#endif
 }
 
 }  // namespace
 
 Scratch::Scratch() {
-  std::string name = (std::filesystem::temp_directory_path() / "vramwalk-test-XXXXXX").string();
-  if (::mkdtemp(name.data()) == nullptr) throw std::runtime_error("cannot make " + name);
-  root_ = name;
+  do {
+    root_ = std::filesystem::temp_directory_path() / ("vramwalk-test-" + std::to_string(std::random_device()()));
+  } while (!std::filesystem::create_directory(root_));
 }
 
 Scratch::~Scratch() {

@@ -1,9 +1,9 @@
 // The kernels' source on the host, shaped as a GPU runs it, and the host's reading of their counters.
 #include <gtest/gtest.h>
 
-#include <barrier>
 #include <bit>
 
+#include "base/barrier.h"
 #include "base/thread_pool.h"
 #include "kernels/memory/dispatch.h"
 #include "probes/memory/rig/accesses.h"
@@ -20,7 +20,7 @@ class LaneBlock : public kernels::HostBlock {
   static constexpr u32 kLanes = 8;
 
   struct Shared {
-    std::barrier<> meeting{kLanes};
+    Barrier meeting{kLanes};
     std::array<u32, size_t{kernels::kBuckets} * kernels::kBucketCounters> counters{};
     u64 sum = 0;
   };

@@ -11,6 +11,16 @@
 namespace vramwalk {
 namespace {
 
+size_t heap_bytes() {
+#ifdef _WIN32
+  size_t bytes = 0;
+  for (_HEAPINFO block{}; ::_heapwalk(&block) == _HEAPOK;) bytes += block._useflag == _USEDENTRY ? block._size : 0;
+  return bytes;
+#else
+  return ::mallinfo2().uordblks;
+#endif
+}
+
 class TenHours : public ::testing::Test {
  protected:
   static constexpr int kHours = 10;
@@ -45,9 +55,9 @@ class TenHours : public ::testing::Test {
 
 TEST_F(TenHours, KeepMemoryFlatAndTheJournalSmall) {
   pass_hour(2900);
-  const size_t after_one_hour = ::mallinfo2().uordblks;
+  const size_t after_one_hour = heap_bytes();
   for (int hour = 1; hour < kHours; ++hour) pass_hour(hour < 7 ? 2900 : 2610);
-  const size_t at_end = ::mallinfo2().uordblks;
+  const size_t at_end = heap_bytes();
   fmt::print("Journal: {} an hour. Heap: {} after one hour, {} after ten.\n", format_bytes(journal_bytes / kHours),
              format_bytes(after_one_hour), format_bytes(at_end));
   EXPECT_LT(journal_bytes, 5 * kMiB * kHours);

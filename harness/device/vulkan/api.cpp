@@ -6,13 +6,18 @@
 namespace vramwalk::vulkan {
 namespace {
 
-constexpr const char* kRemedy =
-    "For a card without CUDA or ROCm, install libvulkan1 and its driver (mesa-vulkan-drivers).";
+BackendUnavailable unavailable(const char* cause, const std::string& reason) {
+  return BackendUnavailable({"vulkan", cause, reason, os::vulkan_files().remedy});
+}
+
+BackendUnavailable lack_of(const char* symbol) {
+  return unavailable("broken-library", fmt::format("{} lacks {}", os::vulkan_files().candidates.front(), symbol));
+}
 
 PFN_vkGetInstanceProcAddr open_loader() {
   PFN_vkGetInstanceProcAddr find = nullptr;
-  if (open_library("vulkan", {"libvulkan.so.1"}, kRemedy).bind(find, "vkGetInstanceProcAddr")) return find;
-  throw BackendUnavailable({"vulkan", "broken-library", "libvulkan.so.1 lacks vkGetInstanceProcAddr", kRemedy});
+  if (open_library("vulkan", os::vulkan_files()).bind(find, "vkGetInstanceProcAddr")) return find;
+  throw lack_of("vkGetInstanceProcAddr");
 }
 
 }  // namespace
@@ -32,8 +37,7 @@ Api::Api() {
   VkInstance created = nullptr;
   const VkResult result =
       reinterpret_cast<PFN_vkCreateInstance>(find(nullptr, "vkCreateInstance"))(&wanted, nullptr, &created);
-  if (result == VK_ERROR_INCOMPATIBLE_DRIVER)
-    throw BackendUnavailable({"vulkan", "no-device", "there is no driver for Vulkan 1.1", kRemedy});
+  if (result == VK_ERROR_INCOMPATIBLE_DRIVER) throw unavailable("no-device", "there is no driver for Vulkan 1.1");
   if (result != VK_SUCCESS) {
     throw BackendUnavailable({"vulkan", kDriverError,
                               fmt::format("the loader does not start: error {}", static_cast<int>(result)),
@@ -41,7 +45,7 @@ Api::Api() {
   }
   const auto require = [&](const char* name) {
     if (const PFN_vkVoidFunction function = find(created, name)) return function;
-    throw BackendUnavailable({"vulkan", "broken-library", fmt::format("libvulkan.so.1 lacks {}", name), kRemedy});
+    throw lack_of(name);
   };
 #define VRAMWALK_BIND(name) name = reinterpret_cast<PFN_##name>(require(#name));
   VRAMWALK_VULKAN_ENTRY_POINTS(VRAMWALK_BIND)
@@ -57,8 +61,7 @@ std::vector<VkPhysicalDevice> Api::physical_devices() const {
     vkGetPhysicalDeviceProperties(device, &properties);
     return properties.apiVersion < VK_API_VERSION_1_1;
   });
-  if (devices.empty())
-    throw BackendUnavailable({"vulkan", "no-device", "no driver finds a device with Vulkan 1.1", kRemedy});
+  if (devices.empty()) throw unavailable("no-device", "no driver finds a device with Vulkan 1.1");
   return devices;
 }
 

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "device/kfd.h"
 #include "device/sysfs.h"
+#include "device/wddm.h"
 #include "kernels/constants.h"
 #include "os/host_memory.h"
 
@@ -42,12 +43,6 @@ class Chain {
 MemoryKind kind_of(VkPhysicalDeviceType type) {
   if (type == VK_PHYSICAL_DEVICE_TYPE_CPU) return MemoryKind::software;
   return type == VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU ? MemoryKind::integrated : MemoryKind::discrete;
-}
-
-std::string vendor_name(u32 id) {
-  if (id == 0x10de) return "NVIDIA";
-  if (id == 0x1002) return "AMD";
-  return id == 0x8086 ? "Intel" : "";
 }
 
 // Vulkan does not tell. No card's last level is more than 1/128 of its memory.
@@ -140,14 +135,14 @@ Physical::Physical(const Api& api, VkPhysicalDevice device, int ordinal) : handl
   info.compute_units = units > 0 ? units : kUsualUnits;
   if (info.kind == MemoryKind::software) info.compute_units = os::usable_processors();
   info.display = info.kind == MemoryKind::software ? false : has_connected_display(info.pci);
-  info.link_gbps = link_gbps_of(info.pci);
   info.allocation_limit_bytes = largest_allocation;
   lanes = std::bit_floor(
       std::min({kernels::kBlockThreads, limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0]}));
   const u64 tile_bytes = u64{lanes} * kernels::kLoadsInFlight * kernels::kVectorBytes;
   info.launch_limit_bytes =
       std::min<u64>(limits.maxStorageBufferRange, limits.maxComputeWorkGroupCount[0] * tile_bytes);
-  info.under_wsl = is_wsl();
+  if (id.deviceLUIDValid != 0) info.luid = as_luid(std::data(id.deviceLUID));
+  place_in_system(info);
   if (info.kind == MemoryKind::integrated) info.carve_out_bytes = amdgpu_total_bytes(info.pci).value_or(0);
 }
 

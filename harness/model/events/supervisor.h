@@ -14,8 +14,9 @@ struct RunStarted {
   std::string suite_name;
   u64 seed = 0;
   PrivateText host{};
+  Platform platform = Platform::linux_;
 };
-VRAMWALK_EVENT(RunStarted, "run-started", format, version, time, suite_name, seed, host)
+VRAMWALK_EVENT(RunStarted, "run-started", format, version, time, suite_name, seed, host, platform)
 
 // A trial is one suite on one device in one environment. A card's trials run one after another.
 struct TrialPlanned {

@@ -13,12 +13,12 @@ VRAMWALK_EVENT(SensorsRead, "sensors-read", sensors)
 // At the start, on every change, and at the end.
 struct HealthRead {
   Health health;
-  std::optional<u64> log_position;  // in the kernel's log, where that is readable
+  std::optional<u64> log_position;  // in the system's log, where that is readable
   bool is_last = false;
 };
 VRAMWALK_EVENT(HealthRead, "health-read", health, log_position, is_last)
 
-// An Xid, or a line of the kernel's log about this card. The supervisor turns it into a DriverReported, or drops it.
+// An Xid, or a line of the system's log about this card. The supervisor turns it into a DriverReported, or drops it.
 struct DriverLogged {
   std::string line;
 };

@@ -1,6 +1,5 @@
 #include "os/console.h"
 
-#include <fcntl.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -22,19 +21,11 @@ bool print(Stream stream, std::string_view text) {
 
 bool has_lost_output() { return std::ferror(stdout) != 0; }
 
-void reserve_standard_streams() {
-  // Each open takes the lowest free number.
-  for (const int number : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    if (::fcntl(number, F_GETFD) < 0) ::open("/dev/null", O_RDONLY);
-  }
-}
-
 bool is_terminal(Stream stream) { return ::isatty(::fileno(file_of(stream))) == 1; }
 
 unsigned terminal_columns(Stream stream) {
-  constexpr unsigned kUsual = 80;
   winsize size{};
-  return ::ioctl(::fileno(file_of(stream)), TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : kUsual;
+  return ::ioctl(::fileno(file_of(stream)), TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : kUsualColumns;
 }
 
 std::string host_name() {

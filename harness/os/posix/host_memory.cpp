@@ -61,7 +61,7 @@ HostLimit cgroup_limit() {
 HostLimit commit_limit() {
   const std::string memory = read_attribute(system_path("/proc/meminfo")).value_or("");
   const auto limit = number_after(memory, "CommitLimit:");
-  HostLimit commit{"the commit limit", std::nullopt, std::nullopt};
+  HostLimit commit{kCommitLimit, std::nullopt, std::nullopt};
   if (!limit || read_number(system_path("/proc/sys/vm/overcommit_memory")) != 2) return commit;
   return {commit.name, *limit * kKiB,
           subtract_or_zero(*limit, number_after(memory, "Committed_AS:").value_or(0)) * kKiB};
@@ -104,6 +104,8 @@ std::vector<HostLimit> host_limits() {
           cgroup_limit(),
           shared_memory_limit()};
 }
+
+bool can_commit(u64 bytes) { return commit_limit().room_bytes.value_or(bytes) >= bytes; }
 
 HostPages map_shared_pages(u64 bytes) {
   std::string name = system_path("/dev/shm/vramwalk-XXXXXX").string();

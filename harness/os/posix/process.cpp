@@ -12,7 +12,6 @@
 #include <array>
 #include <csignal>
 #include <cstring>
-#include <new>
 #include <thread>
 
 #include "base/text.h"
@@ -71,6 +70,15 @@ sigset_t only_sigterm() {
 
 }  // namespace
 
+std::vector<std::string> start_program(int count, char** arguments) {
+  // A closed standard stream would lend its number to the next file that is opened, and that file would get its text.
+  // Each open takes the lowest free number, and writing to such a stream then fails as it should.
+  for (const int number : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(number, F_GETFD) < 0) ::open("/dev/null", O_RDONLY);
+  }
+  return {arguments + std::min(count, 1), arguments + count};
+}
+
 Environment own_environment() {
   Environment variables;
   for (char** entry = environ; *entry != nullptr; ++entry) {
@@ -92,6 +100,7 @@ ChildProcess::ChildProcess(const char* argument, std::string_view input, const E
 
   const File job = memory_file(input);
   const File message_writer = open_pipe(messages_);
+  acknowledgements_ = moved_up(messages_);
   const File output_writer = open_pipe(output_);
   // An inherited SIG_IGN would make the kernel discard the exit status.
   static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
@@ -110,22 +119,7 @@ ChildProcess::ChildProcess(const char* argument, std::string_view input, const E
   exit_at_once(kCannotExecute);
 }
 
-ChildProcess::~ChildProcess() { kill(); }
-
-std::string ChildProcess::drain(File& pipe) {
-  // More than a pipe holds, yet bounded, so that a chatty child cannot starve the others.
-  constexpr size_t kEnough = size_t{1} << 20U;
-  std::string bytes;
-  while (pipe.is_open() && bytes.size() < kEnough) {
-    const auto more = pipe.read_some();
-    if (!more) pipe = File();
-    if (!more || more->empty()) break;
-    bytes += *more;
-  }
-  return bytes;
-}
-
-void ChildProcess::acknowledge() const { ::send(descriptor_of(messages_), "\n", 1, MSG_NOSIGNAL); }
+void ChildProcess::acknowledge() const { ::send(descriptor_of(acknowledgements_), "\n", 1, MSG_NOSIGNAL); }
 
 std::optional<ExitStatus> ChildProcess::exit_status() {
   int status = 0;
@@ -167,7 +161,9 @@ ParentLink link_to_parent() {
   constexpr std::string_view kFirstToGo = "1000";
   [[maybe_unused]] const ssize_t optional = ::write(descriptor_of(score), kFirstToGo.data(), kFirstToGo.size());
   checked(::fcntl(kMessageDescriptor, F_SETFD, FD_CLOEXEC));
-  return {moved_up(file_from(::dup(STDIN_FILENO))), file_from(kMessageDescriptor)};
+  File messages = file_from(kMessageDescriptor);
+  File acknowledgements = moved_up(messages);
+  return {standard_input(), std::move(messages), std::move(acknowledgements)};
 }
 
 void on_stop_request(std::function<void()> last_work) {
@@ -182,12 +178,7 @@ void on_stop_request(std::function<void()> last_work) {
   }).detach();
 }
 
-void limit_memory(u64 bytes, std::function<void()> on_exhaustion) {
-  // An exception will not do: destructors allocate too.
-  static std::function<void()> handler;
-  handler = std::move(on_exhaustion);
-  std::set_new_handler([] { handler(); });
-
+void limit_memory(u64 bytes) {
   const std::string status = read_attribute("/proc/self/status").value_or("");
   const u64 taken = whole_number(split(text_after(status, "VmData"), ' ').front()).value_or(0) * kKiB;
   rlimit limit{};

@@ -24,9 +24,12 @@ u64 affordable_bytes(MemoryContext& context, const std::vector<HostLimit>& limit
   u64 bytes = wanted;
   for (const HostLimit& limit : limits) {
     if (!limit.room_bytes || *limit.room_bytes / 2 >= wanted) continue;
-    context.emitter().report({.kind = FindingKind::host_limit,
-                              .message = fmt::format("{} has only {} left, too little for buffers of {}", limit.name,
-                                                     format_bytes(*limit.room_bytes), format_bytes(wanted))});
+    Finding finding{.kind = FindingKind::host_limit,
+                    .message = fmt::format("{} has only {} left, too little for buffers of {}", limit.name,
+                                           format_bytes(*limit.room_bytes), format_bytes(wanted))};
+    if (limit.name == kCommitLimit && context.info().platform == Platform::windows)
+      finding.action = page_file_advice((2 * wanted) - *limit.room_bytes);
+    context.emitter().report(finding);
     bytes = std::min(bytes, *limit.room_bytes / 2);
   }
   return round_down(bytes, kGranuleBytes);
@@ -50,6 +53,8 @@ void pass_growing_buffers(MemoryContext& context, const std::string& kind, u64 l
 }
 
 void test_host_memory(MemoryContext& context, u64 wanted) {
+  // An automatic page file grows only when it is asked to.
+  os::can_commit(2 * wanted);
   const std::vector<HostLimit> limits = os::host_limits();
   context.emitter().emit(HostLimitsRead{limits});
   ensure_checked(context);

@@ -16,8 +16,8 @@ u64 headroom_for(const DeviceInfo& device, u64 free_bytes) {
         device.in_carve_out ? 0 : subtract_or_zero(free_bytes, device.backend == "vulkan" ? device.carve_out_bytes : 0);
     return std::max(std::min(of_host / 2, std::max(kGiB, of_host / 5)), (free_bytes - of_host) / 50);
   }
-  // Under WSL, Windows has the display, and filling the card has crashed it.
-  if (device.display.value_or(true) || device.under_wsl) return std::max(256 * kMiB, device.memory_bytes / 20);
+  // Under WDDM the desktop may use any card, and filling one has frozen or crashed Windows.
+  if (device.display.value_or(true) || device.under_wddm) return std::max(256 * kMiB, device.memory_bytes / 20);
   // A Vulkan driver moves memory to the host when it needs room itself.
   return device.backend == "vulkan" ? std::min(128 * kMiB, device.memory_bytes / 16) : 0;
 }

@@ -53,6 +53,7 @@ MemoryContext::MemoryContext(const ProbeContext& probe, const Job& job)
   range_ =
       Range{round_down(asked.begin, kGranuleBytes), round_up(asked.end, kGranuleBytes)}.clipped_to({0, arena_bytes_});
   emitter().emit(ArenaTaken{device().image(), free_bytes_, budget_.headroom_bytes, arena_bytes_, range_});
+  report_paging();
 
   if (arena_bytes_ == 0) {
     const std::string kept = fmt::format(", and {} must stay free", format_bytes(budget_.headroom_bytes));
@@ -65,6 +66,27 @@ MemoryContext::MemoryContext(const ProbeContext& probe, const Job& job)
   }
   if (arena_.stretches(range_).empty()) throw std::runtime_error("no memory is left to test outside the faults");
   report_shortfalls(job.options);
+}
+
+u64 MemoryContext::spilled_bytes() {
+  return std::max(spill_watch_.spilled_bytes(arena_), device().paging().value_or(Paging{}).spilled_bytes);
+}
+
+void MemoryContext::report_paging() {
+  const auto paging = device().paging();
+  if (!paging) return;
+  if (!paging->has_budget && info().has_own_memory()) {
+    emitter().emit(
+        Note{"Windows does not tell this card's memory budget, so only a low rate would show memory that it "
+             "moved to the host's RAM"});
+  }
+  if (!paging->lacks_commit || held_bytes_ >= budget_.held_bytes) return;
+  const u64 missing = budget_.held_bytes - held_bytes_;
+  emitter().report({.kind = FindingKind::host_limit,
+                    .message = fmt::format("Windows keeps room in RAM or the page file for all memory on the card, and "
+                                           "is {} short of that",
+                                           format_bytes(missing)),
+                    .action = page_file_advice(missing)});
 }
 
 void MemoryContext::report_shortfalls(const RunOptions& options) {

@@ -34,13 +34,15 @@ class MemoryContext : public ProbeContext {
   }
   [[nodiscard]] u64 arena_bytes() const { return arena_bytes_; }
   [[nodiscard]] u64 held_bytes() const { return held_bytes_; }
-  [[nodiscard]] u64 spilled_bytes() const { return spill_watch_.spilled_bytes(arena_); }
+  // Of the arena, to the host's RAM.
+  [[nodiscard]] u64 spilled_bytes();
   [[nodiscard]] const LaunchSizes& launch_sizes() const { return launch_sizes_; }
   Launcher& launcher() { return launcher_; }
   CounterBuffer& counters() { return counters_; }
   PassRecord& passes() { return passes_; }
 
  private:
+  void report_paging();
   void report_shortfalls(const RunOptions& options);
 
   CounterBuffer counters_;

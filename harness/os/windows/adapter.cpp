@@ -1,0 +1,103 @@
+#include <fmt/core.h>
+
+#include <bit>
+
+#include "os/graphics.h"
+#include "os/shared_library.h"
+#include "os/windows/graphics_abi.h"
+
+namespace vramwalk::os {
+namespace {
+
+const d3dkmt::Api& graphics_kernel() {
+  static const d3dkmt::Api api = [] {
+    d3dkmt::Api found;
+    std::string error;
+    if (const auto library = SharedLibrary::open("gdi32.dll", error)) {
+#define VRAMWALK_BIND(name, symbol, Parameter) library->bind(found.name, #symbol);
+      VRAMWALK_D3DKMT_ENTRY_POINTS(VRAMWALK_BIND)
+#undef VRAMWALK_BIND
+    }
+    return found;
+  }();
+  return api;
+}
+
+// A missing entry point is one more way not to know.
+template <class Parameter>
+bool succeeds(d3dkmt::Status (*function)(Parameter*), std::type_identity_t<Parameter>& parameter) {
+  return function != nullptr && function(&parameter) == 0;
+}
+
+class KernelAdapter final : public Adapter {  // NOLINT(cppcoreguidelines-special-member-functions)
+ public:
+  explicit KernelAdapter(d3dkmt::AdapterHandle handle) : handle_(handle) {}
+  ~KernelAdapter() override { succeeds(graphics_kernel().close, handle_); }
+
+  // Windows tells no domain. An adapter that is not on the bus gives a number that no bus has.
+  [[nodiscard]] std::string pci() const override {
+    const auto at = ask<d3dkmt::Address>();
+    return at && at->bus <= 0xff ? fmt::format("0000:{:02x}:{:02x}.{:x}", at->bus, at->device, at->function) : "";
+  }
+
+  [[nodiscard]] std::string driver_version() const override {
+    const auto parts = ask_or_zeros<d3dkmt::DriverVersion>().parts;
+    return parts[3] == 0 ? "" : fmt::format("{}.{}.{}.{}", parts[3], parts[2], parts[1], parts[0]);
+  }
+
+  [[nodiscard]] std::string vbios() const override {
+    auto text = ask_or_zeros<d3dkmt::GpuVersion>().bios;
+    text.back() = 0;
+    return narrow(text.data());
+  }
+
+  [[nodiscard]] std::optional<VideoMemory> video_memory() const override {
+    d3dkmt::VideoMemoryQuery card{.adapter = handle_};
+    d3dkmt::VideoMemoryQuery host{.adapter = handle_, .segments = d3dkmt::Segments::non_local};
+    if (!succeeds(graphics_kernel().video_memory, card)) return std::nullopt;
+    succeeds(graphics_kernel().video_memory, host);
+    return VideoMemory{card.budget, card.usage, host.usage};
+  }
+
+  [[nodiscard]] AdapterPerformance performance() const override {
+    const auto now = ask_or_zeros<d3dkmt::Performance>();
+    const auto limits = ask_or_zeros<d3dkmt::PerformanceLimits>();
+    return {now.temperature / 10.0, limits.throttling_temperature / 10.0, limits.damage_temperature / 10.0,
+            ratio(ask_or_zeros<d3dkmt::EnginePerformance>().clock, 1'000'000), ratio(now.memory_clock, 1'000'000)};
+  }
+
+ private:
+  template <class Answer>
+  [[nodiscard]] std::optional<Answer> ask() const {
+    Answer answer{};
+    d3dkmt::InfoQuery query{handle_, Answer::kType, &answer, sizeof answer};
+    return succeeds(graphics_kernel().info, query) ? std::optional(answer) : std::nullopt;
+  }
+
+  template <class Answer>
+  [[nodiscard]] Answer ask_or_zeros() const {
+    return ask<Answer>().value_or(Answer{});
+  }
+
+  d3dkmt::AdapterHandle handle_;
+};
+
+}  // namespace
+
+std::vector<u64> adapter_luids() {
+  // The first call only counts.
+  d3dkmt::ListAdapters list;
+  if (!succeeds(graphics_kernel().list_adapters, list)) return {};
+  std::vector<d3dkmt::ListedAdapter> adapters(list.count);
+  list.adapters = adapters.data();
+  adapters.resize(succeeds(graphics_kernel().list_adapters, list) ? list.count : 0);
+  for (const d3dkmt::ListedAdapter& each : adapters) succeeds(graphics_kernel().close, each.adapter);
+  return transformed(adapters, [](const d3dkmt::ListedAdapter& each) { return std::bit_cast<u64>(each.luid); });
+}
+
+std::unique_ptr<Adapter> open_adapter(std::optional<u64> luid) {
+  d3dkmt::OpenAdapter request{std::bit_cast<LUID>(luid.value_or(0))};
+  return luid && succeeds(graphics_kernel().open, request) ? std::make_unique<KernelAdapter>(request.adapter) : nullptr;
+}
+
+}  // namespace vramwalk::os

@@ -1,0 +1,20 @@
+// What the stand-ins ask of the system that they run on.
+#pragma once
+
+#include "os/host_memory.h"
+
+namespace vramwalk::sim {
+
+// A large card costs only what is touched. Throws std::bad_alloc.
+os::HostPages lazy_zeros(u64 bytes);
+
+[[noreturn]] void never_return();
+// By a bad access of its own.
+void crash();
+// As the OOM killer or Task Manager would, or by a bus error.
+void be_killed(bool by_bus_error);
+
+// Each driver calls this first. On Windows it puts the stand-in for the graphics kernel in place.
+void prepare_system();
+
+}  // namespace vramwalk::sim

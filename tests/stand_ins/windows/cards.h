@@ -1,0 +1,10 @@
+#pragma once
+
+#include "stand_ins/card_spec.h"
+
+namespace vramwalk::sim {
+
+// Those of SIMULATED_CUDA and SIMULATED_HIP, by their bus.
+const std::map<int, CardSpec>& windows_cards();
+
+}  // namespace vramwalk::sim

@@ -1,0 +1,58 @@
+// Commands and advice that suit the system of a run.
+#include "model/platform.h"
+
+#include <gmock/gmock.h>
+
+#include "base/text.h"
+#include "report/triage_text.h"
+#include "triage/rules.h"
+#include "unit/recorded_run.h"
+
+namespace vramwalk::test {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+TEST(Platform, QuotesAsItsShellDoes) {
+  EXPECT_EQ(shell_word(Platform::linux_, R"(it's a\b)"), R"('it'\''s a\b')");
+  for (const auto& [text, word] : {std::pair{R"(C:\logs\a.log)", R"(C:\logs\a.log)"},
+                                   {"", R"("")"},
+                                   {"it's A=1,2", R"("it's A=1,2")"},
+                                   {R"(C:\my runs\)", R"("C:\my runs\\")"},
+                                   {R"(a\"b)", R"("a\\\"b")"}})
+    EXPECT_EQ(shell_word(Platform::windows, text), word);
+}
+
+TEST(Platform, AdviceOnWindowsNamesNoToolOfLinux) {
+  std::vector<std::string> advice{explanation_text({}, "", Platform::windows, Palette(false))};
+  for (const KindRow& row : kFindingKinds) advice.emplace_back(row.action);
+  for (const auto& [name, cause] : rule_book().causes) advice.push_back(cause.next_step);
+  // Only a log from Linux can say that /dev/shm is full.
+  for (const Rule& rule : rule_book().rules) advice.push_back(rule.means.starts_with("/dev/shm") ? "" : rule.next_step);
+  for (const std::string& text : advice) {
+    for (const char* word : {"sudo", "dmesg", "kernel log", "/dev/", "cgroup"})
+      EXPECT_THAT(advice_for(Platform::windows, text), Not(HasSubstr(word)));
+  }
+}
+
+TEST(Platform, OfTheRunAndNotOfTheReaderChoosesTheAdvice) {
+  DeviceInfo card = RecordedRun::card(0);
+  const auto action = [&] { return result_with({DeviceFailed{"", true}}, card).trials.at(0).findings.at(0).action; };
+  EXPECT_THAT(action(), HasSubstr("kernel log"));
+  card.platform = Platform::windows;
+  EXPECT_THAT(action(), HasSubstr("Event Viewer"));
+}
+
+TEST(Platform, ALuidTellsWhichDevicesAreOneCard) {
+  const auto device = [](const char* pci, std::optional<u64> luid) {
+    return DeviceInfo{.backend = "", .pci = pci, .uuid = "GPU-same-for-the-model", .luid = luid};
+  };
+  EXPECT_TRUE(is_twin(device("0001:01:00.0", 7), device("0000:01:00.0", 7)));
+  EXPECT_FALSE(is_twin(device("0000:01:00.0", 7), device("", 8)));
+  EXPECT_TRUE(is_twin(device("0000:01:00.0", std::nullopt), device("0000:01:00.0", 8)));
+  EXPECT_FALSE(is_same_card(device("", 7), device("", 8)));
+}
+
+}  // namespace
+}  // namespace vramwalk::test
