@@ -1,5 +1,7 @@
 #include "analysis/coverage.h"
 
+#include <cmath>
+
 #include "analysis/slowness.h"
 
 namespace vramwalk {
@@ -59,7 +61,11 @@ std::optional<std::string> missing_share(const TrialResult& result, const ArenaT
 }  // namespace
 
 void leave_out_spill(TrialResult& result, u64 spilled_bytes) {
-  const DeviceInfo& info = result.info;
+  DeviceInfo info = result.info;
+  // On Windows only NVML knows the link. A lane of the third generation carries 1 GB/s, and each one doubles that.
+  if (const Health& health = result.telemetry.health;
+      info.is_on_windows_desktop() && health.link_generation && health.link_width)
+    info.link_gbps = std::exp2(*health.link_generation) * static_cast<double>(*health.link_width) / 8;
   // WSL has no counter, and those of Windows need not show every move, so there the rate alone tells too.
   const bool goes_by_rate = info.under_wddm && info.kind == MemoryKind::discrete;
   if (spilled_bytes == 0 && !goes_by_rate) return;

@@ -103,7 +103,10 @@ void TrialHistory::add_findings(TrialResult& result) const {
   const std::vector<Finding> faults = workers_.faults.findings(workers_.finished);
   // Vulkan has one error for our own fault, for a lack of memory, and for a reset that another program caused.
   const bool is_unconfirmed = faults.size() == 1 && faults[0].intermittent == true && !health_.blames_us_or_card();
-  if (result.info.backend == "vulkan" && is_unconfirmed && plan().rules_revision >= 2) {
+  // On Windows such a reset reaches every API, and ends the search that would confirm the fault.
+  const bool may_be_reset = result.info.is_on_windows_desktop() && faults.size() == 1 && result.restarts == 0 &&
+                            health_.saw_timeout() && !health_.blames_us_or_card();
+  if ((result.info.backend == "vulkan" && is_unconfirmed && plan().rules_revision >= 2) || may_be_reset) {
     result.outcome = errors_.empty() ? TrialOutcome::unfinished : result.outcome;
     result.problems.push_back(faults[0].message + ", and another program can cause that too; run it again");
     result.used_newer_rule = true;

@@ -50,12 +50,14 @@ std::string during(const Progress& progress) {
 void WorkerHistory::add(const DeviceFailed& failure, const Situation& at) {
   blocks_fallback = true;
   const DeviceInfo& info = at.result.info;
+  // Windows resets a card for all its programs at once.
+  const bool shares_resets = info.is_on_windows_desktop() ||
+                             (info.backend == "vulkan" && (info.display.value_or(false) || at.has_other_processes));
   std::string doubt;
   if (info.under_mps && !failure.timed_out && !failure.by_ecc) {
     doubt = failure.message + during(at.progress) +
             ". Under MPS, a fault in any other client causes the same error; test without MPS";
-  } else if (info.backend == "vulkan" && failure.timed_out &&
-             (info.display.value_or(info.platform == Platform::windows) || at.has_other_processes)) {
+  } else if (failure.timed_out && shares_resets) {
     was_reset = true;
     doubt = "the card hung and was reset" + during(at.progress) +
             ". Any program on it can cause that; test it with no display or other program";

@@ -37,6 +37,14 @@ bool looks_binary(std::string_view head) {
   return static_cast<size_t>(std::ranges::count_if(text, is_odd)) > text.size() / 20;
 }
 
+// A log is often read on another machine than it comes from.
+Platform platform_of(const Explanation& log) {
+  for (const Platform platform : {Platform::windows, Platform::linux_}) {
+    if (includes(values_of(log.facts, "os"), title_of(platform))) return platform;
+  }
+  return os::platform();
+}
+
 Explanation read_log(const os::File& file, const std::string& name) {
   std::string head;
   std::optional<std::string> more;
@@ -55,9 +63,8 @@ Explanation read_log(const os::File& file, const std::string& name) {
   Explanation explanation = explainer.finish();
   if (is_binary && explanation.causes.empty()) throw InputError(name + " is a binary file, not a log");
   if (!explainer.saw_text()) throw InputError(name + " is empty: it has no text to explain");
-  const bool is_from_windows = includes(values_of(explanation.facts, "os"), title_of(Platform::windows));
-  for (Cause& cause : explanation.causes)
-    cause.next_step = advice_for(is_from_windows ? Platform::windows : os::platform(), cause.next_step);
+  const Platform platform = platform_of(explanation);
+  for (Cause& cause : explanation.causes) cause.next_step = advice_for(platform, cause.next_step);
   return explanation;
 }
 

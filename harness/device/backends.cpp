@@ -76,7 +76,7 @@ std::unique_ptr<Device> open_device(const DeviceInfo& listed, ImageChoice image,
                                     const std::function<void(const DeviceInfo&)>& on_found) {
   auto device = open_through_backend(listed, image, on_found);
   const DeviceInfo& info = device->info();
-  if (info.platform != Platform::windows || !info.under_wddm) return device;
+  if (!info.is_on_windows_desktop()) return device;
   auto adapter = os::open_adapter(info.luid);
   return within_wddm_limits(std::move(device), std::move(adapter), os::can_commit);
 }

@@ -45,6 +45,7 @@ class WddmDevice final : public Device {
     auto buffer = std::make_shared<Buffer>(device_->allocate(bytes));
     if (!*buffer) return {};
     held_bytes_ += bytes;
+    was_all_on_card_ = false;
     return {buffer->at(0).handle, [this, buffer, bytes] {
               *buffer = {};
               held_bytes_ -= bytes;
@@ -61,11 +62,10 @@ class WddmDevice final : public Device {
             }};
   }
 
-  // A budget can fall and rise again within one test.
+  // A budget can fall and rise again within one test, and new work brings back what was moved during a wait.
   Completion submit(std::span<const Command> commands) override {
-    Completion completion = device_->submit(commands);
     if (since_watched_.seconds() >= kWatchSeconds) watch();
-    return completion;
+    return device_->submit(commands);
   }
 
   std::optional<Paging> paging() override {
@@ -94,7 +94,12 @@ class WddmDevice final : public Device {
                                subtract_or_zero(now->host_bytes, drivers_own_.host_bytes + pinned_bytes_));
     // A little of both can be the driver's own memory, which it moves as it likes.
     const bool has_moved = moved >= std::min(held_bytes_ / 2, kDriversOwnMovesBytes);
-    spilled_bytes_ = std::max(spilled_bytes_, std::min(held_bytes_, std::max(above_budget, has_moved ? moved : 0)));
+    // What an idle process loses may go where neither figure counts it.
+    const u64 evicted = was_all_on_card_ ? subtract_or_zero(held_bytes_, now->card_bytes) : 0;
+    // A figure far too high still has a freed buffer in it.
+    if (now->card_bytes >= held_bytes_ && now->card_bytes < wanted_bytes() + (held_bytes_ / 2)) was_all_on_card_ = true;
+    spilled_bytes_ =
+        std::max(spilled_bytes_, std::min(held_bytes_, std::max({above_budget, evicted, has_moved ? moved : 0})));
     return true;
   }
 
@@ -105,6 +110,7 @@ class WddmDevice final : public Device {
   u64 held_bytes_ = 0;
   u64 pinned_bytes_ = 0;
   u64 spilled_bytes_ = 0;
+  bool was_all_on_card_ = false;  // since the latest allocation
   bool lacks_commit_ = false;
   Stopwatch since_watched_;
 };

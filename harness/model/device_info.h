@@ -52,6 +52,8 @@ struct DeviceInfo {
   // Whether its memory is apart from what the host's programs use.
   [[nodiscard]] bool has_own_memory() const { return kind == MemoryKind::discrete || in_carve_out; }
 
+  // Not through WSL, and not in NVIDIA's TCC mode.
+  [[nodiscard]] bool is_on_windows_desktop() const { return platform == Platform::windows && under_wddm; }
   [[nodiscard]] bool obeys_overrides() const { return backend == "hip" && platform != Platform::windows; }
 
   // What --device calls it: cuda:0, hip:1, host.

@@ -24,6 +24,7 @@ constexpr auto kWindowsPhrases = std::to_array<std::pair<std::string_view, std::
      "Enlarge the page file"},
     {"On AMD, use HSA_OVERRIDE_GFX_VERSION only within the chip's instruction set.",
      "HSA_OVERRIDE_GFX_VERSION does nothing on Windows."},
+    {"Look at vulkaninfo.", "Install the card's driver again."},
     {"; in a container, pass --gpus all", ""},
     {"; in a container, pass --device /dev/dri", ""},
     {"The library and the kernel module differ in version: reboot after a driver update, or remove cuda-compat",

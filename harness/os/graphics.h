@@ -51,6 +51,7 @@ struct PciGpu {
   std::string pci;
   u32 problem = 0;  // the code that Device Manager shows
   bool is_disabled = false;
+  std::string bridge;  // the address of the one that it sits behind; empty where there is none
 };
 std::vector<PciGpu> pci_gpus();
 

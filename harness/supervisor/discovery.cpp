@@ -28,23 +28,7 @@ struct Listing {
   }
 };
 
-}  // namespace
-
-Inventory discover(const std::vector<std::string>& backends, const RunOptions& options, Extras extras) {
-  std::vector<Job> jobs;
-  for (const std::string& backend : backends)
-    jobs.push_back({.device = {.backend = backend}, .options = options, .telemetry_only = extras.health});
-  // HIP is asked without the inherited overrides, and then with them, to see what they do.
-  const bool are_ignored = os::platform() == Platform::windows;
-  const Environment overrides = includes(backends, "hip") && !are_ignored ? inherited_overrides() : Environment();
-  if (!overrides.empty()) jobs.push_back({.device = {.backend = "hip"}, .options = options, .environment = overrides});
-
-  std::vector<Listing> listings(jobs.size());
-  size_t started = 0;
-  run_workers(jobs.size(),
-              {[&](size_t job, const Event& event) { listings[job].add(event); }, [] { return !os::stop_request(); },
-               [&](size_t job) { return started++ < jobs.size() ? std::optional(jobs[job]) : std::nullopt; }});
-
+Inventory inventory_of(const std::vector<std::string>& backends, const std::vector<Listing>& listings) {
   Inventory inventory;
   for (size_t i = 0; i < backends.size(); ++i) {
     const Listing& listing = listings[i];
@@ -63,6 +47,27 @@ Inventory discover(const std::vector<std::string>& backends, const RunOptions& o
       }
     }
   }
+  return inventory;
+}
+
+}  // namespace
+
+Inventory discover(const std::vector<std::string>& backends, const RunOptions& options, Extras extras) {
+  std::vector<Job> jobs;
+  for (const std::string& backend : backends)
+    jobs.push_back({.device = {.backend = backend}, .options = options, .telemetry_only = extras.health});
+  // HIP is asked without the inherited overrides, and then with them, to see what they do.
+  const bool are_ignored = os::platform() == Platform::windows;
+  const Environment overrides = includes(backends, "hip") && !are_ignored ? inherited_overrides() : Environment();
+  if (!overrides.empty()) jobs.push_back({.device = {.backend = "hip"}, .options = options, .environment = overrides});
+
+  std::vector<Listing> listings(jobs.size());
+  size_t started = 0;
+  run_workers(jobs.size(),
+              {[&](size_t job, const Event& event) { listings[job].add(event); }, [] { return !os::stop_request(); },
+               [&](size_t job) { return started++ < jobs.size() ? std::optional(jobs[job]) : std::nullopt; }});
+
+  Inventory inventory = inventory_of(backends, listings);
   if (!overrides.empty()) judge_inherited_overrides(overrides, listings.back().devices, inventory);
   if (extras.involves_overrides) add_unknown_gpus(inventory);
   if (are_ignored && (extras.involves_overrides || !inherited_overrides().empty()))

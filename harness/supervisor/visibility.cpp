@@ -29,11 +29,14 @@ void add_amd_gpus(std::vector<KernelGpu>& gpus) {
 }
 
 // It sits on the processor's own bus, or behind the inner bridge of a Ryzen.
+bool is_in_processor(std::string_view pci, std::string_view bridge) {
+  return pci.starts_with("0000:00:") || bridge.starts_with("0000:00:08.");
+}
+
 bool is_in_processor(const os::Path& folder) {
   std::error_code missing;
   const os::Path path = std::filesystem::canonical(folder, missing);
-  return path.filename().string().starts_with("0000:00:") ||
-         path.parent_path().filename().string().starts_with("0000:00:08.");
+  return is_in_processor(path.filename().string(), path.parent_path().filename().string());
 }
 
 void add_nvidia_gpus(std::vector<KernelGpu>& gpus) {
@@ -73,7 +76,7 @@ void add_windows_gpus(std::vector<KernelGpu>& gpus, const Inventory& inventory) 
     const bool are_all_found = std::ranges::count(inventory.gpus, vendor, &DeviceInfo::vendor) >=
                                std::ranges::count(present, gpu.vendor_id, &os::PciGpu::vendor_id);
     if (vendor.empty() || (are_all_found && gpu.problem == 0)) continue;
-    gpus.push_back({vendor, gpu.name, gpu.pci, vendor != "NVIDIA" && gpu.pci.starts_with("0000:00:")});
+    gpus.push_back({vendor, gpu.name, gpu.pci, vendor != "NVIDIA" && is_in_processor(gpu.pci, gpu.bridge)});
     gpus.back().trouble =
         gpu.problem == 0
             ? replaced(gpus.back().trouble, "the kernel", "Windows")
@@ -112,7 +115,8 @@ void find_unreached_gpus(Inventory& inventory) {
   add_windows_gpus(gpus, inventory);
   for (const KernelGpu& gpu : gpus) {
     if (gpu.is_hidden || is_reached(gpu, inventory) || variable_that_hides(gpu.vendor)) continue;
-    const std::string fact = fmt::format("{} at {} cannot be tested: {}", gpu.name, gpu.pci, gpu.trouble);
+    const std::string fact =
+        fmt::format("{}{}{} cannot be tested: {}", gpu.name, gpu.pci.empty() ? "" : " at ", gpu.pci, gpu.trouble);
     if (gpu.is_integrated) {
       inventory.notes.push_back("The integrated " + fact);
     } else {

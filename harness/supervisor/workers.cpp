@@ -131,26 +131,25 @@ class Worker {
   WorkerEnded end_;
 };
 
+void fill_slots(std::map<size_t, Worker>& workers, size_t slots, const WorkerCallbacks& callbacks) {
+  for (size_t slot = 0; slot < slots; ++slot) {
+    const auto job = workers.contains(slot) ? std::nullopt : callbacks.next_job(slot);
+    if (!job) continue;
+    try {
+      workers.try_emplace(slot, *job, [&callbacks, slot](const Event& event) { callbacks.on_event(slot, event); });
+    } catch (const std::system_error& error) {
+      callbacks.on_event(slot,
+                         WorkerEnded{Ending::exited, "no worker could be started: " + error.code().message(), ""});
+    }
+  }
+}
+
 }  // namespace
 
 void run_workers(size_t slots, const WorkerCallbacks& callbacks) {
   std::map<size_t, Worker> workers;
   Stopwatch since_filled;
-  const auto fill_slots = [&] {
-    since_filled = {};
-    for (size_t slot = 0; slot < slots; ++slot) {
-      const auto job = workers.contains(slot) ? std::nullopt : callbacks.next_job(slot);
-      if (!job) continue;
-      try {
-        workers.try_emplace(slot, *job, [&callbacks, slot](const Event& event) { callbacks.on_event(slot, event); });
-      } catch (const std::system_error& error) {
-        callbacks.on_event(slot,
-                           WorkerEnded{Ending::exited, "no worker could be started: " + error.code().message(), ""});
-      }
-    }
-  };
-
-  fill_slots();
+  fill_slots(workers, slots, callbacks);
   for (bool goes_on = true; !workers.empty() || (goes_on && callbacks.has_paused_job());) {
     const auto processes = transformed(workers, [](const auto& slot) { return &slot.second.process(); });
     os::ChildProcess::wait_for_any(processes, kTickSeconds);
@@ -163,7 +162,8 @@ void run_workers(size_t slots, const WorkerCallbacks& callbacks) {
     if (!goes_on) {
       for (auto& [index, worker] : workers) worker.stop();
     } else if (!ended.empty() || (callbacks.has_paused_job() && since_filled.seconds() >= 1)) {
-      fill_slots();
+      fill_slots(workers, slots, callbacks);
+      since_filled = {};
     }
   }
 }

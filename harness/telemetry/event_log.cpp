@@ -11,7 +11,7 @@ constexpr u32 kResetEvent = 4101;
 
 bool is_driver_of(std::string_view vendor, std::string_view name) {
   constexpr auto kDrivers = std::to_array<std::pair<std::string_view, std::string_view>>(
-      {{"NVIDIA", "nvlddmkm"}, {"AMD", "amdkmd"}, {"AMD", "amdwddmg"}, {"Intel", "igfx"}});
+      {{"NVIDIA", "nvlddmkm"}, {"AMD", "amdkmd"}, {"AMD", "amdwddmg"}, {"AMD", "amduw"}, {"Intel", "igfx"}});
   return std::ranges::any_of(kDrivers, [&](const auto& driver) {
     return driver.first == vendor && lower_case(name).starts_with(driver.second);
   });

@@ -101,7 +101,7 @@ class ReleasedRuns : public OnMachine {};
 
 TEST_F(ReleasedRuns, AreAllHeldAndMergeIntoOneFleet) {
   std::vector<os::Path> held;
-  for (const ReleasedRun& run : kReleasedRuns) held.push_back(os::Path(kReleasedRunsFolder) / run.name);
+  for (const ReleasedRun& run : kReleasedRuns) held.emplace_back(os::Path(kReleasedRunsFolder) / run.name);
   EXPECT_THAT(os::entries_of(kReleasedRunsFolder), ::testing::UnorderedElementsAreArray(held));
 
   const Finished merged = machine.vramwalk("fleet --json " + shell_word(Platform::linux_, kReleasedRunsFolder));

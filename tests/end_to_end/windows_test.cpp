@@ -195,7 +195,7 @@ TEST_F(Wine, RestartsArePacedOverAllCards) {
 
 TEST_F(Wine, ACrashIsNamedAndIsNoVerdictOnTheCard) {
   for (const auto& [keys, status] : {std::pair{"brittle,largest=8MiB", "0xC0000005 (access violation)"},
-                                     {"call=cuModuleLoadData:crash", "0xC0000409 (aborted)"},
+                                     {"call=cuModuleLoadData:crash", "a call of abort()"},
                                      {"kill=20MiB-22MiB", "exited with status 1"}}) {
     const Finished done = run(std::string("memory=32MiB,") + keys);
     EXPECT_EQ(done.exit_code, 3);
@@ -238,7 +238,7 @@ TEST_F(Wine, ClosingTheWindowLeavesAReport) {
 
 TEST_F(Wine, TestsThatAllocateStayWithinTheBudget) {
   machine.files().write("mine.toml",
-                        "test = [{probe='sizes'}, {probe='transfer'}, {probe='allocation', style='exhaust'},"
+                        "test = [{probe='sizes'}, {probe='transfer'}, {probe='allocation', style='churn'},"
                         "{probe='allocation', style='contexts'}]");
   const Finished done = run("memory=512MiB,cache=512KiB,budget=270MiB,others=5", "mine.toml --min-coverage 1%");
   EXPECT_EQ(done.exit_code, 0) << done.output;
@@ -277,6 +277,25 @@ TEST_F(Wine, Error1455IsAnsweredWithThePageFile) {
   EXPECT_THAT(done.device(1)["findings"][0]["action"], HasSubstr("Add at least 1024 MiB to the page file"));
 }
 
+TEST_F(Wine, AResetThatAnyProgramMayHaveCausedFailsNoCard) {
+  for (const char* keys : {"trap=8MiB-10MiB,status=702", "trap=8MiB-10MiB,delay=2s,trouble=reset:1s"}) {
+    const Finished done = run_managed(keys);
+    EXPECT_EQ(done.exit_code, 3) << done.output;
+    EXPECT_THAT(done.problems(), HasSubstr("program"));
+    EXPECT_EQ(done.device()["restarts"], 0);
+  }
+}
+
+TEST_F(Wine, AdviceSuitsTheSystemThatALogComesFrom) {
+  const auto advice = [&](const char* log) {
+    machine.files().write("log", log);
+    return machine.vramwalk("explain log").output;
+  };
+  EXPECT_THAT(advice("Memory cgroup out of memory: Killed process 7\n"), HasSubstr("cgroup on Linux"));
+  EXPECT_THAT(advice("VK_ERROR_DEVICE_LOST\n"), HasSubstr("Event Viewer"));
+  EXPECT_THAT(advice("nothing\n"), HasSubstr("wevtutil"));
+}
+
 TEST_F(Wine, EachCardGetsThisRunsEventsAboutIt) {
   const Finished done = run("memory=32MiB;memory=32MiB,trouble=driver-event:2s", "--duration 4s");
   EXPECT_EQ(done.exit_code, 0);
@@ -304,8 +323,7 @@ TEST_F(Wine, ACardWithoutADriverIsNotPassedOver) {
   machine.shell("wine reg delete " + key + "' /f");
   EXPECT_EQ(done.device()["verdict"], "pass");
   EXPECT_EQ(done.exit_code, 3);
-  EXPECT_THAT(done.json["problems"].dump(),
-              HasSubstr("Simulated RTX at 0000:00:00.0 cannot be tested: Windows has it"));
+  EXPECT_THAT(done.json["problems"].dump(), HasSubstr("Simulated RTX cannot be tested: Windows has it"));
 }
 
 TEST_F(Wine, ADoubleClickRunsTheStandardSuiteOpensTheReportAndWaits) {

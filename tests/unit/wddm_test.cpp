@@ -3,6 +3,8 @@
 
 #include <gmock/gmock.h>
 
+#include <thread>
+
 #include "scheduler/reset_pacer.h"
 #include "telemetry/driver_log.h"
 #include "telemetry/source.h"
@@ -129,6 +131,17 @@ TEST_F(Wddm, MemoryHasMovedOnlyWhereTheCardLostItAndTheHostGainedIt) {
   EXPECT_EQ(paging().spilled_bytes, kGiB);
 }
 
+TEST_F(Wddm, WhatLeftTheCardDuringAWaitCountsThoughTheNextLaunchBringsItBack) {
+  const Buffer arena = device->allocate(6 * kGiB);
+  set_memory(7 * kGiB, 6 * kGiB, 0);
+  EXPECT_EQ(paging().spilled_bytes, 0);
+  set_memory(7 * kGiB, 0, 0);
+  std::this_thread::sleep_for(std::chrono::milliseconds(80));
+  device->submit({});
+  set_memory(7 * kGiB, 6 * kGiB, 0);
+  EXPECT_GT(paging().spilled_bytes, 5 * kGiB);
+}
+
 TEST_F(Wddm, ABudgetThatIsMissingOrZeroIsUnknown) {
   for (const auto& memory : {std::optional<os::VideoMemory>(), std::optional(os::VideoMemory{})}) {
     windows.memory = memory;
@@ -155,7 +168,7 @@ TEST_F(Wddm, OnlyNewEventsOfTheCardsOwnDriverAreTold) {
   extend(windows.events, {{42, "disk", 7, "bad block"},
                           {43, "nvlddmkm", 153, R"(\Device\Video3 Error occurred on GPUID: 100)"},
                           {44, "nvlddmkm", 153, R"(\Device\Video4 Resetting TDR occurred on GPUID:2b00)"},
-                          {45, "Display", 4101, "amdwddmg"},
+                          {45, "Display", 4101, "amduw23g-198974-eda2a421"},
                           {46, "nvlddmkm", 14, "An uncorrectable double bit error (DBE) has been detected"}});
   const auto judged = [](DriverLog& log) {
     return transformed(log.new_lines(), [](const std::string& line) {

@@ -32,7 +32,7 @@ bool succeeds(d3dkmt::Status (*function)(Parameter*), std::type_identity_t<Param
 class KernelAdapter final : public Adapter {  // NOLINT(cppcoreguidelines-special-member-functions)
  public:
   explicit KernelAdapter(d3dkmt::AdapterHandle handle) : handle_(handle) {}
-  ~KernelAdapter() override { succeeds(graphics_kernel().close, handle_); }
+  ~KernelAdapter() override { succeeds(api_.close, handle_); }
 
   // Windows tells no domain. An adapter that is not on the bus gives a number that no bus has.
   [[nodiscard]] std::string pci() const override {
@@ -54,8 +54,8 @@ class KernelAdapter final : public Adapter {  // NOLINT(cppcoreguidelines-specia
   [[nodiscard]] std::optional<VideoMemory> video_memory() const override {
     d3dkmt::VideoMemoryQuery card{.adapter = handle_};
     d3dkmt::VideoMemoryQuery host{.adapter = handle_, .segments = d3dkmt::Segments::non_local};
-    if (!succeeds(graphics_kernel().video_memory, card)) return std::nullopt;
-    succeeds(graphics_kernel().video_memory, host);
+    if (!succeeds(api_.video_memory, card)) return std::nullopt;
+    succeeds(api_.video_memory, host);
     return VideoMemory{card.budget, card.usage, host.usage};
   }
 
@@ -71,7 +71,7 @@ class KernelAdapter final : public Adapter {  // NOLINT(cppcoreguidelines-specia
   [[nodiscard]] std::optional<Answer> ask() const {
     Answer answer{};
     d3dkmt::InfoQuery query{handle_, Answer::kType, &answer, sizeof answer};
-    return succeeds(graphics_kernel().info, query) ? std::optional(answer) : std::nullopt;
+    return succeeds(api_.info, query) ? std::optional(answer) : std::nullopt;
   }
 
   template <class Answer>
@@ -79,6 +79,7 @@ class KernelAdapter final : public Adapter {  // NOLINT(cppcoreguidelines-specia
     return ask<Answer>().value_or(Answer{});
   }
 
+  const d3dkmt::Api& api_ = graphics_kernel();
   d3dkmt::AdapterHandle handle_;
 };
 

@@ -17,6 +17,9 @@ namespace vramwalk::os {
 using boost::nowide::narrow;
 using boost::nowide::widen;
 
+// STATUS_FATAL_APP_EXIT, under which Windows files a call of abort().
+inline constexpr DWORD kAbortedStatus = 0x40000015;
+
 inline std::error_code last_error() { return {static_cast<int>(::GetLastError()), std::system_category()}; }
 
 inline void require(BOOL succeeded) {

@@ -18,8 +18,8 @@ enum SystemObject : std::uint8_t { kJob, kStop, kProcess };
 
 // MinGW's headers lack it.
 constexpr DWORD_PTR kJobListAttribute = 0x2000d;
-// How abort() ends a process under the older C runtime. A worker never exits with it.
-constexpr DWORD kAbortStatus = 3;
+// How abort() ends a process under a driver's own copy of the older C runtime. A worker never exits with it.
+constexpr DWORD kOldAbortStatus = 3;
 
 struct Pipe {
   File reader;
@@ -93,7 +93,8 @@ File start_in_job(const char* argument, std::wstring environment, HANDLE job, st
 
 // Windows has no signals: a crash is an exit code with the highest bit set.
 ExitStatus describe(DWORD status) {
-  if (status == kAbortStatus) return {true, true, false, "was aborted"};
+  if (status == kAbortedStatus || status == kOldAbortStatus)
+    return {true, true, false, "was ended by a call of abort()"};
   if (status <= MAXLONG) return {.description = fmt::format("exited with status {}", status)};
   struct Known {
     DWORD status;
@@ -113,11 +114,10 @@ ExitStatus describe(DWORD status) {
                             {0xC000013A, "Ctrl-C", false},
                             {0xC0000142, "a library did not start", false},
                             {0xC0000374, "heap corruption", true},
-                            {STATUS_STACK_BUFFER_OVERRUN, "aborted", false}});
+                            {0xC0000409, "a library found its own state broken", true}});
   const auto* const known = std::ranges::find(kKnown, status, &Known::status);
   const Known found = known != kKnown.end() ? *known : Known{status, "an unhandled exception", true};
-  return {status == STATUS_STACK_BUFFER_OVERRUN, true, found.is_crash,
-          fmt::format("was ended with status 0x{:08X} ({})", status, found.meaning)};
+  return {false, true, found.is_crash, fmt::format("was ended with status 0x{:08X} ({})", status, found.meaning)};
 }
 
 Handle inherited(LinkHandle which) {

@@ -21,6 +21,7 @@ bool write_to_console(HANDLE console, std::string_view text) {
   while (!text.empty()) {
     size_t bytes = std::min(text.size(), wide.size());
     while (bytes > 1 && bytes < text.size() && boost::nowide::utf::utf_traits<char>::is_trail(text[bytes])) --bytes;
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the length follows
     const int count = ::MultiByteToWideChar(CP_UTF8, 0, text.data(), static_cast<int>(bytes), wide.data(), wide.size());
     if (::WriteConsoleW(console, wide.data(), static_cast<DWORD>(count), nullptr, nullptr) == FALSE) return false;
     text = text.substr(bytes);

@@ -82,7 +82,8 @@ void await_key() {
 }
 
 std::shared_ptr<void> keep_running() {
-  ::SetThreadExecutionState(ES_CONTINUOUS | ES_SYSTEM_REQUIRED);
+  // On many laptops, standby begins when the screen goes off.
+  ::SetThreadExecutionState(ES_CONTINUOUS | ES_SYSTEM_REQUIRED | ES_DISPLAY_REQUIRED);
   // In quick-edit mode a click starts a selection, and every write to the console waits until that ends.
   HANDLE input = ::GetStdHandle(STD_INPUT_HANDLE);
   const std::optional<DWORD> mode = input_mode();

@@ -10,19 +10,25 @@
 namespace vramwalk::os {
 namespace {
 
-// All zeros where the device lacks it.
-template <class Value>
-Value property_of(HDEVINFO devices, SP_DEVINFO_DATA& device, DWORD which) {
-  Value value{};
-  const BOOL found = ::SetupDiGetDeviceRegistryPropertyW(devices, &device, which, nullptr,
-                                                         reinterpret_cast<BYTE*>(&value), sizeof value, nullptr);
-  return found != FALSE ? value : Value{};
-}
-
 // Each string of a list ends in a zero.
 std::string text_property_of(HDEVINFO devices, SP_DEVINFO_DATA& device, DWORD which) {
-  const auto text = property_of<std::array<wchar_t, 2048>>(devices, device, which);
+  std::array<wchar_t, 2048> text{};
+  ::SetupDiGetDeviceRegistryPropertyW(devices, &device, which, nullptr, reinterpret_cast<BYTE*>(text.data()),
+                                      sizeof text, nullptr);
   return narrow(text.data(), text.size());
+}
+
+// Empty where it has none.
+std::string address_of(DEVINST device) {
+  const auto number = [&](ULONG which) {
+    ULONG value = 0;
+    ULONG bytes = sizeof value;
+    const CONFIGRET result = ::CM_Get_DevNode_Registry_PropertyW(device, which, nullptr, &value, &bytes, 0);
+    return result == CR_SUCCESS ? std::optional(value) : std::nullopt;
+  };
+  const auto bus = number(CM_DRP_BUSNUMBER);
+  const auto place = number(CM_DRP_ADDRESS);
+  return bus && place ? fmt::format("0000:{:02x}:{:02x}.{:x}", *bus, HIWORD(*place), LOWORD(*place)) : "";
 }
 
 }  // namespace
@@ -39,15 +45,15 @@ std::vector<PciGpu> pci_gpus() {
     const std::string ids = text_property_of(devices, device, SPDRP_COMPATIBLEIDS);
     constexpr std::string_view kVendorLead = R"(PCI\VEN_)";
     if (!ids.starts_with(kVendorLead) || ids.find(R"(PCI\CC_03)") == std::string::npos) continue;
-    const auto place = property_of<DWORD>(devices, device, SPDRP_ADDRESS);
+    DEVINST parent = 0;
+    const bool has_parent = ::CM_Get_Parent(&parent, device.DevInst, 0) == CR_SUCCESS;
     ULONG status = 0;
     ULONG problem = 0;
     ::CM_Get_DevNode_Status(&status, &problem, device.DevInst, 0);
     gpus.push_back({static_cast<u32>(whole_number(ids.substr(kVendorLead.size(), 4), 16).value_or(0)),
                     std::string(split(text_property_of(devices, device, SPDRP_DEVICEDESC), '\0').front()),
-                    fmt::format("0000:{:02x}:{:02x}.{:x}", property_of<DWORD>(devices, device, SPDRP_BUSNUMBER),
-                                HIWORD(place), LOWORD(place)),
-                    problem, problem == CM_PROB_DISABLED});
+                    address_of(device.DevInst), problem, problem == CM_PROB_DISABLED,
+                    has_parent ? address_of(parent) : ""});
   }
   return gpus;
 }

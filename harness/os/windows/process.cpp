@@ -17,8 +17,8 @@ std::vector<std::string> start_program(int /*count*/, char** /*arguments*/) {
   ::SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX);
   ::SetUnhandledExceptionFilter(
       [](EXCEPTION_POINTERS* crash) -> LONG { exit_at_once(static_cast<int>(crash->ExceptionRecord->ExceptionCode)); });
-  // abort() would exit with 3, which means `incomplete`. Newer C runtimes use this status.
-  static_cast<void>(std::signal(SIGABRT, [](int) { exit_at_once(static_cast<int>(STATUS_STACK_BUFFER_OVERRUN)); }));
+  // abort() would exit with 3, which means `incomplete`.
+  static_cast<void>(std::signal(SIGABRT, [](int) { exit_at_once(static_cast<int>(kAbortedStatus)); }));
 
   int count = 0;
   const std::unique_ptr<wchar_t*, decltype(&::LocalFree)> words(::CommandLineToArgvW(::GetCommandLineW(), &count),

@@ -120,6 +120,7 @@ void churn_contexts(MemoryContext& context) {
 
 void run_out_of_memory(MemoryContext& context) {
   if (context.info().allocation_limit_bytes) throw Unsupported("this back end never asks its driver for too much");
+  if (context.device().paging()) throw Unsupported("under Windows, vramwalk never asks for more than its budget");
   LiveData data(context);
   const std::vector<Range> buffers = data.take_many();
   context.emitter().begin_step("asking for too much");

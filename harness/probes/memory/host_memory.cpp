@@ -19,17 +19,23 @@ double pass_through(MemoryContext& context, std::byte* host, u64 bytes) {
   return best;
 }
 
+// `missing_commit` is zero where a larger page file would not help.
+void report_limit(MemoryContext& context, const std::string& message, u64 missing_commit) {
+  Finding finding{.kind = FindingKind::host_limit, .message = message};
+  if (missing_commit > 0 && context.info().platform == Platform::windows)
+    finding.action = page_file_advice(missing_commit);
+  context.emitter().report(finding);
+}
+
 // Never more than half of any room that is left, so that the host is not exhausted.
 u64 affordable_bytes(MemoryContext& context, const std::vector<HostLimit>& limits, u64 wanted) {
   u64 bytes = wanted;
   for (const HostLimit& limit : limits) {
     if (!limit.room_bytes || *limit.room_bytes / 2 >= wanted) continue;
-    Finding finding{.kind = FindingKind::host_limit,
-                    .message = fmt::format("{} has only {} left, too little for buffers of {}", limit.name,
-                                           format_bytes(*limit.room_bytes), format_bytes(wanted))};
-    if (limit.name == kCommitLimit && context.info().platform == Platform::windows)
-      finding.action = page_file_advice((2 * wanted) - *limit.room_bytes);
-    context.emitter().report(finding);
+    report_limit(context,
+                 fmt::format("{} has only {} left, too little for buffers of {}", limit.name,
+                             format_bytes(*limit.room_bytes), format_bytes(wanted)),
+                 limit.name == kCommitLimit ? (2 * wanted) - *limit.room_bytes : 0);
     bytes = std::min(bytes, *limit.room_bytes / 2);
   }
   return round_down(bytes, kGranuleBytes);
@@ -43,8 +49,8 @@ void pass_growing_buffers(MemoryContext& context, const std::string& kind, u64 l
     context.emitter().begin_step(fmt::format("{} of {} memory", format_bytes(bytes), kind));
     const auto memory = allocate(bytes);
     if (!memory) {
-      context.emitter().report({.kind = FindingKind::host_limit,
-                                .message = fmt::format("{} of {} memory was refused", format_bytes(bytes), kind)});
+      report_limit(context, fmt::format("{} of {} memory was refused", format_bytes(bytes), kind),
+                   kind == "shared" ? 2 * largest : 0);
       break;
     }
     rate.value = std::max(rate.value, pass_through(context, memory.get(), bytes));

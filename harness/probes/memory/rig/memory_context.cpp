@@ -77,11 +77,15 @@ void MemoryContext::report_paging() {
   if (!paging) return;
   if (!paging->has_budget && info().has_own_memory()) {
     emitter().emit(
-        Note{"Windows does not tell this card's memory budget, so only a low rate would show memory that it "
-             "moved to the host's RAM"});
+        Note{"Windows does not tell this card's memory budget, so memory that it moved to the host's RAM may "
+             "have gone unnoticed"});
   }
-  if (!paging->lacks_commit || held_bytes_ >= budget_.held_bytes) return;
-  const u64 missing = budget_.held_bytes - held_bytes_;
+  report_missing_commit();
+}
+
+void MemoryContext::report_missing_commit() {
+  const u64 missing = subtract_or_zero(budget_.held_bytes, arena_.size());
+  if (missing == 0 || !device().paging().value_or(Paging{}).lacks_commit) return;
   emitter().report({.kind = FindingKind::host_limit,
                     .message = fmt::format("Windows keeps room in RAM or the page file for all memory on the card, and "
                                            "is {} short of that",

@@ -40,6 +40,8 @@ class MemoryContext : public ProbeContext {
   Launcher& launcher() { return launcher_; }
   CounterBuffer& counters() { return counters_; }
   PassRecord& passes() { return passes_; }
+  // Where the commit limit of Windows is why the arena is not whole.
+  void report_missing_commit();
 
  private:
   void report_paging();

@@ -28,7 +28,9 @@ void renew_context(MemoryContext& context) {
 
 void hold_arena(MemoryContext& context) {
   context.arena().clear();
-  if (context.arena().grow_to(context.held_bytes()) < context.held_bytes()) throw std::runtime_error(kMemoryTaken);
+  if (context.arena().grow_to(context.held_bytes()) >= context.held_bytes()) return;
+  context.report_missing_commit();
+  throw std::runtime_error(kMemoryTaken);
 }
 
 }  // namespace vramwalk
