@@ -138,6 +138,7 @@ int dispatch(std::vector<std::string> words, bool& json) {
   app.footer("Exit codes: 0 pass, 1 fail, 2 bad input, 3 incomplete, 4 degraded.\nExample: vramwalk run");
   app.set_version_flag("--version", version_text());
   app.require_subcommand(0, 1);
+  app.allow_windows_style_options(false);  // a path may start with a slash there too
   constexpr const char* kJsonHelp = "Print one JSON document on standard output";
   app.add_flag("--json", kJsonHelp);
   std::vector<std::string> names;

@@ -84,9 +84,8 @@ std::string describe(const Sample& sample) {
 }
 
 std::string describe(const HostLimit& limit) {
-  return limit.limit_bytes ? fmt::format("{} left of {}", format_bytes(limit.room_bytes.value_or(0)),
-                                         format_bytes(*limit.limit_bytes))
-                           : "none in force";
+  if (!limit.limit_bytes) return "none in force";
+  return (limit.room_bytes ? format_bytes(*limit.room_bytes) + " left of " : "") + format_bytes(*limit.limit_bytes);
 }
 
 std::vector<Finding> findings_to_show(std::vector<Finding> findings) {

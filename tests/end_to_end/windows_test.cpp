@@ -288,8 +288,10 @@ TEST_F(Wine, AResetThatAnyProgramMayHaveCausedFailsNoCard) {
 
 TEST_F(Wine, AdviceSuitsTheSystemThatALogComesFrom) {
   const auto advice = [&](const char* log) {
-    machine.files().write("log", log);
-    return machine.vramwalk("explain log").output;
+    const std::string file = machine.files().write("log", log);
+    std::string piped = machine.shell("cat log | " + built("vramwalk.exe") + " explain -").output;
+    EXPECT_EQ(replaced(machine.vramwalk("explain " + file).output, file, "-"), piped);
+    return piped;
   };
   EXPECT_THAT(advice("Memory cgroup out of memory: Killed process 7\n"), HasSubstr("cgroup on Linux"));
   EXPECT_THAT(advice("VK_ERROR_DEVICE_LOST\n"), HasSubstr("Event Viewer"));

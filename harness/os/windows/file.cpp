@@ -35,10 +35,10 @@ std::optional<std::string> File::read_some() const {
   DWORD count = 0;
   if (::ReadFile(handle_of(*this), bytes.data(), static_cast<DWORD>(bytes.size()), &count, nullptr) == FALSE) {
     if (::GetLastError() == ERROR_BROKEN_PIPE) return std::nullopt;
-    if (::GetLastError() != ERROR_NO_DATA) require(FALSE);
+    if (::GetLastError() == ERROR_NO_DATA) return "";
+    require(FALSE);
   }
-  // From a pipe, no bytes mean that it is empty for now, or that none were written.
-  if (count == 0 && ::GetFileType(handle_of(*this)) != FILE_TYPE_PIPE) return std::nullopt;
+  if (count == 0) return std::nullopt;
   bytes.resize(count);
   return bytes;
 }
