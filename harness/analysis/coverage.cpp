@@ -1,7 +1,5 @@
 #include "analysis/coverage.h"
 
-#include <cmath>
-
 #include "analysis/slowness.h"
 
 namespace vramwalk {
@@ -62,10 +60,9 @@ std::optional<std::string> missing_share(const TrialResult& result, const ArenaT
 
 void leave_out_spill(TrialResult& result, u64 spilled_bytes) {
   DeviceInfo info = result.info;
-  // On Windows only NVML knows the link. A lane of the third generation carries 1 GB/s, and each one doubles that.
-  if (const Health& health = result.telemetry.health;
-      info.is_on_windows_desktop() && health.link_generation && health.link_width)
-    info.link_gbps = std::exp2(*health.link_generation) * static_cast<double>(*health.link_width) / 8;
+  // On Windows only NVML knows the link.
+  if (const auto link = link_gbps_of(result.telemetry.health); link && info.is_on_windows_desktop())
+    info.link_gbps = link;
   // WSL has no counter, and those of Windows need not show every move, so there the rate alone tells too.
   const bool goes_by_rate = info.under_wddm && info.kind == MemoryKind::discrete;
   if (spilled_bytes == 0 && !goes_by_rate) return;

@@ -1,7 +1,6 @@
 #include "analysis/health_history.h"
 
-#include <cmath>
-
+#include "analysis/slowness.h"
 #include "base/text.h"
 
 namespace vramwalk {
@@ -118,10 +117,9 @@ std::optional<Finding> HealthHistory::link_errors() const {
   constexpr u64 kFewReplays = 80;
   constexpr double kAllowedErrorRate = 1e-12;
   const u64 replays = rise_of(counters::kLinkReplays);
-  if (!judges_state_ || replays <= kFewReplays || !latest_.link_generation || !latest_.link_width) return std::nullopt;
-  // A lane of the third generation carries 8 Gbit/s, and each generation doubles that.
-  const double bits = std::exp2(*latest_.link_generation) * 1e9 * static_cast<double>(*latest_.link_width) *
-                      (last_seconds_ - first_seconds_);
+  const auto gbps = link_gbps_of(latest_);
+  if (!judges_state_ || replays <= kFewReplays || !gbps) return std::nullopt;
+  const double bits = *gbps * 8e9 * (last_seconds_ - first_seconds_);
   if (static_cast<double>(replays) <= kAllowedErrorRate * bits) return std::nullopt;
   return counter_finding(FindingKind::link_errors, counters::kLinkReplays,
                          fmt::format("the PCIe link replayed {} packets, more than its standard allows", replays));

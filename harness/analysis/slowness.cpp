@@ -1,5 +1,7 @@
 #include "analysis/slowness.h"
 
+#include <cmath>
+
 #include <cctype>
 
 #include "base/statistics.h"
@@ -61,6 +63,12 @@ std::optional<double> best_if_low(const TrialResult& result) {
 }
 
 }  // namespace
+
+std::optional<double> link_gbps_of(const Health& health) {
+  if (!health.link_generation || !health.link_width) return std::nullopt;
+  // A lane of the third generation carries 8 Gbit/s, and each generation doubles that.
+  return std::exp2(*health.link_generation) * static_cast<double>(*health.link_width) / 8;
+}
 
 bool link_could_carry(const DeviceInfo& device, double gbps) {
   return gbps <= device.link_gbps.value_or(kFastestLinkGbps);

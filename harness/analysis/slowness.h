@@ -23,4 +23,7 @@ bool has_capped_memory_clock(const TrialResult& result);
 // A finding where even the fastest range is far below the peak; a note where a healthy card would look the same.
 void judge_against_peak(TrialResult& result);
 
+// The most that the PCIe link can carry in one direction, where the card tells its generation and width.
+std::optional<double> link_gbps_of(const Health& health);
+
 }  // namespace vramwalk

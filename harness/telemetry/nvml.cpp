@@ -3,9 +3,8 @@
 #include <functional>
 #include <utility>
 
+#include "device/backends.h"
 #include "device/sysfs.h"
-#include "os/drivers.h"
-#include "os/shared_library.h"
 #include "telemetry/nvml_abi.h"
 #include "telemetry/source.h"
 
@@ -220,15 +219,10 @@ class NvmlCard final : public TelemetrySource {
 
 }  // namespace
 
-std::unique_ptr<TelemetrySource> open_nvml(const DeviceInfo& device) {
-  std::string error;
-  std::optional<os::SharedLibrary> library;
-  for (const std::string& name : os::nvml_files().candidates) {
-    if (!library) library = os::SharedLibrary::open(name, error);
-  }
-  if (!library) return nullptr;
+std::unique_ptr<TelemetrySource> open_nvml(const DeviceInfo& device) try {
+  const os::SharedLibrary library = open_library("nvml", os::nvml_files());
   nvml::Api api;
-#define VRAMWALK_BIND(name, symbol, parameters) library->bind(api.name, #symbol);
+#define VRAMWALK_BIND(name, symbol, parameters) library.bind(api.name, #symbol);
   VRAMWALK_NVML_ENTRY_POINTS(VRAMWALK_BIND)
 #undef VRAMWALK_BIND
   if (try_call(api.init) != nvml::kSuccess) return nullptr;
@@ -238,6 +232,8 @@ std::unique_ptr<TelemetrySource> open_nvml(const DeviceInfo& device) {
   const bool found = (!device.pci.empty() && try_call(api.by_address, device.pci.c_str(), &card) == nvml::kSuccess) ||
                      (!device.uuid.empty() && try_call(api.by_uuid, device.uuid.c_str(), &card) == nvml::kSuccess);
   return found ? std::make_unique<NvmlCard>(api, card, device) : nullptr;
+} catch (const BackendUnavailable&) {
+  return nullptr;
 }
 
 }  // namespace vramwalk

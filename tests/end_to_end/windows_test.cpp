@@ -27,12 +27,13 @@ class Wine : public OnOneBackend {
     for (const char* name : {"WINEPREFIX", "WINEDEBUG", "DISPLAY", "XAUTHORITY", "LC_ALL"})
       machine.set(name, os::environment(name).value_or(""));
     load_drivers("");
-    machine.set_program(built("vramwalk.exe"));
+    machine.set_program(under_wine("vramwalk.exe"));
   }
 
   static std::string built(const std::string& file) {
-    return fmt::format("wine '{}/{}'", os::environment("VRAMWALK_WINDOWS_BUILD").value_or(""), file);
+    return os::environment("VRAMWALK_WINDOWS_BUILD").value_or("") + "/" + file;
   }
+  static std::string under_wine(const std::string& file) { return "wine '" + built(file) + "'"; }
 
   // Every stand-in but those that `changes` switch off.
   void load_drivers(const std::string& changes) {
@@ -57,7 +58,7 @@ class Wine : public OnOneBackend {
     return machine.shell(fmt::format(
         R"(seen() {{ until grep -aqs "$1" "${{2:-screen}}" || [ -e over ]; do sleep 0.1; done; }}; ({}) | )"
         R"({{ script -qfec "stty cols 200 rows 50; exec {} {}" screen >/dev/null; s=$?; touch over; cat screen; exit $s; }})",
-        typist, built("vramwalk.exe"), arguments));
+        typist, under_wine("vramwalk.exe"), arguments));
   }
 };
 
@@ -77,21 +78,20 @@ void expect_on_screen(const Finished& done, const std::vector<std::string>& text
 }
 
 TEST_F(Wine, PassesTheUnitTests) {
-  const Finished done = machine.shell(built("tests/unit_tests.exe") + " --gtest_brief=1");
+  const Finished done = machine.shell(under_wine("tests/unit_tests.exe") + " --gtest_brief=1");
   EXPECT_EQ(done.exit_code, 0) << done.output;
   EXPECT_THAT(done.output, HasSubstr("[  PASSED  ]"));
 }
 
 // Windows looks for any other library in the program's folder first.
 TEST_F(Wine, TheProgramLinksOnlyToKnownSystemLibraries) {
-  const std::string program = replaced(built("vramwalk.exe"), "wine ", "");
+  const std::string program = "'" + built("vramwalk.exe") + "'";
   EXPECT_EQ(machine.shell("x86_64-w64-mingw32-objdump -p " + program + " | sed -n 's/.*DLL Name: //p' | xargs").output,
             "ADVAPI32.dll KERNEL32.dll msvcrt.dll ole32.dll SETUPAPI.dll SHELL32.dll\n");
 }
 
 TEST_F(Wine, NoLibraryIsLoadedFromTheProgramsFolder) {
-  const std::string build = os::environment("VRAMWALK_WINDOWS_BUILD").value_or("");
-  std::filesystem::copy(build + "/vramwalk.exe", machine.files().path());
+  std::filesystem::copy(built("vramwalk.exe"), machine.files().path());
   machine.files().write("nvcuda.dll", "not a library");
   machine.set_program("wine ./vramwalk.exe");
   EXPECT_EQ(run("memory=32MiB").exit_code, 0);
@@ -153,7 +153,7 @@ TEST_F(Wine, LocatesAStuckBitAndItsRerunFailsAgain) {
 
 TEST_F(Wine, RunsOpenOnEitherSystem) {
   machine.install("cuda", "memory=32MiB,trap=20MiB-22MiB");
-  const std::string windows = built("vramwalk.exe");
+  const std::string windows = under_wine("vramwalk.exe");
   for (const auto& [maker, reader] :
        {std::pair<std::string, std::string>{windows, kLinuxProgram}, {kLinuxProgram, windows}}) {
     std::filesystem::remove_all(machine.files().path("run"));
@@ -229,9 +229,9 @@ TEST_F(Wine, CtrlCLeavesAReport) {
 
 TEST_F(Wine, ClosingTheWindowLeavesAReport) {
   machine.install("cuda", "memory=32MiB");
-  const std::string program = replaced(replaced(built("vramwalk.exe"), "wine ", ""), "'", "\"");
-  machine.shell(
-      fmt::format("{} run/journal.jsonl '{} run --duration 5m --out run'", built("tests/close_window.exe"), program));
+  const std::string program = '"' + built("vramwalk.exe") + '"';
+  machine.shell(fmt::format("{} run/journal.jsonl '{} run --duration 5m --out run'",
+                            under_wine("tests/close_window.exe"), program));
   EXPECT_THAT(machine.files().read("run/report.html"), HasSubstr("stopped by the closing of its window"));
   EXPECT_TRUE(workers_end());
 }
@@ -289,7 +289,7 @@ TEST_F(Wine, AResetThatAnyProgramMayHaveCausedFailsNoCard) {
 TEST_F(Wine, AdviceSuitsTheSystemThatALogComesFrom) {
   const auto advice = [&](const char* log) {
     const std::string file = machine.files().write("log", log);
-    std::string piped = machine.shell("cat log | " + built("vramwalk.exe") + " explain -").output;
+    std::string piped = machine.shell("cat log | " + under_wine("vramwalk.exe") + " explain -").output;
     EXPECT_EQ(replaced(machine.vramwalk("explain " + file).output, file, "-"), piped);
     return piped;
   };
