@@ -9,7 +9,7 @@ _vramwalk() {
     choices=$("$1" "$command" --help 2>/dev/null | sed -n 's/^  \(-h,\)\{0,1\}\(--[a-z-]*\).*/\2/p')
   elif [[ $before == --format ]]; then
     choices="text json html"
-    [[ $command != report ]] || choices+=" junit"
+    [[ $command != report ]] || choices+=" junit csv"
   elif [[ $before == --image ]]; then
     choices="auto machine-code ptx"
   elif [[ $before == --shape ]]; then

@@ -71,7 +71,13 @@ std::optional<std::string> shared_bits_clue(const std::vector<BadRange>& errors)
       describe_bits(all.bits()));
 }
 
-std::optional<std::string> period_clue(const std::vector<BadRange>& errors) {
+// A stored run keeps the clue that it was given.
+std::string stripe_count(const Period& found, int rules_revision) {
+  if (found.period == 0 || rules_revision < 5) return "";
+  return fmt::format(" That is 1 of {} stripes.", found.period / found.stripe.size());
+}
+
+std::optional<std::string> period_clue(const std::vector<BadRange>& errors, int rules_revision) {
   std::vector<u64> positions;
   for (const BadRange& bad : errors) extend(positions, bad.positions);
   const auto found = find_period(positions);
@@ -79,14 +85,15 @@ std::optional<std::string> period_clue(const std::vector<BadRange>& errors) {
   if (found->stripe.size() == sizeof(u32))
     return fmt::format("The sampled errors lie multiples of {} bytes apart.", found->period);
   if (found->period == 0 || found->by_page) {
-    return fmt::format("The sampled errors lie in stripes of {} bytes{}, as they would on one memory channel.",
+    return fmt::format("The sampled errors lie in stripes of {} bytes{}, as they would on one memory channel.{}",
                        found->stripe.size(),
-                       found->by_page ? fmt::format(" that repeat every {} within a page", found->period) : "");
+                       found->by_page ? fmt::format(" that repeat every {} within a page", found->period) : "",
+                       stripe_count(*found, rules_revision));
   }
   return fmt::format(
       "The sampled errors repeat every {} bytes, in bytes {} to {} of each period, as they would on one memory "
-      "channel.",
-      found->period, found->stripe.begin, found->stripe.end - 1);
+      "channel.{}",
+      found->period, found->stripe.begin, found->stripe.end - 1, stripe_count(*found, rules_revision));
 }
 
 std::optional<std::string> driver_clue(const BadRange& bad) {
@@ -129,7 +136,7 @@ std::optional<u64> real_capacity_of(const std::vector<BadRange>& errors, u64 mem
   return copies.bytes() == 0 ? std::nullopt : std::optional(subtract_or_zero(memory_bytes, copies.bytes()));
 }
 
-std::vector<std::string> find_clues(const std::vector<BadRange>& errors, u64 memory_bytes) {
+std::vector<std::string> find_clues(const std::vector<BadRange>& errors, u64 memory_bytes, int rules_revision) {
   std::vector<std::string> clues;
   const auto add = [&](const std::optional<std::string>& clue) {
     if (clue) clues.push_back(*clue);
@@ -140,7 +147,7 @@ std::vector<std::string> find_clues(const std::vector<BadRange>& errors, u64 mem
                     format_bytes(memory_bytes)));
   }
   add(shared_bits_clue(errors));
-  add(period_clue(errors));
+  add(period_clue(errors, rules_revision));
   for (const BadRange& bad : errors) {
     if (add(driver_clue(bad))) break;
   }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/bad_range.h"
+#include "model/format.h"
 
 namespace vramwalk {
 
@@ -22,6 +23,7 @@ std::optional<Period> find_period(std::vector<u64> positions);
 // The card's memory less the ranges that are only another name for lower ones.
 std::optional<u64> real_capacity_of(const std::vector<BadRange>& errors, u64 memory_bytes);
 
-std::vector<std::string> find_clues(const std::vector<BadRange>& errors, u64 memory_bytes);
+std::vector<std::string> find_clues(const std::vector<BadRange>& errors, u64 memory_bytes,
+                                    int rules_revision = kRulesRevision);
 
 }  // namespace vramwalk

@@ -14,6 +14,9 @@ struct RateChange {
   Judgement judgement = Judgement::same;
 };
 
+// What became of a device that failed in the base.
+VRAMWALK_ENUM(Repair, passes_now, still_fails)
+
 struct SetUpChange {
   std::string what;
   std::string before;
@@ -30,6 +33,8 @@ struct TrialComparison {
   std::vector<std::string> grown_findings{};
   std::vector<std::string> lost_rates{};  // that the base could have been judged by
   bool is_unproved = false;               // a finding vanished, but the new run did too little to have met it
+  std::optional<Repair> repair{};         // nothing where the new run cannot tell
+  bool has_lower_memory_clock = false;
 };
 
 struct Comparison {
@@ -41,6 +46,9 @@ struct Comparison {
   std::vector<TrialComparison> trials{};
   std::vector<std::string> notes{};
 };
+
+// "failed before, passes now", "still fails", or nothing.
+std::string describe_repair(const TrialComparison& trial);
 
 // Throws InputError for unlike cards or suites, unless forced.
 Comparison compare_runs(const Result& base, const Result& next, double threshold, bool force);

@@ -96,7 +96,7 @@ std::string identity_of(const Finding& finding) {
 
 std::string describe(const Finding& finding) {
   if (finding.kind == FindingKind::unknown) return finding.message;
-  return fmt::format("{}: {}", row_of(finding.kind).heading, finding.message);
+  return fmt::format("{}: {}", finding.heading(), finding.message);
 }
 
 std::vector<std::string> grown_findings(const TrialResult& before, const TrialResult& after) {

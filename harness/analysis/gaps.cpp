@@ -10,9 +10,6 @@
 namespace vramwalk {
 namespace {
 
-// A card under load is close to its final temperature after this long.
-constexpr double kSecondsToWarm = 240;
-
 // A driver and a display keep the rest.
 constexpr double kNearlyWhole = 0.85;
 

@@ -197,6 +197,17 @@ bool HealthHistory::has_failed() const {
   return std::ranges::any_of(findings(), [](const Finding& finding) { return finding.verdict == Verdict::fail; });
 }
 
+u64 HealthHistory::new_ecc_error_count() const {
+  return std::max(rise_of(counters::kCorrected) + rise_of(counters::kUncorrected),
+                  rise_of(counters::kLifetimeCorrected) + rise_of(counters::kLifetimeUncorrected));
+}
+
+u64 HealthHistory::new_hardware_errors() const {
+  return static_cast<u64>(std::ranges::count_if(findings(), [](const Finding& finding) {
+    return finding.kind == FindingKind::hardware_event && finding.first_seen;
+  }));
+}
+
 bool HealthHistory::blames_us_or_card() const {
   return std::ranges::any_of(reports_, [](const auto& report) {
     return kind_of(report.first) || report.first.text.find("vramwalk") != std::string::npos;

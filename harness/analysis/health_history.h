@@ -22,6 +22,9 @@ class HealthHistory {
   [[nodiscard]] bool lacks_last_reading() const { return was_read_ && !is_closed_; }
   [[nodiscard]] std::optional<u64> log_position() const { return log_position_; }
   [[nodiscard]] bool has_failed() const;
+  // These two leave out what was there before the run.
+  [[nodiscard]] u64 new_ecc_error_count() const;
+  [[nodiscard]] u64 new_hardware_errors() const;
   // The driver has logged trouble of the hardware, or has named this program.
   [[nodiscard]] bool blames_us_or_card() const;
   // The driver has logged that work on the card outlasted its time limit.

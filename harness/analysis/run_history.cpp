@@ -44,7 +44,10 @@ void RunHistory::add(const Record& record) {
     result_.explanation = explained->explanation;
   } else if (const auto* end = std::get_if<RunEnded>(&event)) {
     ended_ = true;
-    if (!end->stopped_by.empty()) result_.problems.push_back("the run was stopped by " + end->stopped_by);
+    const bool is_normal = !trials_.empty() && trials_.front().history.plan().job.options.until_stopped &&
+                           end->stopped_by != kStoppedByFailFast;
+    if (!end->stopped_by.empty() && is_normal) result_.run.format = std::max(result_.run.format, 2);
+    if (!end->stopped_by.empty() && !is_normal) result_.problems.push_back("the run was stopped by " + end->stopped_by);
   }
 }
 

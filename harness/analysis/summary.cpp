@@ -31,7 +31,7 @@ std::string phrase_for(const KindRow& row, const TrialResult& trial, Verdict ver
   const bool is_of_memory =
       includes(findings, Component::memory, [](const auto& each) { return each.subject.component; });
   std::string_view phrase = is_of_memory && !row.memory_phrase.empty() ? row.memory_phrase : row.phrase;
-  if (findings.front().slowness.value_or(Slowness{}).expected) phrase = kByDesign;
+  if (findings.front().is_by_design()) phrase = kByDesign;
   return fmt::format(fmt::runtime(phrase), fmt::arg("bytes", format_bytes(bytes)),
                      fmt::arg("message", findings.front().message), fmt::arg("where", where_are(findings)),
                      fmt::arg("ranges", counted(findings.size(), "range")));

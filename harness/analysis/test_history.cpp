@@ -19,16 +19,32 @@ void TestHistory::add(const Progress& progress, TrialResult& result) {
 
 void TestHistory::restart(TrialResult& result) {
   ++result.restarts;
+  result.memory.checked_bytes += progress_.checked_bytes;
   result.moved_bytes += std::exchange(progress_, {}).moved_bytes;
+}
+
+void TestHistory::stop(TrialResult& result) {
+  is_stopped_ = true;
+  TestFinished counted;
+  for (const TestResult& test : result.tests) counted.add(test.totals);
+  for (TestResult& test : result.tests) {
+    if (test.totals.test != progress_.test || test.totals.test == kSelfCheckName || test.status == TestStatus::not_run)
+      continue;
+    test.status = TestStatus::finished;
+    test.totals.seconds += std::max(0.0, seconds_under_test_ - counted.seconds);
+    test.totals.moved_bytes += subtract_or_zero(result.moved_bytes + progress_.moved_bytes, counted.moved_bytes);
+  }
 }
 
 void TestHistory::report_to(TrialResult& result) const {
   result.moved_bytes += progress_.moved_bytes;
+  result.memory.checked_bytes += progress_.checked_bytes;
   result.memory.tested = tested_.ranges();
   result.memory.tested_bytes = tested_.bytes();
   result.memory.typical_gbps = typical_gbps_of(result.memory.speeds);
   leave_out_spill(result, spilled_bytes_);
   measure_coverage(result, in_both_polarities_.ranges(), seconds_under_test_);
+  if (is_stopped_) result.asked.seconds.reset();
 }
 
 void add_to(TrialResult& result, const TestStarted& started) {

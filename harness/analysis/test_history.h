@@ -10,6 +10,9 @@ class TestHistory {
   void add(const Progress& progress, TrialResult& result);
   void restart(TrialResult& result);
 
+  // The user has ended the tests, and the one that was running counts for as far as it got.
+  void stop(TrialResult& result);
+
   // The latest word of the worker.
   [[nodiscard]] const Progress& progress() const { return progress_; }
   // Needs the speed map and the sensors' peaks in `result`.
@@ -21,6 +24,7 @@ class TestHistory {
   RangeSet in_both_polarities_;
   double seconds_under_test_ = 0;
   u64 spilled_bytes_ = 0;
+  bool is_stopped_ = false;
 };
 
 void add_to(TrialResult& result, const TestStarted& started);

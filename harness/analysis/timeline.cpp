@@ -10,14 +10,6 @@
 namespace vramwalk {
 namespace {
 
-void raise_to(Sensors& peak, const Sensors& other) {
-  for (const auto& [name, reading] : kReadings) peak.*reading = std::max(peak.*reading, other.*reading);
-  peak.other_processes = std::max(peak.other_processes, other.other_processes);
-  peak.link_generation = std::max(peak.link_generation, other.link_generation);
-  peak.link_width = std::max(peak.link_width, other.link_width);
-  for (const std::string& reason : other.throttle) add_once(peak.throttle, reason);
-}
-
 // The first point from which the rate is down to the end. The margin lets a loss of just 10% through the noise.
 std::optional<size_t> start_of_drop(const std::vector<double>& rates) {
   constexpr size_t kLeastBefore = 3;
@@ -113,6 +105,14 @@ std::vector<double> Timeline::values(std::span<const Interval> part, Mean Interv
   return known;
 }
 
+std::optional<std::string> Timeline::change_of_memory_clock(std::span<const Interval> before,
+                                                            std::span<const Interval> after) {
+  const std::vector<double> earlier = values(before, &Interval::memory_mhz);
+  const std::vector<double> later = values(after, &Interval::memory_mhz);
+  if (earlier.empty() || later.empty() || is_same_clock(median(earlier), median(later))) return std::nullopt;
+  return fmt::format("from {} to {}", format_mhz(median(earlier)), format_mhz(median(later)));
+}
+
 void Timeline::judge_rate(TrialResult& result) const {
   const auto loaded = filtered(intervals_, [](const Interval& interval) { return interval.gbps.count > 0; });
   const auto start =
@@ -142,8 +142,13 @@ void Timeline::judge_rate(TrialResult& result) const {
   const std::string fall =
       fmt::format("fell from {} to {} and stayed there", format_gbps(median(values(before, &Interval::gbps))),
                   format_gbps(median(values(after, &Interval::gbps))));
+  const auto change = result.follows_clocks() ? change_of_memory_clock(before, after) : std::nullopt;
+  // In `watch` it is the user who moves the clock, and the table by clock tells what came of it.
+  if (change && result.plan.job.options.until_stopped) return;
   if (mostly(after, [](const Sensors& sensors) { return sensors.other_processes > 0U; })) {
     result.notes.push_back("The rate " + fall + ", while another process used the card");
+  } else if (reasons.empty() && change) {
+    result.notes.push_back("The rate " + fall + ", after the memory clock changed " + *change);
   } else if (reasons.empty() && result.info.display.value_or(false)) {
     result.notes.push_back(
         "The rate " + fall +

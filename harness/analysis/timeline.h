@@ -55,6 +55,8 @@ class Timeline {
 
   Interval& interval_at(double now);
   static std::vector<double> values(std::span<const Interval> part, Mean Interval::* mean);
+  static std::optional<std::string> change_of_memory_clock(std::span<const Interval> before,
+                                                           std::span<const Interval> after);
 
   std::vector<Interval> intervals_;
   double width_ = 1.0 / 32;

@@ -1,5 +1,6 @@
 #include "analysis/trial_history.h"
 
+#include "analysis/clocks.h"
 #include "analysis/clues.h"
 #include "analysis/corruption.h"
 #include "analysis/coverage.h"
@@ -18,6 +19,53 @@ TrialHistory::TrialHistory(const TrialPlanned& plan) : health_(plan.rules_revisi
 void TrialHistory::add(const Event& event, double now) {
   now_ = now;
   std::visit([this](const auto& alternative) { this->on(alternative); }, event);
+  if (holds_any<DeviceFailed, WorkerEnded, HealthRead, DriverReported>(event)) {
+    const u64 stops = workers_.faults.sightings().size() + workers_.hangs.size();
+    clocks_.count_trouble(health_.new_ecc_error_count(), stops + health_.new_hardware_errors(), now);
+  }
+}
+
+void TrialHistory::on(const TestStarted& started) {
+  add_to(result_, started);
+  is_under_load_ = true;
+}
+
+void TrialHistory::on(const Progress& progress) {
+  tests_.add(progress, result_);
+  clocks_.add(progress, now_);
+  last_progress_ = now_;
+}
+
+void TrialHistory::on(const LoadMeasured& load) {
+  timeline_.add_rate(now_, load.gbps);
+  clocks_.add(load, now_);
+}
+
+void TrialHistory::on(const SensorsRead& read) {
+  timeline_.add_sensors(now_, read.sensors);
+  clocks_.add(read.sensors, now_);
+  if (is_under_load_) raise_to(result_.telemetry.under_load, read.sensors);
+}
+
+void TrialHistory::on(const WorkerEnded& end) {
+  const bool was_testing =
+      result_.memory.arena && !workers_.finished && !workers_.ended && !workers_.just_faulted && !workers_.was_reset;
+  if (end.ending == Ending::stopped && plan().job.options.until_stopped && was_testing) end_normally();
+  workers_.add(end, situation());
+}
+
+// A user who sees the card hang presses Ctrl-C before the deadline, and that must not be a pass.
+void TrialHistory::end_normally() {
+  constexpr double kLongSilenceSeconds = 3;
+  if (now_ - last_progress_ > kLongSilenceSeconds) {
+    result_.problems.push_back(fmt::format("the card had not answered for {} when it was stopped, and may have hung",
+                                           format_seconds(now_ - last_progress_)));
+  } else if (tests_.progress().is_diagnosing && !has_failed()) {
+    result_.problems.emplace_back("it was stopped while it looked into wrong data; run it again");
+  } else {
+    workers_.finished = workers_.used_newer_rule = true;
+    tests_.stop(result_);
+  }
 }
 
 // The worker's own view, with the target that its runtime reports, under the name that the user knows.
@@ -31,6 +79,15 @@ void TrialHistory::on(const DeviceFound& found) {
 void TrialHistory::on(const ErrorsFound& found) {
   add_bad_ranges(errors_, found.ranges);
   for (const BadRange& bad : found.ranges) timeline_.add_errors(bad.first_seen.seconds, bad.errors);
+}
+
+// Each worker may send as many as were asked for.
+void TrialHistory::on(const ErrorsSampled& sampled) {
+  const u64 room = std::min(plan().job.options.kept_samples, kMaxKeptSamples) - kept_samples_;
+  if (room == 0 || sampled.samples.empty()) return;
+  std::vector<Sample>& samples = result_.memory.sampled.emplace_back(sampled).samples;
+  samples.resize(std::min(room, samples.size()));
+  kept_samples_ += samples.size();
 }
 
 void TrialHistory::on(const Found& found) {
@@ -62,6 +119,7 @@ void TrialHistory::on(const PeerCountersRead& read) {
 
 void TrialHistory::on(const WorkerRestarted& /*restarted*/) {
   tests_.restart(result_);
+  clocks_.restart();
   workers_.restart();
   health_.reopen();
 }
@@ -104,6 +162,11 @@ void TrialHistory::add_telemetry(TrialResult& result) const {
   if (plan().rules_revision >= 2) timeline_.judge_sensors(result);
   result.telemetry.timeline = timeline_.points();
   result.telemetry.peak = timeline_.peak();
+  if (result.follows_clocks()) {
+    result.telemetry.clocks = clocks_.table(!workers_.finished);
+    if (const auto note = note_on_cuda_clock(plan(), result.telemetry.health, result.telemetry.under_load))
+      result.notes.push_back(*note);
+  }
   if (const u64 others = result.telemetry.peak.other_processes.value_or(0)) {
     result.notes.push_back(others == 1 ? "Another process was using the card"
                                        : fmt::format("{} other processes were using the card", others));
@@ -137,7 +200,7 @@ void TrialHistory::add_findings(TrialResult& result) const {
   }
   const std::vector<BadRange> errors = reconcile(without_errors_of_units(errors_, found));
   for (const BadRange& bad : errors) result.findings.push_back(corruption_finding(bad));
-  result.clues = find_clues(errors, result.info.memory_bytes);
+  result.clues = find_clues(errors, result.info.memory_bytes, plan().rules_revision);
   result.memory.real_capacity_bytes = real_capacity_of(errors, result.info.memory_bytes);
   for (Finding& slow : find_slow_ranges(result.info, result.memory.speeds)) {
     slow.test = speed_map_origin_.test;
@@ -148,6 +211,7 @@ void TrialHistory::add_findings(TrialResult& result) const {
   extend(result.findings, found);
   judge_against_peak(result);
   judge_host_link(result);
+  if (result.follows_clocks()) fit_advice_to_clocks(result);
   for (Finding& finding : result.findings) {
     finding.rerun = rerun_command(result, finding);
     finding.action = advice_for(result.info.platform, finding.action);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/clock_history.h"
 #include "analysis/health_history.h"
 #include "analysis/test_history.h"
 #include "analysis/timeline.h"
@@ -50,19 +51,20 @@ class TrialHistory {
   void on(const Problem& problem);
   void on(const DeviceFailed& failure) { workers_.add(failure, situation()); }
   void on(const WorkerFinished& /*finished*/) { workers_.finished = true; }
-  void on(const WorkerEnded& end) { workers_.add(end, situation()); }
+  void on(const WorkerEnded& end);
   void on(const WorkerRestarted& restarted);
   void on(const TelemetryWorkerStarted& /*started*/) { workers_.has_telemetry_worker = true; }
 
-  void on(const TestStarted& started) { add_to(result_, started); }
+  void on(const TestStarted& started);
   void on(const TestFinished& finished) { add_to(result_, finished); }
   void on(const TestSkipped& skipped) { add_to(result_, skipped); }
-  void on(const Progress& progress) { tests_.add(progress, result_); }
+  void on(const Progress& progress);
   void on(const Found& found);
   void on(const Measured& measured) { extend(result_.measurements, measured.measurements); }
 
   void on(const ArenaTaken& arena) { result_.memory.arena = arena; }
   void on(const ErrorsFound& found);
+  void on(const ErrorsSampled& sampled);
   void on(const CountersCorrupted& corrupted);
   void on(const UnitsTested& tested);
   void on(const SpeedsMeasured& speeds);
@@ -70,14 +72,15 @@ class TrialHistory {
   void on(const SizeTried& tried) { add_to(result_, tried); }
   void on(const HostLimitsRead& read) { result_.memory.host_limits = read.limits; }
 
-  void on(const LoadMeasured& load) { timeline_.add_rate(now_, load.gbps); }
-  void on(const SensorsRead& read) { timeline_.add_sensors(now_, read.sensors); }
+  void on(const LoadMeasured& load);
+  void on(const SensorsRead& read);
   void on(const HealthRead& read) { health_.add(read, moment()); }
   void on(const PeerCountersRead& read);
   void on(const DriverReported& report) { health_.add(report, moment()); }
 
   [[nodiscard]] Moment moment() const { return {now_, timeline_.celsius()}; }
   WorkerHistory::Situation situation();
+  void end_normally();
   void add_telemetry(TrialResult& result) const;
   void add_findings(TrialResult& result) const;
   void add_shortfall(TrialResult& result) const;
@@ -88,10 +91,14 @@ class TrialHistory {
   HealthHistory health_;
   HealthHistory peer_health_;
   Timeline timeline_;
+  ClockHistory clocks_;
   std::vector<BadRange> errors_;
   std::vector<Finding> found_;
   Finding speed_map_origin_;  // the test, the round and the moment, for its slow ranges
   double now_ = 0;
+  double last_progress_ = 0;
+  bool is_under_load_ = false;
+  u64 kept_samples_ = 0;
 };
 
 }  // namespace vramwalk

@@ -127,6 +127,8 @@ std::string format_pci_address(u64 domain, u64 bus, u64 device, u64 function) {
 
 std::string format_celsius(double celsius) { return fmt::format("{:.0f} °C", celsius); }
 
+std::string format_mhz(double mhz) { return fmt::format("{:.0f} MHz", mhz); }
+
 std::string format_bytes(u64 bytes) {
   // A unit takes over late enough that a card's megabytes stay exact: 4094 MiB, not 4 GiB.
   const auto in = [&](u64 unit, std::string_view name) {

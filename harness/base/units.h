@@ -35,6 +35,7 @@ std::string format_gbps(double gbps);
 std::string format_pci_address(u64 domain, u64 bus, u64 device, u64 function);
 
 std::string format_celsius(double celsius);
+std::string format_mhz(double mhz);
 // Rounded down, so that only everything is 100%.
 std::string format_share(double share);
 

@@ -16,6 +16,8 @@ struct RunArguments {
   std::vector<std::string> environments;
   std::optional<std::string> out;
   bool second_opinion = false;
+  std::string note;
+  std::optional<double> row_seconds;  // only of `watch`
   RunOptions options = [] {
     RunOptions fresh;
     fresh.seed = std::random_device()();
@@ -32,10 +34,11 @@ struct CompareArguments {
 
 int list_command(bool json);
 int run_command(const RunArguments& arguments, bool json);
+int watch_command(RunArguments arguments, bool json);
 int explain_command(const std::string& log, bool json);
 int repro_command(const std::string& log, const RunArguments& arguments, bool json);
 int suites_command(const std::optional<std::string>& suite, bool json);
-int report_command(const std::string& folder, const Format& format, bool redacts);
+int report_command(const std::string& folder, const Format& format, bool redacts, const std::string& note);
 int compare_command(const CompareArguments& arguments, const Format& format);
 
 int fleet_command(const std::vector<std::string>& names, const Expectation& expected, const Format& format);

@@ -38,8 +38,10 @@ SuiteSource find_suite(const std::string& name) {
 
 bool is_capable_terminal(os::Stream stream) { return os::is_terminal(stream) && os::environment("TERM") != "dumb"; }
 
-Palette output_palette() {
-  return Palette(is_capable_terminal(os::Stream::output) && os::environment("NO_COLOR").value_or("").empty());
+Palette output_palette(os::Stream stream) {
+  if (!is_capable_terminal(stream)) return Palette(false);
+  return Palette(os::environment("NO_COLOR").value_or("").empty(),
+                 std::min(kTextColumns, os::terminal_size(stream).columns));
 }
 
 void show(const std::string& text) {

@@ -12,7 +12,7 @@ std::string read_text_file(const std::string& name, u64 limit);
 SuiteSource find_suite(const std::string& name);
 
 bool is_capable_terminal(os::Stream stream);
-Palette output_palette();
+Palette output_palette(os::Stream stream = os::Stream::output);
 
 // To standard output. A failure is told on standard error, and the program then cannot exit with 0.
 void show(const std::string& text);

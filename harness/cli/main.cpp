@@ -31,6 +31,18 @@ void add_parsed(CLI::App& command, const std::string& name, const char* value_na
 
 std::string as_given(const std::string& text) { return text; }
 
+std::string parse_note(const std::string& text) {
+  constexpr u64 kMaxNoteBytes = 4 * kKiB;
+  if (text.size() > kMaxNoteBytes) throw InputError("the text is above the limit of " + format_bytes(kMaxNoteBytes));
+  return text;
+}
+
+u64 parse_samples(const std::string& text) {
+  const u64 count = parse_integer(text);
+  if (count > kMaxKeptSamples) throw InputError(fmt::format("'{}' is above the limit of {}", text, kMaxKeptSamples));
+  return count;
+}
+
 ImageChoice parse_image(const std::string& text) {
   if (const auto choice = enum_named<ImageChoice>(text)) return *choice;
   throw InputError(fmt::format("unknown image '{}'; {}", text, suggestion(text, {"auto", "machine-code", "ptx"})));
@@ -51,7 +63,8 @@ void add_format(CLI::App& command, std::string& format, Renderer<Document> Forma
 }
 
 void add_suite_options(CLI::App& run, RunArguments& arguments) {
-  run.add_option("SUITE", arguments.suite, "A built-in suite or a TOML file (default: quick)")->type_name("");
+  run.add_flag("--second-opinion", arguments.second_opinion,
+               "Repeat a failed test through Vulkan, to tell a bad card from a bad driver");
   run.add_option("--test", arguments.options.only_tests, "Run only this test of the suite; repeatable")
       ->type_name("NAME")
       ->allow_extra_args(false);
@@ -107,6 +120,11 @@ void add_run_options(CLI::App& run, RunArguments& arguments) {
               " (auto uses the fastest; the default depends on the suite)")
                  .c_str());
   run.add_flag("--fail-fast", options.fail_fast, "Stop every device at the first failure");
+  add_parsed(run, "--samples", "COUNT", options.kept_samples, parse_samples,
+             fmt::format("Keep up to this many wrong words of each card, for `report --format csv` (at most {})",
+                         kMaxKeptSamples)
+                 .c_str());
+  add_parsed(run, "--note", "TEXT", arguments.note, parse_note, "Put this text in the report, such as an order number");
   add_parsed(run, "--out", "DIR", arguments.out, as_given,
              "The run's folder (default: a new one, which the report names)");
 }
@@ -154,10 +172,15 @@ int dispatch(std::vector<std::string> words, bool& json) {
 
   RunArguments arguments;
   CLI::App* const run = add_command("run", "Test memory", "run quick --device cuda:0 --duration 10m");
-  add_suite_options(*run, arguments);
-  add_run_options(*run, arguments);
-  run->add_flag("--second-opinion", arguments.second_opinion,
-                "Repeat a failed test through Vulkan, to tell a bad card from a bad driver");
+  run->add_option("SUITE", arguments.suite, "A built-in suite or a TOML file (default: quick)")->type_name("");
+  CLI::App* const watch =
+      add_command("watch", "Test memory at full speed until Ctrl-C, and show rate, clocks and errors live",
+                  "watch --device cuda:0");
+  add_parsed(*watch, "--every", "TIME", arguments.row_seconds, parse_seconds, "Show a row this often (default: 2s)");
+  for (CLI::App* const command : {run, watch}) {
+    add_suite_options(*command, arguments);
+    add_run_options(*command, arguments);
+  }
 
   std::string log;
   CLI::App* const explain =
@@ -181,6 +204,8 @@ int dispatch(std::vector<std::string> words, bool& json) {
   report->add_option("RUN", folder, "The run's folder")->required()->type_name("");
   add_format(*report, format, &Format::result);
   report->add_flag("--redact", redacts, "Leave out host names, serials and UUIDs, for posting in public");
+  add_parsed(*report, "--note", "TEXT", arguments.note, parse_note,
+             "Add this text to the report, such as an order number");
 
   CompareArguments pair;
   CLI::App* const compare = add_command("compare", "Find a regression between two runs or two benchmark files",
@@ -227,13 +252,14 @@ int dispatch(std::vector<std::string> words, bool& json) {
 
   if (list->parsed()) return list_command(json);
   if (run->parsed()) return run_command(arguments, json);
+  if (watch->parsed()) return watch_command(arguments, json);
   if (repro->parsed()) return repro_command(log, arguments, json);
   limit_reader_memory(json);
   if (explain->parsed()) return explain_command(log, json);
   if (fleet->parsed()) return fleet_command(runs, expected, format_named(format));
   if (compare->parsed()) return compare_command(pair, format_named(format));
   if (suites->parsed()) return suites_command(suite, json);
-  if (report->parsed()) return report_command(folder, format_named(format), redacts);
+  if (report->parsed()) return report_command(folder, format_named(format), redacts, arguments.note);
   throw InputError(
       fmt::format("name a command: {}; `vramwalk run` tests every GPU, and --help tells more", joined(names)));
 }

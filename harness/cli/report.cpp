@@ -5,8 +5,9 @@
 
 namespace vramwalk {
 
-int report_command(const std::string& folder, const Format& format, bool redacts) {
+int report_command(const std::string& folder, const Format& format, bool redacts, const std::string& note) {
   Result result = result_from_journal(folder);
+  if (!note.empty()) result.run.note += (result.run.note.empty() ? "" : "; ") + note;
   if (redacts) {
     result = redacted(result);
     result.folder = "[redacted]";

@@ -1,5 +1,6 @@
-// `run` and `repro`.
+// `run`, `watch` and `repro`.
 
+#include "base/input_error.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "cli/commands.h"
@@ -16,11 +17,20 @@
 namespace vramwalk {
 namespace {
 
-ProgressView::Screen progress_screen(bool json) {
-  ProgressView::Screen screen{[](std::string_view text) { os::print(os::Stream::errors, text); }, nullptr};
-  if (is_capable_terminal(os::Stream::errors) && (json || os::is_terminal(os::Stream::output)))
-    screen.columns = [] { return os::terminal_columns(os::Stream::errors); };
-  return screen;
+Screen::Output live_output(os::Stream stream, bool json) {
+  Screen::Output output{[stream](std::string_view text) { return os::print(stream, text); }};
+  if (is_capable_terminal(stream) && (json || os::is_terminal(os::Stream::output))) {
+    output.size = [stream] { return os::terminal_size(stream); };
+    output.palette = output_palette(stream);
+  }
+  return output;
+}
+
+void check_all_can_start(const Plan& plan, const RunOptions& options) {
+  if (!options.until_stopped || options.duration || plan.trials.size() <= plan.cards.size()) return;
+  throw InputError(
+      "a card's environments, back ends and partitions are tested one after another, and the first would never end; "
+      "give --duration, or name only one");
 }
 
 bool involves_overrides(const std::vector<SuiteChoice>& suites, const Environment& named) {
@@ -36,16 +46,19 @@ int run_suites(const std::vector<SuiteChoice>& suites, const RunArguments& argum
   const auto names = transformed(transformed(suites, outline_trial), &TrialPlanned::suite_name);
   const std::vector<Environment> environments = parse_environments(arguments.environments);
   const RunStarted run{kFirstFormat,           kVersion,        current_time(), joined(names, "+"),
-                       arguments.options.seed, os::host_name(), os::platform()};
+                       arguments.options.seed, os::host_name(), os::platform(), arguments.note};
 
   os::catch_signals();
   const auto awake = os::keep_running();
   const Request request{suites, environments, !arguments.devices.empty(), arguments.second_opinion || log};
-  const Inventory inventory = discover(backends_for(arguments.devices, request.second_opinion), arguments.options,
+  // `watch` may have to offer a card's Vulkan name.
+  const bool needs_twins = request.second_opinion || arguments.row_seconds;
+  const Inventory inventory = discover(backends_for(arguments.devices, needs_twins), arguments.options,
                                        {.involves_overrides = involves_overrides(suites, environments.front())});
   Selection selection = os::stop_request() ? Selection{} : select_devices(arguments.devices, inventory);
   if (log && arguments.devices.empty()) selection.devices = cards_for(*log, selection.devices);
   const Plan plan = plan_trials(request, selection.devices, inventory);
+  check_all_can_start(plan, arguments.options);
 
   // Only now, so that bad input leaves nothing behind.
   RunFolder folder(arguments.out);
@@ -61,12 +74,16 @@ int run_suites(const std::vector<SuiteChoice>& suites, const RunArguments& argum
   }
   for (const TrialPlanned& trial : plan.trials) recorder.plan(trial);
 
-  ProgressView view(progress_screen(json), plan.cards.size());
+  const os::Stream live = arguments.row_seconds && !json ? os::Stream::output : os::Stream::errors;
+  Screen screen(live_output(live, json));
+  ProgressView view(screen, plan.cards.size(), arguments.row_seconds);
   recorder.record("", RunEnded{supervise(plan.cards, arguments.options.fail_fast, recorder, view)});
 
   Result result = recorder.history().result();
   result.folder = folder.path().string();
   folder.finish(result_json(result), result_html(result));
+  // The report must follow the rows, but need not wait for a stream that nothing reads.
+  screen.drain(live == os::Stream::output ? kMaxSeconds : 1);
   show(format_named(json ? "json" : "text").result(result, output_palette()));
 
   const auto& trouble = folder.trouble();
@@ -78,6 +95,14 @@ int run_suites(const std::vector<SuiteChoice>& suites, const RunArguments& argum
 
 int run_command(const RunArguments& arguments, bool json) {
   return run_suites({{find_suite(arguments.suite), arguments.options}}, arguments, std::nullopt, json);
+}
+
+int watch_command(RunArguments arguments, bool json) {
+  constexpr double kUsualRowSeconds = 2;
+  arguments.suite = "watch";
+  arguments.options.until_stopped = true;
+  arguments.row_seconds = arguments.row_seconds.value_or(kUsualRowSeconds);
+  return run_command(arguments, json);
 }
 
 int repro_command(const std::string& log, const RunArguments& arguments, bool json) {

@@ -47,8 +47,7 @@ void absorb(BadRange& into, const BadRange& other) {
     into.round = other.round;
   }
   if (other.first_seen.seconds < into.first_seen.seconds) into.first_seen = other.first_seen;
-  into.errors += other.errors;
-  for (size_t bit = 0; bit < into.bit_errors.size(); ++bit) into.bit_errors[bit] += other.bit_errors[bit];
+  into.add_counts(other);
   if (into.alias_distance != other.alias_distance) into.alias_distance.reset();
   extend(into.samples, other.samples);
   extend(into.positions, other.positions);
@@ -85,13 +84,23 @@ std::vector<BadRange> join_closest(std::vector<BadRange> ranges, size_t limit) {
 }  // namespace
 
 BadRange BadRange::of_word(const Sample& sample) {
-  BadRange bad{.range = {sample.offset, sample.offset + sizeof(u32)},
-               .errors = 1,
-               .samples = {sample},
-               .positions = {sample.offset}};
+  BadRange bad{.range = {sample.offset, sample.offset + sizeof(u32)}, .errors = 1, .positions = {sample.offset}};
   for (u32 bit = 0; bit < bad.bit_errors.size(); ++bit)
     bad.bit_errors[bit] = ((sample.expected ^ sample.read) >> bit) & 1U;
+  bad.add_sample(sample);
   return bad;
+}
+
+void BadRange::add_sample(const Sample& sample) {
+  samples.push_back(sample);
+  for (const u32 bit : bits_in(sample.read & ~sample.expected)) ++read_as_1[bit];
+  for (const u32 bit : bits_in(sample.expected & ~sample.read)) ++read_as_0[bit];
+}
+
+void BadRange::add_counts(const BadRange& other) {
+  errors += other.errors;
+  for (const auto counts : {&BadRange::bit_errors, &BadRange::read_as_1, &BadRange::read_as_0})
+    std::ranges::transform(this->*counts, other.*counts, (this->*counts).begin(), std::plus());
 }
 
 u32 BadRange::bit_mask() const {

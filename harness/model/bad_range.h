@@ -14,6 +14,8 @@ namespace vramwalk {
 inline constexpr size_t kMaxBadRanges = 256;
 inline constexpr size_t kMaxRangeSamples = 8;
 inline constexpr size_t kMaxRangePositions = 32;
+// Of --samples, for each device.
+inline constexpr u64 kMaxKeptSamples = 100000;
 
 VRAMWALK_ENUM(Signature, unknown, stuck, disturbed, transient, alias, retention)
 
@@ -42,13 +44,19 @@ struct BadRange {
   std::string test{};
   u64 round = 1;
   Moment first_seen{};
+  // By bit, the reads of a 0 as 1 and of a 1 as 0. Where errors are dense only some are sampled, and only those count.
+  std::array<u64, 32> read_as_1{};
+  std::array<u64, 32> read_as_0{};
 
   static BadRange of_word(const Sample& sample);
+  // For a word that `errors` and `bit_errors` count already.
+  void add_sample(const Sample& sample);
+  void add_counts(const BadRange& other);
   [[nodiscard]] u32 bit_mask() const;
   [[nodiscard]] std::vector<u32> bits() const;
 };
 VRAMWALK_FIELDS(BadRange, range, errors, bit_errors, signature, scattered, alias_distance, samples, positions, test,
-                round, first_seen)
+                round, first_seen, read_as_1, read_as_0)
 
 // For an alias, the range whose data `bad` holds.
 std::optional<Range> alias_source_of(const BadRange& bad);

@@ -23,6 +23,9 @@ inline constexpr const char* kSpeed = "speed";
 // A shorter wait does not count as a check of retention.
 inline constexpr double kRetentionSeconds = 10;
 
+// A card under load is close to its final temperature after this long.
+inline constexpr double kSecondsToWarm = 240;
+
 // In a read this brief, launch cost and the timer's steps outweigh all but a gross difference in speed.
 inline constexpr double kBriefReadSeconds = 12e-6;
 

@@ -30,6 +30,9 @@ void learn_from_twin(DeviceInfo& device, const DeviceInfo& twin) {
   device.cache_bytes = twin.cache_bytes;
   device.display = twin.display;
   device.peak_gbps = twin.peak_gbps;
+  device.core_khz = twin.core_khz;
+  device.memory_khz = twin.memory_khz;
+  device.bus_bits = twin.bus_bits;
   device.ecc = twin.ecc;
 }
 

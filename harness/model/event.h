@@ -13,8 +13,8 @@ namespace vramwalk {
 using Event =
     std::variant<RunStarted, MissingBackend, LogExplained, TrialPlanned, TrialStarted, TelemetryWorkerStarted,
                  WorkerRestarted, WorkerEnded, RunEnded, DeviceFound, KernelsLoaded, ArenaTaken, TestStarted,
-                 TestFinished, TestSkipped, Progress, Found, Measured, ErrorsFound, CountersCorrupted, UnitsTested,
-                 SpeedsMeasured, LatenciesMeasured, SizeTried, HostLimitsRead, LoadMeasured, Note, Problem,
+                 TestFinished, TestSkipped, Progress, Found, Measured, ErrorsFound, ErrorsSampled, CountersCorrupted,
+                 UnitsTested, SpeedsMeasured, LatenciesMeasured, SizeTried, HostLimitsRead, LoadMeasured, Note, Problem,
                  DeviceFailed, WorkerFinished, SensorsRead, HealthRead, PeerCountersRead, DriverLogged, DriverReported>;
 
 template <class... Types>

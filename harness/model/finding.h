@@ -51,6 +51,8 @@ struct Finding {
   std::string cause{};  // of a hardware event, in the words of `explain`
   u64 wrong_bits = 0;   // where they are known, and `errors` does not hold them
 
+  [[nodiscard]] bool is_by_design() const { return slowness && slowness->expected; }
+  [[nodiscard]] std::string_view heading() const { return is_by_design() ? "Slow by design" : row_of(kind).heading; }
   [[nodiscard]] Symptom symptom() const { return row_of(kind).symptom; }
 };
 VRAMWALK_FIELDS(Finding, kind, subject, verdict, range, test, message, count, errors, slowness, intermittent, round,

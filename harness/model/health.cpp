@@ -4,6 +4,16 @@
 
 namespace vramwalk {
 
+void raise_to(Sensors& peak, const Sensors& other) {
+  for (const auto& [name, reading] : kReadings) peak.*reading = std::max(peak.*reading, other.*reading);
+  for (const auto count :
+       {&Sensors::other_processes, &Sensors::link_generation, &Sensors::link_width, &Sensors::performance_state})
+    peak.*count = std::max(peak.*count, other.*count);
+  for (const auto offset : {&Sensors::core_offset, &Sensors::memory_offset})
+    peak.*offset = std::max(peak.*offset, other.*offset);
+  for (const std::string& reason : other.throttle) add_once(peak.throttle, reason);
+}
+
 std::string describe_link(const Health& health) {
   if (!health.link_width) return "";
   std::string text = fmt::format(

@@ -23,12 +23,19 @@ struct Sensors {
   std::optional<u64> other_processes;
   std::optional<u64> link_generation{};
   std::optional<u64> link_width{};
+  std::optional<u64> performance_state{};  // NVIDIA's, of which 0 is the fastest
+  // That an overclocking tool has set, in the driver's own unit.
+  std::optional<double> core_offset{};
+  std::optional<double> memory_offset{};
 
   // Some cards have no sensor at the edge of the core.
   [[nodiscard]] std::optional<double> celsius() const { return core_celsius ? core_celsius : hotspot_celsius; }
 };
 VRAMWALK_FIELDS(Sensors, core_celsius, hotspot_celsius, memory_celsius, watts, core_mhz, memory_mhz, throttle,
-                other_processes, link_generation, link_width)
+                other_processes, link_generation, link_width, performance_state, core_offset, memory_offset)
+
+// Keeps the highest of each reading, and every reason.
+void raise_to(Sensors& peak, const Sensors& other);
 
 inline constexpr auto kReadings = std::to_array<std::pair<const char*, std::optional<double> Sensors::*>>(
     {{"core_celsius", &Sensors::core_celsius},
@@ -95,11 +102,16 @@ struct Health {
   bool ecc_enabled = false;
   std::vector<std::string> alarms{};
   std::optional<u64> slot_link_width{};  // the lanes that both card and slot have, where the slot can be seen
+  std::optional<u32> subsystem{};        // its PCI subsystem ID, with the board's maker in the low half
+  // The highest that the card runs at without an overclock.
+  std::optional<double> default_core_mhz{};
+  std::optional<double> default_memory_mhz{};
 
   bool operator==(const Health&) const = default;
 };
 VRAMWALK_FIELDS(Health, driver, vbios, serial, link_generation, link_width, full_link_width, power_limit_watts,
-                counters, full_link_generation, ecc_enabled, alarms, slot_link_width)
+                counters, full_link_generation, ecc_enabled, alarms, slot_link_width, subsystem, default_core_mhz,
+                default_memory_mhz)
 
 // "PCIe 4 x8 of 16", or nothing where the link is unknown; and back.
 std::string describe_link(const Health& health);

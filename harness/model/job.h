@@ -31,9 +31,11 @@ struct RunOptions {
   std::vector<std::string> only_tests;          // all, where empty
   std::map<std::string, std::string> settings;  // each replaces that key in every test that takes it
   bool min_coverage_given = false;              // so it holds even with a size or a range
+  bool until_stopped = false;                   // a stop is a normal end, and without a duration the only one
+  u64 kept_samples = 0;                         // wrong words to keep, beside the few of each finding
 };
 VRAMWALK_FIELDS(RunOptions, size, range, duration, seed, hang_timeout, setup_timeout, min_coverage, max_celsius,
-                fail_fast, image, shape, only_tests, settings, min_coverage_given)
+                fail_fast, image, shape, only_tests, settings, min_coverage_given, until_stopped, kept_samples)
 
 // A suite's own duration is for the whole of it.
 inline std::optional<double> duration_of(const Suite& suite, const RunOptions& options) {

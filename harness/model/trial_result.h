@@ -1,6 +1,7 @@
 // The result of one trial: one suite on one device in one environment.
 #pragma once
 
+#include "model/clock_table.h"
 #include "model/coverage.h"
 #include "model/events/supervisor.h"
 #include "model/events/worker.h"
@@ -38,6 +39,8 @@ struct MemoryResult {
   u64 largest_buffer_bytes = 0;
   std::optional<u64> real_capacity_bytes;
   std::vector<HostLimit> host_limits;
+  u64 checked_bytes = 0;               // compared word by word, over all passes; zero where the journal does not say
+  std::vector<ErrorsSampled> sampled;  // for --samples; only the journal stores them
 
   [[nodiscard]] std::optional<u64> first_size(SizeOutcome outcome) const {
     const auto step = std::ranges::find(sizes, outcome, &SizeStep::outcome);
@@ -45,7 +48,7 @@ struct MemoryResult {
   }
 };
 VRAMWALK_FIELDS(MemoryResult, arena, tested, spilled_bytes, tested_bytes, launch_shape, speeds, typical_gbps, latencies,
-                sizes, largest_buffer_bytes, real_capacity_bytes, host_limits)
+                sizes, largest_buffer_bytes, real_capacity_bytes, host_limits, checked_bytes, sampled)
 
 // What the card said about itself.
 struct TelemetryResult {
@@ -53,8 +56,10 @@ struct TelemetryResult {
   Counters counters_before;
   std::vector<TimePoint> timeline;
   Sensors peak;
+  Sensors under_load;  // the same, without the readings from before the first test
+  ClockTable clocks;
 };
-VRAMWALK_FIELDS(TelemetryResult, health, counters_before, timeline, peak)
+VRAMWALK_FIELDS(TelemetryResult, health, counters_before, timeline, peak, under_load, clocks)
 
 struct TrialResult {
   DeviceInfo info;
@@ -83,6 +88,7 @@ struct TrialResult {
 
   // Older journals have neither polarities nor time under test.
   [[nodiscard]] bool has_coverage() const { return plan.rules_revision >= 3; }
+  [[nodiscard]] bool follows_clocks() const { return plan.rules_revision >= 5; }
   [[nodiscard]] bool has(FindingKind kind) const { return includes(findings, kind, &Finding::kind); }
   [[nodiscard]] bool passed_self_check() const {
     return !tests.empty() && tests.front().status == TestStatus::finished;

@@ -1,6 +1,24 @@
 #include "probes/progress_emitter.h"
 
 namespace vramwalk {
+namespace {
+
+u64 errors_in(const Event& event) {
+  if (const auto* found = std::get_if<ErrorsFound>(&event)) return sum_of(found->ranges, &BadRange::errors);
+  if (const auto* corrupted = std::get_if<CountersCorrupted>(&event)) return corrupted->errors.errors;
+  const auto* const found = std::get_if<Found>(&event);
+  return found != nullptr && found->finding.symptom() == Symptom::wrong_data ? found->finding.count.value_or(1) : 0;
+}
+
+}  // namespace
+
+void ProgressEmitter::emit(const Event& event) {
+  send(event);
+  if (const u64 errors = errors_in(event)) {
+    progress_.errors += errors;
+    heartbeat();
+  }
+}
 
 void ProgressEmitter::begin_test(const std::string& name, u64 round, double share, double planned_bytes) {
   done_before_ += std::exchange(share_, share);
@@ -20,6 +38,7 @@ void ProgressEmitter::count_traffic(u64 bytes, double device_seconds) {
 }
 
 void ProgressEmitter::count_tested(Range range) {
+  progress_.checked_bytes += range.size();
   tested_.add(range);
   progress_.tested = tested_.ranges();
 }
@@ -34,7 +53,20 @@ void ProgressEmitter::count_searched_clean(Range range) {
   progress_.searched_clean = searched_clean_.ranges();
 }
 
+void ProgressEmitter::begin_diagnosis(const std::vector<BadRange>& ranges) {
+  progress_.is_diagnosing = true;
+  ErrorsSampled fresh{progress_.test, progress_.round};
+  for (const BadRange& bad : ranges) {
+    for (const Sample& sample : bad.samples) {
+      if (sampled_.size() < sample_limit_ && sampled_.emplace(sample.offset, sample.expected ^ sample.read).second)
+        fresh.samples.push_back(sample);
+    }
+  }
+  if (!fresh.samples.empty()) emit(fresh);
+}
+
 void ProgressEmitter::report_errors(std::vector<BadRange> ranges) {
+  progress_.is_diagnosing = false;
   if (ranges.empty()) return;
   ++error_reports_;
   for (BadRange& bad : ranges) {

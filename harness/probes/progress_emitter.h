@@ -18,9 +18,7 @@ class ProgressEmitter {
  public:
   ProgressEmitter(EventSink sink, StopCheck stop_check) : sink_(std::move(sink)), stop_check_(std::move(stop_check)) {}
 
-  void emit(const Event& event) {
-    clock_.pause_for([&] { sink_(event); });
-  }
+  void emit(const Event& event);
   TestClock& clock() { return clock_; }
 
   // `share` is this test's part of the round, and `planned_bytes` what it should move.
@@ -52,7 +50,7 @@ class ProgressEmitter {
 
   void heartbeat() {
     progress_.seconds = clock_.seconds();
-    emit(progress_);
+    send(progress_);
   }
   void count_traffic(u64 bytes, double device_seconds);
   void count_tested(Range range);
@@ -64,6 +62,12 @@ class ProgressEmitter {
   void count_spilled(u64 bytes) { progress_.spilled_bytes = std::max(progress_.spilled_bytes, bytes); }
   void set_launch_shape(std::string_view name) { progress_.launch_shape = name; }
 
+  // From now on `begin_diagnosis` also sends the wrong words that are new, up to so many in all.
+  void keep_samples(u64 count) { sample_limit_ = count; }
+  // These errors have been seen, and `report_errors` will follow once they are understood.
+  void begin_diagnosis(const std::vector<BadRange>& ranges);
+  // An error that no finding will tell of, since its record is damaged.
+  void count_unlocated_error() { ++progress_.errors; }
   void report_errors(std::vector<BadRange> ranges);
   // It gains the test and the round.
   void report(Finding finding);
@@ -77,6 +81,10 @@ class ProgressEmitter {
   [[nodiscard]] bool has_errors_near(Range range) const { return near_errors_.overlaps(range); }
 
  private:
+  void send(const Event& event) {
+    clock_.pause_for([&] { sink_(event); });
+  }
+
   EventSink sink_;
   StopCheck stop_check_;
   Progress progress_;
@@ -87,6 +95,8 @@ class ProgressEmitter {
   RangeSet near_errors_;
   std::set<std::string> problems_;
   u64 error_reports_ = 0;
+  u64 sample_limit_ = 0;
+  std::set<std::pair<u64, u32>> sampled_;  // the offset and the wrong bits
   TestFinished totals_;
   double done_before_ = 0;
   double share_ = 0;

@@ -24,6 +24,9 @@ std::string suites_text(const std::vector<SuiteSource>& suites, const Palette& p
 // A test suite for each trial. Whatever is not a pass is a failure or an error in it.
 std::string result_junit(const Result& result);
 
+// A row for each sampled error.
+std::string result_csv(const Result& result);
+
 // The function that writes one kind of report in one format, if there is one.
 template <class Document>
 struct Renderer {
@@ -53,6 +56,7 @@ inline const auto& formats() {
       {"json", result_json, comparison_json, fleet_json},
       {"html", result_html, comparison_html, fleet_html},
       {"junit", result_junit},
+      {"csv", result_csv},
   });
   return rows;
 }

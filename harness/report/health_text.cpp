@@ -3,6 +3,16 @@
 #include "base/text.h"
 
 namespace vramwalk {
+namespace {
+
+const char* why_no_ecc_counts(const DeviceInfo& device, const Health& health) {
+  if (device.ecc || health.ecc_enabled) return "ECC is on, but its counts cannot be read";
+  // CUDA, HIP, NVML and amdgpu would each have told of it.
+  const bool is_known = device.names_units() || (!health.vbios.empty() && !device.under_wddm);
+  return is_known ? "no ECC, or it is off" : "ECC errors unknown";
+}
+
+}  // namespace
 
 std::string describe_set_up(const Health& health) {
   std::vector<std::string> parts;
@@ -14,13 +24,13 @@ std::string describe_set_up(const Health& health) {
   return joined(parts);
 }
 
-std::string describe_history(const Health& health) {
+std::string describe_history(const DeviceInfo& device, const Health& health) {
   const auto count = [&](const char* name) { return count_in(health.counters, name); };
   const auto shown = [&](const char* name) {
     return count(name) ? std::to_string(count(name).value_or(0)) : "unknown";
   };
   const bool for_life = count(counters::kLifetimeCorrected).has_value();
-  std::vector<std::string> parts{"ECC errors unknown"};
+  std::vector<std::string> parts{why_no_ecc_counts(device, health)};
   if (for_life || count(counters::kCorrected)) {
     parts[0] = fmt::format("{} corrected and {} uncorrected ECC errors {}",
                            shown(for_life ? counters::kLifetimeCorrected : counters::kCorrected),

@@ -8,7 +8,7 @@ namespace vramwalk {
 // "driver 580.65, VBIOS 96.00.74, PCIe 5 x16".
 std::string describe_set_up(const Health& health);
 // "2 corrected and 0 uncorrected ECC errors in its life, ...".
-std::string describe_history(const Health& health);
+std::string describe_history(const DeviceInfo& device, const Health& health);
 // "core 71 °C, memory 80 °C, 650 W (92% of its limit)".
 std::string describe_peaks(const TrialResult& device);
 // "after 3 min 2 s, at 81 °C".

@@ -1,16 +1,17 @@
 #include "report/layout.h"
 
+#include <utf8.h>
+
 #include "base/text.h"
 
 namespace vramwalk {
 
-std::string paragraph(std::string_view text, size_t indent, size_t hang) {
-  constexpr size_t kColumns = 100;
+std::string paragraph(std::string_view text, size_t indent, size_t hang, size_t columns) {
   std::string lines;
   std::string line(indent, ' ');
   bool is_empty = true;
   for (const std::string_view word : split(text, ' ')) {
-    if (!is_empty && line.size() + word.size() >= kColumns) {
+    if (!is_empty && line.size() + word.size() >= columns) {
       lines += line + "\n";
       line.assign(indent + hang, ' ');
     } else if (!is_empty) {
@@ -36,6 +37,14 @@ std::string table(const std::vector<std::vector<std::string>>& rows, size_t inde
     text += line.erase(line.find_last_not_of(' ') + 1) + "\n";
   }
   return text;
+}
+
+size_t width_of(std::string_view text) { return static_cast<size_t>(utf8::distance(text.begin(), text.end())); }
+
+std::string_view cut_to_width(std::string_view text, size_t columns) {
+  const auto* end = text.begin();
+  utf8::advance(end, std::min(columns, width_of(text)), text.end());
+  return {text.begin(), end};
 }
 
 std::string escaped(std::string_view text) {

@@ -2,13 +2,16 @@
 
 #include "base/text.h"
 #include "model/result.h"
+#include "report/layout.h"
 
 namespace vramwalk {
 
-// Colour for a terminal, or none. It is never the only signal.
+// Colour for a terminal, or none, and the width of its paragraphs. Colour is never the only signal.
 class Palette {
  public:
-  explicit Palette(bool coloured) : coloured_(coloured) {}
+  explicit Palette(bool coloured, size_t columns = kTextColumns) : coloured_(coloured), columns_(columns) {}
+
+  [[nodiscard]] size_t columns() const { return columns_; }
 
   [[nodiscard]] std::string bold(std::string_view text) const { return paint("1", text); }
   [[nodiscard]] std::string faint(std::string_view text) const { return paint("2", text); }
@@ -26,6 +29,7 @@ class Palette {
   }
 
   bool coloured_;
+  size_t columns_;
 };
 
 }  // namespace vramwalk

@@ -4,6 +4,9 @@
 #include "analysis/summary.h"
 #include "base/text.h"
 #include "model/launch_shape.h"
+#include "report/card_facts.h"
+#include "report/clock_report.h"
+#include "report/error_report.h"
 #include "report/formats.h"
 #include "report/health_text.h"
 #include "report/layout.h"
@@ -28,8 +31,9 @@ std::string identity_line(const DeviceInfo& info, const Palette& palette) {
 
 std::string finding_lines(const Finding& finding, const Palette& palette) {
   const std::string place = printable(describe_place(finding));
-  std::string text = fmt::format("  {}: {}{}\n", palette.as(finding.verdict, row_of(finding.kind).heading),
+  std::string text = fmt::format("  {}: {}{}\n", palette.as(finding.verdict, finding.heading()),
                                  place.empty() ? "" : place + "\n    ", printable(finding.message));
+  if (finding.is_by_design()) return text;
   const std::vector<Sample> samples = finding.errors ? finding.errors->samples : std::vector<Sample>();
   for (size_t i = 0; i < std::min(samples.size(), kShownSamples); ++i) text += "    " + describe(samples[i]) + "\n";
   if (finding.first_seen) text += fmt::format("    first seen {}\n", describe(*finding.first_seen));
@@ -42,12 +46,23 @@ std::string findings_lines(const std::vector<Finding>& findings, const Palette& 
   for (const Finding& finding : shown) text += finding_lines(finding, palette);
   if (shown.size() < findings.size())
     text += fmt::format("  And {} more, in result.json.\n", findings.size() - shown.size());
+  return text;
+}
+
+std::string advice_lines(const std::vector<Finding>& findings, const Palette& palette) {
+  std::string text;
   std::set<std::string> advised;
   for (const Finding& finding : findings) {
-    const bool is_by_design = finding.slowness && finding.slowness->expected;
-    if (!is_by_design && advised.insert(finding.action).second)
-      text += paragraph("What to do: " + printable(finding.action), 2, 2);
+    if (!finding.is_by_design() && advised.insert(finding.action).second)
+      text += paragraph("What to do: " + printable(finding.action), 2, 2, palette.columns());
   }
+  return text;
+}
+
+std::string table_lines(const ExplainedTable& explained, const Palette& palette) {
+  if (explained.rows.empty()) return "";
+  std::string text = fmt::format("  {}:\n{}", explained.title, table(explained.rows, 4));
+  for (const std::string& sentence : explained.sentences) text += paragraph(sentence, 2, 2, palette.columns());
   return text;
 }
 
@@ -92,9 +107,10 @@ std::string links_text(const Result& result) {
                      matrix.legend.empty() ? "" : "  " + matrix.legend + "\n");
 }
 
-std::string notes_text(const std::vector<std::string>& notes, size_t indent) {
+std::string notes_text(const std::vector<std::string>& notes, size_t indent, const Palette& palette) {
   std::string text;
-  for (const std::string& note : notes) text += paragraph("Note: " + printable(note) + ".", indent, 2);
+  for (const std::string& note : notes)
+    text += paragraph("Note: " + printable(note) + ".", indent, 2, palette.columns());
   return text;
 }
 
@@ -105,15 +121,14 @@ std::string device_text(const TrialResult& device, bool names_trial, const Palet
   if (device.memory.arena) text += draw_memory(device, palette) + coverage_line(device);
   text += units_text(device, palette);
   if (device.memory.arena || (device.loaded && !device.plan.tests_memory)) text += measurements_text(device);
-  if (const std::string peaks = describe_peaks(device); !peaks.empty())
-    text += paragraph("Highest readings: " + printable(peaks) + ".", 2, 2);
-  if (device.memory.arena && device.info.kind == MemoryKind::discrete)
-    text += paragraph("History: " + describe_history(device.telemetry.health) + ".", 2, 2);
-  text += findings_lines(device.findings, palette);
+  for (const Fact& fact : card_facts(device))
+    text += paragraph(fact.label + ": " + printable(fact.text) + ".", 2, 2, palette.columns());
+  text += findings_lines(device.findings, palette) + table_lines(table_by_bit(device), palette);
   for (const std::string& clue : device.clues) text += fmt::format("  {}\n", printable(clue));
+  text += table_lines(table_by_clock(device), palette) + advice_lines(device.findings, palette);
   for (const std::string& problem : device.problems)
     text += fmt::format("  {}: {}\n", palette.as(Verdict::incomplete, "Incomplete"), printable(problem));
-  text += notes_text(device.notes, 2);
+  text += notes_text(device.notes, 2, palette);
   if (!device.driver_output.empty()) {
     text += "  The driver printed:\n";
     for (const std::string_view line : split(device.driver_output, '\n'))
@@ -132,12 +147,13 @@ std::string missing_lines(const MissingBackend& missing, const Palette& palette)
 std::string result_text(const Result& result, const Palette& palette) {
   const std::string& summary = result.summary;
   std::string text = fmt::format("{}: {}\n", palette.badge(result.verdict), printable(summary));
+  if (!result.run.note.empty()) text += "Tester's note: " + printable(result.run.note) + "\n";
   for (const TrialResult& device : result.trials) {
     const bool names_trial =
         result.explanation || device.plan.job.purpose != Purpose::asked || !device.plan.job.environment.empty();
     if (!is_told_by_matrix(device, result)) text += device_text(device, names_trial, palette);
   }
-  text += "\n" + notes_text(result.notes, 0) + (result.notes.empty() ? "" : "\n") + links_text(result) +
+  text += "\n" + notes_text(result.notes, 0, palette) + (result.notes.empty() ? "" : "\n") + links_text(result) +
           matrix_text(result);
   for (const std::string& problem : result.problems) {
     if (!summary.starts_with(problem)) text += fmt::format("Note: {}.\n", printable(problem));
@@ -168,7 +184,7 @@ std::string inventory_text(const Inventory& inventory, const Palette& palette) {
     text += fmt::format("{}\n  {}\n", identity_line(gpu, palette), joined(facts));
     const Health health = inventory.health_of(gpu);
     if (const std::string set_up = describe_set_up(health); !set_up.empty()) text += "  " + printable(set_up) + "\n";
-    text += "  " + describe_history(health) + "\n";
+    text += "  " + describe_history(gpu, health) + "\n";
     if (!gpu.chip.empty())
       text += printable(fmt::format("  true target {}, reported target {}", gpu.chip, gpu.target)) + "\n";
   }
@@ -181,7 +197,7 @@ std::string inventory_text(const Inventory& inventory, const Palette& palette) {
     text += fmt::format("\n{}\n  {}; tested only with --device host\n", identity_line(*inventory.host, palette),
                         format_bytes(inventory.host->memory_bytes));
   }
-  if (const auto notes = inventory.all_notes(); !notes.empty()) text += "\n" + notes_text(notes, 0);
+  if (const auto notes = inventory.all_notes(); !notes.empty()) text += "\n" + notes_text(notes, 0, palette);
   if (!inventory.missing_backends.empty()) text += "\n";
   for (const MissingBackend& missing : inventory.missing_backends) text += missing_lines(missing, palette);
   return text;

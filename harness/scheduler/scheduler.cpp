@@ -29,6 +29,7 @@ void keep_failed_tests(TrialPlanned& plan, const TrialResult& trial) {
   plan.tests = plan.job.options.only_tests = failed;
   const bool at_once = includes(trial.findings, 1, &Finding::round);
   plan.duration = plan.job.options.duration = at_once ? std::nullopt : plan.duration;
+  plan.job.options.until_stopped = false;
 }
 
 // The same suite where the kernels did not load, or the tests that failed.

@@ -2,6 +2,7 @@
 // the names of its VRAMWALK_FIELDS.
 #pragma once
 
+#include "model/board_maker.h"
 #include "model/link.h"
 #include "model/result.h"
 #include "store/json_fields.h"
@@ -29,12 +30,17 @@ inline void list_fields(Fields& io, Sample& sample) {
 
 inline void list_fields(Fields& io, BadRange& bad) {
   std::vector<u32> bits = bad.bits();
-  std::vector<u64> counts = transformed(bits, [&](u32 bit) { return bad.bit_errors[bit]; });
+  const auto by_bit = [&](const char* key, std::array<u64, 32>& all) {
+    std::vector<u64> counts = transformed(bits, [&](u32 bit) { return all.at(bit); });
+    io.added(key, counts);
+    for (size_t i = 0; i < bits.size(); ++i) all.at(bits[i]) = counts.at(i);
+  };
   io("bits", bits);
   io("signature", bad.signature);
   io("errors", bad.errors);
-  io("bit_errors", counts);
-  for (size_t i = 0; i < bits.size(); ++i) bad.bit_errors.at(bits[i]) = counts.at(i);
+  by_bit("bit_errors", bad.bit_errors);
+  by_bit("read_as_1", bad.read_as_1);
+  by_bit("read_as_0", bad.read_as_0);
   std::optional<Range> source = alias_source_of(bad);
   io.if_set("alias_of", source);
   if (source) bad.alias_distance = static_cast<i64>(source->begin - bad.range.begin);
@@ -133,6 +139,7 @@ inline void list_fields(Fields& io, SizeStep& step) {
 inline void list_fields(Fields& io, MemoryResult& memory) {
   io("tested_bytes", memory.tested_bytes);
   io("tested_ranges", memory.tested);
+  io.added("checked_bytes", memory.checked_bytes);
   io.added("spilled_bytes", memory.spilled_bytes);
   io("real_capacity_bytes", memory.real_capacity_bytes);
   ArenaTaken arena = memory.arena.value_or(ArenaTaken{});
@@ -174,10 +181,25 @@ inline void list_fields(Fields& io, Health& health) {
   io.or_null("vbios", health.vbios);
   io.or_null("serial", health.serial);
   io.or_null("link", link);
+  io.added("subsystem_id", health.subsystem);
+  io.derived("board_maker", health.subsystem ? Json(board_maker_of(*health.subsystem)) : Json());
+  io.added("default_core_mhz", health.default_core_mhz);
+  io.added("default_memory_mhz", health.default_memory_mhz);
   if (io.is_reading()) parse_link(link, health);
   io("power_limit_watts", health.power_limit_watts);
   list_counters(io, "counters", health.counters);
   io.added("alarms", health.alarms);
+}
+
+inline void list_fields(Fields& io, ClockStep& step) {
+  io("memory_mhz", step.memory_mhz);
+  io("memory_offset", step.memory_offset);
+  io("seconds", step.seconds, kMilliseconds);
+  io("checked_bytes", step.checked_bytes);
+  io("gbps", step.gbps, kRateSteps);
+  io("noise", step.noise, kShareSteps);
+  io("errors", step.errors);
+  io("faults", step.faults);
 }
 
 inline void list_fields(Fields& io, TelemetryResult& telemetry) {
@@ -188,6 +210,15 @@ inline void list_fields(Fields& io, TelemetryResult& telemetry) {
     inner("throttle", telemetry.peak.throttle);
     inner("other_processes", telemetry.peak.other_processes);
   });
+  io.object("under_load", true, [&loaded = telemetry.under_load](Fields& inner) {
+    inner("core_mhz", loaded.core_mhz);
+    inner("memory_mhz", loaded.memory_mhz);
+    inner("core_offset", loaded.core_offset);
+    inner("memory_offset", loaded.memory_offset);
+    inner("link_generation", loaded.link_generation);
+    inner("link_width", loaded.link_width);
+  });
+  io.added("memory_clocks", telemetry.clocks);
   // In columns, which keeps a fleet's results small.
   io.object("timeline", true, [&points = telemetry.timeline](Fields& inner) {
     const auto column = [&](const char* name, auto field, double steps = 0) {
@@ -220,6 +251,9 @@ inline void list_fields(Fields& io, DeviceInfo& info) {
   io("memory_bytes", info.memory_bytes);
   io("cache_bytes", info.cache_bytes);
   io.added("peak_gbps", info.peak_gbps, kRateSteps);
+  auto bus_bits = info.bus_bits > 0 ? std::optional(info.bus_bits) : std::nullopt;
+  io.added("bus_bits", bus_bits);
+  info.bus_bits = bus_bits.value_or(0);
   io("display", info.display);
   auto units = info.names_units() ? std::optional(info.compute_units) : std::nullopt;
   io.added("units", units);
@@ -323,6 +357,7 @@ inline void list_fields(Fields& io, Result& result) {
   io("seconds", result.seconds, kMicroseconds);
   io("suite", result.run.suite_name);
   io("seed", result.run.seed);
+  io.or_null("note", result.run.note);
   io("folder", result.folder);
   io("problems", result.problems);
   io("notes", result.notes);

@@ -18,7 +18,7 @@ void JournalThrottle::add(const Event& event, double now) {
     return;
   }
   if (!should_record(event, now)) return;
-  if (is_telemetry(event) || std::holds_alternative<LoadMeasured>(event)) {
+  if (is_telemetry(event) || holds_any<LoadMeasured, ErrorsSampled>(event)) {
     journal_(event);
     return;
   }

@@ -21,7 +21,9 @@ class Supervision {
                                 [this] { return keep_going(); }, [this](size_t card) { return start_next_job(card); },
                                 [this] { return includes(slots_, true, &Slot::is_paused); }});
     view_.clear();
-    return os::stop_request().value_or(cut_short_ ? "--fail-fast" : "");
+    if (const auto request = os::stop_request()) return *request;
+    if (!cut_short_) return "";
+    return view_.is_abandoned() ? "the end of its output" : kStoppedByFailFast;
   }
 
  private:
@@ -35,8 +37,10 @@ class Supervision {
   void take(size_t card, const Event& event) {
     Slot& slot = slots_[card];
     if (const auto* logged = std::get_if<DriverLogged>(&event)) {
-      if (const auto report = slot.driver_log ? slot.driver_log->read(logged->line) : std::nullopt)
+      if (const auto report = slot.driver_log ? slot.driver_log->read(logged->line) : std::nullopt) {
         slot.throttle.add(*report, recorder_.now());
+        view_.add(card, *report, recorder_.now());
+      }
       return;
     }
     slot.throttle.add(event, recorder_.now());
@@ -52,7 +56,7 @@ class Supervision {
     for (Slot& slot : slots_) slot.throttle.tick(recorder_.now());
     recorder_.folder().sync_if_due();
     view_.tick(recorder_.now());
-    return !os::stop_request() && !(fail_fast_ && recorder_.history().has_failed());
+    return !os::stop_request() && !view_.is_abandoned() && !(fail_fast_ && recorder_.history().has_failed());
   }
 
   [[nodiscard]] bool must_pause(size_t card, const Job& job) const {

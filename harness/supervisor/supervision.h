@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/run_history.h"
-#include "report/progress.h"
+#include "report/live/progress_view.h"
 #include "store/run_folder.h"
 
 namespace vramwalk {

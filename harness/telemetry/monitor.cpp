@@ -49,7 +49,7 @@ struct Monitor::Shared {
         if (std::exchange(known, health) != health && !is_last) emit(HealthRead{health, log->position()});
       }
       const Sensors sensors = source->sensors();
-      if (sensors.celsius() || sensors.watts || sensors.core_mhz) emit(SensorsRead{sensors});
+      if (sensors.celsius() || sensors.watts || sensors.core_mhz || sensors.memory_mhz) emit(SensorsRead{sensors});
       for (const std::string& line : log->new_lines()) emit(DriverLogged{line});
       for (const std::string& line : source->announcements()) emit(DriverLogged{line});
       if (is_last) break;

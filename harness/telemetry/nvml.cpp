@@ -58,6 +58,9 @@ class NvmlCard final : public TelemetrySource {
                   ask<u32>(api_.full_link_generation)};
     // NVML's figure can miss a narrow slot or bridge.
     health.slot_link_width = std::min(link.slot_lanes, slot_lanes);
+    if (nvml::PciInfo pci{}; try_call(api_.pci_info, card_, &pci) == nvml::kSuccess) health.subsystem = pci.subsystem;
+    health.default_core_mhz = scaled(ask<u32>(api_.max_clock, nvml::kCoreClock));
+    health.default_memory_mhz = scaled(ask<u32>(api_.max_clock, nvml::kMemoryClock));
     const auto keep = [&](const char* name, std::optional<u64> count) {
       if (count) health.counters[name] = *count;
     };
@@ -80,6 +83,7 @@ class NvmlCard final : public TelemetrySource {
 
   Sensors sensors() override {
     const auto reasons = ask<u64>(api_.reasons != nullptr ? api_.reasons : api_.old_reasons);
+    const auto state = ask<u32>(api_.performance_state);
     return {scaled(ask<u32>(api_.temperature, nvml::kCoreSensor)),
             std::nullopt,
             memory_temperature(),
@@ -89,7 +93,10 @@ class NvmlCard final : public TelemetrySource {
             reasons_in(reasons.value_or(0)),
             other_processes(),
             ask<u32>(api_.current_link_generation),
-            ask<u32>(api_.link_width)};
+            ask<u32>(api_.link_width),
+            state < u64{nvml::kUnknownState} ? state : std::nullopt,
+            offset_from(api_.core_offset),
+            offset_from(api_.memory_offset)};
   }
 
   ThermalLimits limits() override {
@@ -125,6 +132,11 @@ class NvmlCard final : public TelemetrySource {
     constexpr u32 kLongest = 127;
     std::array<char, kLongest + 1> text{};
     return try_call(function, arguments..., text.data(), kLongest) == nvml::kSuccess ? text.data() : "";
+  }
+
+  [[nodiscard]] std::optional<double> offset_from(decltype(nvml::Api::core_offset) function) const {
+    int offset = 0;
+    return try_call(function, card_, &offset) == nvml::kSuccess ? std::optional<double>(offset) : std::nullopt;
   }
 
   [[nodiscard]] std::optional<u64> retired_pages(int cause) const {

@@ -32,6 +32,13 @@ struct ProcessInfo {
   std::array<u32, 2> instances;
 };
 
+struct PciInfo {
+  std::array<char, 16> short_address;
+  std::array<u32, 4> place_and_id;
+  u32 subsystem;
+  std::array<char, 32> address;
+};
+
 // A structure that may grow begins with its size and its version.
 template <class Structure>
 inline constexpr u32 kFirstVersion = sizeof(Structure) | (1U << 24U);
@@ -70,6 +77,11 @@ struct TemperatureMargin {
   X(power, nvmlDeviceGetPowerUsage, (Handle, u32*))                                      \
   X(power_limit, nvmlDeviceGetEnforcedPowerLimit, (Handle, u32*))                        \
   X(clock, nvmlDeviceGetClockInfo, (Handle, int, u32*))                                  \
+  X(max_clock, nvmlDeviceGetMaxClockInfo, (Handle, int, u32*))                           \
+  X(core_offset, nvmlDeviceGetGpcClkVfOffset, (Handle, int*))                            \
+  X(memory_offset, nvmlDeviceGetMemClkVfOffset, (Handle, int*))                          \
+  X(performance_state, nvmlDeviceGetPerformanceState, (Handle, u32*))                    \
+  X(pci_info, nvmlDeviceGetPciInfo_v3, (Handle, void*))                                  \
   X(reasons, nvmlDeviceGetCurrentClocksEventReasons, (Handle, u64*))                     \
   X(old_reasons, nvmlDeviceGetCurrentClocksThrottleReasons, (Handle, u64*))              \
   X(ecc_errors, nvmlDeviceGetTotalEccErrors, (Handle, int, int, u64*))                   \
@@ -101,6 +113,7 @@ struct Api {
   X(kShutdown, 0, NVML_TEMPERATURE_THRESHOLD_SHUTDOWN)                                   \
   X(kCoreClock, 1, NVML_CLOCK_SM)                                                        \
   X(kMemoryClock, 2, NVML_CLOCK_MEM)                                                     \
+  X(kUnknownState, 32, NVML_PSTATE_UNKNOWN)                                              \
   X(kCorrected, 0, NVML_MEMORY_ERROR_TYPE_CORRECTED)                                     \
   X(kUncorrected, 1, NVML_MEMORY_ERROR_TYPE_UNCORRECTED)                                 \
   X(kVolatile, 0, NVML_VOLATILE_ECC)                                                     \

@@ -74,6 +74,9 @@ class SysfsCard final : public TelemetrySource {
                   quantity_in(monitor_ / "power1_cap", 1e6),
                   {}};
     health.slot_link_width = link.slot_lanes;
+    const auto id = [&](const char* file) { return whole_number(replaced(text(file), "0x", ""), 16); };
+    if (const auto maker = id("subsystem_vendor"))
+      health.subsystem = static_cast<u32>((id("subsystem_device").value_or(0) << 16U) | *maker);
     // A module that came with the kernel has no version of its own.
     if (health.driver.empty()) health.driver = kernel_release();
     if (const auto replays = os::read_number(device_ / "pcie_replay_count"))

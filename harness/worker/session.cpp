@@ -35,10 +35,12 @@ class Session {
     for (const PlannedTest& test : tests) load_kernels(test);
     if (std::ranges::any_of(tests, &PlannedTest::tests_memory)) take_memory();
     context_.clock().start_at(job_.recovery.elapsed_seconds);
+    emitter().keep_samples(job_.options.kept_samples);
     context_.clock().limit_phases(longest_phase_of(suite_, job_.options));
     if (memory_ && !job_.recovery.fault_search.empty()) search_for_fault(*memory_, job_.recovery.fault_search);
     const std::vector<std::string> left_out = run_first_round(tests);
-    repeat_until(tests_to_repeat(tests, left_out), duration_of(suite_, job_.options).value_or(0));
+    repeat_until(tests_to_repeat(tests, left_out),
+                 duration_of(suite_, job_.options).value_or(job_.options.until_stopped ? kMaxSeconds : 0));
     emitter().heartbeat();
     emitter().emit(WorkerFinished{});
   } catch (const Unproved& unproved) {

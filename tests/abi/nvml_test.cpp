@@ -23,6 +23,8 @@ TEST(NvmlHeader, HasOurConstantsAndLayouts) {
   EXPECT_EQ(offsetof(FieldValue, type), offsetof(nvmlFieldValue_t, valueType));
   EXPECT_EQ(offsetof(FieldValue, status), offsetof(nvmlFieldValue_t, nvmlReturn));
   EXPECT_EQ(offsetof(FieldValue, value), offsetof(nvmlFieldValue_t, value));
+  EXPECT_EQ(sizeof(PciInfo), sizeof(nvmlPciInfo_t));
+  EXPECT_EQ(offsetof(PciInfo, subsystem), offsetof(nvmlPciInfo_t, pciSubSystemId));
   EXPECT_EQ(sizeof(EventData), sizeof(nvmlEventData_t));
   EXPECT_EQ(offsetof(EventData, xid), offsetof(nvmlEventData_t, eventData));
   EXPECT_EQ(sizeof(ProcessInfo), sizeof(nvmlProcessInfo_v2_t));

@@ -49,7 +49,7 @@ TEST_F(Devices, AreListedWithTheirIdentity) {
       "uuid": "GPU-a1a1a1a1-a1a1-a1a1-a1a1-a1a1a1a1a1a1", "backend": "cuda", "driver": "CUDA 10.0", "target": "sm_52",
       "true_target": null,
       "memory_kind": "discrete", "memory_bytes": 4294967296, "cache_bytes": 2097152, "display": true,
-      "peak_gbps": 200.0, "units": 8,
+      "peak_gbps": 200.0, "bus_bits": 256, "units": 8,
       "also": [], "tested_by_default": true})"));
   EXPECT_EQ(done.device(1)["target"], "gfx1010");
   EXPECT_EQ(done.json["host"]["id"], "host");

@@ -167,7 +167,7 @@ void Card::check_narrow_access(u64 address) const {
 
 void Card::begin_launch(u64 address) {
   if (spec_.suffers("xid-79")) throw Mishap{Flaw::trap, address};
-  memory_.set_cool(spec_.celsius() < spec_.hot_celsius);
+  memory_.set_cool(spec_.is_at_ease());
 }
 
 void Card::run_chip_kernel(const std::function<u64(Card&)>& execute) {
@@ -286,6 +286,7 @@ void Card::advance_clock(double at_least) {
   if (now_ < spec_.ramp_seconds) seconds /= kIdleClock + ((1 - kIdleClock) * now_ / spec_.ramp_seconds);
   if (traffic().dram_bytes > spec_.throttle_after) seconds /= spec_.throttle;
   if (spec_.suffers("retries") || spec_.suffers("throttle")) seconds /= 0.85;
+  seconds /= spec_.speed_up();
   const double radius = std::sqrt(-2 * std::log(1 - uniform(random_)));
   seconds *= 1 + (spec_.noise * std::abs(radius * std::cos(2 * std::numbers::pi * uniform(random_))));
   now_ += seconds + (uniform(random_) < spec_.spikes ? kSpikeSeconds : 0);

@@ -8,6 +8,7 @@
 #include "base/stopwatch.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "os/files.h"
 
 namespace vramwalk::sim {
 namespace {
@@ -16,8 +17,9 @@ using Fields = std::vector<std::string_view>;
 
 const Stopwatch since_loading;
 
-constexpr auto kTraits = std::to_array<std::string_view>({"ecc", "mig", "mps", "numa", "margins", "drawing", "unlisted",
-                                                          "compresses", "poisons", "hbm", "refuses-submit", "sparse"});
+constexpr auto kTraits =
+    std::to_array<std::string_view>({"ecc", "mig", "mps", "numa", "margins", "drawing", "unlisted", "compresses",
+                                     "poisons", "hbm", "refuses-submit", "sparse", "consumer"});
 
 double real(std::string_view text) { return std::stod(std::string(text)); }
 
@@ -131,6 +133,12 @@ void apply(CardSpec& card, std::string_view key, std::string_view value) {
          card.warming_seconds = parse_seconds(fields.at(2));
        }},
       {"hot", [&] { card.hot_celsius = real(value); }},
+      {"overclock",
+       [&] {
+         card.overclock_file = fields.at(0);
+         card.retries_above_mhz = real(fields.at(1));
+         card.errors_from_mhz = real(fields.at(2));
+       }},
       {"trouble",
        [&] {
          card.trouble = fields.at(0);
@@ -183,6 +191,18 @@ std::vector<Unit> CardSpec::working_units() const {
 double CardSpec::celsius() const {
   return std::lerp(first_celsius, last_celsius, std::min(1.0, since_loading.seconds() / warming_seconds));
 }
+
+double CardSpec::overclock_mhz() const {
+  return overclock_file.empty() ? 0 : static_cast<double>(os::read_number(overclock_file).value_or(0));
+}
+
+double CardSpec::speed_up() const {
+  constexpr double kLossByRetries = 1.5;
+  const double raised = overclock_mhz();
+  return 1 + ((raised - (kLossByRetries * std::max(0.0, raised - retries_above_mhz))) / default_memory_mhz());
+}
+
+bool CardSpec::is_at_ease() const { return celsius() < hot_celsius || overclock_mhz() < errors_from_mhz; }
 
 bool CardSpec::suffers(std::string_view what) const {
   return trouble == what && since_loading.seconds() >= trouble_seconds;

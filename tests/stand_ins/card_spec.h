@@ -97,6 +97,11 @@ struct CardSpec {
   double last_celsius = 40;
   double warming_seconds = 1;
   double hot_celsius = 0;  // below this, flaky reads are right
+  // The file holds the MHz by which the user has raised the memory clock. From so many more the bus retries, and from
+  // so many flaky reads go wrong.
+  std::string overclock_file;
+  double retries_above_mhz = 0;
+  double errors_from_mhz = 0;
   std::string trouble;
   double trouble_seconds = 0;
   u64 others = 0;
@@ -124,6 +129,12 @@ struct CardSpec {
   [[nodiscard]] std::vector<Unit> working_units() const;
   [[nodiscard]] u64 usual_shared() const { return std::min(shared, kUsualSharedBytes); }
   [[nodiscard]] double celsius() const;
+  [[nodiscard]] double default_memory_mhz() const { return std::max(gbps, peak_gbps) * 1e3 / 64; }
+  [[nodiscard]] double overclock_mhz() const;
+  // The factor by which an overclock raises the rate.
+  [[nodiscard]] double speed_up() const;
+  // Flaky reads are right while this holds.
+  [[nodiscard]] bool is_at_ease() const;
   [[nodiscard]] bool suffers(std::string_view what) const;
   [[nodiscard]] double seconds_of(std::string_view what) const;  // for which it has suffered that
 };

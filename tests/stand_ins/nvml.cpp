@@ -51,6 +51,11 @@ void require(bool condition, int status = kNotSupported) {
 
 u32 flag(bool is_set) { return is_set ? 1 : 0; }
 
+u32 memory_mhz_of(const CardSpec& card) {
+  constexpr double kLostInP2 = 125;
+  return static_cast<u32>(card.default_memory_mhz() + card.overclock_mhz() - (card.has("consumer") ? kLostInP2 : 0));
+}
+
 u64 reasons_of(const CardSpec& card) {
   if (card.suffers("power-brake")) return nvml::kPowerBrakeReason | nvml::kSlowdownReason;
   if (card.suffers("thermal-slowdown")) return nvml::kHardThermalReason | nvml::kSlowdownReason;
@@ -60,7 +65,7 @@ u64 reasons_of(const CardSpec& card) {
 
 // Each card has had two errors of either kind in its life. Under MIG it gives no other counts.
 u64 ecc_errors_of(const CardSpec& card, int kind, int span) {
-  require(span == nvml::kAggregate || !card.has("mig"));
+  require(!card.has("consumer") && (span == nvml::kAggregate || !card.has("mig")));
   return (span == nvml::kAggregate ? 2U : 0U) +
          (card.suffers(kind == nvml::kCorrected ? "corrected" : "uncorrected") ? 3U : 0U);
 }
@@ -76,7 +81,8 @@ std::optional<int> field_of(const CardSpec& card, u32 field) {
   if (field == nvml::kNvlinkFlitErrorsField || field == nvml::kNvlinkDataErrorsField ||
       field == nvml::kNvlinkRecoveriesField)
     return nvlink_errors_of(card, field);
-  if (field == nvml::kMemoryTemperatureField) return card.geforce ? 0 : static_cast<int>(card.celsius()) + 6;
+  if (field == nvml::kMemoryTemperatureField)
+    return card.geforce || card.has("consumer") ? 0 : static_cast<int>(card.celsius()) + 6;
   if (field == nvml::kShutdownMarginField && card.has("margins")) return kHighestWorkingCelsius - kShutdownCelsius;
   if (field != nvml::kRecoveryActionField || card.geforce) return std::nullopt;
   return card.trouble.starts_with("recovery-") && card.suffers(card.trouble) ? std::stoi(card.trouble.substr(9)) : 0;
@@ -121,7 +127,8 @@ int nvmlDeviceGetHandleByPciBusId_v2(const char* address, Handle* device) {
 int nvmlDeviceGetVbiosVersion(Handle device, char* version, u32 length)
     ANSWER_ALWAYS(copy_text(version, static_cast<int>(length), card.vbios))
 int nvmlDeviceGetSerial(Handle device, char* serial, u32 length)
-    ANSWER(copy_text(serial, static_cast<int>(length), fmt::format("165000000{}", &card - cards.data())))
+    ANSWER(require(!card.has("consumer")); copy_text(serial, static_cast<int>(length), fmt::format("165000000{}", &card - cards.data())))
+int nvmlDeviceGetPciInfo_v3(Handle device, nvml::PciInfo* pci) ANSWER_ALWAYS(pci->subsystem = card.has("consumer") ? 0x403b1458 : 0x16c110de)
 
 // In a narrow slot, the highest figures too are the slot's.
 int nvmlDeviceGetGpuMaxPcieLinkGeneration(Handle device, u32* generation) ANSWER(*generation = 5)
@@ -142,16 +149,22 @@ int nvmlDeviceGetMarginTemperature(Handle device, nvml::TemperatureMargin* margi
 int nvmlDeviceGetPowerUsage(Handle device, u32* milliwatts) ANSWER(*milliwatts = 270'000)
 int nvmlDeviceGetEnforcedPowerLimit(Handle device, u32* milliwatts) ANSWER(*milliwatts = 300'000)
 int nvmlDeviceGetClockInfo(Handle device, int type, u32* mhz)
-    ANSWER(*mhz = type == nvml::kMemoryClock ? static_cast<u32>(std::max(card.gbps, card.peak_gbps) * 1e3 / 64) : 1900;
+    ANSWER(*mhz = type == nvml::kMemoryClock ? memory_mhz_of(card) : 1900;
            *mhz -= card.suffers("throttle") ? 400U : 0U;
            *mhz /= card.suffers("battery") ? 4U : 1U)
+int nvmlDeviceGetMaxClockInfo(Handle device, int type, u32* mhz)
+    ANSWER(*mhz = type == nvml::kMemoryClock ? static_cast<u32>(card.default_memory_mhz()) : 2100)
+int nvmlDeviceGetGpcClkVfOffset(Handle device, int* offset) ANSWER(require(card.has("consumer")); *offset = 0)
+int nvmlDeviceGetMemClkVfOffset(Handle device, int* offset)
+    ANSWER(require(card.has("consumer")); *offset = 2 * static_cast<int>(card.overclock_mhz()))
+int nvmlDeviceGetPerformanceState(Handle device, u32* state) ANSWER(*state = card.has("consumer") ? 2 : 0)
 // Like an older driver, it has only the former name.
 int nvmlDeviceGetCurrentClocksThrottleReasons(Handle device, u64* reasons) ANSWER(*reasons = reasons_of(card))
 
-int nvmlDeviceGetEccMode(Handle device, u32* current, u32* pending) ANSWER(*current = *pending = 1)
+int nvmlDeviceGetEccMode(Handle device, u32* current, u32* pending) ANSWER(require(!card.has("consumer")); *current = *pending = 1)
 int nvmlDeviceGetTotalEccErrors(Handle device, int kind, int span, u64* count) ANSWER(*count = ecc_errors_of(card, kind, span))
 int nvmlDeviceGetRemappedRows(Handle device, u32* corrected, u32* uncorrected, u32* pending, u32* failed)
-    ANSWER(require(!card.has("mig") && !card.suffers("retired-pages"));
+    ANSWER(require(!card.has("mig") && !card.has("consumer") && !card.suffers("retired-pages"));
            *corrected = 0; *uncorrected = card.suffers("remapped-rows") ? 512 : 1;
            *pending = flag(card.suffers("remap-pending")); *failed = flag(card.suffers("remap-failed")))
 int nvmlDeviceGetRetiredPages(Handle device, int /*cause*/, u32* count, u64* /*addresses*/)

@@ -25,6 +25,7 @@ TEST(Findings, OfEveryKindReachTheVerdictAndEveryReport) {
     EXPECT_THAT(result.summary, HasSubstr(std::string(row.phrase.substr(0, row.phrase.find('{')))));
     EXPECT_EQ(result.trials.at(0).findings.at(0).action, row.action);
     for (const Format& format : formats()) {
+      if (format.name == "csv") continue;  // it lists samples, and not findings
       if (row.verdict == Verdict::pass && format.name == "junit") continue;
       EXPECT_THAT(format.result(result, Palette(false)), HasSubstr("it went amiss")) << format.name;
     }

@@ -26,8 +26,8 @@ class RecordedRun {
     return name;
   }
 
-  void add(const std::string& trial, const Event& event) {
-    history.add(decode_record(encode(Record{1, trial, event})).value_or(Record{}));
+  void add(const std::string& trial, const Event& event, double now = 1) {
+    history.add(decode_record(encode(Record{now, trial, event})).value_or(Record{}));
   }
 
   // The trial tests all of its card, and `more` happen on the way.

@@ -58,7 +58,7 @@ TEST(JournalThrottle, KeepsAnHourOnABadCardSmallAndExact) {
   throttle.add(WorkerEnded{}, 3600);
   EXPECT_EQ(errors, kTicks);
   EXPECT_EQ(last.in_flight, (Range{0, kTicks}));
-  EXPECT_LT(bytes, 3600 * 350) << "one line of progress a second, and little else";
+  EXPECT_LT(bytes, 3600 * 420) << "one line of progress a second, and little else";
 }
 
 TEST(JournalThrottle, AddsUpTheRoundsOfATest) {

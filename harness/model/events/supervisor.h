@@ -15,8 +15,9 @@ struct RunStarted {
   u64 seed = 0;
   PrivateText host{};
   Platform platform = Platform::linux_;
+  std::string note{};  // the user's
 };
-VRAMWALK_EVENT(RunStarted, "run-started", format, version, time, suite_name, seed, host, platform)
+VRAMWALK_EVENT(RunStarted, "run-started", format, version, time, suite_name, seed, host, platform, note)
 
 // A trial is one suite on one device in one environment. A card's trials run one after another.
 struct TrialPlanned {
@@ -68,6 +69,8 @@ struct WorkerEnded {
   bool bus_error = false;  // SIGBUS, which is how amdgpu ends a process that has read data marked as corrupt
 };
 VRAMWALK_EVENT(WorkerEnded, "worker-ended", ending, message, output, bus_error)
+
+inline constexpr const char* kStoppedByFailFast = "--fail-fast";
 
 struct RunEnded {
   std::string stopped_by;  // empty unless it was cut short

@@ -66,11 +66,14 @@ struct Progress {
   std::string launch_shape{};           // empty until the memory is taken
   u64 spilled_bytes = 0;                // of the arena, the most that the driver has moved to the host
   std::vector<Range> in_both_polarities{};
-  double seconds = 0;       // under test, with those of earlier workers
-  std::string idle_card{};  // of a pair, the one that has no part in the work; empty while data crosses their link
+  double seconds = 0;          // under test, with those of earlier workers
+  std::string idle_card{};     // of a pair, the one that has no part in the work; empty while data crosses their link
+  u64 checked_bytes = 0;       // compared word by word
+  u64 errors = 0;              // wrong reads and wrong results
+  bool is_diagnosing = false;  // it has seen wrong data that it has not yet reported
 };
 VRAMWALK_EVENT(Progress, "progress", test, step, in_flight, round, done, moved_bytes, tested, scouted, launch_shape,
-               spilled_bytes, in_both_polarities, seconds, idle_card)
+               spilled_bytes, in_both_polarities, seconds, idle_card, checked_bytes, errors, is_diagnosing)
 
 // Any probe reports trouble with this.
 struct Found {
@@ -88,6 +91,14 @@ struct ErrorsFound {
   std::vector<BadRange> ranges;
 };
 VRAMWALK_EVENT(ErrorsFound, "errors-found", ranges)
+
+// For --samples: wrong words that have not been sent before.
+struct ErrorsSampled {
+  std::string test;
+  u64 round = 1;
+  std::vector<Sample> samples{};
+};
+VRAMWALK_EVENT(ErrorsSampled, "errors-sampled", test, round, samples)
 
 // The memory that holds the kernels' counters, outside the arena, gave wrong data.
 struct CountersCorrupted {
@@ -123,11 +134,12 @@ struct HostLimitsRead {
 };
 VRAMWALK_EVENT(HostLimitsRead, "host-limits-read", limits)
 
-// The rate of full-rate traffic, about once a second.
+// The rate of full-rate traffic, once a second or more often.
 struct LoadMeasured {
   double gbps = 0;
+  double seconds = 0;  // over which it was measured
 };
-VRAMWALK_EVENT(LoadMeasured, "load-measured", gbps)
+VRAMWALK_EVENT(LoadMeasured, "load-measured", gbps, seconds)
 
 // Worth telling, and no reason to doubt the verdict.
 struct Note {

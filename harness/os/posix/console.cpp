@@ -4,28 +4,40 @@
 #include <unistd.h>
 
 #include <array>
-#include <cstdio>
+#include <atomic>
+#include <cerrno>
 
 #include "os/files.h"
 
 namespace vramwalk::os {
 namespace {
 
-std::FILE* file_of(Stream stream) { return stream == Stream::output ? stdout : stderr; }
+std::atomic<bool> lost_output = false;
+
+int number_of(Stream stream) { return stream == Stream::output ? STDOUT_FILENO : STDERR_FILENO; }
 
 }  // namespace
 
 bool print(Stream stream, std::string_view text) {
-  return std::fwrite(text.data(), 1, text.size(), file_of(stream)) == text.size() && std::fflush(file_of(stream)) == 0;
+  while (!text.empty()) {
+    const ssize_t written = ::write(number_of(stream), text.data(), text.size());
+    if (written < 0 && errno != EINTR) break;
+    if (written > 0) text.remove_prefix(static_cast<size_t>(written));
+  }
+  if (!text.empty() && stream == Stream::output) lost_output = true;
+  return text.empty();
 }
 
-bool has_lost_output() { return std::ferror(stdout) != 0; }
+bool has_lost_output() { return lost_output; }
 
-bool is_terminal(Stream stream) { return ::isatty(::fileno(file_of(stream))) == 1; }
+bool is_terminal(Stream stream) { return ::isatty(number_of(stream)) == 1; }
 
-unsigned terminal_columns(Stream stream) {
+TerminalSize terminal_size(Stream stream) {
   winsize size{};
-  return ::ioctl(::fileno(file_of(stream)), TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : kUsualColumns;
+  const bool is_known = ::ioctl(number_of(stream), TIOCGWINSZ, &size) == 0;
+  const TerminalSize usual;
+  return {is_known && size.ws_col > 0 ? size.ws_col : usual.columns,
+          is_known && size.ws_row > 0 ? size.ws_row : usual.lines};
 }
 
 std::string host_name() {

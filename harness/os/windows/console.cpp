@@ -55,10 +55,11 @@ bool is_terminal(Stream stream) {
                           mode | ENABLE_PROCESSED_OUTPUT | ENABLE_VIRTUAL_TERMINAL_PROCESSING) != FALSE;
 }
 
-unsigned terminal_columns(Stream stream) {
+TerminalSize terminal_size(Stream stream) {
   CONSOLE_SCREEN_BUFFER_INFO screen{};
-  if (::GetConsoleScreenBufferInfo(handle_of_stream(stream), &screen) == FALSE) return kUsualColumns;
-  return static_cast<unsigned>(screen.srWindow.Right - screen.srWindow.Left + 1);
+  if (::GetConsoleScreenBufferInfo(handle_of_stream(stream), &screen) == FALSE) return {};
+  return {static_cast<size_t>(screen.srWindow.Right - screen.srWindow.Left + 1),
+          static_cast<size_t>(screen.srWindow.Bottom - screen.srWindow.Top + 1)};
 }
 
 std::string host_name() {

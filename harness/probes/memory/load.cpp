@@ -47,7 +47,7 @@ void load_with_traffic(MemoryContext& context, double seconds) {
     do {
       best = std::max(best, gbps_of(pass_bytes, traffic.pass()));
     } while (stretch.seconds() < std::min(1.0, seconds / 8));
-    context.emitter().emit(LoadMeasured{best});
+    context.emitter().emit(LoadMeasured{best, stretch.seconds()});
   } while (context.clock().seconds() < end);
   traffic.check();
 }

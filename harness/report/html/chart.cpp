@@ -104,7 +104,7 @@ class Plot {
             fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="2.5" fill="{}"/>)", x_of(point.x), y_of(point.y), colour);
     }
     svg += fmt::format(R"(<path d="{}" stroke-linejoin="round" {}/>)", points, stroke);
-    if (chart_.series.size() == 1) return svg;
+    if (series.name.empty()) return svg;
     const double left = kLeft + (110 * static_cast<double>(index));
     return svg + fmt::format(R"(<path d="M{} 9h24" {}/>)", left, stroke) + label(left + 29, 13, "start", series.name);
   }

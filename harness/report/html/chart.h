@@ -11,7 +11,7 @@ struct Point {
 };
 
 struct Series {
-  std::string name;  // shown where there are several, each in a line style of its own
+  std::string name;  // for the legend; empty where the title says it
   std::vector<Point> points{};
 };
 

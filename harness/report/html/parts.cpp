@@ -41,6 +41,13 @@ std::string table_of_text(Rows rows) {
   return table_of_markup(rows);
 }
 
+std::string explained_table(const ExplainedTable& table) {
+  if (table.rows.empty()) return "";
+  std::string text = element("h3", table.title) + table_of_text(table.rows);
+  for (const std::string& sentence : table.sentences) text += element("p", sentence);
+  return text;
+}
+
 std::string page(Verdict verdict, const std::string& summary, const std::string& subtitle,
                  const std::string& body_markup) {
   return fmt::format(R"(<!DOCTYPE html>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/result.h"
+#include "report/explained_table.h"
 
 namespace vramwalk::html {
 
@@ -15,6 +16,7 @@ std::string box(Verdict verdict, const std::string& markup);
 // The first row is the head.
 std::string table_of_markup(const Rows& rows);
 std::string table_of_text(Rows rows);
+std::string explained_table(const ExplainedTable& table);
 
 // It leads with the verdict, and needs no other file.
 std::string page(Verdict verdict, const std::string& summary, const std::string& subtitle,

@@ -1,6 +1,11 @@
+#include <set>
+
 #include "analysis/gaps.h"
 #include "analysis/summary.h"
 #include "base/text.h"
+#include "report/card_facts.h"
+#include "report/clock_report.h"
+#include "report/error_report.h"
 #include "report/formats.h"
 #include "report/health_text.h"
 #include "report/html/chart.h"
@@ -44,7 +49,7 @@ std::string what_was_tested(const TrialResult& trial) {
     const bool finished = test.status == TestStatus::finished;
     (finished ? ran : left).push_back(finished ? test.totals.test : describe(test));
   }
-  if (!trial.plan.duration) left.emplace_back("faults that need heat or time");
+  if (!trial.plan.duration && trial.proved.seconds < kSecondsToWarm) left.emplace_back("faults that need heat or time");
   if (trial.info.kind == MemoryKind::discrete && !trial.telemetry.health.counters.contains(counters::kCorrected))
     left.emplace_back("errors that the card corrects, for which it has no counter");
   const std::string rounds = trial.rounds > 1 ? fmt::format(", in {} rounds", trial.rounds) : "";
@@ -54,27 +59,46 @@ std::string what_was_tested(const TrialResult& trial) {
                      left.empty() ? "nothing was left out" : escaped(joined(left, "; ")));
 }
 
-std::string finding_box(const Finding& finding) {
+std::string finding_box(const Finding& finding, bool gives_advice) {
   const std::string place = describe_place(finding);
-  std::string body = fmt::format("<p><b>{}{}</b><br/>{}{}.</p>\n", row_of(finding.kind).heading,
-                                 place.empty() ? "" : ": " + escaped(place), escaped(finding.message),
-                                 finding.first_seen ? escaped(". First seen " + describe(*finding.first_seen)) : "");
+  const bool has_moment = finding.first_seen && !finding.is_by_design();
+  std::string body =
+      fmt::format("<p><b>{}{}</b><br/>{}{}.</p>\n", finding.heading(), place.empty() ? "" : ": " + escaped(place),
+                  escaped(finding.message),
+                  has_moment ? escaped(". First seen " + describe(finding.first_seen.value_or(Moment{}))) : "");
+  if (finding.is_by_design()) return box(finding.verdict, body);
   if (finding.errors && !finding.errors->samples.empty())
     body += element("p", describe(finding.errors->samples.front()), "faint");
-  if (!finding.slowness || !finding.slowness->expected) body += element("p", finding.action);
+  if (gives_advice) body += element("p", finding.action);
   return box(finding.verdict, body + "<p>" + element("code", finding.rerun) + "</p>\n");
 }
 
 std::string finding_boxes(const TrialResult& trial) {
   const std::vector<Finding> shown = findings_to_show(trial.findings);
   std::string text;
-  for (const Finding& finding : shown) text += finding_box(finding);
+  std::set<std::string> advised;
+  for (const Finding& finding : shown) text += finding_box(finding, advised.insert(finding.action).second);
   if (shown.size() < trial.findings.size())
     text += element(
         "p", fmt::format("And {} more, in the map above and in result.json.", trial.findings.size() - shown.size()));
   for (const std::string& problem : trial.problems)
     text += box(Verdict::incomplete, element("p", "Incomplete: " + problem + "."));
-  return text + bullets(trial.clues) + bullets(trial.notes);
+  return text + explained_table(table_by_bit(trial)) + bullets(trial.clues) + bullets(trial.notes);
+}
+
+std::string facts_table(const TrialResult& trial) {
+  Rows rows{{"The card", ""}};
+  for (const Fact& fact : card_facts(trial)) rows.push_back({fact.label, fact.text});
+  return "<div class=\"facts\">" + table_of_text(rows) + "</div>\n";
+}
+
+std::string tests_table(const TrialResult& trial) {
+  Rows rows{{"Test", "Total time", "Data moved"}};
+  for (const TestResult& test : trial.tests) {
+    if (test.status == TestStatus::finished)
+      rows.push_back({test.totals.test, format_seconds(test.totals.seconds), format_bytes(test.totals.moved_bytes)});
+  }
+  return table_of_text(rows);
 }
 
 std::string measurements(const TrialResult& trial) {
@@ -84,9 +108,6 @@ std::string measurements(const TrialResult& trial) {
   if (!trial.memory.launch_shape.empty()) rows.push_back({"Launch shape", trial.memory.launch_shape});
   for (const Measurement& each : trial.measurements) rows.push_back({each.title(), each.formatted_value()});
   if (!trial.memory.sizes.empty()) rows.push_back({"Largest buffer", format_bytes(trial.memory.largest_buffer_bytes)});
-  if (const std::string peaks = describe_peaks(trial); !peaks.empty()) rows.push_back({"Highest readings", peaks});
-  if (trial.memory.arena && trial.info.kind == MemoryKind::discrete)
-    rows.push_back({"History", describe_history(trial.telemetry.health)});
   for (const HostLimit& limit : trial.memory.host_limits) rows.push_back({limit.name, describe(limit)});
   std::string output;
   for (const std::string_view line : split(trial.driver_output, '\n')) output += escaped(line) + "\n";
@@ -96,20 +117,14 @@ std::string measurements(const TrialResult& trial) {
 
 std::string trial_section(const TrialResult& trial, std::ptrdiff_t number) {
   const DeviceInfo& info = trial.info;
-  std::vector<std::string> facts{
-      "Suite " + trial_name(trial),
-      info.pci,
-      info.target,
-      info.driver,
-      describe_set_up(trial.telemetry.health),
-      info.uuid,
-      trial.telemetry.health.serial.empty() ? "" : "serial " + trial.telemetry.health.serial};
+  std::vector<std::string> facts{"Suite " + trial_name(trial), info.pci, info.target, info.driver};
   std::erase(facts, "");
   return fmt::format("<h2 id=\"trial{}\">{} {}: {}</h2>\n", number, badge(trial.verdict), escaped(info.id()),
                      escaped(info.name)) +
-         element("p", joined(facts, " · "), "faint") + what_was_tested(trial) +
+         element("p", joined(facts, " · "), "faint") + facts_table(trial) + what_was_tested(trial) +
          (trial.memory.arena || trial.plan.tests_memory ? memory_map(trial) : "") + unit_map(trial) +
-         finding_boxes(trial) + trial_charts(trial) + measurements(trial);
+         explained_table(table_by_clock(trial)) + finding_boxes(trial) + trial_charts(trial) + tests_table(trial) +
+         measurements(trial);
 }
 
 std::string links(const Result& result) {
@@ -152,7 +167,8 @@ std::string conclusions(const Result& result) {
 }  // namespace
 
 std::string result_html(const Result& result) {
-  std::string body = conclusions(result) + overview(result) + links(result);
+  std::string body = result.run.note.empty() ? "" : "<p><b>Tester's note:</b> " + escaped(result.run.note) + "</p>\n";
+  body += conclusions(result) + overview(result) + links(result);
   // The cards that need attention come first.
   std::vector<const TrialResult*> trials;
   for (const TrialResult& trial : result.trials) {

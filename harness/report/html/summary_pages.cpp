@@ -52,7 +52,7 @@ std::string model_charts(const Fleet& fleet) {
         if (const auto value = (card->*figure)()) values.push_back(*value);
       }
       std::ranges::sort(values);
-      Chart chart{name + what, "Cards, in rising order", unit, {{name}}};
+      Chart chart{name + what, "Cards, in rising order", unit, {Series{}}};
       for (size_t rank = 0; rank < values.size() && values.size() > 2; ++rank) {
         chart.series[0].points.push_back({static_cast<double>(rank), values[rank]});
         chart.series[0].points.push_back({static_cast<double>(rank + 1), values[rank]});

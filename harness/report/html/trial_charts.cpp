@@ -10,7 +10,7 @@ namespace {
 Chart rate_by_offset(const TrialResult& device) {
   const bool in_gibibytes = device.info.memory_bytes >= 2 * kGiB;
   const auto along = [&](u64 offset) { return ratio(offset, in_gibibytes ? kGiB : kMiB); };
-  Chart chart{"Read bandwidth against offset", in_gibibytes ? "Offset (GiB)" : "Offset (MiB)", "GB/s", {{"rate"}}};
+  Chart chart{"Read bandwidth against offset", in_gibibytes ? "Offset (GiB)" : "Offset (MiB)", "GB/s", {Series{}}};
   chart.x_end = along(device.info.memory_bytes);
   u64 reached = 0;
   for (const SpeedBin& bin : device.memory.speeds) {
@@ -25,7 +25,7 @@ Chart rate_by_offset(const TrialResult& device) {
 }
 
 Chart rate_by_size(const TrialResult& device) {
-  Chart chart{"Read bandwidth against buffer size", "Size (MiB)", "GB/s", {{"rate"}}};
+  Chart chart{"Read bandwidth against buffer size", "Size (MiB)", "GB/s", {Series{}}};
   chart.doubles_x = true;
   for (const SizeStep& step : device.memory.sizes) {
     const double x = std::max(0.0, std::log2(ratio(step.bytes, kMiB)));
@@ -37,7 +37,7 @@ Chart rate_by_size(const TrialResult& device) {
 }
 
 Chart errors_by_bit(const TrialResult& device) {
-  Chart chart{"Wrong reads by bit", "Bit of the 32-bit word", "Wrong reads", {{"errors"}}};
+  Chart chart{"Wrong reads by bit", "Bit of the 32-bit word", "Wrong reads", {Series{}}};
   chart.bar_width = 1;
   chart.x_end = 31.5;
   for (size_t bit = 0; bit < 32; ++bit) {
@@ -66,13 +66,16 @@ std::vector<Chart> over_time(const std::vector<TimePoint>& timeline) {
     return Chart{title, in_minutes ? "Time (minutes)" : "Time (seconds)", unit, lines, {}, along(timeline.back())};
   };
   std::vector<Chart> charts{
-      chart("Rate over time", "GB/s", {series("rate", [](const TimePoint& at) { return at.gbps; })}),
+      chart("Rate over time", "GB/s", {series("", [](const TimePoint& at) { return at.gbps; })}),
+      chart("Clocks over time", "MHz",
+            {series("memory", [](const TimePoint& at) { return at.peak.memory_mhz; }),
+             series("core", [](const TimePoint& at) { return at.peak.core_mhz; })}),
       chart("Temperature over time", "°C",
             {series("core", [](const TimePoint& at) { return at.peak.core_celsius; }),
              series("memory", [](const TimePoint& at) { return at.peak.memory_celsius; }),
              series("junction", [](const TimePoint& at) { return at.peak.hotspot_celsius; })}),
-      chart("Power over time", "W", {series("power", [](const TimePoint& at) { return at.peak.watts; })}),
-      chart("Errors over time", "Wrong reads", {series("errors", [](const TimePoint& at) {
+      chart("Power over time", "W", {series("", [](const TimePoint& at) { return at.peak.watts; })}),
+      chart("Errors over time", "Wrong reads", {series("", [](const TimePoint& at) {
               return at.errors > 0 ? std::optional(static_cast<double>(at.errors)) : std::nullopt;
             })})};
   charts.back().bar_width = along(timeline.back()) / 128;

@@ -81,6 +81,8 @@ void ensure_checked(MemoryContext& context) {
 void diagnose_and_repair(MemoryContext& context, const Step& step, const Outcome& outcome,
                          Signature signature_if_persistent) {
   if (outcome.clean) return;
+  context.emitter().begin_diagnosis(outcome.errors);
+  if (!outcome.all_located && outcome.errors.empty()) context.emitter().count_unlocated_error();
   if (!outcome.all_located)
     context.emitter().report_problem(
         "a kernel found errors, but its error records are inconsistent, so their addresses are unknown");

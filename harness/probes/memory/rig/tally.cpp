@@ -70,7 +70,7 @@ bool read_bucket(const Step& step, const ErrorBucket& bucket, Range extent, Outc
   if (!samples || vectors.size() != records.size()) return false;
 
   if (wrong_vectors > kBucketSamples) {
-    counted->samples = *samples;
+    for (const Sample& sample : *samples) counted->add_sample(sample);
     outcome.errors.push_back(*counted);
   } else {
     // Every error is on record, so each word can stand alone.

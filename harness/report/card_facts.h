@@ -1,0 +1,16 @@
+// Which card was tested, and under what conditions: what a seller or a vendor would ask.
+#pragma once
+
+#include "model/result.h"
+
+namespace vramwalk {
+
+struct Fact {
+  std::string label;
+  std::string text;
+};
+
+// A sensor that could not be read is named as such.
+std::vector<Fact> card_facts(const TrialResult& trial);
+
+}  // namespace vramwalk

@@ -1,0 +1,40 @@
+#include "report/live/figures.h"
+
+#include "base/text.h"
+
+namespace vramwalk {
+
+std::string format_elapsed(double seconds) {
+  const auto whole = static_cast<u64>(seconds);
+  return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
+}
+
+std::string format_reading(std::optional<double> reading) { return reading ? fmt::format("{:.0f}", *reading) : "?"; }
+
+std::string describe_figures(const Row& row) {
+  const Sensors& read = row.sensors;
+  std::string text = fmt::format("{} ({} new)", counted(row.errors, "error"), row.new_errors);
+  if (!read.celsius() && !read.watts && !read.core_mhz && !read.memory_mhz) return text;
+  return fmt::format("{}  memory {} MHz {}°C  core {} MHz {}°C  {} W", text, format_reading(read.memory_mhz),
+                     format_reading(read.memory_celsius), format_reading(read.core_mhz), format_reading(read.celsius()),
+                     format_reading(read.watts));
+}
+
+std::string describe_hindrances(const Row& row, size_t columns) {
+  std::vector<std::string> all = row.sensors.throttle;
+  // The first comes with every load, and the second with the graver reasons.
+  for (const char* lesser : {kHardwareSlowdown, kPowerCap})
+    std::ranges::stable_partition(all, [&](const std::string& reason) { return reason != lesser; });
+  if (!row.trouble.empty()) all.insert(all.begin(), row.trouble);
+  while (all.size() > 1 && joined(all).size() > columns) all.pop_back();
+  return printable(joined(all));
+}
+
+std::string plain_row(const CardStatus& card, const Row& row) {
+  std::string text = fmt::format("{}  {}  {}  {}", format_elapsed(row.seconds), card.id(),
+                                 row.gbps ? format_gbps(*row.gbps) : "? GB/s", describe_figures(row));
+  if (!row.sensors.throttle.empty()) text += "  held back by " + printable(joined(row.sensors.throttle));
+  return row.trouble.empty() ? text : text + "  " + row.trouble;
+}
+
+}  // namespace vramwalk
