@@ -67,24 +67,22 @@ void ClockHistory::hold(const Stretch& stretch) {
   }
 }
 
-std::pair<const ClockHistory::Level*, const ClockHistory::Level*> ClockHistory::levels_during(
-    const Stretch& stretch) const {
-  const Level* lowest = nullptr;
-  const Level* highest = nullptr;
-  for (const Level& level : levels_) {
-    if (level.until <= stretch.begin || level.from > stretch.end || stretch.end > last_reading_ + kStaleSeconds)
-      continue;
-    if (lowest == nullptr || level.mhz < lowest->mhz) lowest = &level;
-    if (highest == nullptr || level.mhz > highest->mhz) highest = &level;
-  }
-  return {lowest, highest};
+std::vector<ClockHistory::Level> ClockHistory::levels_during(const Stretch& stretch) const {
+  std::vector<Level> levels;
+  if (stretch.end > last_reading_ + kStaleSeconds) return levels;
+  std::ranges::copy_if(levels_, std::back_inserter(levels),
+                       [&](const Level& level) { return level.until > stretch.begin && level.from <= stretch.end; });
+  std::ranges::sort(levels, {}, &Level::mhz);
+  return levels;
 }
 
 void ClockHistory::settle(const Stretch& stretch) {
-  const auto [lowest, highest] = levels_during(stretch);
+  const std::vector<Level> levels = levels_during(stretch);
   const ClockStep& counts = stretch.counts;
-  if (counts.gbps && lowest != highest) return;
-  Row& row = row_for(counts.is_clean() ? lowest : highest);
+  if (counts.gbps && levels.size() > 1) return;
+  const size_t chosen = counts.is_clean() ? 0 : levels.size() - 1;
+  Row& row = row_for(levels.empty() ? nullptr : &levels[chosen]);
+  if (!counts.is_clean() && ++row.troubled_stretches == 1) row.other_suspects = transformed(levels, &Level::mhz);
   row.step.seconds += counts.seconds;
   row.step.checked_bytes += counts.checked_bytes;
   row.step.errors += counts.errors;
@@ -109,18 +107,25 @@ ClockHistory::Row& ClockHistory::row_for(const Level* level) {
 ClockTable ClockHistory::table(bool was_cut_short) const {
   ClockHistory ended = *this;
   for (const Stretch& stretch : waiting_) ended.settle(stretch);
+  // Errors that went on at the higher clock are its own. A single burst at the change may be the lower one's.
+  std::vector<double> suspects;
+  for (const Row& row : ended.rows_) {
+    if (row.troubled_stretches == 1) extend(suspects, row.other_suspects);
+  }
   std::vector<ClockStep> steps;
   for (const Row& row : ended.rows_) {
     // The card only idled at such a clock, or passed through it.
     if (row.rates.empty() && row.step.is_clean()) continue;
     ClockStep& step = steps.emplace_back(row.step);
+    const auto is_its_clock = [&](double mhz) { return is_same_clock(mhz, step.memory_mhz.value_or(0)); };
+    step.in_doubt = step.is_clean() && std::ranges::any_of(suspects, is_its_clock);
     if (row.rates.empty()) continue;
     const Measurement rate = median_of("", {row.rates.begin(), row.rates.end()});
     step.gbps = rate.value;
     step.noise = rate.noise;
   }
-  const Level* const last = levels_during({older_mark_.seconds, last_progress_, {}}).second;
-  return judge_clocks(std::move(steps), was_cut_short && last != nullptr ? std::optional(last->mhz) : std::nullopt);
+  const std::vector<Level> last = levels_during({older_mark_.seconds, last_progress_, {}});
+  return judge_clocks(std::move(steps), was_cut_short && !last.empty() ? std::optional(last.back().mhz) : std::nullopt);
 }
 
 }  // namespace vramwalk

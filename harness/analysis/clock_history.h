@@ -44,6 +44,8 @@ class ClockHistory {
   struct Row {
     ClockStep step;
     std::deque<double> rates{};
+    u64 troubled_stretches = 0;
+    std::vector<double> other_suspects{};  // the lower clocks that the first of those may have had
   };
 
   struct Mark {
@@ -51,8 +53,8 @@ class ClockHistory {
     u64 checked_bytes = 0;
   };
 
-  // The lowest and the highest that may have been in force. Null where no reading tells.
-  [[nodiscard]] std::pair<const Level*, const Level*> levels_during(const Stretch& stretch) const;
+  // Those that may have been in force, from the lowest up.
+  [[nodiscard]] std::vector<Level> levels_during(const Stretch& stretch) const;
   void hold(const Stretch& stretch);
   void settle(const Stretch& stretch);
   Row& row_for(const Level* level);

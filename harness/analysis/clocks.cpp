@@ -48,7 +48,9 @@ bool is_overclock(const TrialResult& trial, std::optional<double> mhz, std::opti
 }
 
 bool may_come_from_clocks(const Finding& finding) {
-  if (finding.subject.component == Component::link) return false;
+  // No clock makes a card hold less than it claims.
+  const bool is_missing_memory = finding.errors && finding.errors->alias_distance && finding.range.size() >= kMiB;
+  if (finding.subject.component == Component::link || is_missing_memory) return false;
   const bool is_new_ecc_error = row_of(finding.kind).counter != nullptr && finding.first_seen;
   return finding.symptom() == Symptom::wrong_data || finding.symptom() == Symptom::stopped || is_new_ecc_error ||
          finding.kind == FindingKind::rate_drop;
@@ -58,8 +60,9 @@ bool may_come_from_clocks(const Finding& finding) {
 std::optional<std::string> memory_advice(const TrialResult& trial) {
   const ClockTable& clocks = trial.telemetry.clocks;
   const Sensors& loaded = trial.telemetry.under_load;
-  const ClockStep failing = clocks.lowest_failing_mhz ? clocks.at(*clocks.lowest_failing_mhz)
-                                                      : ClockStep{loaded.memory_mhz, loaded.memory_offset};
+  // Where no clock has errors, the finding may have come at any of them.
+  ClockStep failing = clocks.steps.empty() ? ClockStep{loaded.memory_mhz, loaded.memory_offset} : clocks.steps.front();
+  if (clocks.lowest_failing_mhz) failing = clocks.at(*clocks.lowest_failing_mhz);
   const bool was_stepped =
       clocks.lowest_failing_mhz && clocks.highest_clean_mhz && trial.plan.job.options.until_stopped;
   const bool has_default = default_memory_mhz_of(trial.info, trial.telemetry.health).has_value();
@@ -77,13 +80,14 @@ ClockTable judge_clocks(std::vector<ClockStep> steps, std::optional<double> cut_
   ClockTable table{.steps = steps, .cut_short_mhz = cut_short_mhz};
   table.rate_limit_mhz = find_rate_limit(steps);
   // An unknown clock sorts first, so errors at one leave no clock clean.
+  bool is_in_doubt = false;
   for (const ClockStep& step : steps) {
     if (!step.is_clean()) {
       table.lowest_failing_mhz = step.memory_mhz;
       break;
     }
-    const bool is_in_doubt =
-        cut_short_mhz && (step.memory_mhz > cut_short_mhz || is_same_clock(mhz_of(step), *cut_short_mhz));
+    is_in_doubt = is_in_doubt || step.in_doubt ||
+                  (cut_short_mhz && (step.memory_mhz > cut_short_mhz || is_same_clock(mhz_of(step), *cut_short_mhz)));
     if (step.checked_bytes > 0 && !is_in_doubt) table.highest_clean_mhz = step.memory_mhz;
   }
   return table;

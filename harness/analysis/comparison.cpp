@@ -91,27 +91,13 @@ void add_clock_changes(const Sensors& before, const Sensors& after, TrialCompari
   constexpr double kCoreDrift = 0.05;
   if (before.memory_mhz && after.memory_mhz && !is_same_clock(*before.memory_mhz, *after.memory_mhz)) {
     trial.set_up.push_back({"memory clock", format_mhz(*before.memory_mhz), format_mhz(*after.memory_mhz)});
-    trial.has_lower_memory_clock = after.memory_mhz < before.memory_mhz;
+    if (trial.repair && trial.repair->outcome == RepairOutcome::passes_now && after.memory_mhz < before.memory_mhz)
+      trial.repair->remark = "at a lower memory clock";
   }
   if (before.core_mhz && after.core_mhz &&
       (std::abs(*after.core_mhz - *before.core_mhz) > kCoreDrift * *before.core_mhz ||
        (before.core_offset && after.core_offset && before.core_offset != after.core_offset)))
     trial.set_up.push_back({"core clock", format_mhz(*before.core_mhz), format_mhz(*after.core_mhz)});
-}
-
-// A pass shows a repair only if it has run the tests that failed, and done as much.
-std::optional<Repair> repair_of(const TrialResult& before, const TrialResult& after, bool is_unproved) {
-  if (before.verdict != Verdict::fail) return std::nullopt;
-  if (after.verdict == Verdict::fail) return Repair::still_fails;
-  const auto ran_again = [&](const Finding& finding) {
-    const auto is_its_test = [&](const TestResult& test) { return test.totals.test == finding.test; };
-    const auto test = std::ranges::find_if(after.tests, is_its_test);
-    return std::ranges::none_of(before.tests, is_its_test) ||
-           (test != after.tests.end() && test->status == TestStatus::finished);
-  };
-  const bool is_proved = after.verdict == Verdict::pass && !is_unproved && have_same_model(before, after) &&
-                         std::ranges::all_of(before.findings, ran_again);
-  return is_proved ? std::optional(Repair::passes_now) : std::nullopt;
 }
 
 // Those of `these` that have no counterpart in `others`.
@@ -176,7 +162,9 @@ TrialComparison compare_trials(const Result& base, const Result& next, size_t in
   trial.grown_findings = grown_findings(before, after);
   trial.is_unproved = std::ranges::any_of(trial.vanished_findings, is_trouble) &&
                       did_less(before, after, next.seconds < base.seconds / 2);
-  trial.repair = repair_of(before, after, trial.is_unproved);
+  trial.repair = judge_repair(before, after, base.seconds, next.seconds);
+  if (trial.repair && trial.repair->outcome == RepairOutcome::passes_now && trial.is_unproved)
+    trial.repair = {RepairOutcome::unproved, "the new run was far shorter, or tested less memory"};
   add_clock_changes(clocks_of(before), clocks_of(after), trial);
   add_changes(set_up_of(before), set_up_of(after), trial.set_up);
   add_changes(is_in_base ? circumstances_of(base, before) : std::map<std::string, std::string>(),
@@ -264,18 +252,12 @@ void sum_up(Comparison& comparison, const Result& base, const Result& next) {
   }
   comparison.summary += state_of(base, next);
   for (const TrialComparison& trial : comparison.trials) {
-    if (trial.repair == Repair::passes_now)
-      comparison.summary += fmt::format(" {} {}.", trial.id, describe_repair(trial));
+    if (trial.repair && trial.repair->outcome != RepairOutcome::still_fails)
+      comparison.summary += fmt::format(" {} {}.", trial.id, describe(*trial.repair));
   }
 }
 
 }  // namespace
-
-std::string describe_repair(const TrialComparison& trial) {
-  if (!trial.repair) return "";
-  if (trial.repair == Repair::still_fails) return "still fails";
-  return std::string("failed before, passes now") + (trial.has_lower_memory_clock ? ", at a lower memory clock" : "");
-}
 
 Comparison compare_runs(const Result& base, const Result& next, double threshold, bool force) {
   Comparison comparison{base.folder, next.folder, threshold};

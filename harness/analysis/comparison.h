@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/repair.h"
 #include "model/result.h"
 
 namespace vramwalk {
@@ -13,9 +14,6 @@ struct RateChange {
   std::optional<double> noise;  // of that change
   Judgement judgement = Judgement::same;
 };
-
-// What became of a device that failed in the base.
-VRAMWALK_ENUM(Repair, passes_now, still_fails)
 
 struct SetUpChange {
   std::string what;
@@ -33,8 +31,7 @@ struct TrialComparison {
   std::vector<std::string> grown_findings{};
   std::vector<std::string> lost_rates{};  // that the base could have been judged by
   bool is_unproved = false;               // a finding vanished, but the new run did too little to have met it
-  std::optional<Repair> repair{};         // nothing where the new run cannot tell
-  bool has_lower_memory_clock = false;
+  std::optional<Repair> repair{};         // where it failed in the base
 };
 
 struct Comparison {
@@ -46,9 +43,6 @@ struct Comparison {
   std::vector<TrialComparison> trials{};
   std::vector<std::string> notes{};
 };
-
-// "failed before, passes now", "still fails", or nothing.
-std::string describe_repair(const TrialComparison& trial);
 
 // Throws InputError for unlike cards or suites, unless forced.
 Comparison compare_runs(const Result& base, const Result& next, double threshold, bool force);

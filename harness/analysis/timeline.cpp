@@ -10,6 +10,9 @@
 namespace vramwalk {
 namespace {
 
+// A reading of the clock may be this old when a rate is measured.
+constexpr double kReadingLagSeconds = 1.5;
+
 // The first point from which the rate is down to the end. The margin lets a loss of just 10% through the noise.
 std::optional<size_t> start_of_drop(const std::vector<double>& rates) {
   constexpr size_t kLeastBefore = 3;
@@ -105,21 +108,53 @@ std::vector<double> Timeline::values(std::span<const Interval> part, Mean Interv
   return known;
 }
 
-std::optional<std::string> Timeline::change_of_memory_clock(std::span<const Interval> before,
-                                                            std::span<const Interval> after) {
-  const std::vector<double> earlier = values(before, &Interval::memory_mhz);
-  const std::vector<double> later = values(after, &Interval::memory_mhz);
-  if (earlier.empty() || later.empty() || is_same_clock(median(earlier), median(later))) return std::nullopt;
-  return fmt::format("from {} to {}", format_mhz(median(earlier)), format_mhz(median(later)));
+// The readings lag, so the change may seem to come a little after the interval at `index`.
+std::optional<std::string> Timeline::change_of_memory_clock(std::span<const Interval> loaded, size_t index) {
+  const double seconds = loaded[index].point.seconds;
+  size_t first = index - 1;
+  size_t last = index + 1;
+  while (first > 0 && loaded[first].point.seconds > seconds - kReadingLagSeconds) --first;
+  while (last + 1 < loaded.size() && loaded[last].point.seconds < seconds + kReadingLagSeconds) ++last;
+  const auto earlier = loaded[first].memory_mhz.value();
+  const auto later = loaded[last].memory_mhz.value();
+  if (!earlier || !later || is_same_clock(*earlier, *later)) return std::nullopt;
+  return fmt::format("from {} to {}", format_mhz(*earlier), format_mhz(*later));
+}
+
+// Without the last moments at each clock, whose rates may be those of the next.
+std::map<double, std::vector<Timeline::Interval>> Timeline::by_memory_clock(const std::vector<Interval>& loaded) {
+  std::map<double, std::vector<Interval>> groups;
+  std::vector<Interval>* latest = nullptr;
+  for (const Interval& interval : loaded) {
+    const double mhz = interval.memory_mhz.value().value_or(0);
+    const auto known = std::ranges::find_if(groups, [&](const auto& each) { return is_same_clock(each.first, mhz); });
+    std::vector<Interval>& group = known == groups.end() ? groups[mhz] : known->second;
+    const double doubtful = interval.point.seconds - kReadingLagSeconds;
+    if (latest != nullptr && latest != &group)
+      std::erase_if(*latest, [&](const Interval& each) { return each.point.seconds > doubtful; });
+    group.push_back(interval);
+    latest = &group;
+  }
+  return groups;
 }
 
 void Timeline::judge_rate(TrialResult& result) const {
+  if (result.info.kind != MemoryKind::discrete) return;
   const auto loaded = filtered(intervals_, [](const Interval& interval) { return interval.gbps.count > 0; });
-  const auto start =
-      result.info.kind == MemoryKind::discrete ? start_of_drop(values(loaded, &Interval::gbps)) : std::nullopt;
-  if (!start) return;
-  const auto before = std::span(loaded).first(*start);
-  const auto after = std::span(loaded).subspan(*start);
+  // In `watch` the user moves the clock, so only rates at one clock can be compared.
+  const auto groups = result.plan.job.options.until_stopped ? by_memory_clock(loaded)
+                                                            : std::map<double, std::vector<Interval>>{{0, loaded}};
+  for (const auto& [mhz, group] : groups) {
+    if (const auto start = start_of_drop(values(group, &Interval::gbps))) {
+      explain_drop(group, *start, result);
+      return;
+    }
+  }
+}
+
+void Timeline::explain_drop(std::span<const Interval> loaded, size_t start, TrialResult& result) const {
+  const auto before = loaded.first(start);
+  const auto after = loaded.subspan(start);
   const auto mostly = [](std::span<const Interval> part, auto holds) {
     return 2 * static_cast<size_t>(std::ranges::count_if(part, holds, &Interval::under_traffic)) > part.size();
   };
@@ -142,9 +177,7 @@ void Timeline::judge_rate(TrialResult& result) const {
   const std::string fall =
       fmt::format("fell from {} to {} and stayed there", format_gbps(median(values(before, &Interval::gbps))),
                   format_gbps(median(values(after, &Interval::gbps))));
-  const auto change = result.follows_clocks() ? change_of_memory_clock(before, after) : std::nullopt;
-  // In `watch` it is the user who moves the clock, and the table by clock tells what came of it.
-  if (change && result.plan.job.options.until_stopped) return;
+  const auto change = result.follows_clocks() ? change_of_memory_clock(loaded, start) : std::nullopt;
   if (mostly(after, [](const Sensors& sensors) { return sensors.other_processes > 0U; })) {
     result.notes.push_back("The rate " + fall + ", while another process used the card");
   } else if (reasons.empty() && change) {

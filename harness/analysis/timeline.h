@@ -55,8 +55,9 @@ class Timeline {
 
   Interval& interval_at(double now);
   static std::vector<double> values(std::span<const Interval> part, Mean Interval::* mean);
-  static std::optional<std::string> change_of_memory_clock(std::span<const Interval> before,
-                                                           std::span<const Interval> after);
+  static std::optional<std::string> change_of_memory_clock(std::span<const Interval> loaded, size_t index);
+  static std::map<double, std::vector<Interval>> by_memory_clock(const std::vector<Interval>& loaded);
+  void explain_drop(std::span<const Interval> loaded, size_t start, TrialResult& result) const;
 
   std::vector<Interval> intervals_;
   double width_ = 1.0 / 32;

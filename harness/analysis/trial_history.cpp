@@ -33,7 +33,6 @@ void TrialHistory::on(const TestStarted& started) {
 void TrialHistory::on(const Progress& progress) {
   tests_.add(progress, result_);
   clocks_.add(progress, now_);
-  last_progress_ = now_;
 }
 
 void TrialHistory::on(const LoadMeasured& load) {
@@ -50,22 +49,17 @@ void TrialHistory::on(const SensorsRead& read) {
 void TrialHistory::on(const WorkerEnded& end) {
   const bool was_testing =
       result_.memory.arena && !workers_.finished && !workers_.ended && !workers_.just_faulted && !workers_.was_reset;
-  if (end.ending == Ending::stopped && plan().job.options.until_stopped && was_testing) end_normally();
-  workers_.add(end, situation());
-}
-
-// A user who sees the card hang presses Ctrl-C before the deadline, and that must not be a pass.
-void TrialHistory::end_normally() {
-  constexpr double kLongSilenceSeconds = 3;
-  if (now_ - last_progress_ > kLongSilenceSeconds) {
-    result_.problems.push_back(fmt::format("the card had not answered for {} when it was stopped, and may have hung",
-                                           format_seconds(now_ - last_progress_)));
-  } else if (tests_.progress().is_diagnosing && !has_failed()) {
-    result_.problems.emplace_back("it was stopped while it looked into wrong data; run it again");
-  } else {
-    workers_.finished = workers_.used_newer_rule = true;
-    tests_.stop(result_);
+  if (end.ending == Ending::stopped && plan().job.options.until_stopped && was_testing) {
+    if (tests_.progress().is_diagnosing && !has_failed()) {
+      result_.problems.emplace_back("it was stopped while it looked into wrong data; run it again");
+    } else if (is_stop_confirmed_) {
+      workers_.finished = true;
+      tests_.stop(result_);
+    } else {
+      result_.problems.emplace_back("the card was not answering when the test was stopped, and may have hung");
+    }
   }
+  workers_.add(end, situation());
 }
 
 // The worker's own view, with the target that its runtime reports, under the name that the user knows.

@@ -50,6 +50,7 @@ class TrialHistory {
   void on(const Note& note) { add_once(result_.notes, note.message); }
   void on(const Problem& problem);
   void on(const DeviceFailed& failure) { workers_.add(failure, situation()); }
+  void on(const StopConfirmed& /*confirmed*/) { is_stop_confirmed_ = true; }
   void on(const WorkerFinished& /*finished*/) { workers_.finished = true; }
   void on(const WorkerEnded& end);
   void on(const WorkerRestarted& restarted);
@@ -80,7 +81,6 @@ class TrialHistory {
 
   [[nodiscard]] Moment moment() const { return {now_, timeline_.celsius()}; }
   WorkerHistory::Situation situation();
-  void end_normally();
   void add_telemetry(TrialResult& result) const;
   void add_findings(TrialResult& result) const;
   void add_shortfall(TrialResult& result) const;
@@ -96,7 +96,7 @@ class TrialHistory {
   std::vector<Finding> found_;
   Finding speed_map_origin_;  // the test, the round and the moment, for its slow ranges
   double now_ = 0;
-  double last_progress_ = 0;
+  bool is_stop_confirmed_ = false;
   bool is_under_load_ = false;
   u64 kept_samples_ = 0;
 };

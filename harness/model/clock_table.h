@@ -25,10 +25,11 @@ struct ClockStep {
   std::optional<double> noise{};  // as a share of that
   u64 errors = 0;                 // wrong reads and results, and those that ECC counted
   u64 faults = 0;                 // with hangs, and the hardware errors that the driver reported
+  bool in_doubt = false;  // the only errors of a higher clock came just as the clock changed, and may be this one's
 
   [[nodiscard]] bool is_clean() const { return errors == 0 && faults == 0; }
 };
-VRAMWALK_FIELDS(ClockStep, memory_mhz, memory_offset, seconds, checked_bytes, gbps, noise, errors, faults)
+VRAMWALK_FIELDS(ClockStep, memory_mhz, memory_offset, seconds, checked_bytes, gbps, noise, errors, faults, in_doubt)
 
 struct ClockTable {
   std::vector<ClockStep> steps;  // from the lowest clock up

@@ -25,8 +25,10 @@ std::string describe_board(const TrialResult& trial) {
 }
 
 std::string describe_clock(const char* part, double mhz, std::optional<double> default_mhz, bool is_overclocked) {
-  return fmt::format("{} {} ({}default {})", part, format_mhz(mhz), is_overclocked ? "overclocked; " : "",
-                     default_mhz ? "maximum " + format_mhz(*default_mhz) : "unknown");
+  std::string remark = "default " + (default_mhz ? "maximum " + format_mhz(*default_mhz) : "unknown");
+  if (is_overclocked)
+    remark.insert(0, default_mhz && mhz > *default_mhz ? "overclocked; " : "an overclock offset is set; ");
+  return fmt::format("{} {} ({})", part, format_mhz(mhz), remark);
 }
 
 std::string describe_clocks(const TrialResult& trial) {

@@ -9,6 +9,7 @@ std::vector<std::string> cells_of(const ClockStep& step, const ClockTable& clock
   std::vector<std::string> remarks;
   if (step.memory_mhz && step.memory_mhz == clocks.rate_limit_mhz) remarks.emplace_back("rate peaks");
   if (step.memory_mhz && step.memory_mhz == clocks.highest_clean_mhz) remarks.emplace_back("highest clean");
+  if (step.in_doubt) remarks.emplace_back("in doubt");
   if (step.faults > 0) remarks.push_back(counted(step.faults, "fault"));
   return {step.memory_mhz ? format_mhz(*step.memory_mhz) : "unknown",
           format_seconds(step.seconds),
@@ -22,9 +23,9 @@ std::string describe_clean_clock(const TrialResult& trial) {
   const ClockTable& clocks = trial.telemetry.clocks;
   if (!clocks.highest_clean_mhz) {
     if (!clocks.steps.front().memory_mhz) return "The memory clock could not be read, so no clock can be named.";
-    return clocks.lowest_failing_mhz
+    return clocks.lowest_failing_mhz == clocks.steps.front().memory_mhz
                ? fmt::format("No clock was clean: it failed even at {}, the lowest that was tried.",
-                             format_mhz(*clocks.lowest_failing_mhz))
+                             format_mhz(clocks.lowest_failing_mhz.value_or(0)))
                : "No clock was shown to be clean.";
   }
   const ClockStep& clean = clocks.at(*clocks.highest_clean_mhz);
@@ -35,6 +36,13 @@ std::string describe_clean_clock(const TrialResult& trial) {
                      clocks.lowest_failing_mhz ? " It failed at " + format_mhz(*clocks.lowest_failing_mhz) + "." : "");
 }
 
+std::string describe_doubt(const ClockTable& clocks) {
+  const auto step = std::ranges::find(clocks.steps, true, &ClockStep::in_doubt);
+  if (step == clocks.steps.end()) return "";
+  return fmt::format("{} is in doubt: errors came just as the clock changed from it or to it.",
+                     format_mhz(step->memory_mhz.value_or(0)));
+}
+
 std::string describe_early_end(const ClockTable& clocks) {
   if (!clocks.cut_short_mhz || clocks.cut_short_mhz == clocks.lowest_failing_mhz) return "";
   return fmt::format("The test ended early at {}, so that clock does not count as clean.",
@@ -43,7 +51,8 @@ std::string describe_early_end(const ClockTable& clocks) {
 
 std::string describe_rate_limit(const ClockTable& clocks) {
   const auto timed = filtered(clocks.steps, [](const ClockStep& step) { return step.memory_mhz && step.gbps; });
-  if (!clocks.rate_limit_mhz) return timed.size() > 1 ? "The rate was not seen to stop rising with the clock." : "";
+  if (!clocks.rate_limit_mhz)
+    return timed.size() > 1 ? "The rate kept rising with the clock, as far as these steps show." : "";
   return fmt::format(
       "The rate stopped rising beyond {}{}. Above that the memory bus is probably retrying bad transfers, which hides "
       "errors as lost speed; a limit on the core's clock or on power can look the same.",
@@ -51,13 +60,16 @@ std::string describe_rate_limit(const ClockTable& clocks) {
       clocks.rate_limit_mhz == timed.front().memory_mhz ? ", the lowest clock that was tried" : "");
 }
 
-std::string describe_choice(const ClockTable& clocks) {
+std::string describe_choice(const TrialResult& trial) {
+  const ClockTable& clocks = trial.telemetry.clocks;
   const auto best = clocks.best_mhz();
   if (!best) return "";
   const bool has_limit = clocks.rate_limit_mhz || clocks.lowest_failing_mhz || clocks.cut_short_mhz;
   const std::string limit = has_limit ? fmt::format("Stay at or below {}. ", format_mhz(*best)) : "";
   if (clocks.at(*best).seconds >= kSecondsToWarm) return std::string(trimmed(limit));
-  return limit + "The card had too little time at that clock to heat up, so confirm it with `vramwalk run standard`.";
+  return limit +
+         "The card had too little time at that clock to heat up, so confirm it with `vramwalk run standard --device " +
+         trial.info.id() + "`.";
 }
 
 }  // namespace
@@ -72,8 +84,8 @@ ExplainedTable table_by_clock(const TrialResult& trial) {
   for (const ClockStep& step : clocks.steps) table.rows.push_back(cells_of(step, clocks));
   // Elsewhere the card has moved its own clock, and nobody is choosing one.
   if (is_watch)
-    table.sentences = {describe_clean_clock(trial), describe_early_end(clocks), describe_rate_limit(clocks),
-                       describe_choice(clocks)};
+    table.sentences = {describe_clean_clock(trial), describe_doubt(clocks), describe_early_end(clocks),
+                       describe_rate_limit(clocks), describe_choice(trial)};
   std::erase(table.sentences, "");
   return table;
 }

@@ -21,7 +21,7 @@ Json trial_comparison_json(const TrialComparison& trial) {
   const auto text_of = [](const Finding& finding) { return describe(finding); };
   return {{"id", trial.id},
           {"name", trial.name},
-          {"repair", trial.repair ? Json(name_of(*trial.repair)) : Json()},
+          {"repair", trial.repair ? Json(name_of(trial.repair->outcome)) : Json()},
           {"set_up", transformed(trial.set_up, change_json)},
           {"new_findings", transformed(trial.new_findings, text_of)},
           {"grown_findings", trial.grown_findings},
@@ -46,7 +46,7 @@ std::vector<std::vector<std::string>> rate_rows(const TrialComparison& trial) {
 
 std::vector<std::string> describe_changes(const TrialComparison& trial) {
   std::vector<std::string> lines;
-  if (trial.repair) lines.push_back(fmt::format("It {}.", describe_repair(trial)));
+  if (trial.repair) lines.push_back(fmt::format("It {}.", describe(*trial.repair)));
   const auto shown = [](const std::string& value) { return value.empty() ? "none" : value; };
   for (const SetUpChange& change : trial.set_up)
     lines.push_back(fmt::format("Changed {}: from {} to {}", change.what, shown(change.before), shown(change.after)));

@@ -43,7 +43,8 @@ std::map<std::pair<u64, u32>, ListedSample> samples_of(const TrialResult& trial)
   };
   for (const Finding& finding : trial.findings) {
     if (!finding.errors) continue;
-    for (const Sample& sample : finding.errors->samples) add(sample, finding.test, finding.errors->signature);
+    const BadRange& bad = *finding.errors;
+    for (const Sample& sample : bad.samples) add(sample, finding.test, bad.signature);
   }
   for (const ErrorsSampled& batch : trial.memory.sampled) {
     for (const Sample& sample : batch.samples) add(sample, batch.test, std::nullopt);

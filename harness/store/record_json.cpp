@@ -89,7 +89,7 @@ int format_of(const Event& event) {
     return job.device.platform == Platform::windows && job.environment != without_overrides(job.environment);
   };
   const bool is_new =
-      holds_any<Found, UnitsTested, PeerCountersRead, ErrorsSampled>(event) ||
+      holds_any<Found, UnitsTested, PeerCountersRead, ErrorsSampled, StopConfirmed>(event) ||
       (measured != nullptr && !std::ranges::all_of(measured->measurements, &Measurement::is_plain_gbps)) ||
       (planned != nullptr &&
        (!planned->tests_memory || !planned->job.peers.empty() || has_idle_override(planned->job)));

@@ -200,6 +200,7 @@ inline void list_fields(Fields& io, ClockStep& step) {
   io("noise", step.noise, kShareSteps);
   io("errors", step.errors);
   io("faults", step.faults);
+  io("in_doubt", step.in_doubt);
 }
 
 inline void list_fields(Fields& io, TelemetryResult& telemetry) {

@@ -9,12 +9,16 @@
 #include "os/process.h"
 #include "store/record_json.h"
 #include "telemetry/monitor.h"
+#include "worker/progress_waiter.h"
 #include "worker/session.h"
 
 namespace vramwalk {
 namespace {
 
 constexpr int kExitInternalError = 70;
+
+// Less than the supervisor gives a worker to stop.
+constexpr std::chrono::milliseconds kStopPatience{1500};
 
 void list_backend(const Job& job, const EventSink& sink) {
   for (const DeviceInfo& info : list_devices(job.device.backend)) {
@@ -57,11 +61,13 @@ void worker_main() {
   std::set_terminate([] { os::exit_at_once(kExitInternalError); });
   const os::ParentLink parent = os::link_to_parent();
   std::mutex sending;  // the monitor has a thread of its own
+  ProgressWaiter progress;
   const EventSink sink = [&](const Event& event) {
     {
       const std::scoped_lock lock(sending);
       parent.messages.write(encode(Record{0, "", event}));
     }
+    progress.hear(event);
     // A test may freeze the machine, so it starts only once the journal on the disk says so.
     if (!std::holds_alternative<TestStarted>(event)) return;
     while (parent.acknowledgements.read_some() == "") {
@@ -80,7 +86,11 @@ void worker_main() {
   try {
     if (job->suite) monitor.emplace(*job, sink);
     if (!job->peers.empty()) watch_peer(of_peer, job->peers.front(), sink);
-    os::on_stop_request(read_counters);
+    os::on_stop_request([&] {
+      // A user who sees the card hang presses Ctrl-C before the deadline, and that must not be a pass.
+      if (job->suite && job->options.until_stopped && progress.await(kStopPatience)) sink(StopConfirmed{});
+      read_counters();
+    });
     if (!monitor) {
       list_backend(*job, sink);
     } else if (!job->telemetry_only) {

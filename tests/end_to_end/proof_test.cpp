@@ -54,6 +54,12 @@ TEST_F(Proof, AnOverclockedCardIsToldToStepBack) {
   EXPECT_THAT(report("run"), HasSubstr("memory 3525 MHz (overclocked; default maximum 3125 MHz)"));
 }
 
+TEST_F(Proof, AnOverclockDoesNotExcuseMissingMemory) {
+  machine.files().write("overclock", "100");
+  const Finished done = run("memory=16MiB,overclock=overclock:999:0,alias=8MiB-14MiB:0", "--json");
+  EXPECT_THAT(done.findings().dump(), HasSubstr("return the card"));
+}
+
 TEST_F(Proof, ARangeThatIsSlowByDesignIsNotDressedAsAFault) {
   EXPECT_EQ(run("name=GTX 970,memory=64MiB,slow=48MiB-56MiB:0.143", "map --out run").exit_code, 0);
   for (const char* format : {"text", "html"}) {
@@ -118,8 +124,28 @@ TEST_F(Proof, CompareSaysWhetherARepairWorked) {
   EXPECT_THAT(
       machine.vramwalk("compare broken mended").output,
       AllOf(HasSubstr("passes now, at a lower memory clock"), HasSubstr("memory clock: from 3525 MHz to 3125 MHz")));
-  EXPECT_EQ(machine.vramwalk("compare botched elsewhere --force --json").device()["repair"], nullptr)
-      << "the test that failed was not run again";
+  EXPECT_THAT(machine.vramwalk("compare botched elsewhere --force").output,
+              HasSubstr("the test that failed was not run again"));
+}
+
+TEST_F(Proof, APassThatCouldNotHaveMetTheFailureShowsNoRepair) {
+  const auto expect_unproved = [&](const std::string& name, const char* why) {
+    const Finished done = machine.vramwalk(fmt::format("compare --json {0}-before {0}-after", name));
+    EXPECT_EQ(done.device()["repair"], "unproved");
+    EXPECT_THAT(done.json["summary"].get<std::string>(), HasSubstr(why));
+  };
+  run("memory=32MiB,stuck=29MiB:5:1", "--out range-before");
+  run("memory=32MiB,stuck=29MiB:5:1", "--out range-after --size 28MiB");
+  expect_unproved("range", "the range that failed was not tested again");
+
+  const std::string hot = "heat=40:90:3s,hot=80,flaky=1MiB-2MiB:7:0.001";
+  run(hot, "watch --duration 3.5s --out time-before");
+  run("", "watch --duration 2s --out time-after");
+  expect_unproved("time", "too short");
+
+  run("stuck=1MiB:3:1;memory=8MiB,cache=128KiB", "--device cuda:0 --out card-before");
+  machine.vramwalk("run --device cuda:1 --out card-after");
+  expect_unproved("card", "another card");
 }
 
 }  // namespace

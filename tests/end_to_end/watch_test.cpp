@@ -86,6 +86,16 @@ TEST_F(Watch, CtrlCEndsAHealthyCardWithAPassThatIsStored) {
   }
 }
 
+TEST_F(Watch, CtrlCAtOnceAfterTheWorkerFreezesIsNoPass) {
+  machine.files().write("output", "");
+  const pid_t process = machine.start("watch --every 100ms");
+  await_rows(" GB/s  0 errors", 10);
+  for (const pid_t worker : machine.workers()) ::kill(worker, SIGSTOP);
+  const Finished done = interrupt(process);
+  EXPECT_EQ(done.exit_code, 3);
+  EXPECT_THAT(done.output, AllOf(HasSubstr("may have hung"), Not(HasSubstr("highest clean"))));
+}
+
 TEST_F(Watch, EndsAfterItsDurationAndItsRerunFailsAgain) {
   machine.install("cuda", fmt::format("{0};{0},stuck=1MiB:3:1", kWatchedCard));
   const Finished done = machine.vramwalk("watch --duration 1s --json");

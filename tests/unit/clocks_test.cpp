@@ -47,7 +47,8 @@ class Watched : public ::testing::Test {
     }
   }
 
-  TrialResult stop() {
+  TrialResult stop(bool card_answers = true) {
+    if (card_answers) add(StopConfirmed{});
     add(WorkerEnded{Ending::stopped, "it was stopped before the end", ""});
     run.add("", RunEnded{"Ctrl-C"}, now);
     return run.history.result().trials.at(0);
@@ -133,6 +134,29 @@ TEST_F(Watched, ARateThatFallsAtOneClockIsStillAFinding) {
   EXPECT_TRUE(stop().has(FindingKind::rate_drop));
 }
 
+TEST_F(Watched, ALaterChangeOfClockDoesNotExcuseIt) {
+  for (const bool is_watch : {true, false}) {
+    run = {};
+    now = 0;
+    plan.job.options.until_stopped = is_watch;
+    hold(9000, 800, 20);
+    hold(9000, 400, 10);
+    hold(9100, 404, 30);
+    const TrialResult trial = stop();
+    ASSERT_TRUE(trial.has(FindingKind::rate_drop)) << is_watch;
+    EXPECT_THAT(trial.findings[0].action, Not(HasSubstr("overclocked")));
+  }
+}
+
+TEST_F(Watched, OneBurstOfErrorsAtAChangeClearsNeitherClock) {
+  hold(9000, 800, 10);
+  hold(9500, 844, 10);
+  hold(10000, 888, kTick, 1);
+  hold(10000, 888, 10);
+  EXPECT_EQ(stop().telemetry.clocks.highest_clean_mhz, 9000);
+  EXPECT_THAT(text(), HasSubstr("9500 MHz is in doubt"));
+}
+
 TEST_F(Watched, ACardThatFailsAtItsDefaultClockIsNotExcusedByALaterOverclock) {
   hold(8000, 700, 10);
   hold(9000, 800, 10, 1);
@@ -196,14 +220,13 @@ TEST_F(Watched, CtrlCGivesTheVerdictOnTheTimeThatRan) {
 
 TEST_F(Watched, CtrlCDuringAHangIsNoPass) {
   hold(9000, 800, 10);
-  now += 8;
-  const TrialResult trial = stop();
+  const TrialResult trial = stop(false);
   EXPECT_EQ(trial.verdict, Verdict::incomplete);
   EXPECT_THAT(trial.summary, HasSubstr("may have hung"));
   EXPECT_EQ(trial.telemetry.clocks.highest_clean_mhz, std::nullopt);
 }
 
-TEST_F(Watched, CtrlCWhileAnErrorIsExaminedIsNoPass) {
+TEST_F(Watched, CtrlCWhileAFirstErrorIsExaminedIsNoPass) {
   progress.is_diagnosing = true;
   hold(9000, 800, 1);
   EXPECT_EQ(stop().verdict, Verdict::incomplete);

@@ -53,7 +53,7 @@ TEST(LiveRow, ErrorsStandBesideTheClockThatTheyCameAt) {
 
 TEST(LiveRow, ACardThatFallsSilentShowsNoStaleFigures) {
   CardStatus card = testing_card(0);
-  card.add(with_errors(0), 1);
+  card.add(with_errors(0), 1.9);
   card.add(LoadMeasured{900}, 1);
   card.add(SensorsRead{{60, {}, {}, 300, 1900, 9000, {}, 0}}, 1);
   EXPECT_EQ(plain_row(card, card.take_row(2)),

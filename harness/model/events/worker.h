@@ -161,6 +161,10 @@ struct DeviceFailed {
 };
 VRAMWALK_EVENT(DeviceFailed, "device-failed", message, timed_out, by_ecc)
 
+// The worker has been asked to stop, and the card has since finished more work, so it was not hanging.
+struct StopConfirmed {};
+VRAMWALK_EVENT(StopConfirmed, "stop-confirmed")
+
 struct WorkerFinished {};
 VRAMWALK_EVENT(WorkerFinished, "worker-finished")
 

@@ -10,6 +10,7 @@ namespace {
 
 // A worker, and its sensors, speak several times a second.
 constexpr double kSilenceSeconds = 3;
+constexpr double kLongLaunchSeconds = 1;
 
 std::string trouble_in(const Event& event) {
   if (const auto* failed = std::get_if<DeviceFailed>(&event)) return failed->timed_out ? "HANG" : "FAULT";
@@ -102,7 +103,7 @@ const Row& CardStatus::take_row(double now) {
   const bool is_silent = progress_.in_flight && now - last_progress_ >= kSilenceSeconds;
   if (is_silent && row.trouble.empty()) row.trouble = "no answer";
   // The rate of a load is timed on the card, as in the table by clock. `watch` shows no other beside it.
-  if (load_gbps_ && !is_silent) {
+  if (load_gbps_ && now - last_progress_ < kLongLaunchSeconds) {
     row.gbps = load_gbps_;
   } else if (moved > 0 && !plan_.job.options.until_stopped) {
     row.gbps = gbps_of(moved, elapsed);

@@ -42,7 +42,7 @@ std::vector<Line> progress_bars(const std::vector<CardStatus>& cards, os::Termin
     std::string status(card.state());
     if (status.empty())
       status = fmt::format("{:>9}  {}", row.gbps ? format_gbps(*row.gbps) : "", describe_progress(card));
-    if (!has_figures && row.errors > 0) status = counted(row.errors, "error") + "  " + status;
+    if (!has_figures && row.errors > 0) status.insert(0, counted(row.errors, "error") + "  ");
     const std::string filled(static_cast<size_t>(share_done(card) * kBarColumns), '#');
     frame.push_back({fmt::format("{:<6} [{:-<{}}] {}", card.id(), filled, kBarColumns, status)});
     if (!has_figures) continue;
