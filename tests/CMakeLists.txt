@@ -76,7 +76,8 @@ target_compile_definitions(unit_tests PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DI
 
 # The Linux build's tests run these programs under Wine.
 if(WIN32)
-  # In one unit, the names of their sections are more than an object file of Windows can hold.
+  # In one unit, or without inlining, the names of their sections are more than an object file of Windows can hold.
+  target_compile_options(unit_tests PRIVATE -O1)
   set_target_properties(unit_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 8)
   add_executable(close_window wine/close_window.cpp)
   target_link_libraries(close_window PRIVATE vramwalk_os)
