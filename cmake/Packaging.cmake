@@ -14,6 +14,8 @@ install(TARGETS vramwalk)
 install(FILES packaging/vramwalk.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES packaging/vramwalk.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME vramwalk)
 install(PROGRAMS scripts/slurm-job scripts/gpu-check DESTINATION ${CMAKE_INSTALL_DATADIR}/vramwalk)
+install(DIRECTORY packaging/slurm packaging/nhc packaging/node-problem-detector packaging/systemd packaging/container
+        packaging/kubernetes DESTINATION ${CMAKE_INSTALL_DATADIR}/vramwalk USE_SOURCE_PERMISSIONS)
 install(FILES README.md TYPE DOC)
 install(DIRECTORY docs results TYPE DOC)
 

@@ -8,8 +8,11 @@ _vramwalk() {
   elif [[ $word == -* ]]; then
     choices=$("$1" "$command" --help 2>/dev/null | sed -n 's/^  \(-h,\)\{0,1\}\(--[a-z-]*\).*/\2/p')
   elif [[ $before == --format ]]; then
-    choices="text json html"
-    [[ $command != report ]] || choices+=" junit csv"
+    choices=$("$1" "$command" --help 2>/dev/null | sed -n 's/^  --format FORMAT *\(.*\) (default.*/\1/p' | tr -d ,)
+  elif [[ $before == --exit-codes ]]; then
+    choices="slurm nagios npd"
+  elif [[ $before == --fail-on ]]; then
+    choices="degraded incomplete degraded,incomplete"
   elif [[ $before == --image ]]; then
     choices="auto machine-code ptx"
   elif [[ $before == --shape ]]; then

@@ -151,8 +151,16 @@ add_dependencies(codegen_tests kernel_images)
 add_test(NAME Package.InstallsAndRuns COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/install_test ${PROJECT_BINARY_DIR})
 set_tests_properties(Package.InstallsAndRuns PROPERTIES LABELS "package;slow" COST 10)
 
-add_test(NAME Slurm.RunsTheJob COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/slurm/job_test ${PROJECT_BINARY_DIR})
-set_tests_properties(Slurm.RunsTheJob PROPERTIES LABELS "slurm;slow" COST 60 SKIP_RETURN_CODE 77)
+# Each starts servers of its own, and is skipped without root or without them.
+function(add_server_test name label script)
+  add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${label}/${script} ${PROJECT_BINARY_DIR})
+  set_tests_properties(${name} PROPERTIES LABELS "${label};slow" COST 60 SKIP_RETURN_CODE 77)
+endfunction()
+add_server_test(Slurm.RunsTheJob slurm job_test)
+add_server_test(Slurm.HooksDrainABadNode slurm hooks_test)
+add_server_test(Deploy.MonitorsReadTheCheck deploy monitoring_test)
+add_server_test(Deploy.TheImageRunsTheJob deploy container_test)
+add_server_test(Deploy.KubernetesBurnsInEachNodeOnce deploy kubernetes_test)
 
 # The build itself uses nvcc. hipcc it does not need, so this shows that the source still suits it.
 if(VRAMWALK_HIPCC)

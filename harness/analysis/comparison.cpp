@@ -167,6 +167,11 @@ TrialComparison compare_trials(const Result& base, const Result& next, size_t in
     trial.repair = {RepairOutcome::unproved, "the new run was far shorter, or tested less memory"};
   add_clock_changes(clocks_of(before), clocks_of(after), trial);
   add_changes(set_up_of(before), set_up_of(after), trial.set_up);
+  // Older results lack some of them.
+  const auto settings = settings_of(after);
+  for (const auto& [what, value] : settings_of(before)) {
+    if (settings.contains(what) && settings.at(what) != value) trial.set_up.push_back({what, value, settings.at(what)});
+  }
   add_changes(is_in_base ? circumstances_of(base, before) : std::map<std::string, std::string>(),
               circumstances_of(next, after), trial.set_up);
   const std::vector<Measurement> later = measurements_of(after);
@@ -258,6 +263,20 @@ void sum_up(Comparison& comparison, const Result& base, const Result& next) {
 }
 
 }  // namespace
+
+bool TrialComparison::has_regressed() const {
+  return includes(rates, Judgement::loss, &RateChange::judgement) || std::ranges::any_of(new_findings, is_trouble) ||
+         !grown_findings.empty();
+}
+
+void condense(TrialResult& trial) {
+  // A finding's growth is judged by them, and few cards have one.
+  if (!trial.findings.empty()) return;
+  trial.measurements = measurements_of(trial);
+  trial.telemetry.timeline = std::vector<TimePoint>();
+  trial.memory.speeds = std::vector<SpeedBin>();
+  trial.memory.latencies = std::vector<LatencyBin>();
+}
 
 Comparison compare_runs(const Result& base, const Result& next, double threshold, bool force) {
   Comparison comparison{base.folder, next.folder, threshold};

@@ -32,6 +32,18 @@ struct TrialComparison {
   std::vector<std::string> lost_rates{};  // that the base could have been judged by
   bool is_unproved = false;               // a finding vanished, but the new run did too little to have met it
   std::optional<Repair> repair{};         // where it failed in the base
+  std::string host{};                     // only in a comparison of fleets
+
+  [[nodiscard]] std::string title() const { return host.empty() ? id : host + " " + id; }
+  [[nodiscard]] bool has_regressed() const;
+};
+
+// One node's runs of one suite, in a comparison of fleets.
+struct NodeComparison {
+  std::string host;
+  std::string suite;
+  Verdict verdict = Verdict::pass;
+  std::string summary{};
 };
 
 struct Comparison {
@@ -42,7 +54,11 @@ struct Comparison {
   std::string summary{};
   std::vector<TrialComparison> trials{};
   std::vector<std::string> notes{};
+  std::vector<NodeComparison> nodes{};  // worst first; none unless it is of fleets
 };
+
+// Replaces a trial's maps and timeline, which are most of its size, with the typical rates that are compared.
+void condense(TrialResult& trial);
 
 // Throws InputError for unlike cards or suites, unless forced.
 Comparison compare_runs(const Result& base, const Result& next, double threshold, bool force);

@@ -26,6 +26,14 @@ std::optional<std::string> missing_tests(const TrialResult& result) {
   return fmt::format("{} was skipped: {}", skipped->totals.test, skipped->reason);
 }
 
+// A passive check knows only what the card reports.
+std::optional<std::string> missing_readings(const TrialResult& result) {
+  if (result.lacks_ecc_counts()) return "its ECC counters cannot be read";
+  const TelemetryResult& read = result.telemetry;
+  if (read.health.counters.empty() && !read.peak.celsius()) return "neither its counters nor its sensors can be read";
+  return std::nullopt;
+}
+
 // Against --min-coverage.
 std::optional<std::string> missing_share(const TrialResult& result, const ArenaTaken& arena) {
   const Job& job = result.plan.job;
@@ -109,6 +117,7 @@ void measure_coverage(TrialResult& result, const std::vector<Range>& in_both_pol
 }
 
 std::optional<std::string> missing_proof(const TrialResult& result) {
+  if (result.passive) return missing_readings(result);
   const Coverage& asked = result.asked;
   const Coverage& proved = result.proved;
   if (auto skipped = result.has_coverage() ? missing_tests(result) : std::nullopt) return skipped;

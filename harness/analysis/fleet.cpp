@@ -2,55 +2,13 @@
 
 #include <set>
 
+#include "analysis/fleet_outliers.h"
+#include "analysis/host_list.h"
 #include "analysis/summary.h"
-#include "base/statistics.h"
 #include "base/text.h"
-#include "model/link.h"
 
 namespace vramwalk {
 namespace {
-
-using Model = std::vector<FleetCard*>;
-
-// Beyond both the model's own scatter and what matters. `sign` is the bad direction.
-template <class Figure, class Format>
-void mark_outliers(const Model& model, Figure figure, double sign, double least_share, double least_amount,
-                   Format format, const std::string& lead = "") {
-  constexpr size_t kLeastCards = 3;
-  std::vector<double> values;
-  for (const FleetCard* card : model) {
-    if (const auto value = std::invoke(figure, *card)) values.push_back(*value);
-  }
-  if (values.size() < kLeastCards) return;
-  const double usual = median(values);
-  const double bound = std::max({4 * robust_deviation(values), least_share * usual, least_amount});
-  for (FleetCard* card : model) {
-    const auto value = std::invoke(figure, *card);
-    if (value && sign * (*value - usual) > bound)
-      card->outliers.push_back(fmt::format("{}{}, against {} for its model", lead, format(*value), format(usual)));
-  }
-}
-
-// The rate of each type of arithmetic, and of the link to the host. Clocks differ from chip to chip.
-void mark_slow_chips_and_links(const Model& model) {
-  std::map<std::string, Measurement> kinds;
-  for (const FleetCard* card : model) {
-    for (const Measurement& each : card->trial.measurements) {
-      const bool is_of_host_link = is_of_link(each) && each.labels.at(kPeerLabel) == kHostPeer;
-      if (each.unit.ends_with("OP/s") || is_of_host_link) kinds.try_emplace(each.title(), each);
-    }
-  }
-  for (const auto& [title, kind] : kinds) {
-    const auto value_of = [&wanted = title](const FleetCard& card) {
-      const auto own = std::ranges::find(card.trial.measurements, wanted, &Measurement::title);
-      return own == card.trial.measurements.end() ? std::nullopt : std::optional(own->value);
-    };
-    const auto format = [&like = kind](double value) {
-      return Measurement{"", value, {}, like.unit}.formatted_value();
-    };
-    mark_outliers(model, value_of, -1, is_of_link(kind) ? 0.25 : 0.1, 0, format, kind.name + " at ");
-  }
-}
 
 // NVIDIA's UUID is the same through every driver, and tells the parts of one card apart. AMD's is not.
 std::string card_key_of(const TrialResult& trial) {
@@ -77,22 +35,6 @@ void add_card(std::vector<FleetCard>& cards, FleetCard card) {
   both.verdict = card.trial.verdict;
   both.summary = card.trial.summary;
   same->folder = card.folder;
-}
-
-void mark_odd_set_up(const Model& model) {
-  std::map<std::string, std::map<std::string, u64>> counts;
-  for (const FleetCard* card : model) {
-    for (const auto& [what, value] : set_up_of(card->trial)) ++counts[what][value];
-  }
-  for (const auto& [what, values] : counts) {
-    const auto& [usual, most] = *std::ranges::max_element(values, {}, [](const auto& each) { return each.second; });
-    for (FleetCard* card : model) {
-      const auto set_up = set_up_of(card->trial);
-      const auto own = set_up.find(what);
-      if (own == set_up.end() || values.at(own->second) == most) continue;
-      card->outliers.push_back(fmt::format("{} {}, where {} of its model have {}", what, own->second, most, usual));
-    }
-  }
 }
 
 std::set<std::string> nodes_with_discrete_cards(const Fleet& fleet) {
@@ -124,7 +66,7 @@ void count_against(const Expectation& expected, const std::vector<Result>& runs,
   if (total < results)
     fleet.notes.push_back(fmt::format("These are {} results from {}", results, counted(total, "different card")));
   if (fleet.nodes < expected.nodes)
-    fleet.missing.push_back(fmt::format("only {} of {} nodes reported", fleet.nodes, expected.nodes.value_or(0)));
+    fleet.missing.push_back({"", fmt::format("only {} of {} nodes reported", fleet.nodes, expected.nodes.value_or(0))});
   u64 on_each_node = expected.gpus_per_node.value_or(0);
   if (const auto gpus = expected.gpus) {
     const bool is_ambiguous = fleet.nodes > 1 && !expected.gpus_per_node;
@@ -137,14 +79,43 @@ void count_against(const Expectation& expected, const std::vector<Result>& runs,
     if (is_for_each_node) {
       on_each_node = *gpus;
     } else if (total < *gpus) {
-      fleet.missing.push_back(fmt::format("only {} of {} GPUs reported", total, *gpus));
+      fleet.missing.push_back({"", fmt::format("only {} of {} GPUs reported", total, *gpus)});
       on_each_node = expected.gpus_per_node.value_or(fullest);
     }
   }
   for (const auto& [node, cards] : cards_by_node) {
     if (cards.size() < on_each_node)
-      fleet.missing.push_back(fmt::format("{} has {}, not {}", node, counted(cards.size(), "GPU"), on_each_node));
+      fleet.missing.push_back(
+          {node, fmt::format("{} has {}, not {}", node, counted(cards.size(), "GPU"), on_each_node)});
   }
+}
+
+void find_missing_hosts(const std::vector<std::string>& hosts, const std::vector<Result>& runs, Fleet& fleet) {
+  const auto reported = transformed(runs, [](const Result& run) -> std::string { return run.run.host; });
+  fleet.missing_hosts = hosts_not_in(hosts, reported);
+  for (const std::string& host : fleet.missing_hosts) fleet.missing.push_back({host, host + " has no result"});
+  if (const auto others = hosts_not_in(reported, hosts); !hosts.empty() && !others.empty())
+    fleet.notes.push_back("These nodes are not on the host list: " + joined(others));
+}
+
+void degrade_outliers(Fleet& fleet) {
+  for (FleetCard& card : fleet.cards) {
+    if (card.outliers.empty() || card.trial.verdict != Verdict::pass) continue;
+    card.trial.verdict = Verdict::degraded;
+    card.trial.summary =
+        fmt::format("{} is unlike the others of its model: {}", card.trial.info.id(), joined(card.outliers, "; "));
+    fleet.verdict = worse_of(fleet.verdict, Verdict::degraded);
+  }
+}
+
+// What a run says beside its cards.
+void add_node_problems(const Result& run, Fleet& fleet) {
+  if (run.gpu_count && run.lacks_gpus())
+    fleet.missing.push_back({run.run.host, run.run.host + " " + describe(*run.gpu_count), run.folder});
+  if (!run.trials.empty() && run.problems.empty()) return;
+  const std::string problem = run.problems.empty() ? "no GPU was found" : run.problems.front();
+  fleet.unfinished.push_back({run.run.host, problem, run.folder});
+  fleet.notes.push_back(fmt::format("{} ({}): {}", run.run.host, run.folder, problem));
 }
 
 std::string tally_of(const Fleet& fleet) {
@@ -154,7 +125,9 @@ std::string tally_of(const Fleet& fleet) {
   }
   std::string text = joined(parts) + " on " + counted(fleet.nodes, "node");
   if (!fleet.damaged.empty()) text += "; " + counted(fleet.damaged.size(), "damaged run");
-  return text + (fleet.missing.empty() ? "" : "; " + fleet.missing.front()) + ".";
+  if (fleet.missing_hosts.size() > 1)
+    return text + "; " + counted(fleet.missing_hosts.size(), "node") + " have no result.";
+  return text + (fleet.missing.empty() ? "" : "; " + fleet.missing.front().text) + ".";
 }
 
 }  // namespace
@@ -176,21 +149,16 @@ Fleet merge_fleet(const std::vector<Result>& runs, const std::vector<DamagedRun>
   for (const Result& run : runs) {
     fleet.verdict = worse_of(fleet.verdict, run.verdict);
     for (const TrialResult* trial : worst_trials(run)) add_card(fleet.cards, {run.run.host, run.folder, *trial});
-    if (run.trials.empty() || !run.problems.empty()) {
-      fleet.notes.push_back(fmt::format("{} ({}): {}", run.run.host, run.folder,
-                                        run.problems.empty() ? "no GPU was found" : run.problems.front()));
-    }
+    add_node_problems(run, fleet);
   }
+  find_outliers(fleet.cards);
+  if (expected.is_strict) degrade_outliers(fleet);
   std::ranges::stable_sort(fleet.cards, is_worse, [](const FleetCard& card) { return card.trial.verdict; });
+  const auto is_passive = [](const FleetCard& card) { return card.trial.passive.has_value(); };
+  if (const auto count = static_cast<u64>(std::ranges::count_if(fleet.cards, is_passive)))
+    fleet.notes.push_back("No memory was tested on " + counted(count, "card") + " with only a passive check");
 
-  std::map<std::string, Model> models;
-  for (FleetCard& card : fleet.cards) models[card.trial.info.name].push_back(&card);
-  for (const auto& [name, model] : models) {
-    mark_outliers(model, &FleetCard::typical_gbps, -1, 0.05, 0, format_gbps);
-    mark_outliers(model, &FleetCard::peak_celsius, 1, 0, 8, format_celsius);
-    mark_slow_chips_and_links(model);
-    mark_odd_set_up(model);
-  }
+  find_missing_hosts(expected.hosts, runs, fleet);
   count_against(expected, runs, fleet);
   if (!fleet.missing.empty()) fleet.verdict = Verdict::fail;
   fleet.summary = tally_of(fleet);

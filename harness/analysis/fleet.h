@@ -24,6 +24,12 @@ struct DamagedRun {
   std::string reason;
 };
 
+struct FleetRuns {
+  std::string name;  // as the user gave it
+  std::vector<Result> runs;
+  std::vector<DamagedRun> damaged;
+};
+
 // What to do with the cards of each verdict.
 inline constexpr auto kFleetLists = std::to_array<std::pair<Verdict, const char*>>(
     {{Verdict::fail, "Pull"}, {Verdict::incomplete, "Test again"}, {Verdict::degraded, "Watch"}});
@@ -32,6 +38,15 @@ struct Expectation {
   std::optional<u64> gpus;
   std::optional<u64> nodes;
   std::optional<u64> gpus_per_node;
+  std::vector<std::string> hosts{};
+  bool is_strict = false;  // so an outlier is degraded
+};
+
+// Trouble that belongs to no card.
+struct NodeProblem {
+  std::string host;  // empty where it is about the whole fleet
+  std::string text;
+  std::string folder{};
 };
 
 struct Fleet {
@@ -39,7 +54,9 @@ struct Fleet {
   std::string summary;
   u64 nodes = 0;
   std::vector<FleetCard> cards;      // worst first
-  std::vector<std::string> missing;  // against what was expected
+  std::vector<NodeProblem> missing;  // against what was expected
+  std::vector<std::string> missing_hosts;
+  std::vector<NodeProblem> unfinished;  // runs; `notes` has them too
   std::vector<DamagedRun> damaged;
   std::vector<std::string> notes;
 

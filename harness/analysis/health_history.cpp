@@ -221,6 +221,9 @@ bool HealthHistory::saw_timeout() const {
 void HealthHistory::report_to(TrialResult& result) const {
   result.telemetry.health = latest_;
   result.telemetry.counters_before = before_;
+  // CUDA and HIP would have told of it, and Vulkan cannot.
+  const bool has_ecc = result.info.ecc || latest_.ecc_enabled;
+  if (has_ecc || (result.info.names_units() && was_read_)) result.telemetry.ecc_enabled = has_ecc;
   extend(result.findings, findings());
   for (const auto& [report, moment] : reports_) {
     if (!kind_of(report))

@@ -155,6 +155,26 @@ void judge_host_link(TrialResult& result) {
   }
 }
 
+void judge_link_width(TrialResult& result) {
+  const Health& health = result.telemetry.health;
+  const Sensors& peak = result.telemetry.peak;
+  const auto width = std::max(peak.link_width, health.link_width);
+  const auto widest = health.slot_link_width ? health.slot_link_width : health.full_link_width;
+  if (result.info.kind != MemoryKind::discrete || !width || width >= widest) return;
+  // A link that saves power drops its speed along with its lanes.
+  const bool is_awake = health.link_generation && peak.link_generation >= health.link_generation;
+  if (is_awake && health.slot_link_width) {
+    result.findings.push_back(
+        {.kind = FindingKind::link_downgraded,
+         .subject = {Component::link, {}, "", kHostPeer},
+         .message = fmt::format("its PCIe link is x{}, though card and slot can do x{}", *width, widest.value_or(0))});
+  } else {
+    result.notes.push_back(
+        fmt::format("Its PCIe link is x{} of {}, which idling or its slot can explain; `vramwalk run links` tests it",
+                    *width, widest.value_or(0)));
+  }
+}
+
 void compare_links(std::vector<TrialResult>& trials) {
   for (TrialResult& card : trials) {
     if (card.info.kind != MemoryKind::discrete) continue;

@@ -127,10 +127,15 @@ std::string rerun_command(const TrialResult& trial, const Finding& finding,
                           const std::vector<std::string>& other_devices) {
   const Job& job = trial.plan.job;
   const RunOptions& options = job.options;
+  // A scheduler's hook sees only the job's cards, so their numbers there hold nowhere else.
+  const bool by_address = options.is_health_check() && !job.device.pci.empty();
+  const std::string device = by_address ? job.device.pci : job.device.id();
+  if (options.is_health_check() && finding.test.empty() && finding.symptom() != Symptom::stopped)
+    return fmt::format("vramwalk check{} --device {}", trial.passive ? " --passive" : "", device);
   const Replay replay = trial.has_coverage() ? replay_of(trial, finding) : replay_without_coverage(trial.plan, finding);
   std::string command = "vramwalk run " + shell_word(job.device.platform, job.suite.value_or(SuiteSource{}).origin);
   for (const std::string& test : replay.tests) command += " --test " + shell_word(job.device.platform, test);
-  command += " --device " + job.device.id();
+  command += " --device " + device;
   for (const std::string& id : other_devices) command += " --device " + id;
   command += fmt::format(" --seed {}", replay.seed);
   if (replay.duration) command += fmt::format(" --duration {:.10g}s", *replay.duration);

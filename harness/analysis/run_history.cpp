@@ -36,6 +36,8 @@ void RunHistory::add(const Record& record) {
     result_.run = *start;
   } else if (const auto* missing = std::get_if<MissingBackend>(&event)) {
     result_.missing_backends.push_back(*missing);
+  } else if (const auto* count = std::get_if<GpusCounted>(&event)) {
+    result_.gpu_count = *count;
   } else if (const auto* problem = std::get_if<Problem>(&event)) {
     add_once(result_.problems, problem->message);
   } else if (const auto* note = std::get_if<Note>(&event)) {
@@ -120,6 +122,7 @@ Result RunHistory::result() const {
   result.safe_overrides = find_safe_overrides(result);
 
   result.verdict = result.problems.empty() && !trials_.empty() ? Verdict::pass : Verdict::incomplete;
+  if (result.lacks_gpus()) result.verdict = Verdict::fail;
   for (TrialResult& trial : result.trials) {
     if (trial.counts) result.verdict = worse_of(result.verdict, trial.verdict);
     trial.summary = summarize(trial);

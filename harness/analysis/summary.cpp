@@ -37,17 +37,6 @@ std::string phrase_for(const KindRow& row, const TrialResult& trial, Verdict ver
                      fmt::arg("ranges", counted(findings.size(), "range")));
 }
 
-// One for each kind that gave the trial its verdict, unless an earlier one says the same and more.
-std::vector<std::string> phrases_of(const TrialResult& trial) {
-  std::vector<std::string> phrases;
-  for (const KindRow& row : kFindingKinds) {
-    const std::string phrase = phrase_for(row, trial, trial.verdict);
-    const auto says_it = [&](const std::string& earlier) { return earlier.starts_with(phrase); };
-    if (!phrase.empty() && std::ranges::none_of(phrases, says_it)) phrases.push_back(phrase);
-  }
-  return phrases;
-}
-
 std::string summarize_many(const std::vector<const TrialResult*>& cards) {
   std::vector<std::string> parts;
   for (const auto& [verdict, phrase] : {std::pair{Verdict::fail, "failed"},
@@ -66,6 +55,21 @@ std::string summarize_many(const std::vector<const TrialResult*>& cards) {
 }
 
 }  // namespace
+
+std::vector<std::string> phrases_of(const TrialResult& trial) {
+  std::vector<std::string> phrases;
+  for (const KindRow& row : kFindingKinds) {
+    const std::string phrase = phrase_for(row, trial, trial.verdict);
+    const auto says_it = [&](const std::string& earlier) { return earlier.starts_with(phrase); };
+    if (!phrase.empty() && std::ranges::none_of(phrases, says_it)) phrases.push_back(phrase);
+  }
+  return phrases;
+}
+
+std::string describe(const GpusCounted& count) {
+  return fmt::format("found {} of {}{}", count.found, counted(count.expected, "expected GPU"),
+                     count.unreached.empty() ? "" : "; no driver reaches " + joined(count.unreached));
+}
 
 std::vector<const TrialResult*> worst_trials(const Result& result) {
   std::vector<const TrialResult*> worst;
@@ -89,16 +93,18 @@ std::string summarize(const TrialResult& device) {
     name += " with " + describe(environment);
   }
   const std::vector<std::string> phrases = phrases_of(device);
-  const std::string right = name + " returned the right data";
+  const std::string right = name + (device.passive ? " was only checked passively" : " returned the right data");
   switch (device.verdict) {
     case Verdict::fail: return name + " " + joined(phrases, " and ");
-    case Verdict::degraded: return right + ", but " + joined(phrases, " and ");
+    case Verdict::degraded: return right + (device.passive ? ", and " : ", but ") + joined(phrases, " and ");
     case Verdict::incomplete:
       if (!phrases.empty()) return name + " " + phrases.front();
       return name +
              " was not fully tested: " + (device.problems.empty() ? "it did not finish" : device.problems.front());
     case Verdict::pass: break;
   }
+  if (device.passive)
+    return right + (device.passive == PassiveReason::busy ? ", since it is busy" : "") + ", and reports no trouble";
   std::string text = device.plan.tests_memory
                          ? fmt::format("{} in all {} tested", right, format_bytes(device.memory.tested_bytes))
                          : name + " passed every test that ran";
@@ -109,8 +115,10 @@ std::string summarize(const TrialResult& device) {
 std::string summarize(const Result& result) {
   if (result.verdict == Verdict::incomplete && !result.problems.empty()) return result.problems.front() + ".";
   const auto cards = worst_trials(result);
-  if (cards.empty()) return "no GPU was found, so nothing was tested.";
-  return (cards.size() == 1 ? cards.front()->summary : summarize_many(cards)) + ".";
+  const std::string shortfall = result.gpu_count && result.lacks_gpus() ? describe(*result.gpu_count) : "";
+  if (cards.empty()) return shortfall.empty() ? "no GPU was found, so nothing was tested." : shortfall + ".";
+  return (shortfall.empty() ? "" : shortfall + "; ") +
+         (cards.size() == 1 ? cards.front()->summary : summarize_many(cards)) + ".";
 }
 
 std::string describe_coverage(const TrialResult& device) {

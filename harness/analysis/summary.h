@@ -7,6 +7,12 @@ namespace vramwalk {
 // For each card, the first of its trials with the worst verdict.
 std::vector<const TrialResult*> worst_trials(const Result& result);
 
+// One for each kind of finding that gave the trial its verdict, unless an earlier one says the same and more.
+std::vector<std::string> phrases_of(const TrialResult& trial);
+
+// "found 7 of 8 expected GPUs".
+std::string describe(const GpusCounted& count);
+
 // The verdict as one plain sentence.
 std::string summarize(const Result& result);
 

@@ -227,7 +227,7 @@ void Timeline::judge_sensors(TrialResult& result) const {
   constexpr u64 kSamplesUnderLoad = 4;
   const auto generation = peak().link_generation;
   // A test of the link judges that itself.
-  if (samples_ >= kSamplesUnderLoad && !upload_gbps_in(result.measurements) && generation &&
+  if (samples_ >= kSamplesUnderLoad && !result.passive && !upload_gbps_in(result.measurements) && generation &&
       generation < result.telemetry.health.link_generation) {
     result.notes.push_back(fmt::format("The link stayed at PCIe {} under load, though card and slot can do PCIe {}",
                                        *generation, result.telemetry.health.link_generation.value_or(0)));

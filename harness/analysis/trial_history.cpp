@@ -25,6 +25,13 @@ void TrialHistory::add(const Event& event, double now) {
   }
 }
 
+void TrialHistory::on(const CheckedPassively& passive) {
+  result_.passive = passive.reason;
+  result_.tests.clear();
+  result_.plan.tests.clear();
+  result_.plan.tests_memory = false;
+}
+
 void TrialHistory::on(const TestStarted& started) {
   add_to(result_, started);
   is_under_load_ = true;
@@ -156,6 +163,8 @@ void TrialHistory::add_telemetry(TrialResult& result) const {
   if (plan().rules_revision >= 2) timeline_.judge_sensors(result);
   result.telemetry.timeline = timeline_.points();
   result.telemetry.peak = timeline_.peak();
+  // The count leaves out one process as our own, and there was none.
+  if (result.passive) result.telemetry.peak.other_processes.reset();
   if (result.follows_clocks()) {
     result.telemetry.clocks = clocks_.table(!workers_.finished);
     if (const auto note = note_on_cuda_clock(plan(), result.telemetry.health, result.telemetry.under_load))
@@ -205,6 +214,7 @@ void TrialHistory::add_findings(TrialResult& result) const {
   extend(result.findings, found);
   judge_against_peak(result);
   judge_host_link(result);
+  if (plan().job.options.is_health_check()) judge_link_width(result);
   if (result.follows_clocks()) fit_advice_to_clocks(result);
   for (Finding& finding : result.findings) {
     finding.rerun = rerun_command(result, finding);

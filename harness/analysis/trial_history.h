@@ -39,6 +39,7 @@ class TrialHistory {
   // There is no handler for "any other event", so one that is forgotten here does not compile.
   void on(const RunStarted& /*of_the_run*/) {}
   void on(const MissingBackend& /*of_the_run*/) {}
+  void on(const GpusCounted& /*of_the_run*/) {}
   void on(const LogExplained& /*of_the_run*/) {}
   void on(const TrialPlanned& /*of_the_run*/) {}
   void on(const RunEnded& /*of_the_run*/) {}
@@ -46,6 +47,7 @@ class TrialHistory {
 
   void on(const TrialStarted& /*started*/) { workers_.started = true; }
   void on(const DeviceFound& found);
+  void on(const CheckedPassively& passive);
   void on(const KernelsLoaded& /*loaded*/) { result_.loaded = true; }
   void on(const Note& note) { add_once(result_.notes, note.message); }
   void on(const Problem& problem);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <limits>
 
 namespace vramwalk {
 
@@ -11,6 +12,19 @@ class Stopwatch {
  private:
   using Clock = std::chrono::steady_clock;
   Clock::time_point start_ = Clock::now();
+};
+
+// It never passes unless it is given a time.
+class Deadline {
+ public:
+  Deadline() = default;
+  explicit Deadline(double seconds_from_now) : seconds_(seconds_from_now) {}
+
+  [[nodiscard]] bool has_passed() const { return watch_.seconds() >= seconds_; }
+
+ private:
+  Stopwatch watch_;
+  double seconds_ = std::numeric_limits<double>::infinity();
 };
 
 }  // namespace vramwalk

@@ -49,6 +49,10 @@ std::string_view trimmed(std::string_view text) {
 std::string lower_case(std::string_view text) { return boost::to_lower_copy(std::string(text)); }
 std::string upper_case(std::string_view text) { return boost::to_upper_copy(std::string(text)); }
 
+std::string capitalized(std::string_view text) {
+  return text.empty() ? "" : upper_case(text.substr(0, 1)).append(text.substr(1));
+}
+
 std::string replaced(std::string_view text, std::string_view part, std::string_view replacement) {
   return boost::replace_all_copy(std::string(text), part, replacement);
 }

@@ -14,6 +14,7 @@ namespace vramwalk {
 std::string_view trimmed(std::string_view text);
 std::string lower_case(std::string_view text);
 std::string upper_case(std::string_view text);
+std::string capitalized(std::string_view text);
 std::string replaced(std::string_view text, std::string_view part, std::string_view replacement);
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string joined(const std::vector<std::string>& parts, std::string_view separator = ", ");

@@ -17,12 +17,36 @@ struct RunArguments {
   std::optional<std::string> out;
   bool second_opinion = false;
   std::string note;
+  std::optional<u64> expected_gpus;
   std::optional<double> row_seconds;  // only of `watch`
   RunOptions options = [] {
     RunOptions fresh;
     fresh.seed = std::random_device()();
     return fresh;
   }();
+};
+
+struct CheckArguments {
+  bool is_passive = false;
+  double timeout = 30;
+  double hang_timeout = 10;
+  std::optional<double> setup_timeout{};
+  ExitCodes exit_codes = ExitCodes::default_;
+  std::vector<Verdict> fail_on{};  // these get the exit code of a failure
+  std::optional<std::string> output_file{};
+};
+
+struct ReportArguments {
+  std::string folder;
+  bool redacts = false;
+  std::string note;
+  std::optional<std::string> output_file;
+};
+
+struct FleetArguments {
+  std::vector<std::string> runs;
+  Expectation expected;
+  std::optional<std::string> hosts_file;
 };
 
 struct CompareArguments {
@@ -35,13 +59,13 @@ struct CompareArguments {
 int list_command(bool json);
 int run_command(const RunArguments& arguments, bool json);
 int watch_command(RunArguments arguments, bool json);
+int check_command(const CheckArguments& check, RunArguments arguments, const Format& format);
 int explain_command(const std::string& log, bool json);
 int repro_command(const std::string& log, const RunArguments& arguments, bool json);
 int suites_command(const std::optional<std::string>& suite, bool json);
-int report_command(const std::string& folder, const Format& format, bool redacts, const std::string& note);
+int report_command(const ReportArguments& arguments, const Format& format);
 int compare_command(const CompareArguments& arguments, const Format& format);
-
-int fleet_command(const std::vector<std::string>& names, const Expectation& expected, const Format& format);
+int fleet_command(const FleetArguments& arguments, const Format& format);
 
 // Whether a double click started the program, or files that were dropped on it.
 bool is_started_by_mouse(const std::vector<std::string>& arguments);

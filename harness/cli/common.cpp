@@ -48,6 +48,20 @@ void show(const std::string& text) {
   if (!os::print(os::Stream::output, text)) complain("cannot write to standard output");
 }
 
+bool write_output_file(const std::string& name, const std::string& text) try {
+  const os::Path file = std::filesystem::weakly_canonical(os::Path(name));
+  // The new file would take the place of a device such as /dev/null.
+  if (os::exists(file) && !std::filesystem::is_regular_file(file)) {
+    complain(fmt::format("--output: '{}' is not a regular file", name));
+    return false;
+  }
+  os::write_whole(file, text);
+  return true;
+} catch (const std::system_error& error) {
+  complain(fmt::format("--output: cannot write '{}': {}", name, error.code().message()));
+  return false;
+}
+
 void complain(const std::string& message) { os::print(os::Stream::errors, "vramwalk: " + printable(message) + "\n"); }
 
 }  // namespace vramwalk

@@ -16,6 +16,8 @@ Palette output_palette(os::Stream stream = os::Stream::output);
 
 // To standard output. A failure is told on standard error, and the program then cannot exit with 0.
 void show(const std::string& text);
+// Replaces the file at one stroke. A failure is told on standard error; says whether there was none.
+bool write_output_file(const std::string& name, const std::string& text);
 void complain(const std::string& message);
 
 }  // namespace vramwalk

@@ -1,3 +1,4 @@
+#include "analysis/fleet_comparison.h"
 #include "base/input_error.h"
 #include "cli/commands.h"
 #include "cli/common.h"
@@ -17,12 +18,33 @@ Result load_run_or_benchmarks(const std::string& name) {
   }
 }
 
+// A folder of runs. Its own result.json, if it has one, is what `fleet --json` printed.
+bool is_fleet(const std::string& name) {
+  std::error_code ignored;
+  if (!std::filesystem::is_directory(os::Path(name), ignored) || holds_journal(name)) return false;
+  try {
+    if (holds_run(name)) parse_result(read_json_file(result_file_in(name).string()));
+    return !holds_run(name);
+  } catch (const NotAResult&) {
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+Comparison compare_named(const CompareArguments& arguments) {
+  if (is_fleet(arguments.base) || is_fleet(arguments.next)) {
+    const FleetRuns base = load_fleet({arguments.base});
+    return compare_fleets(base, load_fleet({arguments.next}), arguments.threshold, arguments.force);
+  }
+  const Result base = load_run_or_benchmarks(arguments.base);
+  return compare_runs(base, load_run_or_benchmarks(arguments.next), arguments.threshold, arguments.force);
+}
+
 }  // namespace
 
 int compare_command(const CompareArguments& arguments, const Format& format) {
-  const Result base = load_run_or_benchmarks(arguments.base);
-  const Comparison comparison =
-      compare_runs(base, load_run_or_benchmarks(arguments.next), arguments.threshold, arguments.force);
+  const Comparison comparison = compare_named(arguments);
   show(format.comparison(comparison, output_palette()));
   return exit_code_of(comparison.verdict);
 }

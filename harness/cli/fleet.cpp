@@ -1,88 +1,28 @@
-#include <cmath>
-#include <set>
-
-#include "base/thread_pool.h"
+#include "analysis/host_list.h"
+#include "base/input_error.h"
 #include "cli/commands.h"
 #include "cli/common.h"
 #include "cli/stored_runs.h"
-#include "os/host_memory.h"
-#include "store/result_json.h"
 
 namespace vramwalk {
 namespace {
 
-// Nothing for a file that was only come across and is about something else, or for one that gains a `damage`.
-std::optional<Result> load(FoundRun& found) {
-  if (!found.damage.empty()) return std::nullopt;
+std::vector<std::string> read_host_list(const std::string& name) {
+  constexpr u64 kMaxHostListBytes = 4 * kMiB;
   try {
-    Result result = found.kind == FoundRun::Kind::folder
-                        ? load_run(found.path)
-                        : in_folder(parse_result(read_json_file(found.path)), found.path);
-    // A merge does not read these, and they would be most of its memory.
-    for (TrialResult& trial : result.trials) {
-      trial.telemetry.timeline = std::vector<TimePoint>();
-      trial.memory.speeds = std::vector<SpeedBin>();
-      trial.memory.latencies = std::vector<LatencyBin>();
-    }
-    return result;
-  } catch (const NotAResult& error) {
-    if (found.kind != FoundRun::Kind::found_file) found.damage = error.what();
-  } catch (const std::exception& error) {
-    found.damage = error.what();
+    return parse_host_list(read_input_file(name, kMaxHostListBytes));
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("--expect-hosts: '{}': {}", name, error.what()));
   }
-  return std::nullopt;
-}
-
-// The same in every copy of a result: a redacted one, and one that was rounded for a file.
-std::string fingerprint_of(const Result& result) {
-  std::string text = fmt::format("{} {} {}", result.run.time, std::round(result.seconds * 1e6), result.run.seed);
-  for (const TrialResult& trial : result.trials)
-    text += fmt::format(" {} {} {}", name_of(trial.verdict), trial.moved_bytes,
-                        std::round(trial.memory.typical_gbps.value_or(0) * 100));
-  return text;
-}
-
-// Parsing is nearly all of a merge's time, so it is shared out.
-std::vector<Result> load_runs(std::vector<FoundRun>& found) {
-  constexpr u32 kMostThreads = 4;
-  std::ranges::stable_partition(found, [](const FoundRun& run) { return run.kind == FoundRun::Kind::folder; });
-  std::vector<std::optional<Result>> loaded(found.size());
-  ThreadPool pool(std::min(kMostThreads, os::usable_processors()));
-  pool.run([&](u32 thread) {
-    for (size_t index = thread; index < found.size(); index += pool.size()) loaded[index] = load(found[index]);
-  });
-
-  // What `run --json` or `report --json` printed is a copy of the result in the run's folder. A redacted one has no
-  // host.
-  std::set<std::string> with_host;
-  for (const std::optional<Result>& run : loaded) {
-    if (run && !run->run.host.empty()) with_host.insert(fingerprint_of(*run));
-  }
-  std::vector<Result> runs;
-  std::set<std::pair<std::string, std::string>> seen;
-  for (size_t index = 0; index < found.size(); ++index) {
-    std::optional<Result>& run = loaded[index];
-    if (!run) continue;
-    const bool is_copy = !seen.emplace(fingerprint_of(*run), run->run.host).second ||
-                         (run->run.host.empty() && with_host.contains(fingerprint_of(*run)));
-    if (!is_copy || found[index].kind == FoundRun::Kind::folder) runs.push_back(std::move(*run));
-  }
-  return runs;
 }
 
 }  // namespace
 
-int fleet_command(const std::vector<std::string>& names, const Expectation& expected, const Format& format) {
-  std::vector<FoundRun> found = find_runs(names);
-  const std::vector<Result> runs = load_runs(found);
-  std::vector<DamagedRun> damaged;
-  for (const FoundRun& run : found) {
-    if (!run.damage.empty()) damaged.push_back({run.path, run.damage});
-  }
-  if (runs.empty() && damaged.empty())
-    throw InputError("there is no run in " + names.front() + "; name a run's folder, or a folder of runs");
-  if (runs.empty() && damaged.size() == 1) throw InputError(damaged.front().folder + ": " + damaged.front().reason);
-  const Fleet fleet = merge_fleet(runs, damaged, expected);
+int fleet_command(const FleetArguments& arguments, const Format& format) {
+  Expectation expected = arguments.expected;
+  if (arguments.hosts_file) expected.hosts = read_host_list(*arguments.hosts_file);
+  const FleetRuns stored = load_fleet(arguments.runs);
+  const Fleet fleet = merge_fleet(stored.runs, stored.damaged, expected);
   show(format.fleet(fleet, output_palette()));
   return exit_code_of(fleet.verdict);
 }

@@ -48,13 +48,36 @@ ImageChoice parse_image(const std::string& text) {
   throw InputError(fmt::format("unknown image '{}'; {}", text, suggestion(text, {"auto", "machine-code", "ptx"})));
 }
 
-// The formats that have this command's report.
+ExitCodes parse_exit_codes(const std::string& text) {
+  if (const auto codes = enum_named<ExitCodes>(text)) return *codes;
+  throw InputError(
+      fmt::format("unknown value '{}'; {}", text, suggestion(text, {"default", "slurm", "nagios", "npd"})));
+}
+
+std::vector<Verdict> parse_fail_on(const std::string& text) {
+  return transformed(split(text, ','), [](std::string_view name) {
+    if (const auto verdict = enum_named<Verdict>(name); verdict && verdict != Verdict::pass) return *verdict;
+    throw InputError(
+        fmt::format("'{}' cannot count as a failure; {}", name, suggestion(name, {"degraded", "incomplete"})));
+  });
+}
+
+std::string parse_file_name(const std::string& text) {
+  if (text.empty()) throw InputError("the file's name is empty");
+  return text;
+}
+
+// The formats that have this kind of report.
 template <class Document>
-void add_format(CLI::App& command, std::string& format, Renderer<Document> Format::* renderer) {
+std::vector<std::string> formats_with(Renderer<Document> Format::* renderer) {
   std::vector<std::string> names;
   for (const Format& each : formats()) {
     if ((each.*renderer).exists()) names.emplace_back(each.name);
   }
+  return names;
+}
+
+void add_format(CLI::App& command, std::string& format, const std::vector<std::string>& names) {
   const auto parse = [names](const std::string& text) {
     if (!includes(names, text)) throw InputError(fmt::format("unknown format '{}'; {}", text, suggestion(text, names)));
     return text;
@@ -62,7 +85,61 @@ void add_format(CLI::App& command, std::string& format, Renderer<Document> Forma
   add_parsed(command, "--format", "FORMAT", format, parse, (joined(names) + " (default: text)").c_str());
 }
 
+void add_output_file(CLI::App& command, std::optional<std::string>& file) {
+  add_parsed(command, "--output", "FILE", file, parse_file_name,
+             "Write the report to this file, which readers see whole or not at all");
+}
+
+void add_expected_gpus(CLI::App& command, RunArguments& arguments) {
+  add_parsed(command, "--expect-gpus", "COUNT", arguments.expected_gpus, parse_integer,
+             "Fail if this machine has fewer GPUs than this");
+}
+
+void add_devices(CLI::App& command, RunArguments& arguments) {
+  command
+      .add_option("--device", arguments.devices,
+                  "cuda:0, hip:1, vulkan:0, host, a PCI address or a UUID; repeatable (default: every GPU)")
+      ->type_name("DEVICE")
+      ->allow_extra_args(false);
+}
+
+void add_check_options(CLI::App& command, CheckArguments& check, RunArguments& arguments) {
+  command.add_flag("--passive", check.is_passive,
+                   "Only read what the cards report; launches nothing, and takes no memory");
+  add_expected_gpus(command, arguments);
+  add_devices(command, arguments);
+  add_parsed(command, "--timeout", "TIME", check.timeout, parse_seconds,
+             "End within this time, even if a driver hangs (default: 30s)");
+  add_parsed(command, "--hang-timeout", "TIME", check.hang_timeout, parse_seconds,
+             "A launch that takes longer is a hang (default: 10s)");
+  add_parsed(command, "--setup-timeout", "TIME", check.setup_timeout, parse_seconds,
+             "Give up on a driver that does not respond for this long (default: half of --timeout)");
+  add_parsed(command, "--exit-codes", "NAME", check.exit_codes, parse_exit_codes,
+             "Exit as slurm, nagios or npd (node-problem-detector) expects");
+  add_parsed(command, "--fail-on", "VERDICTS", check.fail_on, parse_fail_on,
+             "Exit as for a failure on these too: degraded, incomplete, or both with a comma");
+  add_output_file(command, check.output_file);
+  add_parsed(command, "--out", "DIR", arguments.out, as_given, "Keep the run in this folder, even if it passes");
+}
+
+void add_fleet_options(CLI::App& fleet, FleetArguments& arguments) {
+  Expectation& expected = arguments.expected;
+  fleet.add_option("RUN", arguments.runs, "The folders of runs, or folders to search for runs")
+      ->required()
+      ->type_name("");
+  add_parsed(fleet, "--expect-gpus", "COUNT", expected.gpus, parse_integer,
+             "Fail if there are fewer GPUs in total; if any one node has this many, it is the number for each node");
+  add_parsed(fleet, "--expect-gpus-per-node", "COUNT", expected.gpus_per_node, parse_integer,
+             "Fail if any node has fewer GPUs than this");
+  add_parsed(fleet, "--expect-nodes", "COUNT", expected.nodes, parse_integer,
+             "Fail if there are results from fewer nodes than this");
+  add_parsed(fleet, "--expect-hosts", "FILE", arguments.hosts_file, parse_file_name,
+             "Fail if a node that this file names has no result");
+  fleet.add_flag("--strict", expected.is_strict, "Count a card that is unlike the others of its model as degraded");
+}
+
 void add_suite_options(CLI::App& run, RunArguments& arguments) {
+  add_expected_gpus(run, arguments);
   run.add_flag("--second-opinion", arguments.second_opinion,
                "Repeat a failed test through Vulkan, to tell a bad card from a bad driver");
   run.add_option("--test", arguments.options.only_tests, "Run only this test of the suite; repeatable")
@@ -84,10 +161,7 @@ void add_suite_options(CLI::App& run, RunArguments& arguments) {
 
 void add_run_options(CLI::App& run, RunArguments& arguments) {
   RunOptions& options = arguments.options;
-  run.add_option("--device", arguments.devices,
-                 "cuda:0, hip:1, vulkan:0, host, a PCI address or a UUID; repeatable (default: every GPU)")
-      ->type_name("DEVICE")
-      ->allow_extra_args(false);
+  add_devices(run, arguments);
   run.add_option(
          "--env", arguments.environments,
          "Run once for each value of an environment variable ('unset' removes it); if repeated, run every combination")
@@ -136,21 +210,44 @@ void check_together(const RunOptions& options) {
   }
 }
 
+// How the caller wants to hear of an error. It is read ahead of the parser, so that it holds for the parser's errors.
+struct ErrorStyle {
+  bool json = false;
+  ExitCodes codes = ExitCodes::default_;
+};
+
+ErrorStyle error_style_of(const std::vector<std::string>& words) {
+  const auto value_of = [&](const std::string& option) {
+    for (size_t index = 0; index < words.size(); ++index) {
+      if (words[index].starts_with(option + "=")) return words[index].substr(option.size() + 1);
+      if (words[index] == option && index + 1 < words.size()) return words[index + 1];
+    }
+    return std::string();
+  };
+  const std::string format = value_of("--format");
+  const ExitCodes implied =
+      includes(formats(), format, &Format::name) ? format_named(format).exit_codes : ExitCodes::default_;
+  const bool takes_codes = includes(words, "check") || includes(words, "report");
+  return {includes(words, "--json"),
+          takes_codes ? enum_named<ExitCodes>(value_of("--exit-codes")).value_or(implied) : ExitCodes::default_};
+}
+
 // The last defence against a file that no other limit has refused. Workers would inherit it, so it is only for commands
 // that start none.
-void limit_reader_memory(bool json) {
+void limit_reader_memory(ErrorStyle style) {
   constexpr u64 kMaxReaderBytes = kGiB;
   const std::string message =
       fmt::format("reading this takes more memory than the limit of {}", format_bytes(kMaxReaderBytes));
   os::limit_memory(kMaxReaderBytes);
-  os::on_exhausted_memory([line = "vramwalk: " + message + "\n", output = json ? error_json(message) : ""] {
-    os::print(os::Stream::errors, line);
-    os::print(os::Stream::output, output);
-    os::exit_at_once(kExitBadInput);
-  });
+  os::on_exhausted_memory(
+      [line = "vramwalk: " + message + "\n", output = style.json ? error_json(message) : "", style] {
+        os::print(os::Stream::errors, line);
+        os::print(os::Stream::output, output);
+        os::exit_at_once(exit_code_of_bad_input(style.codes));
+      });
 }
 
-int dispatch(std::vector<std::string> words, bool& json) {
+int dispatch(std::vector<std::string> words, ErrorStyle& style) {
   CLI::App app("Tests GPU memory, and reports which address ranges return wrong data, cause faults or are slow.",
                "vramwalk");
   app.footer("Exit codes: 0 pass, 1 fail, 2 bad input, 3 incomplete, 4 degraded.\nExample: vramwalk run");
@@ -182,6 +279,13 @@ int dispatch(std::vector<std::string> words, bool& json) {
     add_run_options(*command, arguments);
   }
 
+  std::string format = "text";
+  CheckArguments health{.exit_codes = style.codes};
+  CLI::App* const check = add_command("check", "Check a node's health in seconds, and answer in one line",
+                                      "check --expect-gpus 8 --exit-codes slurm");
+  add_check_options(*check, health, arguments);
+  add_format(*check, format, {"text", "json", "nagios", "prometheus"});
+
   std::string log;
   CLI::App* const explain =
       add_command("explain", "Name the likely causes of the errors in a log; touches no GPU", "explain train.log");
@@ -196,40 +300,32 @@ int dispatch(std::vector<std::string> words, bool& json) {
       add_command("suites", "Show the built-in suites, or one suite's TOML", "suites quick > mine.toml");
   add_parsed(*suites, "SUITE", "", suite, as_given, "A built-in suite, or a file to check");
 
-  std::string folder;
-  std::string format = "text";
-  bool redacts = false;
+  ReportArguments stored;
   CLI::App* const report = add_command("report", "Report a stored run, finished or not",
                                        "report my-run --format html --redact > report.html");
-  report->add_option("RUN", folder, "The run's folder")->required()->type_name("");
-  add_format(*report, format, &Format::result);
-  report->add_flag("--redact", redacts, "Leave out host names, serials and UUIDs, for posting in public");
-  add_parsed(*report, "--note", "TEXT", arguments.note, parse_note,
+  report->add_option("RUN", stored.folder, "The run's folder")->required()->type_name("");
+  add_format(*report, format, formats_with(&Format::result));
+  add_output_file(*report, stored.output_file);
+  report->add_flag("--redact", stored.redacts, "Leave out host names, serials and UUIDs, for posting in public");
+  add_parsed(*report, "--note", "TEXT", stored.note, parse_note,
              "Add this text to the report, such as an order number");
 
   CompareArguments pair;
-  CLI::App* const compare = add_command("compare", "Find a regression between two runs or two benchmark files",
+  CLI::App* const compare = add_command("compare", "Find a regression between two runs, fleets or benchmark files",
                                         "compare before after --threshold 3%");
   compare->add_option("BASE", pair.base, "The earlier one")->required()->type_name("");
   compare->add_option("NEW", pair.next, "The later one")->required()->type_name("");
   add_parsed(*compare, "--threshold", "SHARE", pair.threshold, parse_share,
              "Fail if a bandwidth fell by more than this and by more than the noise (default: 5%)");
   compare->add_flag("--force", pair.force, "Compare even if the card models, suites or tests differ");
-  add_format(*compare, format, &Format::comparison);
+  add_format(*compare, format, formats_with(&Format::comparison));
 
-  std::vector<std::string> runs;
-  Expectation expected;
+  FleetArguments nodes;
   CLI::App* const fleet =
       add_command("fleet", "Summarise the runs of many machines, and list the cards to take out of service",
                   "fleet burn-in-4711 --expect-gpus 512 --expect-nodes 64");
-  fleet->add_option("RUN", runs, "The folders of runs, or folders to search for runs")->required()->type_name("");
-  add_parsed(*fleet, "--expect-gpus", "COUNT", expected.gpus, parse_integer,
-             "Fail if there are fewer GPUs in total; if any one node has this many, it is the number for each node");
-  add_parsed(*fleet, "--expect-gpus-per-node", "COUNT", expected.gpus_per_node, parse_integer,
-             "Fail if any node has fewer GPUs than this");
-  add_parsed(*fleet, "--expect-nodes", "COUNT", expected.nodes, parse_integer,
-             "Fail if there are results from fewer nodes than this");
-  add_format(*fleet, format, &Format::fleet);
+  add_fleet_options(*fleet, nodes);
+  add_format(*fleet, format, formats_with(&Format::fleet));
 
   if (!words.empty() && !words.front().starts_with('-') && !includes(names, words.front()))
     throw InputError(fmt::format("unknown command '{}'; {}", words.front(), suggestion(words.front(), names)));
@@ -245,41 +341,47 @@ int dispatch(std::vector<std::string> words, bool& json) {
     throw InputError(fmt::format("{}; see --help", error.what()));
   }
   check_together(arguments.options);
-  if (json && format != "text" && format != "json")
+  if (style.json && format != "text" && format != "json")
     throw InputError("--json and --format ask for different things; give one of them");
-  if (json) format = "json";
-  json = format == "json";
+  if (style.json) format = "json";
+  const bool json = style.json = format == "json";
 
   if (list->parsed()) return list_command(json);
   if (run->parsed()) return run_command(arguments, json);
   if (watch->parsed()) return watch_command(arguments, json);
+  if (check->parsed()) return check_command(health, arguments, format_named(format == "text" ? "line" : format));
   if (repro->parsed()) return repro_command(log, arguments, json);
-  limit_reader_memory(json);
+  limit_reader_memory(style);
   if (explain->parsed()) return explain_command(log, json);
-  if (fleet->parsed()) return fleet_command(runs, expected, format_named(format));
+  if (fleet->parsed()) return fleet_command(nodes, format_named(format));
   if (compare->parsed()) return compare_command(pair, format_named(format));
   if (suites->parsed()) return suites_command(suite, json);
-  if (report->parsed()) return report_command(folder, format_named(format), redacts, arguments.note);
+  if (report->parsed()) return report_command(stored, format_named(format));
   throw InputError(
       fmt::format("name a command: {}; `vramwalk run` tests every GPU, and --help tells more", joined(names)));
 }
 
-int refuse(const std::string& message, bool json, int exit_code) {
+int refuse(const std::string& message, ErrorStyle style, int exit_code) {
   complain(message);
-  if (json) show(error_json(message));
+  if (style.json) {
+    show(error_json(message));
+  } else if (style.codes == ExitCodes::nagios || style.codes == ExitCodes::npd) {
+    // They show only standard output.
+    show(error_nagios(message));
+  }
   return exit_code;
 }
 
 int run_and_report_errors(const std::vector<std::string>& words, bool by_mouse) {
-  // Read ahead of the parser, so that its errors are JSON too.
-  bool json = includes(words, "--json");
+  ErrorStyle style = error_style_of(words);
+  const int if_incomplete = exit_code_of(Verdict::incomplete, style.codes);
   try {
-    const int status = by_mouse ? mouse_command(words) : dispatch(words, json);
-    return status == 0 && os::has_lost_output() ? exit_code_of(Verdict::incomplete) : status;
+    const int status = by_mouse ? mouse_command(words) : dispatch(words, style);
+    return status == 0 && os::has_lost_output() ? if_incomplete : status;
   } catch (const InputError& error) {
-    return refuse(error.what(), json, kExitBadInput);
+    return refuse(error.what(), style, exit_code_of_bad_input(style.codes));
   } catch (const std::exception& error) {
-    return refuse(fmt::format("internal error: {}", error.what()), json, exit_code_of(Verdict::incomplete));
+    return refuse(fmt::format("internal error: {}", error.what()), style, if_incomplete);
   }
 }
 

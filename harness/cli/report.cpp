@@ -5,15 +5,21 @@
 
 namespace vramwalk {
 
-int report_command(const std::string& folder, const Format& format, bool redacts, const std::string& note) {
-  Result result = result_from_journal(folder);
+int report_command(const ReportArguments& arguments, const Format& format) {
+  Result result = result_from_journal(arguments.folder);
+  const std::string& note = arguments.note;
   if (!note.empty()) result.run.note += (result.run.note.empty() ? "" : "; ") + note;
-  if (redacts) {
+  if (arguments.redacts) {
     result = redacted(result);
     result.folder = "[redacted]";
   }
-  show(format.result(result, output_palette()));
-  return exit_code_of(result.verdict);
+  if (!arguments.output_file) {
+    show(format.result(result, output_palette()));
+  } else if (!write_output_file(*arguments.output_file, format.result(result, Palette(false))) &&
+             result.verdict == Verdict::pass) {
+    return exit_code_of(Verdict::incomplete, format.exit_codes);
+  }
+  return exit_code_of(result.verdict, format.exit_codes);
 }
 
 }  // namespace vramwalk

@@ -1,17 +1,9 @@
 // `run`, `watch` and `repro`.
 
-#include "base/input_error.h"
 #include "base/text.h"
-#include "base/version.h"
-#include "cli/commands.h"
 #include "cli/common.h"
+#include "cli/testing.h"
 #include "os/desktop.h"
-#include "os/drivers.h"
-#include "os/process.h"
-#include "scheduler/planning.h"
-#include "supervisor/discovery.h"
-#include "supervisor/selection.h"
-#include "supervisor/supervision.h"
 #include "triage/reproduction.h"
 
 namespace vramwalk {
@@ -26,62 +18,19 @@ Screen::Output live_output(os::Stream stream, bool json) {
   return output;
 }
 
-void check_all_can_start(const Plan& plan, const RunOptions& options) {
-  if (!options.until_stopped || options.duration || plan.trials.size() <= plan.cards.size()) return;
-  throw InputError(
-      "a card's environments, back ends and partitions are tested one after another, and the first would never end; "
-      "give --duration, or name only one");
-}
-
-bool involves_overrides(const std::vector<SuiteChoice>& suites, const Environment& named) {
-  return named != without_overrides(named) || std::ranges::any_of(suites, [](const SuiteChoice& suite) {
-           return parse_suite(suite.source).tries_overrides;
-         });
-}
-
-// From suites and devices to a stored and reported result. With a log, and no device named, it takes the cards that the
-// log points to.
+// From suites and devices to a stored and reported result.
 int run_suites(const std::vector<SuiteChoice>& suites, const RunArguments& arguments,
                const std::optional<Explanation>& log, bool json) {
-  const auto names = transformed(transformed(suites, outline_trial), &TrialPlanned::suite_name);
-  const std::vector<Environment> environments = parse_environments(arguments.environments);
-  const RunStarted run{kFirstFormat,           kVersion,        current_time(), joined(names, "+"),
-                       arguments.options.seed, os::host_name(), os::platform(), arguments.note};
-
-  os::catch_signals();
   const auto awake = os::keep_running();
-  const Request request{suites, environments, !arguments.devices.empty(), arguments.second_opinion || log};
-  // `watch` may have to offer a card's Vulkan name.
-  const bool needs_twins = request.second_opinion || arguments.row_seconds;
-  const Inventory inventory = discover(backends_for(arguments.devices, needs_twins), arguments.options,
-                                       {.involves_overrides = involves_overrides(suites, environments.front())});
-  Selection selection = os::stop_request() ? Selection{} : select_devices(arguments.devices, inventory);
-  if (log && arguments.devices.empty()) selection.devices = cards_for(*log, selection.devices);
-  const Plan plan = plan_trials(request, selection.devices, inventory);
-  check_all_can_start(plan, arguments.options);
+  const PreparedRun run = prepare_run(suites, arguments, log);
 
   // Only now, so that bad input leaves nothing behind.
-  RunFolder folder(arguments.out);
-  Recorder recorder(folder);
-  recorder.record("", run);
-  if (log) recorder.record("", LogExplained{*log});
-  for (const MissingBackend& missing : inventory.missing_backends) recorder.record("", missing);
-  for (const std::string& problem : selection.problems) recorder.record("", Problem{problem});
-  for (const std::string& note : inventory.notes) recorder.record("", Note{note});
-  for (const std::string& warning : plan.warnings) {
-    complain("warning: " + warning);
-    recorder.record("", Note{warning});
-  }
-  for (const TrialPlanned& trial : plan.trials) recorder.plan(trial);
-
+  RunFolder folder;
+  folder.open(arguments.out, runs_folder);
   const os::Stream live = arguments.row_seconds && !json ? os::Stream::output : os::Stream::errors;
   Screen screen(live_output(live, json));
-  ProgressView view(screen, plan.cards.size(), arguments.row_seconds);
-  recorder.record("", RunEnded{supervise(plan.cards, arguments.options.fail_fast, recorder, view)});
-
-  Result result = recorder.history().result();
-  result.folder = folder.path().string();
-  folder.finish(result_json(result), result_html(result));
+  Result result = carry_out(run, arguments, folder, screen);
+  store_result(result, folder);
   // The report must follow the rows, but need not wait for a stream that nothing reads.
   screen.drain(live == os::Stream::output ? kMaxSeconds : 1);
   show(format_named(json ? "json" : "text").result(result, output_palette()));

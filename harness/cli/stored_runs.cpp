@@ -13,15 +13,18 @@ Result result_from_journal(const std::string& folder) {
   return in_folder(history.result(), folder);
 }
 
-std::string read_json_file(const std::string& name) {
-  constexpr u64 kMaxFileBytes = 64 * kMiB;
+std::string read_input_file(const std::string& name, u64 limit) {
   try {
-    return read_text_file(name, kMaxFileBytes);
+    return read_text_file(name, limit);
   } catch (const std::system_error& error) {
-    if (error.code() == std::errc::file_too_large)
-      throw InputError("it is above the limit of " + format_bytes(kMaxFileBytes));
+    if (error.code() == std::errc::file_too_large) throw InputError("it is above the limit of " + format_bytes(limit));
     throw InputError("it cannot be read: " + error.code().message());
   }
+}
+
+std::string read_json_file(const std::string& name) {
+  constexpr u64 kMaxFileBytes = 64 * kMiB;
+  return read_input_file(name, kMaxFileBytes);
 }
 
 Result load_run(const std::string& name) {

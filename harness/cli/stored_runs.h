@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/result.h"
+#include "analysis/fleet.h"
 
 namespace vramwalk {
 
@@ -11,6 +11,9 @@ inline Result in_folder(Result result, const std::string& folder) {
 
 // These throw InputError.
 Result result_from_journal(const std::string& folder);
+
+// The error does not name the file.
+std::string read_input_file(const std::string& name, u64 limit);
 
 // A result or a benchmark file, whole.
 std::string read_json_file(const std::string& name);
@@ -28,5 +31,8 @@ struct FoundRun {
 
 // Every run's folder and every JSON file at or beneath these names. Each counts once, however it is named.
 std::vector<FoundRun> find_runs(const std::vector<std::string>& names);
+
+// Those runs, condensed. Throws InputError where there is none.
+FleetRuns load_fleet(const std::vector<std::string>& names);
 
 }  // namespace vramwalk

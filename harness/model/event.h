@@ -10,12 +10,13 @@
 
 namespace vramwalk {
 
-using Event = std::variant<RunStarted, MissingBackend, LogExplained, TrialPlanned, TrialStarted, TelemetryWorkerStarted,
-                           WorkerRestarted, WorkerEnded, RunEnded, DeviceFound, KernelsLoaded, ArenaTaken, TestStarted,
-                           TestFinished, TestSkipped, Progress, Found, Measured, ErrorsFound, ErrorsSampled,
-                           CountersCorrupted, UnitsTested, SpeedsMeasured, LatenciesMeasured, SizeTried, HostLimitsRead,
-                           LoadMeasured, Note, Problem, DeviceFailed, StopConfirmed, WorkerFinished, SensorsRead,
-                           HealthRead, PeerCountersRead, DriverLogged, DriverReported>;
+using Event =
+    std::variant<RunStarted, MissingBackend, GpusCounted, LogExplained, TrialPlanned, TrialStarted,
+                 TelemetryWorkerStarted, WorkerRestarted, WorkerEnded, RunEnded, DeviceFound, CheckedPassively,
+                 KernelsLoaded, ArenaTaken, TestStarted, TestFinished, TestSkipped, Progress, Found, Measured,
+                 ErrorsFound, ErrorsSampled, CountersCorrupted, UnitsTested, SpeedsMeasured, LatenciesMeasured,
+                 SizeTried, HostLimitsRead, LoadMeasured, Note, Problem, DeviceFailed, StopConfirmed, WorkerFinished,
+                 SensorsRead, HealthRead, PeerCountersRead, DriverLogged, DriverReported>;
 
 template <class... Types>
 bool holds_any(const Event& event) {

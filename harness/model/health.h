@@ -52,6 +52,10 @@ inline constexpr const char* kPowerBrake = "power brake";
 inline constexpr const char* kThermalSlowdown = "thermal slowdown";
 inline constexpr const char* kHardwareSlowdown = "hardware slowdown";
 
+inline bool is_hardware_slowdown(const std::string& reason) {
+  return reason == kPowerBrake || reason == kThermalSlowdown || reason == kHardwareSlowdown;
+}
+
 // States that a card reports, beside its counters.
 namespace alarms {
 inline constexpr const char* kNeedsReset = "needs-reset";

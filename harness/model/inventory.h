@@ -15,7 +15,8 @@ struct Inventory {
   std::optional<DeviceInfo> host;
   std::vector<MissingBackend> missing_backends;
   std::vector<std::string> unreached;  // a sentence for each card that the kernel has, and no back end
-  Environment kept_overrides;          // inherited, and harmless
+  std::vector<std::string> unreached_addresses;
+  Environment kept_overrides;  // inherited, and harmless
   std::vector<std::string> notes;
 
   [[nodiscard]] Health health_of(const DeviceInfo& gpu) const {

@@ -16,6 +16,9 @@ namespace vramwalk {
 // Which of the built-in NVIDIA images to load.
 VRAMWALK_ENUM(ImageChoice, auto_, machine_code, ptx)
 
+// When a card may be given work. One that gets none is checked passively: by what it reports of itself.
+VRAMWALK_ENUM(LoadPolicy, always, if_idle, never)
+
 struct RunOptions {
   std::optional<Size> size;
   std::optional<Range> range;
@@ -33,9 +36,12 @@ struct RunOptions {
   bool min_coverage_given = false;              // so it holds even with a size or a range
   bool until_stopped = false;                   // a stop is a normal end, and without a duration the only one
   u64 kept_samples = 0;                         // wrong words to keep, beside the few of each finding
+  LoadPolicy load = LoadPolicy::always;
+
+  [[nodiscard]] bool is_health_check() const { return load != LoadPolicy::always; }
 };
 VRAMWALK_FIELDS(RunOptions, size, range, duration, seed, hang_timeout, setup_timeout, min_coverage, max_celsius,
-                fail_fast, image, shape, only_tests, settings, min_coverage_given, until_stopped, kept_samples)
+                fail_fast, image, shape, only_tests, settings, min_coverage_given, until_stopped, kept_samples, load)
 
 // A suite's own duration is for the whole of it.
 inline std::optional<double> duration_of(const Suite& suite, const RunOptions& options) {

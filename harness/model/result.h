@@ -40,8 +40,11 @@ struct Result {
   std::optional<Conclusion> conclusion;
   Gaps gaps;                                   // empty unless the verdict is pass or degraded
   std::map<std::string, std::string> context;  // only of a benchmark file: the driver, the clocks and so on
+  std::optional<GpusCounted> gpu_count;
+
+  [[nodiscard]] bool lacks_gpus() const { return gpu_count && gpu_count->is_short(); }
 };
 VRAMWALK_FIELDS(Result, run, folder, verdict, summary, seconds, trials, missing_backends, problems, notes,
-                safe_overrides, second_opinions, explanation, conclusion, gaps, context)
+                safe_overrides, second_opinions, explanation, conclusion, gaps, context, gpu_count)
 
 }  // namespace vramwalk

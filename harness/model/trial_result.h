@@ -1,6 +1,8 @@
 // The result of one trial: one suite on one device in one environment.
 #pragma once
 
+#include <fmt/core.h>
+
 #include "model/clock_table.h"
 #include "model/coverage.h"
 #include "model/events/supervisor.h"
@@ -58,8 +60,9 @@ struct TelemetryResult {
   Sensors peak;
   Sensors under_load;  // the same, without the readings from before the first test
   ClockTable clocks;
+  std::optional<bool> ecc_enabled;
 };
-VRAMWALK_FIELDS(TelemetryResult, health, counters_before, timeline, peak, under_load, clocks)
+VRAMWALK_FIELDS(TelemetryResult, health, counters_before, timeline, peak, under_load, clocks, ecc_enabled)
 
 struct TrialResult {
   DeviceInfo info;
@@ -85,6 +88,7 @@ struct TrialResult {
   MemoryResult memory;
   TelemetryResult telemetry;
   std::optional<std::vector<u32>> tested_units;  // on which every test of the chip ran; nothing without such tests
+  std::optional<PassiveReason> passive;          // why no test was run
 
   // Older journals have neither polarities nor time under test.
   [[nodiscard]] bool has_coverage() const { return plan.rules_revision >= 3; }
@@ -101,7 +105,7 @@ struct TrialResult {
 };
 VRAMWALK_FIELDS(TrialResult, info, plan, outcome, loaded, counts, used_newer_rule, verdict, summary, tests, rounds,
                 restarts, moved_bytes, asked, proved, findings, clues, measurements, problems, notes, driver_output,
-                memory, telemetry, tested_units)
+                memory, telemetry, tested_units, passive)
 
 // The driver, the VBIOS and the link, where they are known.
 inline std::map<std::string, std::string> set_up_of(const TrialResult& trial) {
@@ -112,6 +116,15 @@ inline std::map<std::string, std::string> set_up_of(const TrialResult& trial) {
                                             {"link", describe_link(health)}};
   std::erase_if(set_up, [](const auto& item) { return item.second.empty(); });
   return set_up;
+}
+
+// What an administrator can set on the card, where it is known.
+inline std::map<std::string, std::string> settings_of(const TrialResult& trial) {
+  std::map<std::string, std::string> settings;
+  if (const auto watts = trial.telemetry.health.power_limit_watts)
+    settings["power limit"] = fmt::format("{:.0f} W", *watts);
+  if (const auto is_on = trial.telemetry.ecc_enabled) settings["ECC"] = *is_on ? "on" : "off";
+  return settings;
 }
 
 }  // namespace vramwalk

@@ -1,5 +1,6 @@
 #include "os/files.h"
 
+#include <random>
 #include <system_error>
 
 #include "base/text.h"
@@ -16,7 +17,8 @@ std::string read_all(const File& file, u64 limit) {
 }
 
 void write_whole(const Path& path, std::string_view bytes) {
-  const Path draft = path.string() + ".part";
+  // Two writers must not share a draft, nor may one that was killed block the next.
+  const Path draft = fmt::format("{}.{:08x}.part", path.string(), std::random_device()());
   try {
     {
       const File file = create_new(draft);

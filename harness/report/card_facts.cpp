@@ -84,12 +84,19 @@ std::string describe_unread(const TrialResult& trial) {
   return joined(unread) + (may_be_hot ? ". The memory can be far hotter than the core" : "");
 }
 
+std::string describe_passive_check(const TrialResult& trial) {
+  if (!trial.passive) return "";
+  return fmt::format("{}no test was run, and only what the card reports was read",
+                     trial.passive == PassiveReason::busy ? "another program was using it, so " : "");
+}
+
 }  // namespace
 
 std::vector<Fact> card_facts(const TrialResult& trial) {
-  const bool has_history = trial.memory.arena && trial.info.kind == MemoryKind::discrete;
+  const bool has_history = (trial.memory.arena || trial.passive) && trial.info.kind == MemoryKind::discrete;
   const bool is_gpu = trial.info.kind != MemoryKind::host && trial.info.kind != MemoryKind::software;
-  std::vector<Fact> facts{{"Board", is_gpu ? describe_board(trial) : ""},
+  std::vector<Fact> facts{{"Checked passively", describe_passive_check(trial)},
+                          {"Board", is_gpu ? describe_board(trial) : ""},
                           {"Highest clocks", describe_clocks(trial)},
                           {"Link under load", describe_loaded_link(trial)},
                           {"Rate under load", describe_traffic(trial)},

@@ -1,7 +1,11 @@
 #include "report/comparison_report.h"
 
+#include <set>
+
 #include "analysis/finding_growth.h"
+#include "base/statistics.h"
 #include "base/text.h"
+#include "model/link.h"
 #include "report/json_values.h"
 #include "report/layout.h"
 
@@ -19,7 +23,8 @@ Json trial_comparison_json(const TrialComparison& trial) {
                 {"judgement", name_of(each.judgement)}};
   };
   const auto text_of = [](const Finding& finding) { return describe(finding); };
-  return {{"id", trial.id},
+  return {{"host", or_null(trial.host)},
+          {"id", trial.id},
           {"name", trial.name},
           {"repair", trial.repair ? Json(name_of(trial.repair->outcome)) : Json()},
           {"set_up", transformed(trial.set_up, change_json)},
@@ -29,7 +34,85 @@ Json trial_comparison_json(const TrialComparison& trial) {
           {"rates", transformed(trial.rates, rate_json)}};
 }
 
+// Nobody would read on.
+constexpr size_t kMostLines = 50;
+constexpr size_t kMostTrials = 16;
+
+std::string describe_change(const SetUpChange& change) {
+  const auto shown = [](const std::string& value) { return value.empty() ? "none" : value; };
+  return fmt::format("Changed {}: from {} to {}", change.what, shown(change.before), shown(change.after));
+}
+
+std::vector<std::string> describe_nodes(const Comparison& comparison, Verdict verdict) {
+  std::vector<std::string> lines;
+  for (const NodeComparison& node : comparison.nodes) {
+    if (node.verdict == verdict) lines.push_back(fmt::format("{}, suite {}: {}", node.host, node.suite, node.summary));
+  }
+  return lines;
+}
+
+// The commonest first.
+std::vector<std::string> tally_set_up_changes(const Comparison& comparison) {
+  std::map<std::string, std::set<std::string>> cards;
+  for (const TrialComparison& trial : comparison.trials) {
+    for (const SetUpChange& change : trial.set_up) cards[describe_change(change)].insert(trial.title());
+  }
+  std::vector<std::pair<std::string, std::set<std::string>>> changes(cards.begin(), cards.end());
+  std::ranges::stable_sort(changes, std::greater{}, [](const auto& change) { return change.second.size(); });
+  return transformed(changes, [](const auto& change) {
+    const auto& [text, where] = change;
+    return fmt::format("{}, on {}", text, where.size() == 1 ? *where.begin() : counted(where.size(), "card"));
+  });
+}
+
+// A small loss on every card shows here, though it fails none. The links between cards are too many to list.
+std::vector<std::string> tally_rates(const Comparison& comparison) {
+  std::map<std::pair<std::string, std::string>, std::vector<double>> changes;
+  for (const TrialComparison& trial : comparison.trials) {
+    for (const RateChange& rate : trial.rates) {
+      const auto peer = rate.after.labels.find(kPeerLabel);
+      const bool is_to_card = peer != rate.after.labels.end() && peer->second != kHostPeer;
+      changes[{trial.name, is_to_card ? rate.after.name + " between cards" : rate.after.title()}].push_back(
+          100 * rate.change);
+    }
+  }
+  return transformed(changes, [](const auto& each) {
+    const auto& [key, percents] = each;
+    return fmt::format("{}, {}: {:+.1f}% (from {:+.1f}% to {:+.1f}%)", key.first, key.second, median(percents),
+                       std::ranges::min(percents), std::ranges::max(percents));
+  });
+}
+
+Json node_comparison_json(const NodeComparison& node) {
+  return {{"host", node.host}, {"suite", node.suite}, {"verdict", name_of(node.verdict)}, {"summary", node.summary}};
+}
+
 }  // namespace
+
+std::vector<std::pair<std::string, std::vector<std::string>>> fleet_sections(const Comparison& comparison) {
+  if (comparison.nodes.empty()) return {};
+  std::vector<std::pair<std::string, std::vector<std::string>>> sections{
+      {"Worse", describe_nodes(comparison, Verdict::fail)},
+      {"Not fully compared", describe_nodes(comparison, Verdict::incomplete)},
+      {"Set-up", tally_set_up_changes(comparison)},
+      {"Median change of each rate", tally_rates(comparison)}};
+  std::erase_if(sections, [](const auto& section) { return section.second.empty(); });
+  for (auto& [heading, lines] : sections) {
+    if (lines.size() <= kMostLines) continue;
+    lines[kMostLines] = fmt::format("And {} more, with --json.", lines.size() - kMostLines);
+    lines.resize(kMostLines + 1);
+  }
+  return sections;
+}
+
+std::vector<TrialComparison> trials_to_show(const Comparison& comparison) {
+  if (comparison.nodes.empty()) return comparison.trials;
+  std::vector<TrialComparison> shown;
+  for (const TrialComparison& trial : comparison.trials) {
+    if (trial.has_regressed() && shown.size() < kMostTrials) shown.push_back(trial);
+  }
+  return shown;
+}
 
 std::vector<std::vector<std::string>> rate_rows(const TrialComparison& trial) {
   std::vector<std::vector<std::string>> rows{{"Rate", "Base", "New", "Change", "Noise", ""}};
@@ -47,9 +130,7 @@ std::vector<std::vector<std::string>> rate_rows(const TrialComparison& trial) {
 std::vector<std::string> describe_changes(const TrialComparison& trial) {
   std::vector<std::string> lines;
   if (trial.repair) lines.push_back(fmt::format("It {}.", describe(*trial.repair)));
-  const auto shown = [](const std::string& value) { return value.empty() ? "none" : value; };
-  for (const SetUpChange& change : trial.set_up)
-    lines.push_back(fmt::format("Changed {}: from {} to {}", change.what, shown(change.before), shown(change.after)));
+  extend(lines, transformed(trial.set_up, describe_change));
   for (const Finding& finding : trial.new_findings) lines.push_back("New finding. " + describe(finding));
   for (const std::string& finding : trial.grown_findings) lines.push_back("Worse finding. " + finding);
   for (const Finding& finding : trial.vanished_findings) lines.push_back("Vanished finding. " + describe(finding));
@@ -58,8 +139,12 @@ std::vector<std::string> describe_changes(const TrialComparison& trial) {
 
 std::string comparison_text(const Comparison& comparison, const Palette& palette) {
   std::string text = fmt::format("{}: {}\n", palette.badge(comparison.verdict), printable(comparison.summary));
-  for (const TrialComparison& trial : comparison.trials) {
-    text += fmt::format("\n{}  {}\n", palette.bold(printable(trial.id)), printable(trial.name));
+  for (const auto& [heading, lines] : fleet_sections(comparison)) {
+    text += "\n" + palette.bold(heading) + "\n";
+    for (const std::string& line : lines) text += paragraph(printable(line), 2, 2);
+  }
+  for (const TrialComparison& trial : trials_to_show(comparison)) {
+    text += fmt::format("\n{}  {}\n", palette.bold(printable(trial.title())), printable(trial.name));
     for (const std::string& line : describe_changes(trial)) text += paragraph(printable(line), 2, 2);
     if (!trial.rates.empty()) text += table(rate_rows(trial));
   }
@@ -75,6 +160,7 @@ std::string comparison_json(const Comparison& comparison) {
                     {"new", comparison.next},
                     {"threshold", comparison.threshold},
                     {"notes", comparison.notes},
+                    {"nodes", transformed(comparison.nodes, node_comparison_json)},
                     {"devices", transformed(comparison.trials, trial_comparison_json)}});
 }
 

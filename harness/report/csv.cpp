@@ -1,4 +1,4 @@
-// The sampled errors, for a spreadsheet.
+// A run's sampled errors and a fleet's cards, for a spreadsheet.
 #include <cctype>
 #include <iomanip>
 #include <map>
@@ -52,7 +52,41 @@ std::map<std::pair<u64, u32>, ListedSample> samples_of(const TrialResult& trial)
   return listed;
 }
 
+std::string number_cell(std::optional<double> number) { return number ? fmt::format("{:.2f}", *number) : ""; }
+
+std::string fleet_row(const FleetCard& card) {
+  const TrialResult& trial = card.trial;
+  const std::vector<std::string> texts{card.host,
+                                       trial.info.id(),
+                                       trial.info.name,
+                                       trial.info.pci,
+                                       trial.info.uuid,
+                                       trial.telemetry.health.serial,
+                                       name_of(trial.verdict),
+                                       trial.summary,
+                                       card.action(),
+                                       joined(card.outliers, "; "),
+                                       card.folder};
+  return fmt::format("{},{},{}\r\n", joined(transformed(texts, text_cell), ","), number_cell(card.typical_gbps()),
+                     number_cell(card.peak_celsius()));
+}
+
+std::string fleet_row(const NodeProblem& problem, Verdict verdict) {
+  return fmt::format("{},,,,,,{},{},,,{},,\r\n", text_cell(problem.host), text_cell(name_of(verdict)),
+                     text_cell(problem.text), text_cell(problem.folder));
+}
+
 }  // namespace
+
+std::string fleet_csv(const Fleet& fleet) {
+  std::string csv =
+      "host,device,card,pci,uuid,serial,verdict,summary,action,oddities,folder,typical_gbps,peak_celsius\r\n";
+  for (const NodeProblem& missing : fleet.missing) csv += fleet_row(missing, Verdict::fail);
+  for (const NodeProblem& run : fleet.unfinished) csv += fleet_row(run, Verdict::incomplete);
+  for (const DamagedRun& run : fleet.damaged) csv += fleet_row({"", run.reason, run.folder}, Verdict::incomplete);
+  for (const FleetCard& card : fleet.cards) csv += fleet_row(card);
+  return csv;
+}
 
 std::string result_csv(const Result& result) {
   std::string csv =

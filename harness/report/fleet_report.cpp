@@ -19,8 +19,8 @@ std::string section(const std::string& heading, const std::vector<std::string>& 
 }
 
 std::string card_lines(const FleetCard& card, const std::vector<std::string>& details) {
-  std::string text = printable(fmt::format("  {} {}  {} {} {}", card.host, card.trial.info.id(), card.trial.info.name,
-                                           card.trial.info.pci, card.trial.info.uuid)) +
+  std::string text = printable(fmt::format("  {} {}  {} {}", card.host, card.trial.info.id(), card.trial.info.name,
+                                           describe_identity(card))) +
                      "\n";
   for (const std::string& detail : details) text += detail.empty() ? "" : paragraph(printable(detail), 4, 2);
   return text;
@@ -37,6 +37,7 @@ Json fleet_card_json(const FleetCard& card) {
           {"name", trial.info.name},
           {"pci", or_null(trial.info.pci)},
           {"uuid", or_null(trial.info.uuid)},
+          {"serial", or_null(trial.telemetry.health.serial)},
           {"verdict", name_of(trial.verdict)},
           {"summary", trial.summary},
           {"action", or_null(card.action())},
@@ -48,13 +49,22 @@ Json fleet_card_json(const FleetCard& card) {
 
 }  // namespace
 
+std::string describe_identity(const FleetCard& card) {
+  const std::string& serial = card.trial.telemetry.health.serial;
+  std::vector<std::string> parts{card.trial.info.pci, card.trial.info.uuid, serial.empty() ? "" : "serial " + serial};
+  std::erase(parts, "");
+  return joined(parts, " ");
+}
+
+std::vector<std::string> describe_missing(const Fleet& fleet) { return transformed(fleet.missing, &NodeProblem::text); }
+
 std::vector<std::string> describe_damage(const Fleet& fleet) {
   return transformed(fleet.damaged, [](const DamagedRun& run) { return run.folder + ": " + run.reason; });
 }
 
 std::string fleet_text(const Fleet& fleet, const Palette& palette) {
   std::string text = fmt::format("{}: {}\n", palette.badge(fleet.verdict), printable(fleet.summary));
-  text += section("Missing", as_lines(fleet.missing), palette);
+  text += section("Missing", as_lines(describe_missing(fleet)), palette);
   for (const auto& [verdict, heading] : kFleetLists) {
     std::vector<std::string> entries;
     for (const FleetCard& card : fleet.cards) {
@@ -82,7 +92,8 @@ std::string fleet_json(const Fleet& fleet) {
                     {"summary", fleet.summary},
                     {"counts", counts},
                     {"nodes", fleet.nodes},
-                    {"missing", fleet.missing},
+                    {"missing", describe_missing(fleet)},
+                    {"missing_hosts", fleet.missing_hosts},
                     {"damaged", transformed(fleet.damaged, damaged_json)},
                     {"notes", fleet.notes},
                     {"cards", transformed(fleet.cards, fleet_card_json)}});

@@ -3,6 +3,7 @@
 
 #include "analysis/comparison.h"
 #include "analysis/fleet.h"
+#include "model/exit_codes.h"
 #include "model/inventory.h"
 #include "model/result.h"
 #include "model/suite.h"
@@ -23,9 +24,22 @@ std::string suites_text(const std::vector<SuiteSource>& suites, const Palette& p
 
 // A test suite for each trial. Whatever is not a pass is a failure or an error in it.
 std::string result_junit(const Result& result);
+// A test suite for each node, with a case for each card.
+std::string fleet_junit(const Fleet& fleet);
 
 // A row for each sampled error.
 std::string result_csv(const Result& result);
+// A row for each card, and for each thing that is missing or damaged.
+std::string fleet_csv(const Fleet& fleet);
+
+// One line. Its first 80 bytes say what is wrong, and on which PCI address.
+std::string result_line(const Result& result);
+// That line as a Nagios plugin prints it.
+std::string result_nagios(const Result& result);
+std::string error_nagios(const std::string& message);
+
+// For node-exporter's textfile collector.
+std::string result_prometheus(const Result& result);
 
 // The function that writes one kind of report in one format, if there is one.
 template <class Document>
@@ -48,6 +62,7 @@ struct Format {
   Renderer<Result> result;
   Renderer<Comparison> comparison{};
   Renderer<Fleet> fleet{};
+  ExitCodes exit_codes = ExitCodes::default_;
 };
 
 inline const auto& formats() {
@@ -55,8 +70,11 @@ inline const auto& formats() {
       {"text", result_text, comparison_text, fleet_text},
       {"json", result_json, comparison_json, fleet_json},
       {"html", result_html, comparison_html, fleet_html},
-      {"junit", result_junit},
-      {"csv", result_csv},
+      {"junit", result_junit, {}, fleet_junit},
+      {"csv", result_csv, {}, fleet_csv},
+      {"line", result_line},
+      {"nagios", result_nagios, {}, {}, ExitCodes::nagios},
+      {"prometheus", result_prometheus},
   });
   return rows;
 }

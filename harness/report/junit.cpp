@@ -25,12 +25,15 @@ class JunitSuite {
     cases_ += "</testcase>\n";
   }
 
-  std::string xml(const RunStarted& run) {
+  // `time` may be empty.
+  std::string xml(const std::string& host, const std::string& time = "") {
+    const std::string timestamp =
+        time.empty() ? "" : fmt::format(R"(timestamp="{}" )", escaped(time.substr(0, time.find('Z'))));
     return fmt::format(
         "  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"{}\" time=\"{:.3f}\" "
-        "timestamp=\"{}\" hostname=\"{}\">\n{}  </testsuite>\n",
-        escaped(name_), total_, counts_["failure"], counts_["error"], counts_["skipped"], seconds_,
-        escaped(run.time.substr(0, run.time.find('Z'))), escaped(run.host), cases_);
+        "{}hostname=\"{}\">\n{}  </testsuite>\n",
+        escaped(name_), total_, counts_["failure"], counts_["error"], counts_["skipped"], seconds_, timestamp,
+        escaped(host), cases_);
   }
 
  private:
@@ -76,17 +79,43 @@ JunitSuite suite_of(const TrialResult& trial) {
   return suite;
 }
 
+std::string document_of(const std::string& suites) {
+  return "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"vramwalk\">\n" + suites + "</testsuites>\n";
+}
+
 }  // namespace
 
-std::string result_junit(const Result& result) {
-  std::string xml = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"vramwalk\">\n";
-  for (const TrialResult& trial : result.trials) xml += suite_of(trial).xml(result.run);
-  if (result.trials.empty() || !result.problems.empty()) {
-    JunitSuite whole("run");
-    whole.add("verdict", 0, "error", result.problems.empty() ? std::vector{result.summary} : result.problems);
-    xml += whole.xml(result.run);
+std::string fleet_junit(const Fleet& fleet) {
+  std::map<std::string, JunitSuite> nodes;
+  const auto suite = [&](const std::string& host) -> JunitSuite& {
+    return nodes.try_emplace(host, host.empty() ? "fleet" : host).first->second;
+  };
+  for (const FleetCard& card : fleet.cards) {
+    const TrialResult& trial = card.trial;
+    suite(card.host).add(
+        fmt::format("{} {}", trial.info.id(), trial.plan.suite_name), trial.proved.seconds.value_or(0),
+        tag_for(trial.verdict),
+        {trial.summary, trial.info.name + " " + describe_identity(card), card.action(), "See " + card.folder});
   }
-  return xml + "</testsuites>\n";
+  for (const NodeProblem& missing : fleet.missing) suite(missing.host).add("present", 0, "failure", {missing.text});
+  for (const NodeProblem& run : fleet.unfinished) suite(run.host).add(run.folder, 0, "error", {run.text});
+  for (const DamagedRun& run : fleet.damaged) suite("").add(run.folder, 0, "error", {run.reason});
+  std::string xml;
+  for (auto& [host, node] : nodes) xml += node.xml(host);
+  return document_of(xml);
+}
+
+std::string result_junit(const Result& result) {
+  std::string xml;
+  for (const TrialResult& trial : result.trials) xml += suite_of(trial).xml(result.run.host, result.run.time);
+  if (result.trials.empty() || !result.problems.empty() || result.lacks_gpus()) {
+    JunitSuite whole("run");
+    const bool is_told_by_summary = result.problems.empty() || result.lacks_gpus();
+    whole.add("verdict", 0, result.lacks_gpus() ? "failure" : "error",
+              is_told_by_summary ? std::vector{result.summary} : result.problems);
+    xml += whole.xml(result.run.host, result.run.time);
+  }
+  return document_of(xml);
 }
 
 }  // namespace vramwalk

@@ -55,6 +55,8 @@ std::optional<Job> recovery_job(const TrialHistory& trial) {
   Job job = trial.plan().job;
   job.telemetry_only = !goes_on;
   if (goes_on) {
+    // The last worker's memory may not be free yet, and would make the card look busy.
+    job.options.load = LoadPolicy::always;
     if (so_far.memory.arena && !workers.faults.empty())
       job.recovery = plan_fault_search(workers.faults, so_far.memory.arena->range, so_far.restarts);
     job.recovery.elapsed_seconds = so_far.proved.seconds.value_or(0);

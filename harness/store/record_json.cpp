@@ -89,10 +89,11 @@ int format_of(const Event& event) {
     return job.device.platform == Platform::windows && job.environment != without_overrides(job.environment);
   };
   const bool is_new =
-      holds_any<Found, UnitsTested, PeerCountersRead, ErrorsSampled, StopConfirmed>(event) ||
+      holds_any<Found, UnitsTested, PeerCountersRead, ErrorsSampled, StopConfirmed, GpusCounted, CheckedPassively>(
+          event) ||
       (measured != nullptr && !std::ranges::all_of(measured->measurements, &Measurement::is_plain_gbps)) ||
-      (planned != nullptr &&
-       (!planned->tests_memory || !planned->job.peers.empty() || has_idle_override(planned->job)));
+      (planned != nullptr && (!planned->tests_memory || planned->job.options.is_health_check() ||
+                              !planned->job.peers.empty() || has_idle_override(planned->job)));
   return is_new ? 2 : kFirstFormat;
 }
 

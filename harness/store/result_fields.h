@@ -205,6 +205,7 @@ inline void list_fields(Fields& io, ClockStep& step) {
 
 inline void list_fields(Fields& io, TelemetryResult& telemetry) {
   io("health", telemetry.health);
+  io.added("ecc_enabled", telemetry.ecc_enabled);
   list_counters(io, "counters_before", telemetry.counters_before);
   io.object("peak", true, [&](Fields& inner) {
     for (const auto& [name, reading] : kReadings) inner(name, telemetry.peak.*reading);
@@ -270,6 +271,7 @@ inline void list_fields(Fields& io, TrialResult& trial) {
   trial.plan.job.environment.clear();
   for (const auto& [name, value] : environment) trial.plan.job.environment.push_back({name, value});
   io("outcome", trial.outcome);
+  io.added("passive", trial.passive);
   io("counts", trial.counts);
   io("verdict", trial.verdict);
   io("summary", trial.summary);
@@ -360,6 +362,7 @@ inline void list_fields(Fields& io, Result& result) {
   io("seed", result.run.seed);
   io.or_null("note", result.run.note);
   io("folder", result.folder);
+  io.added("gpu_count", result.gpu_count);
   io("problems", result.problems);
   io("notes", result.notes);
   io("explanation", result.explanation);

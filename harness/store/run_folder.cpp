@@ -1,8 +1,10 @@
 #include "store/run_folder.h"
 
 #include <system_error>
+#include <utility>
 
 #include "base/input_error.h"
+#include "base/text.h"
 #include "store/journal_reader.h"
 #include "store/record_json.h"
 
@@ -16,7 +18,12 @@ constexpr double kSyncSeconds = 0.5;
 
 }  // namespace
 
-RunFolder::RunFolder(const std::optional<std::string>& wanted) {
+void RunFolder::open(const std::optional<std::string>& wanted, const std::function<os::Path()>& parent) {
+  claim_first_free(wanted, parent);
+  attempt(kJournalName, [&] { journal_.write(joined(std::exchange(unwritten_lines_, {}), "")); });
+}
+
+void RunFolder::claim_first_free(const std::optional<std::string>& wanted, const std::function<os::Path()>& parent) {
   if (wanted && wanted->empty()) throw InputError("--out: the folder's name is empty");
   try {
     if (wanted) {
@@ -24,7 +31,7 @@ RunFolder::RunFolder(const std::optional<std::string>& wanted) {
         throw InputError(fmt::format("--out: '{}' already holds a run; name another folder", *wanted));
       return;
     }
-    const std::string first = new_run_folder(runs_folder()).string();
+    const std::string first = new_run_folder(parent()).string();
     for (int number = 1; !claim(number == 1 ? first : fmt::format("{}-{}", first, number));) ++number;
   } catch (const std::system_error& error) {
     const std::string cause = fmt::format("cannot write to '{}': {}", path_.string(), error.code().message());
@@ -56,12 +63,14 @@ void RunFolder::attempt(const char* file, const std::function<void()>& write) {
 }
 
 void RunFolder::append(const Record& record) {
+  if (path_.empty()) unwritten_lines_.push_back(encode(record));
   if (!journal_.is_open()) return;
   attempt(kJournalName, [&] { journal_.write(encode(record)); });
   if (!unsynced_) unsynced_.emplace();
 }
 
 void RunFolder::replace_first(const Record& record) {
+  if (!unwritten_lines_.empty()) unwritten_lines_.front() = encode(record);
   if (journal_.is_open()) attempt(kJournalName, [&] { journal_.overwrite_start(encode(record)); });
 }
 
@@ -82,7 +91,20 @@ void RunFolder::finish(std::string_view result_json, std::string_view report_htm
 
 os::Path runs_folder() { return os::state_folder() / "vramwalk" / "runs"; }
 
+os::Path checks_folder(Verdict verdict) { return os::state_folder() / "vramwalk" / "checks" / name_of(verdict); }
+
 os::Path new_run_folder(const os::Path& parent) { return parent / replaced(current_time(), ":", ""); }
+
+void prune_runs_beside(const os::Path& newest, size_t count) {
+  // A run that someone has renamed was meant to stay.
+  const auto is_prunable = [&](const os::Path& folder) {
+    const std::string name = folder.filename().string();
+    return folder != newest && name.find_first_not_of("0123456789-TZ") == std::string::npos && holds_journal(folder);
+  };
+  const std::vector<os::Path> older = filtered(os::entries_of(newest.parent_path()), is_prunable);
+  std::error_code ignored;
+  for (size_t index = 0; index + count <= older.size(); ++index) std::filesystem::remove_all(older[index], ignored);
+}
 
 bool holds_journal(const os::Path& folder) { return os::exists(folder / kJournalName); }
 

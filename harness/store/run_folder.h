@@ -11,8 +11,8 @@ namespace vramwalk {
 
 class RunFolder {
  public:
-  // Claims `wanted`, or else a new folder under the user's state directory. Throws InputError.
-  explicit RunFolder(const std::optional<std::string>& wanted);
+  // Claims `wanted`, or else a new folder in `parent()`. Until then the journal is kept in memory. Throws InputError.
+  void open(const std::optional<std::string>& wanted, const std::function<os::Path()>& parent);
 
   [[nodiscard]] const os::Path& path() const { return path_; }
 
@@ -26,10 +26,12 @@ class RunFolder {
   [[nodiscard]] const std::optional<std::string>& trouble() const { return trouble_; }
 
  private:
+  void claim_first_free(const std::optional<std::string>& wanted, const std::function<os::Path()>& parent);
   bool claim(const os::Path& folder);
   void attempt(const char* file, const std::function<void()>& write);
 
   os::Path path_;
+  std::vector<std::string> unwritten_lines_;
   os::File journal_;
   std::optional<Stopwatch> unsynced_;
   std::optional<std::string> trouble_;
@@ -37,8 +39,12 @@ class RunFolder {
 
 // Where runs go unless the user names a folder. Throws InputError.
 os::Path runs_folder();
+// The same for the health checks of one verdict.
+os::Path checks_folder(Verdict verdict);
 // Named by the time.
 os::Path new_run_folder(const os::Path& parent);
+// Leaves `newest` and the latest of the runs beside it, `count` in all. It never throws.
+void prune_runs_beside(const os::Path& newest, size_t count);
 
 bool holds_journal(const os::Path& folder);
 bool holds_run(const os::Path& folder);

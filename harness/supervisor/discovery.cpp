@@ -52,7 +52,8 @@ Inventory inventory_of(const std::vector<std::string>& backends, const std::vect
 
 }  // namespace
 
-Inventory discover(const std::vector<std::string>& backends, const RunOptions& options, Extras extras) {
+Inventory discover(const std::vector<std::string>& backends, const RunOptions& options, Extras extras,
+                   Deadline deadline) {
   std::vector<Job> jobs;
   for (const std::string& backend : backends)
     jobs.push_back({.device = {.backend = backend}, .options = options, .telemetry_only = extras.health});
@@ -63,9 +64,12 @@ Inventory discover(const std::vector<std::string>& backends, const RunOptions& o
 
   std::vector<Listing> listings(jobs.size());
   size_t started = 0;
-  run_workers(jobs.size(),
-              {[&](size_t job, const Event& event) { listings[job].add(event); }, [] { return !os::stop_request(); },
-               [&](size_t job) { return started++ < jobs.size() ? std::optional(jobs[job]) : std::nullopt; }});
+  run_workers(
+      jobs.size(),
+      {.on_event = [&](size_t job, const Event& event) { listings[job].add(event); },
+       .keep_going = [] { return !os::stop_request(); },
+       .next_job = [&](size_t job) { return started++ < jobs.size() ? std::optional(jobs[job]) : std::nullopt; },
+       .deadline = deadline});
 
   Inventory inventory = inventory_of(backends, listings);
   if (!overrides.empty()) judge_inherited_overrides(overrides, listings.back().devices, inventory);

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "base/stopwatch.h"
 #include "model/inventory.h"
 #include "model/job.h"
 
@@ -14,6 +15,7 @@ struct Extras {
 };
 
 // Asks each back end for its devices, in a worker of its own.
-Inventory discover(const std::vector<std::string>& backends, const RunOptions& options, Extras extras);
+Inventory discover(const std::vector<std::string>& backends, const RunOptions& options, Extras extras,
+                   Deadline deadline = {});
 
 }  // namespace vramwalk

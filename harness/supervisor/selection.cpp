@@ -38,6 +38,11 @@ bool is_bypassed(const MissingBackend& missing, const Inventory& inventory) {
   return missing.cause == kDriverError && std::ranges::any_of(inventory.gpus, is_its_card);
 }
 
+// Beside a working stack, a broken Vulkan driver is common and seldom hides a card.
+bool may_hide_cards(const MissingBackend& missing, const Inventory& inventory) {
+  return missing.cause == kListingFailed && (missing.backend != "vulkan" || inventory.gpus.empty());
+}
+
 }  // namespace
 
 std::vector<std::string> backends_for(const std::vector<std::string>& names, bool with_twins) {
@@ -72,8 +77,7 @@ Selection select_devices(const std::vector<std::string>& names, const Inventory&
         selection.problems.push_back(fmt::format("{} does not work, so its card was tested only through Vulkan: {}",
                                                  upper_case(missing.backend), missing.reason));
       }
-      // Beside a working stack, a broken Vulkan driver is common and seldom hides a card. It is still named.
-      if (missing.cause != kListingFailed || (missing.backend == "vulkan" && !inventory.gpus.empty())) continue;
+      if (!may_hide_cards(missing, inventory)) continue;
       selection.problems.push_back(fmt::format("any {} device went untested: {}", missing.backend, missing.reason));
     }
   }
@@ -101,6 +105,18 @@ Selection select_devices(const std::vector<std::string>& names, const Inventory&
     }
   }
   return selection;
+}
+
+Event count_gpus(u64 expected, const Inventory& inventory) {
+  // A processor's own GPU must not stand in for a lost card.
+  const auto discrete = static_cast<u64>(std::ranges::count(inventory.gpus, MemoryKind::discrete, &DeviceInfo::kind));
+  const bool has_cards = discrete > 0 || !inventory.unreached.empty();
+  const GpusCounted count{expected, has_cards ? discrete : inventory.gpus.size(), inventory.unreached_addresses};
+  for (const MissingBackend& missing : inventory.missing_backends) {
+    if (count.is_short() && (may_hide_cards(missing, inventory) || missing.cause == "no-permission"))
+      return Problem{fmt::format("the GPUs could not be counted: {}: {}", missing.backend, missing.reason)};
+  }
+  return count;
 }
 
 }  // namespace vramwalk

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "model/event.h"
 #include "model/inventory.h"
 
 namespace vramwalk {
@@ -17,5 +18,8 @@ struct Selection {
 };
 
 Selection select_devices(const std::vector<std::string>& names, const Inventory& inventory);
+
+// For --expect-gpus. It is a Problem where too few were found, but the listing may be to blame.
+Event count_gpus(u64 expected, const Inventory& inventory);
 
 }  // namespace vramwalk

@@ -16,13 +16,14 @@ class Supervision {
   Supervision(const std::vector<std::string>& cards, bool fail_fast, Recorder& recorder, ProgressView& view)
       : cards_(cards), fail_fast_(fail_fast), recorder_(recorder), view_(view), slots_(cards.size()) {}
 
-  std::string run() {
+  std::string run(Deadline deadline) {
     run_workers(cards_.size(), {[this](size_t card, const Event& event) { take(card, event); },
                                 [this] { return keep_going(); }, [this](size_t card) { return start_next_job(card); },
-                                [this] { return includes(slots_, true, &Slot::is_paused); }});
+                                [this] { return includes(slots_, true, &Slot::is_paused); }, deadline});
     view_.clear();
     if (const auto request = os::stop_request()) return *request;
     if (!cut_short_) return "";
+    if (deadline.has_passed()) return kStoppedByTimeout;
     return view_.is_abandoned() ? "the end of its output" : kStoppedByFailFast;
   }
 
@@ -115,8 +116,9 @@ void Recorder::record(const std::string& trial, const Event& event) {
   folder_.append(entry);
 }
 
-std::string supervise(const std::vector<std::string>& cards, bool fail_fast, Recorder& recorder, ProgressView& view) {
-  return Supervision(cards, fail_fast, recorder, view).run();
+std::string supervise(const std::vector<std::string>& cards, bool fail_fast, Recorder& recorder, ProgressView& view,
+                      Deadline deadline) {
+  return Supervision(cards, fail_fast, recorder, view).run(deadline);
 }
 
 }  // namespace vramwalk

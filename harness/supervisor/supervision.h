@@ -27,6 +27,7 @@ class Recorder {
 };
 
 // Runs the planned trials of each card in turn, and all cards at once. Returns what cut the run short, if anything did.
-std::string supervise(const std::vector<std::string>& cards, bool fail_fast, Recorder& recorder, ProgressView& view);
+std::string supervise(const std::vector<std::string>& cards, bool fail_fast, Recorder& recorder, ProgressView& view,
+                      Deadline deadline);
 
 }  // namespace vramwalk

@@ -121,6 +121,7 @@ void find_unreached_gpus(Inventory& inventory) {
       inventory.notes.push_back("The integrated " + fact);
     } else {
       inventory.unreached.push_back("the " + fact);
+      if (!gpu.pci.empty()) inventory.unreached_addresses.push_back(gpu.pci);
     }
   }
 }

@@ -85,6 +85,13 @@ class Worker {
     process_.ask_to_stop();
   }
 
+  void abandon() {
+    kill(Ending::stopped, fmt::format("it had not finished at the {}", kStoppedByTimeout));
+    relay_messages();
+    end_.output = trimmed(output_);
+    sink_(end_);
+  }
+
  private:
   void kill(Ending why, std::string message) {
     if (killed_) return;
@@ -134,7 +141,7 @@ class Worker {
 };
 
 void fill_slots(std::map<size_t, Worker>& workers, size_t slots, const WorkerCallbacks& callbacks) {
-  for (size_t slot = 0; slot < slots; ++slot) {
+  for (size_t slot = 0; slot < slots && !callbacks.deadline.has_passed(); ++slot) {
     const auto job = workers.contains(slot) ? std::nullopt : callbacks.next_job(slot);
     if (!job) continue;
     try {
@@ -160,6 +167,10 @@ void run_workers(size_t slots, const WorkerCallbacks& callbacks) {
       if (worker.poll()) ended.push_back(index);
     }
     for (const size_t index : ended) workers.erase(index);
+    if (callbacks.deadline.has_passed()) {
+      for (auto& [index, worker] : workers) worker.abandon();
+      return;
+    }
     goes_on = callbacks.keep_going();
     if (!goes_on) {
       for (auto& [index, worker] : workers) worker.stop();

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "base/stopwatch.h"
 #include "model/event.h"
 
 namespace vramwalk {
@@ -18,6 +19,9 @@ struct WorkerCallbacks {
 
   // Whether a job is held back for now. The empty slots are then also asked about once a second.
   std::function<bool()> has_paused_job = [] { return false; };
+
+  // Once it has passed, workers are killed and not waited for, and no job starts.
+  Deadline deadline{};
 };
 
 // Each slot runs one job at a time, in a process of its own. Returns when all are empty and there is no next job.

@@ -16,6 +16,8 @@ constexpr auto kPatience = std::chrono::seconds(2);
 constexpr auto kFirstPatience = std::chrono::seconds(10);
 // Counters cost a driver more than sensors do.
 constexpr u64 kSamplesPerHealth = 10;
+// With the last reading, these are as many as the analysis asks for.
+constexpr u64 kSamplesOfSlowdown = 3;
 
 std::optional<std::string> too_hot(const Sensors& sensors, const ThermalLimits& limits,
                                    std::optional<double> max_celsius) {
@@ -40,6 +42,7 @@ struct Monitor::Shared {
     const auto source = open_telemetry(job.device);
     if (!source) return;
     const ThermalLimits limits = source->limits();
+    if (job.options.load == LoadPolicy::if_idle && source->is_in_use()) update([&] { is_in_use = true; });
 
     std::optional<Health> known;
     for (u64 sample = 0;; ++sample) {
@@ -54,7 +57,8 @@ struct Monitor::Shared {
       for (const std::string& line : source->announcements()) emit(DriverLogged{line});
       if (is_last) break;
       update([&] {
-        has_read = true;
+        ++samples;
+        is_slowed = std::ranges::any_of(sensors.throttle, is_hardware_slowdown);
         if (!overheating) overheating = too_hot(sensors, limits, job.options.max_celsius);
       });
     }
@@ -83,7 +87,9 @@ struct Monitor::Shared {
   std::condition_variable changed;
   EventSink sink;
   std::optional<std::string> overheating;
-  bool has_read = false;
+  u64 samples = 0;
+  bool is_slowed = false;
+  bool is_in_use = false;
   bool is_finishing = false;
   bool has_ended = false;
 };
@@ -98,7 +104,18 @@ Monitor::Monitor(const Job& job, EventSink sink) : shared_(std::make_shared<Shar
 
 bool Monitor::await_first_reading() const {
   std::unique_lock lock(shared_->mutex);
-  return shared_->changed.wait_for(lock, kFirstPatience, [&] { return shared_->has_read || shared_->has_ended; });
+  return shared_->changed.wait_for(lock, kFirstPatience, [&] { return shared_->samples > 0 || shared_->has_ended; });
+}
+
+void Monitor::await_end_of_slowdown() const {
+  std::unique_lock lock(shared_->mutex);
+  shared_->changed.wait_for(lock, kPatience,
+                            [&] { return !shared_->is_slowed || shared_->samples >= kSamplesOfSlowdown; });
+}
+
+bool Monitor::is_in_use() const {
+  const std::scoped_lock lock(shared_->mutex);
+  return shared_->is_in_use;
 }
 
 std::optional<std::string> Monitor::overheating() const {

@@ -17,6 +17,10 @@ class Monitor : boost::noncopyable {  // NOLINT(cppcoreguidelines-special-member
 
   // So that the counters are known from before any load. Says whether it came in time.
   [[nodiscard]] bool await_first_reading() const;
+  // A clock is held down for a moment whenever it changes. After such a reading, this waits for enough further ones.
+  void await_end_of_slowdown() const;
+  // As at the first reading. It is known only for a job that waits for that reading before it opens the card.
+  [[nodiscard]] bool is_in_use() const;
   // Why the card must not be loaded any further, if it is too hot.
   [[nodiscard]] std::optional<std::string> overheating() const;
   // Takes the last reading. Any thread may call it.

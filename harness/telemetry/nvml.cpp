@@ -104,6 +104,15 @@ class NvmlCard final : public TelemetrySource {
     return {shutdown >= kLowestShutdownCelsius ? scaled(shutdown) : shutdown_by_margin(), std::nullopt, std::nullopt};
   }
 
+  // A container may hide every process, but not the memory that they hold. An idle X server holds a few MiB.
+  bool is_in_use() override {
+    constexpr u64 kLessThanAContext = 64 * kMiB;
+    if (under_wddm_) return false;
+    nvml::MemoryInfo memory{nvml::kSecondVersion<nvml::MemoryInfo>, 0, 0, 0, 0};
+    return !list_processes(api_.processes).empty() || (try_call(api_.memory, card_, &memory) == nvml::kSuccess &&
+                                                       memory.used > std::min(kLessThanAContext, memory.total / 16));
+  }
+
   std::vector<std::string> announcements() override {
     constexpr size_t kMostAtOnce = 64;
     std::vector<std::string> lines;

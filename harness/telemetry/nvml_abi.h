@@ -42,6 +42,16 @@ struct PciInfo {
 // A structure that may grow begins with its size and its version.
 template <class Structure>
 inline constexpr u32 kFirstVersion = sizeof(Structure) | (1U << 24U);
+template <class Structure>
+inline constexpr u32 kSecondVersion = sizeof(Structure) | (2U << 24U);
+
+struct MemoryInfo {
+  u32 version;
+  u64 total;
+  u64 reserved;  // by the driver
+  u64 free;
+  u64 used;
+};
 
 struct SramErrors {
   u32 version;
@@ -89,6 +99,7 @@ struct TemperatureMargin {
   X(retired_pages, nvmlDeviceGetRetiredPages, (Handle, int, u32*, u64*))                 \
   X(pages_pending, nvmlDeviceGetRetiredPagesPendingStatus, (Handle, u32*))               \
   X(fields, nvmlDeviceGetFieldValues, (Handle, int, void*))                              \
+  X(memory, nvmlDeviceGetMemoryInfo_v2, (Handle, void*))                                 \
   X(processes, nvmlDeviceGetComputeRunningProcesses_v2, (Handle, u32*, void*))           \
   X(graphics_processes, nvmlDeviceGetGraphicsRunningProcesses_v2, (Handle, u32*, void*)) \
   X(mps_clients, nvmlDeviceGetMPSComputeRunningProcesses_v2, (Handle, u32*, void*))      \

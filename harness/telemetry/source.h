@@ -27,6 +27,8 @@ class TelemetrySource : boost::noncopyable {  // NOLINT(cppcoreguidelines-specia
   virtual Health health() = 0;
   virtual Sensors sensors() = 0;
   virtual ThermalLimits limits() = 0;
+  // Whether a program is seen to use the card. It must be asked before this process opens the card.
+  virtual bool is_in_use() { return false; }
   // What the driver has announced since the last call, worded as in the kernel's log.
   virtual std::vector<std::string> announcements() { return {}; }
 };

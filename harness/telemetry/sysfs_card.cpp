@@ -131,6 +131,12 @@ class SysfsCard final : public TelemetrySource {
     return limits;
   }
 
+  // Only ROCm's programs are listed. The driver itself holds a few hundred MiB of a large card.
+  bool is_in_use() override {
+    const u64 total = amdgpu_total_bytes(pci_).value_or(0);
+    return rocm_processes() > 0U || total - amdgpu_free_bytes(pci_).value_or(total) > total / 16;
+  }
+
  private:
   [[nodiscard]] std::optional<double> temperature(const std::string& label, const char* suffix) const {
     const auto sensor = sensors_.find(label);
@@ -138,13 +144,18 @@ class SysfsCard final : public TelemetrySource {
   }
 
   // Every ROCm process has a file for each GPU. Those that hold memory on this one use it.
-  [[nodiscard]] std::optional<u64> other_processes() const {
+  [[nodiscard]] std::optional<u64> rocm_processes() const {
     const auto processes = os::entries_of(os::system_path("/sys/class/kfd/kfd/proc"));
     if (processes.empty() || gpu_id_.empty()) return std::nullopt;
     const auto uses_card = [&](const os::Path& process) {
       return os::read_number(process / ("vram_" + gpu_id_)) > 16 * kMiB;
     };
-    return subtract_or_zero(static_cast<u64>(std::ranges::count_if(processes, uses_card)), own_processes_);
+    return static_cast<u64>(std::ranges::count_if(processes, uses_card));
+  }
+
+  [[nodiscard]] std::optional<u64> other_processes() const {
+    const auto count = rocm_processes();
+    return count ? std::optional(subtract_or_zero(*count, own_processes_)) : std::nullopt;
   }
 
   std::string pci_;

@@ -36,11 +36,40 @@ void watch_peer(std::optional<Monitor>& monitor, const DeviceInfo& peer, const E
   std::ignore = monitor->await_first_reading();
 }
 
+// Before the card is opened, which alone would take hundreds of MiB from a job.
+std::optional<PassiveReason> reason_not_to_open(const Job& job, const Monitor& monitor) {
+  if (!job.options.is_health_check()) return std::nullopt;
+  if (!monitor.await_first_reading()) throw std::runtime_error("its driver does not answer when asked for its health");
+  monitor.await_end_of_slowdown();
+  if (job.options.load == LoadPolicy::never) return PassiveReason::asked;
+  return monitor.is_in_use() ? std::optional(PassiveReason::busy) : std::nullopt;
+}
+
+// For a card whose telemetry shows no programs. A driver and a desktop hold less than this.
+bool is_partly_taken(Device& device) {
+  constexpr double kLeastFreeShare = 0.75;
+  const DeviceInfo& info = device.info();
+  return info.kind == MemoryKind::discrete && ratio(device.free_bytes(), info.memory_bytes) < kLeastFreeShare;
+}
+
+void end_passively(PassiveReason reason, const EventSink& sink) {
+  sink(CheckedPassively{reason});
+  sink(WorkerFinished{});
+}
+
 // `devices` outlive a failure: freeing them would call into a driver that may never answer again.
 void test_device(Job job, std::vector<std::unique_ptr<Device>>& devices, const Monitor& monitor,
                  const EventSink& sink) {
+  if (const auto reason = reason_not_to_open(job, monitor)) {
+    end_passively(*reason, sink);
+    return;
+  }
   devices.push_back(
       open_device(job.device, job.options.image, [&](const DeviceInfo& found) { sink(DeviceFound{found}); }));
+  if (job.options.load == LoadPolicy::if_idle && is_partly_taken(*devices.front())) {
+    end_passively(PassiveReason::busy, sink);
+    return;
+  }
   for (const DeviceInfo& peer : job.peers)
     devices.push_back(open_device(peer, job.options.image, [](const DeviceInfo&) {}));
   sink(KernelsLoaded{});

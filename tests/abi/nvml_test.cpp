@@ -29,6 +29,9 @@ TEST(NvmlHeader, HasOurConstantsAndLayouts) {
   EXPECT_EQ(offsetof(EventData, xid), offsetof(nvmlEventData_t, eventData));
   EXPECT_EQ(sizeof(ProcessInfo), sizeof(nvmlProcessInfo_v2_t));
   EXPECT_EQ(offsetof(ProcessInfo, id), offsetof(nvmlProcessInfo_v2_t, pid));
+  EXPECT_EQ(kSecondVersion<MemoryInfo>, nvmlMemory_v2);
+  EXPECT_EQ(offsetof(MemoryInfo, total), offsetof(nvmlMemory_v2_t, total));
+  EXPECT_EQ(offsetof(MemoryInfo, used), offsetof(nvmlMemory_v2_t, used));
   EXPECT_EQ(kFirstVersion<SramErrors>, nvmlEccSramErrorStatus_v1);
   EXPECT_EQ(offsetof(SramErrors, threshold_exceeded), offsetof(nvmlEccSramErrorStatus_v1_t, bThresholdExceeded));
   EXPECT_EQ(kFirstVersion<TemperatureMargin>, nvmlMarginTemperature_v1);

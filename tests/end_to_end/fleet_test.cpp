@@ -107,5 +107,73 @@ TEST_F(Cluster, ReadsRenamedResultsAndListsEveryCardToPull) {
   EXPECT_EQ(machine.vramwalk("fleet all --json").json["damaged"].size(), 1);
 }
 
+TEST_F(Cluster, NamesCardsWhoseHistoryOrSettingsDifferAndDegradesThemIfStrict) {
+  run_node("a", {"", "", "", "trouble=corrected"});
+  run_node("b", {"", "trouble=throttle", "watts=250", "ecc-off"});
+  const Finished done = machine.vramwalk("fleet job");
+  EXPECT_EQ(done.exit_code, 0);
+  EXPECT_THAT(done.output,
+              AllOf(HasSubstr("corrected ECC errors: 5, against 2"), HasSubstr("held back by heat, where 7"),
+                    HasSubstr("power limit 250 W, where 7 of its model have 300 W"), HasSubstr("ECC off, where 7")));
+  const Finished strict = machine.vramwalk("fleet job --strict --json");
+  EXPECT_EQ(strict.exit_code, 4);
+  EXPECT_EQ(strict.json["counts"]["degraded"], 4);
+  EXPECT_THAT(strict.json["cards"][0]["summary"], StartsWith("cuda:3 is unlike the others"));
+}
+
+TEST_F(Cluster, NamesTheNodesOfAHostListThatHaveNoResult) {
+  run_node("a", {""});
+  run_node("b.example", {""});
+  machine.files().write("all", "A.example\nb\n");
+  EXPECT_EQ(machine.vramwalk("fleet job --expect-hosts all").exit_code, 0);
+  machine.files().write("more", "a\nb\nc\nd\n");
+  const Finished done = machine.vramwalk("fleet job --expect-hosts more --json");
+  EXPECT_EQ(done.exit_code, 1);
+  EXPECT_EQ(done.json["missing_hosts"], Json::array({"c", "d"}));
+  EXPECT_THAT(machine.vramwalk("fleet job --expect-hosts nowhere").errors,
+              HasSubstr("--expect-hosts: 'nowhere': it cannot be read"));
+}
+
+TEST_F(Cluster, EveryFormatHasTheSerialOfACardToPullAndAllThatIsWrong) {
+  run_node("a", {"name==1+<b>", "stuck=1MiB:1:1"});
+  run_node("b", {});
+  machine.files().write("job/c/result.json", "{");
+  machine.files().write("hosts", "a b z");
+  const auto print = [&](const std::string& format) {
+    const Finished done = machine.vramwalk("fleet job --expect-hosts hosts --format " + format);
+    EXPECT_EQ(done.exit_code, 1);
+    EXPECT_THAT(done.output, AllOf(HasSubstr("1650000001"), HasSubstr("z has no result"), HasSubstr("no GPU was found"),
+                                   HasSubstr("job/c")));
+    return done.output;
+  };
+  for (const std::string format : {"text", "json", "html"}) print(format);
+  EXPECT_THAT(print("csv"), AllOf(StartsWith("host,device,"), HasSubstr("\r\n\"z\",,,,,,\"fail\","),
+                                  HasSubstr(",\"'1650000001\",\"fail\",")));
+  machine.files().write("fleet.xml", print("junit"));
+  EXPECT_EQ(
+      machine.shell("xmllint --xpath 'concat(count(//testcase), count(//failure), count(//error))' fleet.xml").output,
+      "522\n");
+}
+
+TEST_F(Cluster, ComparesTwoFleetsCardByCard) {
+  for (const std::string node : {"a", "b", "c", "d"}) run_node(node, {"memory=32MiB", "memory=32MiB"});
+  machine.shell("mv job before");
+  const std::string card = "memory=32MiB,vbios=97,";
+  run_node("a", {card, card});
+  run_node("b", {card, card + "gbps=150"});
+  run_node("c", {card + "stuck=1MiB:1:1", card});
+
+  const Finished done = machine.vramwalk("compare before job");
+  EXPECT_EQ(done.exit_code, 1);
+  EXPECT_THAT(done.output,
+              AllOf(StartsWith("FAIL: of 4 nodes, 2 became worse, 1 could not be fully compared, and 1 did not"),
+                    HasSubstr("d, suite quick: It has no new run."), HasSubstr("to 97, on 6 cards"),
+                    HasSubstr("\nb cuda:1 "), HasSubstr("\nc cuda:0 "), ::testing::Not(HasSubstr("\na cuda"))));
+  EXPECT_EQ(machine.vramwalk("compare before job --json").json["devices"].size(), 6);
+  EXPECT_THAT(machine.vramwalk("compare before job --format html").output, HasSubstr("b cuda:1"));
+  machine.vramwalk("fleet before --json >before/result.json");
+  EXPECT_EQ(machine.vramwalk("compare before before").exit_code, 0);
+}
+
 }  // namespace
 }  // namespace vramwalk::test

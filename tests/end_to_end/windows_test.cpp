@@ -105,6 +105,17 @@ TEST_F(Wine, TestsHostMemory) {
   EXPECT_THAT(done.json["folder"], HasSubstr(R"(\AppData\Local\vramwalk\runs\)"));
 }
 
+TEST_F(Wine, ChecksHealth) {
+  const std::string card = "memory=16MiB,cache=128KiB,";
+  machine.install("cuda", card + "others=1;" + card + "stuck=1MiB:1:1");
+  const Finished done = machine.vramwalk("check --timeout 4m --format prometheus --output gpu.prom");
+  EXPECT_EQ(done.exit_code, 1);
+  EXPECT_THAT(done.output, HasSubstr("FAIL: 0000:02:00.0: returned wrong data in 1 range; 1 GPU busy"));
+  EXPECT_THAT(machine.files().read("gpu.prom"), HasSubstr("vramwalk_end_timestamp_seconds{"));
+  EXPECT_EQ(machine.vramwalk("check --timeout 4m --passive --format prometheus --output gpu.prom").exit_code, 0);
+  EXPECT_THAT(machine.files().read("gpu.prom"), HasSubstr("check-passive"));
+}
+
 TEST_F(Wine, TestsThroughVulkan) {
   machine.install("lavapipe", "");
   const Finished done = machine.vramwalk("run --json --device vulkan:0 --size 4MiB --test march");

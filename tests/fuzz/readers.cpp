@@ -43,8 +43,7 @@ void read_journal_bytes(std::string_view bytes) {
   reader.finish();
   const Result result = history.result();
   result_text(redacted(result), Palette(true));
-  result_html(result);
-  result_junit(result);
+  for (const Format& format : formats()) format.result(result, Palette(false));
   merge_and_compare(parse_result(result_json(result)));
 }
 

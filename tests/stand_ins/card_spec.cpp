@@ -19,7 +19,7 @@ const Stopwatch since_loading;
 
 constexpr auto kTraits =
     std::to_array<std::string_view>({"ecc", "mig", "mps", "numa", "margins", "drawing", "unlisted", "compresses",
-                                     "poisons", "hbm", "refuses-submit", "sparse", "consumer"});
+                                     "poisons", "hbm", "refuses-submit", "sparse", "consumer", "ecc-off"});
 
 double real(std::string_view text) { return std::stod(std::string(text)); }
 
@@ -145,6 +145,7 @@ void apply(CardSpec& card, std::string_view key, std::string_view value) {
          card.trouble_seconds = fields.size() > 1 ? parse_seconds(fields[1]) : 0;
        }},
       {"others", [&] { card.others = parse_integer(value); }},
+      {"watts", [&] { card.watts = parse_integer(value); }},
       {"geforce", [&] { card.geforce = true; }},
       {"vbios", [&] { card.vbios = value; }},
       {"brittle", [&] { card.brittle = true; }},

@@ -105,6 +105,7 @@ struct CardSpec {
   std::string trouble;
   double trouble_seconds = 0;
   u64 others = 0;
+  u64 watts = 300;       // its power limit
   bool geforce = false;  // its NVML knows only the temperature
   std::string vbios = "96.00.00.01";
   u64 lost = kTiB;         // Vulkan: after so many submissions, work is dropped and waits succeed

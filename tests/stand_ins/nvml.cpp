@@ -65,7 +65,7 @@ u64 reasons_of(const CardSpec& card) {
 
 // Each card has had two errors of either kind in its life. Under MIG it gives no other counts.
 u64 ecc_errors_of(const CardSpec& card, int kind, int span) {
-  require(!card.has("consumer") && (span == nvml::kAggregate || !card.has("mig")));
+  require(!card.has("consumer") && !card.has("ecc-off") && (span == nvml::kAggregate || !card.has("mig")));
   return (span == nvml::kAggregate ? 2U : 0U) +
          (card.suffers(kind == nvml::kCorrected ? "corrected" : "uncorrected") ? 3U : 0U);
 }
@@ -147,7 +147,7 @@ int nvmlDeviceGetMarginTemperature(Handle device, nvml::TemperatureMargin* margi
     ANSWER(require(margin->version == 0x01000008, kVersionMismatch);
            margin->celsius = kHighestWorkingCelsius - static_cast<int>(card.celsius()))
 int nvmlDeviceGetPowerUsage(Handle device, u32* milliwatts) ANSWER(*milliwatts = 270'000)
-int nvmlDeviceGetEnforcedPowerLimit(Handle device, u32* milliwatts) ANSWER(*milliwatts = 300'000)
+int nvmlDeviceGetEnforcedPowerLimit(Handle device, u32* milliwatts) ANSWER(*milliwatts = static_cast<u32>(card.watts * 1000))
 int nvmlDeviceGetClockInfo(Handle device, int type, u32* mhz)
     ANSWER(*mhz = type == nvml::kMemoryClock ? memory_mhz_of(card) : 1900;
            *mhz -= card.suffers("throttle") ? 400U : 0U;
@@ -161,7 +161,7 @@ int nvmlDeviceGetPerformanceState(Handle device, u32* state) ANSWER(*state = car
 // Like an older driver, it has only the former name.
 int nvmlDeviceGetCurrentClocksThrottleReasons(Handle device, u64* reasons) ANSWER(*reasons = reasons_of(card))
 
-int nvmlDeviceGetEccMode(Handle device, u32* current, u32* pending) ANSWER(require(!card.has("consumer")); *current = *pending = 1)
+int nvmlDeviceGetEccMode(Handle device, u32* current, u32* pending) ANSWER(require(!card.has("consumer")); *current = *pending = flag(!card.has("ecc-off")))
 int nvmlDeviceGetTotalEccErrors(Handle device, int kind, int span, u64* count) ANSWER(*count = ecc_errors_of(card, kind, span))
 int nvmlDeviceGetRemappedRows(Handle device, u32* corrected, u32* uncorrected, u32* pending, u32* failed)
     ANSWER(require(!card.has("mig") && !card.has("consumer") && !card.suffers("retired-pages"));
@@ -178,9 +178,12 @@ int nvmlDeviceGetFieldValues(Handle device, int /*count*/, nvml::FieldValue* fie
                   field->type = kUnsignedValue;
                   field->value = static_cast<u32>(value.value_or(0)))
 
+int nvmlDeviceGetMemoryInfo_v2(Handle device, nvml::MemoryInfo* memory)
+    ANSWER(require(memory->version == 0x02000028, kVersionMismatch); memory->total = card.memory; memory->used = card.busy)
+
 // Under MPS, the first list has only the server.
 int nvmlDeviceGetComputeRunningProcesses_v2(Handle device, u32* count, nvml::ProcessInfo* processes)
-    ANSWER(list(count, processes, card.has("unlisted") ? 0 : 1 + (card.has("mps") ? 0 : card.others), 100))
+    ANSWER(list(count, processes, card.has("unlisted") ? 0 : (card.has("mps") ? 1 : flag(has_loaded_cuda()) + card.others), 100))
 int nvmlDeviceGetMPSComputeRunningProcesses_v2(Handle device, u32* count, nvml::ProcessInfo* processes)
     ANSWER(list(count, processes, card.has("mps") ? 1 + card.others : 0, 200))
 int nvmlDeviceGetGraphicsRunningProcesses_v2(Handle device, u32* count, nvml::ProcessInfo* processes)

@@ -9,6 +9,7 @@
 #include "os/shared_library.h"
 #include "os/windows/api.h"
 #else
+#include <dlfcn.h>
 #include <sys/mman.h>
 #endif
 
@@ -29,6 +30,8 @@ os::HostPages lazy_zeros(u64 bytes) {
 void crash() { ::RaiseException(EXCEPTION_ACCESS_VIOLATION, EXCEPTION_NONCONTINUABLE, 0, nullptr); }
 void be_killed(bool /*by_bus_error*/) { os::exit_at_once(1); }
 
+bool has_loaded_cuda() { return ::GetModuleHandleW(L"nvcuda.dll") != nullptr; }
+
 void prepare_system() {
   std::string error;
   os::SharedLibrary::open("wevtapi.dll", error);
@@ -46,6 +49,7 @@ os::HostPages lazy_zeros(u64 bytes) {
 
 void crash() { static_cast<void>(std::raise(SIGSEGV)); }
 void be_killed(bool by_bus_error) { static_cast<void>(std::raise(by_bus_error ? SIGBUS : SIGKILL)); }
+bool has_loaded_cuda() { return ::dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD) != nullptr; }
 void prepare_system() {}
 
 #endif

@@ -14,6 +14,9 @@ void crash();
 // As the OOM killer or Task Manager would, or by a bus error.
 void be_killed(bool by_bus_error);
 
+// It stands for having a context, which is what puts a process on NVML's list.
+bool has_loaded_cuda();
+
 // Each driver calls this first. On Windows it puts the stand-in for the graphics kernel in place.
 void prepare_system();
 

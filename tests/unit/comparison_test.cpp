@@ -61,7 +61,7 @@ TEST(Fleets, LetNoRepeatedOrDamagedRunStandInForAMissingCard) {
   const Result node = node_reading_at("a", 200);
   const Fleet twice = merge_fleet({node, node}, {}, {.gpus = 2, .nodes = {}, .gpus_per_node = {}});
   EXPECT_EQ(twice.verdict, Verdict::fail);
-  EXPECT_THAT(twice.missing, ElementsAre("only 1 of 2 GPUs reported"));
+  EXPECT_THAT(transformed(twice.missing, &NodeProblem::text), ElementsAre("only 1 of 2 GPUs reported"));
   EXPECT_EQ(merge_fleet({node}, {{"b", "it is empty"}}, {}).verdict, Verdict::incomplete);
 }
 

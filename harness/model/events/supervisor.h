@@ -19,6 +19,16 @@ struct RunStarted {
 };
 VRAMWALK_EVENT(RunStarted, "run-started", format, version, time, suite_name, seed, host, platform, note)
 
+// For --expect-gpus.
+struct GpusCounted {
+  u64 expected = 0;
+  u64 found = 0;
+  std::vector<std::string> unreached{};  // the PCI addresses of cards that the system has, and no back end
+
+  [[nodiscard]] bool is_short() const { return found < expected; }
+};
+VRAMWALK_EVENT(GpusCounted, "gpus-counted", expected, found, unreached)
+
 // A trial is one suite on one device in one environment. A card's trials run one after another.
 struct TrialPlanned {
   Job job;
@@ -71,6 +81,7 @@ struct WorkerEnded {
 VRAMWALK_EVENT(WorkerEnded, "worker-ended", ending, message, output, bus_error)
 
 inline constexpr const char* kStoppedByFailFast = "--fail-fast";
+inline constexpr const char* kStoppedByTimeout = "--timeout";
 
 struct RunEnded {
   std::string stopped_by;  // empty unless it was cut short

@@ -13,6 +13,14 @@ struct DeviceFound {
 };
 VRAMWALK_EVENT(DeviceFound, "device-found", info)
 
+VRAMWALK_ENUM(PassiveReason, asked, busy)
+
+// The worker runs no test, and only reads what the card reports.
+struct CheckedPassively {
+  PassiveReason reason = PassiveReason::asked;
+};
+VRAMWALK_EVENT(CheckedPassively, "checked-passively", reason)
+
 struct KernelsLoaded {};
 VRAMWALK_EVENT(KernelsLoaded, "kernels-loaded")
 

@@ -43,8 +43,8 @@ TerminalSize terminal_size(Stream stream) {
 std::string host_name() {
   std::array<char, 256> name{};
   ::gethostname(name.data(), name.size() - 1);
-  // Slurm's name for a node is the one that its operator knows.
-  return environment("SLURMD_NODENAME").value_or(name.data());
+  // The scheduler's name for a node is the one that its operator knows. A container has only its own.
+  return environment("VRAMWALK_NODE_NAME").value_or(environment("SLURMD_NODENAME").value_or(name.data()));
 }
 
 }  // namespace vramwalk::os

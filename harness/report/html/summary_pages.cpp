@@ -32,8 +32,7 @@ std::string card_table(const Fleet& fleet, const char* heading,
     const std::string remark = remark_on(card);
     if (remark.empty()) continue;
     rows.push_back({escaped(card.host), escaped(card.trial.info.id()),
-                    escaped(card.trial.info.name) + "<br/>" +
-                        element("span", card.trial.info.pci + " " + card.trial.info.uuid, "faint"),
+                    escaped(card.trial.info.name) + "<br/>" + element("span", describe_identity(card), "faint"),
                     badge(card.trial.verdict), escaped(remark)});
   }
   return rows.size() == 1 ? "" : element("h2", heading) + table_of_markup(rows);
@@ -67,13 +66,14 @@ std::string model_charts(const Fleet& fleet) {
 
 std::string comparison_html(const Comparison& comparison) {
   std::string body = bullets(comparison.notes);
-  for (const TrialComparison& trial : comparison.trials) {
+  for (const auto& [heading, lines] : fleet_sections(comparison)) body += element("h2", heading) + bullets(lines);
+  for (const TrialComparison& trial : trials_to_show(comparison)) {
     Rows rows = rate_rows(trial);
     for (size_t i = 0; i < rows.size(); ++i) {
       std::ranges::transform(rows[i], rows[i].begin(), escaped);
       rows[i].insert(rows[i].end() - 1, i == 0 ? "" : change_bar(trial.rates[i - 1]));
     }
-    body += element("h2", trial.id + ": " + trial.name) + bullets(describe_changes(trial)) + table_of_markup(rows);
+    body += element("h2", trial.title() + ": " + trial.name) + bullets(describe_changes(trial)) + table_of_markup(rows);
   }
   return page(comparison.verdict, comparison.summary,
               fmt::format("vramwalk compare · base {} · new {}", comparison.base, comparison.next), body);
@@ -83,7 +83,7 @@ std::string fleet_html(const Fleet& fleet) {
   const auto section = [](const char* heading, const std::vector<std::string>& items) {
     return items.empty() ? "" : element("h2", heading) + bullets(items);
   };
-  std::string body = section("Missing", fleet.missing);
+  std::string body = section("Missing", describe_missing(fleet));
   for (const auto& [verdict, heading] : kFleetLists) {
     body += card_table(fleet, heading, [wanted = verdict](const FleetCard& card) {
       return card.trial.verdict == wanted ? card.trial.summary + ". " + card.action() : "";

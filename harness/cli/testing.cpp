@@ -1,0 +1,91 @@
+#include "cli/testing.h"
+
+#include "base/input_error.h"
+#include "base/text.h"
+#include "base/version.h"
+#include "cli/common.h"
+#include "os/drivers.h"
+#include "os/process.h"
+#include "supervisor/discovery.h"
+#include "supervisor/selection.h"
+#include "supervisor/supervision.h"
+#include "triage/reproduction.h"
+
+namespace vramwalk {
+namespace {
+
+void check_all_can_start(const Plan& plan, const RunOptions& options) {
+  if (!options.until_stopped || options.duration || plan.trials.size() <= plan.cards.size()) return;
+  throw InputError(
+      "a card's environments, back ends and partitions are tested one after another, and the first would never end; "
+      "give --duration, or name only one");
+}
+
+bool involves_overrides(const std::vector<SuiteChoice>& suites, const Environment& named) {
+  return named != without_overrides(named) || std::ranges::any_of(suites, [](const SuiteChoice& suite) {
+           return parse_suite(suite.source).tries_overrides;
+         });
+}
+
+std::vector<std::string> backends_to_ask(const RunArguments& arguments, bool second_opinion) {
+  // `watch` may have to offer a card's Vulkan name.
+  std::vector<std::string> backends = backends_for(arguments.devices, second_opinion || arguments.row_seconds);
+  if (!arguments.expected_gpus) return backends;
+  std::vector<std::string> all = backends_for({}, true);
+  for (const std::string& backend : backends) add_once(all, backend);
+  return all;
+}
+
+}  // namespace
+
+RunStarted start_of_run(const std::string& suite_name, const RunArguments& arguments) {
+  return {kFirstFormat,           kVersion,        current_time(), suite_name,
+          arguments.options.seed, os::host_name(), os::platform(), arguments.note};
+}
+
+PreparedRun prepare_run(const std::vector<SuiteChoice>& suites, const RunArguments& arguments,
+                        const std::optional<Explanation>& log, Deadline deadline) {
+  const auto names = transformed(transformed(suites, outline_trial), &TrialPlanned::suite_name);
+  const std::vector<Environment> environments = parse_environments(arguments.environments);
+  PreparedRun run{start_of_run(joined(names, "+"), arguments), {}, {}};
+
+  os::catch_signals();
+  const Request request{suites, environments, !arguments.devices.empty(), arguments.second_opinion || log};
+  const Inventory inventory =
+      discover(backends_to_ask(arguments, request.second_opinion), arguments.options,
+               {.involves_overrides = involves_overrides(suites, environments.front())}, deadline);
+  Selection selection = os::stop_request() ? Selection{} : select_devices(arguments.devices, inventory);
+  if (log && arguments.devices.empty()) selection.devices = cards_for(*log, selection.devices);
+  run.plan = plan_trials(request, selection.devices, inventory);
+  check_all_can_start(run.plan, arguments.options);
+
+  if (log) run.opening.emplace_back(LogExplained{*log});
+  for (const MissingBackend& missing : inventory.missing_backends) run.opening.emplace_back(missing);
+  if (arguments.expected_gpus) run.opening.push_back(count_gpus(*arguments.expected_gpus, inventory));
+  for (const std::string& problem : selection.problems) run.opening.emplace_back(Problem{problem});
+  for (const std::string& note : inventory.notes) run.opening.emplace_back(Note{note});
+  return run;
+}
+
+Result carry_out(const PreparedRun& run, const RunArguments& arguments, RunFolder& folder, Screen& screen,
+                 Deadline deadline) {
+  Recorder recorder(folder);
+  recorder.record("", run.start);
+  for (const Event& event : run.opening) recorder.record("", event);
+  for (const std::string& warning : run.plan.warnings) {
+    complain("warning: " + warning);
+    recorder.record("", Note{warning});
+  }
+  for (const TrialPlanned& trial : run.plan.trials) recorder.plan(trial);
+
+  ProgressView view(screen, run.plan.cards.size(), arguments.row_seconds);
+  recorder.record("", RunEnded{supervise(run.plan.cards, arguments.options.fail_fast, recorder, view, deadline)});
+  return recorder.history().result();
+}
+
+void store_result(Result& result, RunFolder& folder) {
+  result.folder = folder.path().string();
+  folder.finish(result_json(result), result_html(result));
+}
+
+}  // namespace vramwalk

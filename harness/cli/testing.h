@@ -1,0 +1,30 @@
+// The steps that `run`, `watch`, `repro` and `check` share.
+#pragma once
+
+#include "cli/commands.h"
+#include "report/live/screen.h"
+#include "scheduler/planning.h"
+#include "store/run_folder.h"
+
+namespace vramwalk {
+
+struct PreparedRun {
+  RunStarted start;
+  std::vector<Event> opening;  // what the journal says before the first trial
+  Plan plan;
+};
+
+RunStarted start_of_run(const std::string& suite_name, const RunArguments& arguments);
+
+// Finds the devices and plans their trials. With a log, and no device named, it takes the cards that the log points to.
+// Throws InputError.
+PreparedRun prepare_run(const std::vector<SuiteChoice>& suites, const RunArguments& arguments,
+                        const std::optional<Explanation>& log, Deadline deadline = {});
+
+Result carry_out(const PreparedRun& run, const RunArguments& arguments, RunFolder& folder, Screen& screen,
+                 Deadline deadline = {});
+
+// Puts the result and its web page in the folder, which the result then names.
+void store_result(Result& result, RunFolder& folder);
+
+}  // namespace vramwalk
