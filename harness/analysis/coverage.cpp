@@ -28,10 +28,13 @@ std::optional<std::string> missing_tests(const TrialResult& result) {
 
 // A passive check knows only what the card reports.
 std::optional<std::string> missing_readings(const TrialResult& result) {
-  if (result.lacks_ecc_counts()) return "its ECC counters cannot be read";
   const TelemetryResult& read = result.telemetry;
-  if (read.health.counters.empty() && !read.peak.celsius()) return "neither its counters nor its sensors can be read";
-  return std::nullopt;
+  const bool is_silent = read.health.counters.empty() && !read.peak.celsius();
+  if (!is_silent && !result.lacks_ecc_counts()) return std::nullopt;
+  return fmt::format("{}{}{}", result.passive == PassiveReason::busy ? "it is busy, and " : "",
+                     result.lacks_ecc_counts() ? "its ECC counters cannot be read"
+                                               : "neither its counters nor its sensors can be read",
+                     is_silent && result.info.vendor == "NVIDIA" ? "; that needs NVIDIA's library NVML" : "");
 }
 
 // Against --min-coverage.

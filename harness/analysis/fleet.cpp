@@ -151,7 +151,7 @@ Fleet merge_fleet(const std::vector<Result>& runs, const std::vector<DamagedRun>
     for (const TrialResult* trial : worst_trials(run)) add_card(fleet.cards, {run.run.host, run.folder, *trial});
     add_node_problems(run, fleet);
   }
-  find_outliers(fleet.cards);
+  find_outliers(fleet.cards, expected.is_strict);
   if (expected.is_strict) degrade_outliers(fleet);
   std::ranges::stable_sort(fleet.cards, is_worse, [](const FleetCard& card) { return card.trial.verdict; });
   const auto is_passive = [](const FleetCard& card) { return card.trial.passive.has_value(); };

@@ -14,6 +14,9 @@ using LatestRuns = std::map<std::pair<std::string, std::string>, const Result*>;
 LatestRuns latest_runs_of(const FleetRuns& fleet, std::vector<std::string>& notes) {
   LatestRuns latest;
   for (const Result& run : fleet.runs) {
+    if (run.run.host.empty())
+      throw InputError(fmt::format(
+          "'{}' does not name its node, so it cannot be paired; give results that are not redacted", run.folder));
     const Result*& known = latest[{run.run.host, run.run.suite_name}];
     // Of two in one second, the worse stands.
     const auto rank_of = [](const Result& each) { return std::pair(each.run.time, severity_of(each.verdict)); };
@@ -80,6 +83,25 @@ NodeComparison compare_node(Result base, Result next, bool force, Comparison& wh
   return node;
 }
 
+// The latest run stands for an earlier one only if it has the same cards, and they were no worse then.
+void doubt_replaced_runs(const FleetRuns& fleet, const LatestRuns& latest, std::vector<NodeComparison>& nodes) {
+  const auto card_of = [](const TrialResult& trial) { return place_of(trial) + trial.info.uuid; };
+  for (const Result& run : fleet.runs) {
+    const Result& later = *latest.at({run.run.host, run.run.suite_name});
+    const auto is_forgotten = [&](const TrialResult& trial) {
+      const auto same = std::ranges::find(later.trials, card_of(trial), card_of);
+      return same == later.trials.end() ||
+             (trial.verdict != Verdict::incomplete && is_worse(trial.verdict, same->verdict));
+    };
+    if (&run == &later || std::ranges::none_of(run.trials, is_forgotten)) continue;
+    for (NodeComparison& node : nodes) {
+      if (node.host == run.run.host && node.suite == run.run.suite_name)
+        add_reason(node, Verdict::incomplete,
+                   run.folder + " was not compared, though it has other cards or a worse verdict.");
+    }
+  }
+}
+
 NodeComparison judge_new_node(const Result& run) {
   const Verdict verdict = run.verdict == Verdict::degraded ? Verdict::fail : run.verdict;
   return {run.run.host, run.run.suite_name, worse_of(verdict, Verdict::incomplete),
@@ -129,6 +151,7 @@ Comparison compare_fleets(const FleetRuns& base, const FleetRuns& next, double t
     if (!after.contains(key))
       comparison.nodes.push_back({key.first, key.second, Verdict::incomplete, "It has no new run."});
   }
+  doubt_replaced_runs(next, after, comparison.nodes);
   std::ranges::stable_sort(comparison.nodes, is_worse, &NodeComparison::verdict);
   for (const FleetRuns* fleet : {&base, &next}) {
     for (const DamagedRun& run : fleet->damaged) comparison.notes.push_back(run.folder + ": " + run.reason);

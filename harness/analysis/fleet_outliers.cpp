@@ -49,18 +49,20 @@ void mark_slow_chips_and_links(const Model& model) {
   }
 }
 
-void mark_minority(const Model& model, std::map<std::string, std::string> (*facts_of)(const TrialResult&)) {
+// With `marks_ties`, an even split marks both halves.
+void mark_minority(const Model& model, std::map<std::string, std::string> (*facts_of)(const TrialResult&),
+                   bool marks_ties) {
   std::map<std::string, std::map<std::string, u64>> counts;
   for (const FleetCard* card : model) {
     for (const auto& [what, value] : facts_of(card->trial)) ++counts[what][value];
   }
-  for (const auto& [what, values] : counts) {
-    const auto& [usual, most] = *std::ranges::max_element(values, {}, [](const auto& each) { return each.second; });
-    for (FleetCard* card : model) {
-      const auto facts = facts_of(card->trial);
-      const auto own = facts.find(what);
-      if (own == facts.end() || values.at(own->second) == most) continue;
-      card->outliers.push_back(fmt::format("{} {}, where {} of its model have {}", what, own->second, most, usual));
+  for (FleetCard* card : model) {
+    for (const auto& [what, own] : facts_of(card->trial)) {
+      const std::map<std::string, u64>& values = counts.at(what);
+      const auto count_if_other = [&mine = own](const auto& each) { return each.first == mine ? 0 : each.second; };
+      const auto& [usual, most] = *std::ranges::max_element(values, {}, count_if_other);
+      if (usual != own && (most > values.at(own) || (marks_ties && most == values.at(own))))
+        card->outliers.push_back(fmt::format("{} {}, where {} of its model have {}", what, own, most, usual));
     }
   }
 }
@@ -96,15 +98,15 @@ void mark_slowdowns(const Model& model) {
 
 }  // namespace
 
-void find_outliers(std::vector<FleetCard>& cards) {
+void find_outliers(std::vector<FleetCard>& cards, bool is_strict) {
   std::map<std::string, Model> models;
   for (FleetCard& card : cards) models[card.trial.info.name].push_back(&card);
   for (const auto& [name, model] : models) {
     mark_outliers(model, &FleetCard::typical_gbps, -1, 0.05, 0, format_gbps);
     mark_outliers(model, &FleetCard::peak_celsius, 1, 0, 8, format_celsius);
     mark_slow_chips_and_links(model);
-    mark_minority(model, set_up_of);
-    mark_minority(model, settings_of);
+    mark_minority(model, set_up_of, is_strict);
+    mark_minority(model, settings_of, true);
     mark_error_history(model);
     mark_slowdowns(model);
   }

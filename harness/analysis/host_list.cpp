@@ -1,5 +1,6 @@
 #include "analysis/host_list.h"
 
+#include <map>
 #include <set>
 
 #include "base/input_error.h"
@@ -41,11 +42,17 @@ std::vector<std::string> hosts_not_in(const std::vector<std::string>& hosts, con
   std::set<std::string> whole;
   std::set<std::string> shortened;
   for (const std::string& other : others) shortened.insert(without_domain(*whole.insert(lower_case(other)).first));
+  std::map<std::string, std::set<std::string>> namesakes;
+  for (const std::string& host : hosts) {
+    if (host.find('.') != std::string::npos) namesakes[without_domain(lower_case(host))].insert(lower_case(host));
+  }
   std::set<std::string> seen;
   std::vector<std::string> absent;
   for (const std::string& host : hosts) {
     const std::string name = lower_case(host);
-    const bool is_there = whole.contains(name) || whole.contains(without_domain(name)) || shortened.contains(name);
+    const bool is_there_by_short_name =
+        whole.contains(without_domain(name)) && namesakes[without_domain(name)].size() == 1;
+    const bool is_there = whole.contains(name) || is_there_by_short_name || shortened.contains(name);
     if (!is_there && seen.insert(name).second) absent.push_back(host);
   }
   return absent;

@@ -104,10 +104,12 @@ void add_devices(CLI::App& command, RunArguments& arguments) {
 }
 
 void add_check_options(CLI::App& command, CheckArguments& check, RunArguments& arguments) {
+  add_devices(command, arguments);
+  // A hook's own settings follow those for all hooks.
+  command.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
   command.add_flag("--passive", check.is_passive,
                    "Only read what the cards report; launches nothing, and takes no memory");
   add_expected_gpus(command, arguments);
-  add_devices(command, arguments);
   add_parsed(command, "--timeout", "TIME", check.timeout, parse_seconds,
              "End within this time, even if a driver hangs (default: 30s)");
   add_parsed(command, "--hang-timeout", "TIME", check.hang_timeout, parse_seconds,
@@ -218,11 +220,12 @@ struct ErrorStyle {
 
 ErrorStyle error_style_of(const std::vector<std::string>& words) {
   const auto value_of = [&](const std::string& option) {
+    std::string value;
     for (size_t index = 0; index < words.size(); ++index) {
-      if (words[index].starts_with(option + "=")) return words[index].substr(option.size() + 1);
-      if (words[index] == option && index + 1 < words.size()) return words[index + 1];
+      if (words[index].starts_with(option + "=")) value = words[index].substr(option.size() + 1);
+      if (words[index] == option && index + 1 < words.size()) value = words[index + 1];
     }
-    return std::string();
+    return value;
   };
   const std::string format = value_of("--format");
   const ExitCodes implied =

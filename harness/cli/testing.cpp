@@ -54,14 +54,16 @@ PreparedRun prepare_run(const std::vector<SuiteChoice>& suites, const RunArgumen
   const Inventory inventory =
       discover(backends_to_ask(arguments, request.second_opinion), arguments.options,
                {.involves_overrides = involves_overrides(suites, environments.front())}, deadline);
-  Selection selection = os::stop_request() ? Selection{} : select_devices(arguments.devices, inventory);
+  const Event count = count_gpus(arguments.expected_gpus.value_or(0), inventory);
+  const bool lacks_gpus = !std::holds_alternative<GpusCounted>(count) || std::get<GpusCounted>(count).is_short();
+  Selection selection = os::stop_request() ? Selection{} : select_devices(arguments.devices, inventory, lacks_gpus);
   if (log && arguments.devices.empty()) selection.devices = cards_for(*log, selection.devices);
   run.plan = plan_trials(request, selection.devices, inventory);
   check_all_can_start(run.plan, arguments.options);
 
   if (log) run.opening.emplace_back(LogExplained{*log});
   for (const MissingBackend& missing : inventory.missing_backends) run.opening.emplace_back(missing);
-  if (arguments.expected_gpus) run.opening.push_back(count_gpus(*arguments.expected_gpus, inventory));
+  if (arguments.expected_gpus) run.opening.push_back(count);
   for (const std::string& problem : selection.problems) run.opening.emplace_back(Problem{problem});
   for (const std::string& note : inventory.notes) run.opening.emplace_back(Note{note});
   return run;

@@ -14,7 +14,9 @@ MissingBackend hidden_by(const char* backend, const char* variable, const std::s
 }
 
 MissingBackend failed_to_start(const char* backend, abi::Status status, const char* remedy) {
-  return {backend, kDriverError, "the driver does not start: " + describe_status(status), remedy};
+  const bool is_transient = status == abi::kSystemNotReady || status == abi::kOutOfMemory ||
+                            (status >= abi::kMpsConnectionFailed && status <= abi::kMpsTooManyConnections);
+  return {backend, kDriverError, "the driver does not start: " + describe_status(status), remedy, is_transient};
 }
 
 }  // namespace

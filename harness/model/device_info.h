@@ -98,8 +98,9 @@ struct MissingBackend {
   std::string cause;  // a fixed word for scripts
   std::string reason;
   std::string remedy;
+  bool is_transient = false;  // it comes from other programs, or from a machine that is still starting
 };
-VRAMWALK_EVENT(MissingBackend, "backend-missing", backend, cause, reason, remedy)
+VRAMWALK_EVENT(MissingBackend, "backend-missing", backend, cause, reason, remedy, is_transient)
 
 // The cause where the driver is there, and does not start.
 inline constexpr const char* kDriverError = "driver-error";

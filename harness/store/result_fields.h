@@ -308,6 +308,13 @@ inline void list_fields(Fields& io, TrialResult& trial) {
   io.list(trial.telemetry);
 }
 
+inline void list_fields(Fields& io, MissingBackend& missing) {
+  io("backend", missing.backend);
+  io("cause", missing.cause);
+  io("reason", missing.reason);
+  io("remedy", missing.remedy);
+}
+
 inline void list_fields(Fields& io, Cause& cause) {
   io("cause", cause.cause);
   io.or_null("gpu", cause.gpu);

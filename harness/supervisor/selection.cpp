@@ -67,7 +67,7 @@ std::vector<std::string> backends_for(const std::vector<std::string>& names, boo
                   [&](const auto& each) { return includes(named, each) || (any_gpu && each != "host"); });
 }
 
-Selection select_devices(const std::vector<std::string>& names, const Inventory& inventory) {
+Selection select_devices(const std::vector<std::string>& names, const Inventory& inventory, bool lacks_gpus) {
   Selection selection;
   if (names.empty()) {
     selection.devices = inventory.gpus;
@@ -99,6 +99,8 @@ Selection select_devices(const std::vector<std::string>& names, const Inventory&
       selection.problems.push_back(fmt::format("{} is not available: {}", given, missing->reason));
     } else if (inventory.gpus.empty()) {
       selection.problems.push_back(fmt::format("{} is not available: there is no GPU", given));
+    } else if (lacks_gpus) {
+      selection.problems.push_back(given + " is not there");
     } else {
       const std::string ids = joined(transformed(known, &DeviceInfo::id));
       throw InputError(fmt::format("--device: unknown device '{}'; this machine has {}", given, ids));
@@ -112,10 +114,19 @@ Event count_gpus(u64 expected, const Inventory& inventory) {
   const auto discrete = static_cast<u64>(std::ranges::count(inventory.gpus, MemoryKind::discrete, &DeviceInfo::kind));
   const bool has_cards = discrete > 0 || !inventory.unreached.empty();
   const GpusCounted count{expected, has_cards ? discrete : inventory.gpus.size(), inventory.unreached_addresses};
+  if (!count.is_short()) return count;
+  u64 absent_libraries = 0;
   for (const MissingBackend& missing : inventory.missing_backends) {
-    if (count.is_short() && (may_hide_cards(missing, inventory) || missing.cause == "no-permission"))
+    const bool is_of_set_up =
+        missing.backend != "vulkan" &&
+        (missing.is_transient || missing.cause == "no-permission" || missing.cause == "stub-library");
+    if (is_of_set_up || may_hide_cards(missing, inventory))
       return Problem{fmt::format("the GPUs could not be counted: {}: {}", missing.backend, missing.reason)};
+    if (missing.backend != "vulkan" && missing.cause.ends_with("-library")) ++absent_libraries;
   }
+  // Jobs may bring their own, in a module or a container.
+  if (count.found == 0 && absent_libraries == 2)
+    return Problem{"the GPUs could not be counted: the library of neither CUDA nor HIP loads"};
   return count;
 }
 

@@ -17,9 +17,10 @@ struct Selection {
   std::vector<std::string> problems;  // why a device that may exist is not among them
 };
 
-Selection select_devices(const std::vector<std::string>& names, const Inventory& inventory);
+// Where the machine `lacks_gpus`, an unknown name may be that of a lost card, and is no bad input.
+Selection select_devices(const std::vector<std::string>& names, const Inventory& inventory, bool lacks_gpus = false);
 
-// For --expect-gpus. It is a Problem where too few were found, but the listing may be to blame.
+// For --expect-gpus. It is a Problem where too few were found, but the set-up or the listing may be to blame.
 Event count_gpus(u64 expected, const Inventory& inventory);
 
 }  // namespace vramwalk

@@ -2,12 +2,16 @@
 # shellcheck shell=bash
 
 # Slurm gives its hooks no PATH and no HOME.
-export PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin XDG_STATE_HOME=/var/lib
+system_path=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
+export PATH=$system_path XDG_STATE_HOME=/var/lib
 VRAMWALK=vramwalk
 VRAMWALK_LOCK=/run/vramwalk.lock
 settings=${VRAMWALK_SETTINGS:-/etc/default/vramwalk}
+set -a
 # shellcheck source=/dev/null
 [[ ! -r $settings ]] || source "$settings"
+set +a
+PATH=$PATH:$system_path
 node=${SLURMD_NODENAME:-$(hostname -s)}
 
 # lock FLOCK-OPTION...: the hooks of jobs share the lock, and a test of the whole node has it alone.
@@ -22,7 +26,8 @@ check() {
   errors=$(mktemp) || errors=/dev/null
   # A worker that is stuck in the driver must not keep the lock.
   line=$("$VRAMWALK" check --exit-codes slurm "${options[@]}" "$@" 2>"$errors" 9<&-) || status=$?
-  { [[ $line == PASS:* ]] || echo "$line"; cat "$errors"; } | logger --tag vramwalk --skip-empty
+  # A pass too, since it may say that a card was busy.
+  cat - "$errors" <<<"$line" | logger --tag vramwalk --skip-empty
   [[ $errors == /dev/null ]] || rm -f "$errors"
   [[ $status == 1 && $line ]] || return 0
   timeout 10 scontrol update NodeName="$node" State=DRAIN Reason="$line"

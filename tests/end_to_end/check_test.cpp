@@ -94,6 +94,7 @@ TEST_F(Check, APassiveCheckThatCanReadNothingIsNoPass) {
   EXPECT_THAT(check({"call=nvmlInit_v2:9"}, "--passive").output,
               StartsWith("INCOMPLETE: 0000:01:00.0: neither its counters"));
   EXPECT_THAT(check({"ecc,geforce"}, "--passive").output, StartsWith("INCOMPLETE: 0000:01:00.0: its ECC counters"));
+  EXPECT_THAT(check({"call=nvmlInit_v2:9,busy=8MiB"}).output, StartsWith("INCOMPLETE: 0000:01:00.0: it is busy, and"));
   EXPECT_EQ(check({"consumer"}, "--passive").exit_code, 0);
 }
 
@@ -156,8 +157,29 @@ TEST_F(Check, AMissingCardFailsHereAndInRun) {
 TEST_F(Check, CardsThatCouldNotBeCountedAreNotMissing) {
   EXPECT_THAT(check({"call=cuInit:hang"}, "--expect-gpus 1 --timeout 4s").output,
               StartsWith("INCOMPLETE: the GPUs could not be counted"));
+  // Out of memory, a fabric that is still starting, and MPS.
+  for (const std::string status : {"2", "802", "805"})
+    EXPECT_EQ(check({"call=cuInit:" + status}, "--expect-gpus 1").exit_code, 3) << status;
   EXPECT_THAT(check({"call=cuInit:999"}, "--expect-gpus 1").output,
               StartsWith("FAIL: found 0 of 1 expected GPU (cuda: the driver does not start"));
+}
+
+TEST_F(Check, CardsAreNotMissingWhereNoLibraryCouldShowThem) {
+  for (const std::string name :
+       {"libcuda.so.1", "libamdhip64.so.5", "libamdhip64.so.6", "libamdhip64.so.7", "libamdhip64.so"})
+    machine.files().write("broken/" + name, "");
+  machine.set("LD_LIBRARY_PATH", machine.files().path("broken"));
+  EXPECT_THAT(machine.vramwalk("check --expect-gpus 1").output,
+              StartsWith("INCOMPLETE: the GPUs could not be counted: the library"));
+}
+
+TEST_F(Check, ALostCardIsNoBadInputEvenIfItIsNamed) {
+  const std::string named = "--device cuda:0 --device 0000:02:00.0";
+  EXPECT_THAT(
+      check({kStuckBit}, named + " --expect-gpus 2").output,
+      StartsWith(
+          "FAIL: found 1 of 2 expected GPUs; 0000:01:00.0: returned wrong data in 1 range; 0000:02:00.0 is not there"));
+  EXPECT_EQ(check({kStuckBit}, named + " --expect-gpus 1").exit_code, 2);
 }
 
 // Without the limit, each of these would outlast the test.

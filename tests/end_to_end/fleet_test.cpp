@@ -121,6 +121,12 @@ TEST_F(Cluster, NamesCardsWhoseHistoryOrSettingsDifferAndDegradesThemIfStrict) {
   EXPECT_THAT(strict.json["cards"][0]["summary"], StartsWith("cuda:3 is unlike the others"));
 }
 
+TEST_F(Cluster, AnEvenSplitDoesNotPassIfStrict) {
+  run_node("a", {"", ""});
+  run_node("b", {"vbios=97", "vbios=97"});
+  EXPECT_EQ(machine.vramwalk("fleet job --strict --json").json["counts"]["degraded"], 4);
+}
+
 TEST_F(Cluster, NamesTheNodesOfAHostListThatHaveNoResult) {
   run_node("a", {""});
   run_node("b.example", {""});

@@ -24,6 +24,7 @@ TEST(HostList, IsReadAsPeopleAndProgramsWriteIt) {
 TEST(HostList, MatchesANameWithOrWithoutItsDomain) {
   EXPECT_THAT(hosts_not_in({"A", "b.x", "c.x"}, {"a.x", "b", "c.x"}), IsEmpty());
   EXPECT_THAT(hosts_not_in({"a.x", "10.0.0.2", "ab", "ab"}, {"a.y", "10.0.0.1"}), ElementsAre("a.x", "10.0.0.2", "ab"));
+  EXPECT_THAT(hosts_not_in({"a.x", "a.y"}, {"a"}), ElementsAre("a.x", "a.y"));
 }
 
 // A card for each rate, on buses from 1 up. A rate of zero is a card that is not there.
@@ -58,6 +59,16 @@ TEST(FleetComparison, TakesEachNodesLatestRun) {
       compare_nodes({run_of_node("a", {200})}, {run_of_node("a", {100}, "3"), run_of_node("a", {200}, "2")});
   EXPECT_EQ(comparison.verdict, Verdict::fail);
   EXPECT_THAT(comparison.notes, ElementsAre(HasSubstr("1 earlier run")));
+}
+
+TEST(FleetComparison, ALaterRunHidesNoFailureAndNoOtherCard) {
+  const Result node = run_of_node("a", {200}, "2");
+  Result failed = run_of_node("a", {200}, "1");
+  failed.verdict = failed.trials[0].verdict = Verdict::fail;
+  EXPECT_EQ(compare_nodes({node}, {failed, node}).verdict, Verdict::incomplete);
+  EXPECT_EQ(compare_nodes({node}, {run_of_node("a", {0, 100}, "1"), node}).verdict, Verdict::incomplete);
+  EXPECT_EQ(compare_nodes({node}, {run_of_node("a", {200}, "1"), node}).verdict, Verdict::pass);
+  EXPECT_THROW(compare_nodes({run_of_node("", {200})}, {run_of_node("", {200})}), InputError);
 }
 
 TEST(FleetComparison, WhatCannotBeComparedIsNoPassAndHidesNoFailure) {
