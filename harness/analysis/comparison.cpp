@@ -270,8 +270,8 @@ bool TrialComparison::has_regressed() const {
 }
 
 void condense(TrialResult& trial) {
-  // A finding's growth is judged by them, and few cards have one.
-  if (!trial.findings.empty()) return;
+  // The growth of a slow range or of errors is judged by them, and few cards have either.
+  if (trial.has(FindingKind::slow) || sum_of(trial.telemetry.timeline, &TimePoint::errors) > 0) return;
   trial.measurements = measurements_of(trial);
   trial.telemetry.timeline = std::vector<TimePoint>();
   trial.memory.speeds = std::vector<SpeedBin>();
