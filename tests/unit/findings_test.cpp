@@ -26,8 +26,17 @@ TEST(Findings, OfEveryKindReachTheVerdictAndEveryReport) {
     EXPECT_EQ(result.trials.at(0).findings.at(0).action, row.action);
     for (const Format& format : formats()) {
       if (format.name == "csv") continue;  // it lists samples, and not findings
-      if (row.verdict == Verdict::pass && format.name == "junit") continue;
-      EXPECT_THAT(format.result(result, Palette(false)), HasSubstr("it went amiss")) << format.name;
+      const bool is_one_line = format.name == "line" || format.name == "nagios";
+      if (row.verdict == Verdict::pass && (format.name == "junit" || is_one_line)) continue;
+      const std::string report = format.result(result, Palette(false));
+      if (is_one_line) {
+        const std::string phrase(row.phrase.substr(0, row.phrase.find('{')));
+        EXPECT_THAT(report,
+                    ::testing::AnyOf(HasSubstr("0000:00:00.0: it went amiss"), HasSubstr("0000:00:00.0: " + phrase)));
+      } else {
+        EXPECT_THAT(report, HasSubstr(format.name == "prometheus" ? name_of(row.kind) : "it went amiss"))
+            << format.name;
+      }
     }
   }
 }
