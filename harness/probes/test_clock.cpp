@@ -15,8 +15,10 @@ constexpr double kLongestGap = 0.05;
 
 TestClock::TestClock()
     : ticker_([this](const std::stop_token& stop) {
-        std::unique_lock lock(mutex_);
-        while (!stopping_.wait_for(lock, stop, kTick, [&] { return stop.stop_requested(); })) {
+        // A wait that a stop interrupts can hang on Windows, by the bug that base/barrier.h names.
+        while (!stop.stop_requested()) {
+          std::this_thread::sleep_for(kTick);
+          const std::scoped_lock lock(mutex_);
           if (!is_paused_) advance();
         }
       }) {}

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <condition_variable>
 #include <functional>
 #include <limits>
 #include <mutex>
@@ -40,7 +39,6 @@ class TestClock {
   double deadline_ = std::numeric_limits<double>::infinity();
   double longest_phase_ = kMaxSeconds;
   std::mutex mutex_;
-  std::condition_variable_any stopping_;
   Stopwatch since_last_;
   double seconds_ = 0;
   bool is_started_ = false;
