@@ -38,17 +38,17 @@ std::vector<std::string> parse_host_list(std::string_view text) {
   return hosts;
 }
 
-std::vector<std::string> hosts_not_in(const std::vector<std::string>& hosts, const std::vector<std::string>& others) {
+std::vector<std::string> hosts_not_in(const std::vector<std::string>& names, const std::vector<std::string>& others) {
   std::set<std::string> whole;
   std::set<std::string> shortened;
   for (const std::string& other : others) shortened.insert(without_domain(*whole.insert(lower_case(other)).first));
   std::map<std::string, std::set<std::string>> namesakes;
-  for (const std::string& host : hosts) {
+  for (const std::string& host : names) {
     if (host.find('.') != std::string::npos) namesakes[without_domain(lower_case(host))].insert(lower_case(host));
   }
   std::set<std::string> seen;
   std::vector<std::string> absent;
-  for (const std::string& host : hosts) {
+  for (const std::string& host : names) {
     const std::string name = lower_case(host);
     const bool is_there_by_short_name =
         whole.contains(without_domain(name)) && namesakes[without_domain(name)].size() == 1;

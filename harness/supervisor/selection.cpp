@@ -113,7 +113,7 @@ Event count_gpus(u64 expected, const Inventory& inventory) {
   // A processor's own GPU must not stand in for a lost card.
   const auto discrete = static_cast<u64>(std::ranges::count(inventory.gpus, MemoryKind::discrete, &DeviceInfo::kind));
   const bool has_cards = discrete > 0 || !inventory.unreached.empty();
-  const GpusCounted count{expected, has_cards ? discrete : inventory.gpus.size(), inventory.unreached_addresses};
+  GpusCounted count{expected, has_cards ? discrete : inventory.gpus.size(), inventory.unreached_addresses};
   if (!count.is_short()) return count;
   u64 absent_libraries = 0;
   for (const MissingBackend& missing : inventory.missing_backends) {

@@ -12,10 +12,8 @@ using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
 TEST(HostList, IsReadAsPeopleAndProgramsWriteIt) {
-  for (const char* text : {"a\nb\n", "a b", "a,b,",
-                           "\xef\xbb\xbf"
-                           "a\r\nb\r\n",
-                           "# rack 1\na slots=8\n\n\tb # new\n", "node/a\nnode/b", "\"a\";\"b\"", "a\rb\r"})
+  for (const char* text : {"a\nb\n", "a b", "a,b,", "\ufeffa\r\nb\r\n", "# rack 1\na slots=8\n\n\tb # new\n",
+                           "node/a\nnode/b", R"("a";"b")", "a\rb\r"})
     EXPECT_THAT(parse_host_list(text), ElementsAre("a", "b")) << text;
   for (const char* text : {"", "# none\n", "gpu[01-08]", "\x01\x02"})
     EXPECT_THROW(parse_host_list(text), InputError) << text;
