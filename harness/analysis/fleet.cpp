@@ -110,8 +110,8 @@ void degrade_outliers(Fleet& fleet) {
 
 // What a run says beside its cards.
 void add_node_problems(const Result& run, Fleet& fleet) {
-  if (run.gpu_count && run.lacks_gpus())
-    fleet.missing.push_back({run.run.host, run.run.host + " " + describe(*run.gpu_count), run.folder});
+  if (run.lacks_gpus())
+    fleet.missing.push_back({run.run.host, run.run.host + " " + describe_missing_gpus(run), run.folder});
   if (!run.trials.empty() && run.problems.empty()) return;
   const std::string problem = run.problems.empty() ? "no GPU was found" : run.problems.front();
   fleet.unfinished.push_back({run.run.host, problem, run.folder});

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "analysis/summary.h"
 #include "base/input_error.h"
 #include "base/text.h"
 
@@ -28,8 +29,7 @@ LatestRuns latest_runs_of(const FleetRuns& fleet, std::vector<std::string>& note
   return latest;
 }
 
-// A lost card passes its number on to the next, but not its address.
-std::string place_of(const TrialResult& trial) { return trial.info.pci.empty() ? trial.info.id() : trial.info.pci; }
+bool is_bad(Verdict verdict) { return verdict == Verdict::fail || verdict == Verdict::degraded; }
 
 struct Unpaired {
   std::vector<std::string> lost;
@@ -41,7 +41,7 @@ Unpaired pair_trials(Result& base, Result& next) {
   std::vector<TrialResult> earlier = std::exchange(base.trials, {});
   Unpaired unpaired;
   for (TrialResult& trial : std::exchange(next.trials, {})) {
-    const auto same = std::ranges::find(earlier, place_of(trial), place_of);
+    const auto same = std::ranges::find(earlier, address_of(trial), address_of);
     if (same == earlier.end()) {
       unpaired.added.push_back(std::move(trial));
       continue;
@@ -50,7 +50,7 @@ Unpaired pair_trials(Result& base, Result& next) {
     next.trials.push_back(std::move(trial));
     earlier.erase(same);
   }
-  for (const TrialResult& trial : earlier) add_once(unpaired.lost, place_of(trial));
+  for (const TrialResult& trial : earlier) add_once(unpaired.lost, address_of(trial));
   return unpaired;
 }
 
@@ -66,9 +66,8 @@ NodeComparison compare_node(Result base, Result next, bool force, Comparison& wh
   const Unpaired unpaired = pair_trials(base, next);
   if (!unpaired.lost.empty()) add_reason(node, Verdict::incomplete, "The new run lacks " + joined(unpaired.lost) + ".");
   for (const TrialResult& trial : unpaired.added) {
-    const bool is_bad = trial.verdict == Verdict::fail || trial.verdict == Verdict::degraded;
-    add_reason(node, is_bad ? Verdict::fail : Verdict::pass,
-               fmt::format("Only the new run has {}: {}.", place_of(trial), trial.summary));
+    add_reason(node, is_bad(trial.verdict) ? Verdict::fail : Verdict::pass,
+               fmt::format("Only the new run has {}: {}.", address_of(trial), trial.summary));
   }
   try {
     Comparison pair = compare_runs(base, next, whole.threshold, force);
@@ -85,7 +84,7 @@ NodeComparison compare_node(Result base, Result next, bool force, Comparison& wh
 
 // The latest run stands for an earlier one only if it has the same cards, and they were no worse then.
 void doubt_replaced_runs(const FleetRuns& fleet, const LatestRuns& latest, std::vector<NodeComparison>& nodes) {
-  const auto card_of = [](const TrialResult& trial) { return place_of(trial) + trial.info.uuid; };
+  const auto card_of = [](const TrialResult& trial) { return address_of(trial) + trial.info.uuid; };
   for (const Result& run : fleet.runs) {
     const Result& later = *latest.at({run.run.host, run.run.suite_name});
     const auto is_forgotten = [&](const TrialResult& trial) {
@@ -103,8 +102,7 @@ void doubt_replaced_runs(const FleetRuns& fleet, const LatestRuns& latest, std::
 }
 
 NodeComparison judge_new_node(const Result& run) {
-  const Verdict verdict = run.verdict == Verdict::degraded ? Verdict::fail : run.verdict;
-  return {run.run.host, run.run.suite_name, worse_of(verdict, Verdict::incomplete),
+  return {run.run.host, run.run.suite_name, is_bad(run.verdict) ? Verdict::fail : Verdict::incomplete,
           "The base has no run of it. In the new one, " + run.summary};
 }
 
@@ -124,10 +122,8 @@ void sum_up_fleets(Comparison& comparison, const LatestRuns& next, size_t damage
       counted(hosts.size(), "node"), count(Verdict::fail), count(Verdict::incomplete), count(Verdict::pass));
   if (damaged > 0) comparison.summary += "; " + counted(damaged, "damaged run");
   // A node that is as bad as before is no regression, but it must not read as a good one.
-  const auto is_bad = [](const auto& run) {
-    return run.second->verdict == Verdict::fail || run.second->verdict == Verdict::degraded;
-  };
-  if (const auto bad = static_cast<u64>(std::ranges::count_if(next, is_bad)))
+  const auto verdict_of = [](const auto& run) { return run.second->verdict; };
+  if (const auto bad = static_cast<u64>(std::ranges::count_if(next, is_bad, verdict_of)))
     comparison.summary +=
         fmt::format(". Failed or degraded: {}, which `vramwalk fleet` lists", counted(bad, "new run"));
   comparison.summary += ".";

@@ -66,10 +66,14 @@ std::vector<std::string> phrases_of(const TrialResult& trial) {
   return phrases;
 }
 
-std::string describe(const GpusCounted& count) {
+std::string describe_missing_gpus(const Result& result) {
+  const GpusCounted count = result.gpu_count.value_or(GpusCounted{});
+  if (!count.is_short()) return "";
   return fmt::format("found {} of {}{}", count.found, counted(count.expected, "expected GPU"),
                      count.unreached.empty() ? "" : "; no driver reaches " + joined(count.unreached));
 }
+
+std::string address_of(const TrialResult& trial) { return trial.info.pci.empty() ? trial.info.id() : trial.info.pci; }
 
 std::vector<const TrialResult*> worst_trials(const Result& result) {
   std::vector<const TrialResult*> worst;
@@ -115,7 +119,7 @@ std::string summarize(const TrialResult& device) {
 std::string summarize(const Result& result) {
   if (result.verdict == Verdict::incomplete && !result.problems.empty()) return result.problems.front() + ".";
   const auto cards = worst_trials(result);
-  const std::string shortfall = result.gpu_count && result.lacks_gpus() ? describe(*result.gpu_count) : "";
+  const std::string shortfall = describe_missing_gpus(result);
   if (cards.empty()) return shortfall.empty() ? "no GPU was found, so nothing was tested." : shortfall + ".";
   return (shortfall.empty() ? "" : shortfall + "; ") +
          (cards.size() == 1 ? cards.front()->summary : summarize_many(cards)) + ".";

@@ -10,8 +10,11 @@ std::vector<const TrialResult*> worst_trials(const Result& result);
 // One for each kind of finding that gave the trial its verdict, unless an earlier one says the same and more.
 std::vector<std::string> phrases_of(const TrialResult& trial);
 
-// "found 7 of 8 expected GPUs".
-std::string describe(const GpusCounted& count);
+// "found 7 of 8 expected GPUs". Empty where none is missing.
+std::string describe_missing_gpus(const Result& result);
+
+// Its PCI address, or else its id. A device's number changes with the cards that a program sees.
+std::string address_of(const TrialResult& trial);
 
 // The verdict as one plain sentence.
 std::string summarize(const Result& result);

@@ -22,9 +22,10 @@ Result load_run_or_benchmarks(const std::string& name) {
 bool is_fleet(const std::string& name) {
   std::error_code ignored;
   if (!std::filesystem::is_directory(os::Path(name), ignored) || holds_journal(name)) return false;
+  if (!holds_run(name)) return true;
   try {
-    if (holds_run(name)) parse_result(read_json_file(result_file_in(name).string()));
-    return !holds_run(name);
+    parse_result(read_json_file(result_file_in(name).string()));
+    return false;
   } catch (const NotAResult&) {
     return true;
   } catch (const InputError&) {

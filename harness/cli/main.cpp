@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/common.h"
+#include "cli/errors.h"
 #include "model/launch_shape.h"
 #include "os/desktop.h"
 #include "os/process.h"
@@ -212,44 +213,6 @@ void check_together(const RunOptions& options) {
   }
 }
 
-// How the caller wants to hear of an error. It is read ahead of the parser, so that it holds for the parser's errors.
-struct ErrorStyle {
-  bool json = false;
-  ExitCodes codes = ExitCodes::default_;
-};
-
-ErrorStyle error_style_of(const std::vector<std::string>& words) {
-  const auto value_of = [&](const std::string& option) {
-    std::string value;
-    for (size_t index = 0; index < words.size(); ++index) {
-      if (words[index].starts_with(option + "=")) value = words[index].substr(option.size() + 1);
-      if (words[index] == option && index + 1 < words.size()) value = words[index + 1];
-    }
-    return value;
-  };
-  const std::string format = value_of("--format");
-  const ExitCodes implied =
-      includes(formats(), format, &Format::name) ? format_named(format).exit_codes : ExitCodes::default_;
-  const bool takes_codes = includes(words, "check") || includes(words, "report");
-  return {includes(words, "--json"),
-          takes_codes ? enum_named<ExitCodes>(value_of("--exit-codes")).value_or(implied) : ExitCodes::default_};
-}
-
-// The last defence against a file that no other limit has refused. Workers would inherit it, so it is only for commands
-// that start none.
-void limit_reader_memory(ErrorStyle style) {
-  constexpr u64 kMaxReaderBytes = kGiB;
-  const std::string message =
-      fmt::format("reading this takes more memory than the limit of {}", format_bytes(kMaxReaderBytes));
-  os::limit_memory(kMaxReaderBytes);
-  os::on_exhausted_memory(
-      [line = "vramwalk: " + message + "\n", output = style.json ? error_json(message) : "", style] {
-        os::print(os::Stream::errors, line);
-        os::print(os::Stream::output, output);
-        os::exit_at_once(exit_code_of_bad_input(style.codes));
-      });
-}
-
 int dispatch(std::vector<std::string> words, ErrorStyle& style) {
   CLI::App app("Tests GPU memory, and reports which address ranges return wrong data, cause faults or are slow.",
                "vramwalk");
@@ -362,17 +325,6 @@ int dispatch(std::vector<std::string> words, ErrorStyle& style) {
   if (report->parsed()) return report_command(stored, format_named(format));
   throw InputError(
       fmt::format("name a command: {}; `vramwalk run` tests every GPU, and --help tells more", joined(names)));
-}
-
-int refuse(const std::string& message, ErrorStyle style, int exit_code) {
-  complain(message);
-  if (style.json) {
-    show(error_json(message));
-  } else if (style.codes == ExitCodes::nagios || style.codes == ExitCodes::npd) {
-    // They show only standard output.
-    show(error_nagios(message));
-  }
-  return exit_code;
 }
 
 int run_and_report_errors(const std::vector<std::string>& words, bool by_mouse) {

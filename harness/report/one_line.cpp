@@ -8,11 +8,6 @@ namespace {
 
 using Trials = std::vector<const TrialResult*>;
 
-// Device numbers differ from program to program.
-std::string address_of(const TrialResult* trial) {
-  return trial->info.pci.empty() ? trial->info.id() : trial->info.pci;
-}
-
 std::string trouble_of(const TrialResult& trial) {
   const auto finding = std::ranges::find(trial.findings, trial.verdict, &Finding::verdict);
   if (finding == trial.findings.end()) return trial.problems.empty() ? "it did not finish" : trial.problems.front();
@@ -36,12 +31,12 @@ std::string why_no_gpu(const Result& result) {
 std::vector<std::string> troubles_of(const Result& result, Trials cards) {
   constexpr size_t kMostNamed = 3;
   std::vector<std::pair<Verdict, std::string>> troubles;
-  if (result.gpu_count && result.lacks_gpus())
-    troubles.emplace_back(Verdict::fail, describe(*result.gpu_count) + (cards.empty() ? why_no_gpu(result) : ""));
+  if (result.lacks_gpus())
+    troubles.emplace_back(Verdict::fail, describe_missing_gpus(result) + (cards.empty() ? why_no_gpu(result) : ""));
   std::erase_if(cards, [](const TrialResult* card) { return card->verdict == Verdict::pass; });
   std::ranges::stable_sort(cards, is_worse, &TrialResult::verdict);
   for (size_t index = 0; index < std::min(cards.size(), kMostNamed); ++index)
-    troubles.emplace_back(cards[index]->verdict, address_of(cards[index]) + ": " + trouble_of(*cards[index]));
+    troubles.emplace_back(cards[index]->verdict, address_of(*cards[index]) + ": " + trouble_of(*cards[index]));
   if (!result.problems.empty()) troubles.emplace_back(Verdict::incomplete, result.problems.front());
   if (troubles.empty() && result.trials.empty())
     troubles.emplace_back(Verdict::incomplete, "no GPU was found" + why_no_gpu(result));
@@ -73,7 +68,7 @@ std::vector<std::string> passes_of(const Trials& cards) {
     parts.push_back(counted(asked.size(), "GPU") + " checked passively, with no memory test");
   if (const Trials busy = passed(PassiveReason::busy); !busy.empty()) {
     parts.push_back(fmt::format("{} busy and checked passively, with no memory test ({})", counted(busy.size(), "GPU"),
-                                joined(transformed(busy, address_of))));
+                                joined(transformed(busy, [](const TrialResult* card) { return address_of(*card); }))));
   }
   return parts;
 }

@@ -88,8 +88,7 @@ class Worker {
   void abandon() {
     kill(Ending::stopped, fmt::format("it had not finished at the {}", kStoppedByTimeout));
     relay_messages();
-    end_.output = trimmed(output_);
-    sink_(end_);
+    send_end();
   }
 
  private:
@@ -124,6 +123,10 @@ class Worker {
       end_ = {status->signalled ? by_signal : Ending::exited, "the worker " + status->description, "",
               status->bus_error};
     }
+    send_end();
+  }
+
+  void send_end() {
     end_.output = trimmed(output_);
     sink_(end_);
   }
