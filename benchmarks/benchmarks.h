@@ -1,19 +1,18 @@
+// What vramwalk-bench measures.
 #pragma once
 
-#include "probes/memory/rig/memory_context.h"
+#include "probes/memory/rig/streaming_rates.h"
+#include "store/benchmark_file.h"
 
 namespace vramwalk {
 
-// One timed repetition, which returns the device's seconds; and what makes one, once the memory is ready for it.
-using Iteration = std::function<double()>;
-using Preparation = std::function<Iteration()>;
-
 struct WrongData : std::runtime_error {
-  WrongData() : std::runtime_error("the data was wrong; test the card with vramwalk run") {}
+  WrongData() : std::runtime_error(kWrongBenchmarkData) {}
 };
 
+// What one pass does.
 struct Work {
-  u64 bytes = 0;  // read plus written in one iteration; zero where it is operations that count
+  u64 bytes = 0;  // read plus written; zero where it is operations that count
   std::string baseline{};
   u64 operations = 1;
 };
@@ -21,10 +20,7 @@ struct Work {
 struct Benchmark {
   std::string name;
   Work work;
-  Preparation prepare;
-
-  // As Google Benchmark names one that is timed by its own clock.
-  [[nodiscard]] std::string full_name() const { return name + "/manual_time"; }
+  std::function<TimedPass()> prepare;  // as that of a StreamingRate
 };
 
 // The baselines come first, so that the others can be given as a share of them.

@@ -2,7 +2,7 @@ set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "GPU memory stress and validation suite")
 
 if(WIN32)
   install(TARGETS vramwalk DESTINATION .)
-  install(FILES README.md DESTINATION .)
+  install(FILES README.md CHANGELOG.md DESTINATION .)
   install(DIRECTORY docs results DESTINATION .)
   set(CPACK_GENERATOR ZIP)
   set(CPACK_PACKAGE_FILE_NAME vramwalk-${PROJECT_VERSION}-windows-${CMAKE_SYSTEM_PROCESSOR})
@@ -16,7 +16,7 @@ install(FILES packaging/vramwalk.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-
 install(PROGRAMS scripts/slurm-job scripts/gpu-check DESTINATION ${CMAKE_INSTALL_DATADIR}/vramwalk)
 install(DIRECTORY packaging/slurm packaging/nhc packaging/node-problem-detector packaging/systemd packaging/container
         packaging/kubernetes DESTINATION ${CMAKE_INSTALL_DATADIR}/vramwalk USE_SOURCE_PERMISSIONS)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs results TYPE DOC)
 
 # A package needs the libc that it was built against.

@@ -66,12 +66,16 @@ VRAMWALK_INLINE Vector settled(Vector value) {
   return value;
 }
 
-// No load before this is moved after it. To save registers, AMD's compiler would otherwise wait for two at a time.
-VRAMWALK_INLINE void issue_loads() {
+// No load before this is moved after it. To save registers, the compilers would otherwise wait for two or three at a
+// time.
+VRAMWALK_INLINE void issue_loads([[maybe_unused]] u32 never_zero) {
 #if defined(__HIP_DEVICE_COMPILE__)
 #if __has_builtin(__builtin_amdgcn_sched_barrier)
   __builtin_amdgcn_sched_barrier(0);
 #endif
+#elif defined(__CUDA_ARCH__) && !defined(__NVCC__)
+  // ptxas moves arithmetic across a barrier, but not across a fence, even one that never runs.
+  asm volatile("{ .reg .pred never; setp.eq.u32 never, %0, 0; @never membar.cta; }" ::"r"(never_zero) : "memory");
 #endif
 }
 
@@ -85,6 +89,13 @@ VRAMWALK_INLINE float multiply_add(float a, float b, float c) { return __builtin
 #else
 VRAMWALK_INLINE u32 bits_of(float number) { return __builtin_bit_cast(u32, number); }
 VRAMWALK_INLINE float multiply_add(float a, float b, float c) { return (a * b) + c; }
+#endif
+#if defined(__NVCC__)
+VRAMWALK_INLINE u32 count_ones(u32 bits) { return __popc(bits); }
+VRAMWALK_INLINE u32 highest_bit(u32 bits) { return kWordBits - 1 - __clz(bits); }
+#else
+VRAMWALK_INLINE u32 count_ones(u32 bits) { return static_cast<u32>(__builtin_popcount(bits)); }
+VRAMWALK_INLINE u32 highest_bit(u32 bits) { return kWordBits - 1 - static_cast<u32>(__builtin_clz(bits)); }
 #endif
 VRAMWALK_INLINE u32 high_product(u32 a, u32 b) { return static_cast<u32>((u64{a} * b) >> kWordBits); }
 
@@ -109,7 +120,13 @@ class ProductSum {
   Halves halves_{};
 };
 #else
-VRAMWALK_INLINE bool any_bit(Vector v) { return (v[0] | v[1] | v[2] | v[3]) != 0; }
+VRAMWALK_INLINE bool any_bit(Vector v) {
+  u32 bits = v[0] | v[1] | v[2] | v[3];  // NOLINT(misc-const-correctness): the statement below may write it
+#if defined(__NVCC__)
+  asm("" : "+r"(bits));  // or it would compare each word alone, with twice the instructions
+#endif
+  return bits != 0;
+}
 
 class ProductSum {
  public:
@@ -230,6 +247,9 @@ class GpuBlock {
     *to = value;
   }
 
+  // Other blocks keep the memory busy while this one computes.
+  VRAMWALK_INLINE static void prefetch(const Vector* /*tile*/, bool /*descending*/) {}
+
   VRAMWALK_INLINE static u32 unit() { return multiprocessor_id(); }
 
   VRAMWALK_INLINE static u32 add_local(u32* to, u32 value) { return add(to, value); }
@@ -291,6 +311,14 @@ class HostBlock {
   template <class Value>
   VRAMWALK_INLINE static void store(Value* to, Value value) {
     *to = value;
+  }
+
+  // Asks for a later tile, which may lie outside the buffer. The processor's own prefetcher falls behind a loop that
+  // also computes.
+  VRAMWALK_INLINE static void prefetch(const Vector* tile, bool descending) {
+    constexpr u64 kAheadBytes = 2048;
+    const u64 address = reinterpret_cast<u64>(tile) + (descending ? 0 - kAheadBytes : kAheadBytes);
+    __builtin_prefetch(reinterpret_cast<const void*>(address));  // NOLINT(performance-no-int-to-ptr)
   }
 
   static u32 add_local(u32* to, u32 value) { return (*to += value) - value; }

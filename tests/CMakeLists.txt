@@ -107,6 +107,7 @@ endif()
 
 find_file(VRAMWALK_LAVAPIPE NAMES lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json lvp_icd.json PATHS /usr/share/vulkan/icd.d REQUIRED)
 
+add_subdirectory(mesa)
 add_subdirectory(mock_kfd)
 
 add_library(transcript STATIC conformance/transcript.cpp)
@@ -137,16 +138,26 @@ if(VRAMWALK_BENCHMARKS)
   add_dependencies(end_to_end_tests vramwalk-bench)
 endif()
 
-find_program(VRAMWALK_OBJDUMP NAMES llvm-objdump-19 llvm-objdump)
+find_program(VRAMWALK_OBJDUMP NAMES llvm-objdump-22 llvm-objdump-19 llvm-objdump)
+find_program(VRAMWALK_OLD_OBJDUMP llvm-objdump-19)
+find_program(VRAMWALK_READELF NAMES llvm-readelf-22 llvm-readelf-19 llvm-readelf)
 find_program(VRAMWALK_NVDISASM nvdisasm HINTS $ENV{CUDA_HOME}/bin PATHS /usr/local/cuda/bin ${PROJECT_SOURCE_DIR}/build/nvidia/bin)
 find_program(VRAMWALK_PTXAS ptxas HINTS $ENV{CUDA_HOME}/bin PATHS /usr/local/cuda/bin)
-if(VRAMWALK_STRICT AND NOT (VRAMWALK_OBJDUMP AND VRAMWALK_NVDISASM AND VRAMWALK_PTXAS))
-  message(FATAL_ERROR "A strict build needs llvm-objdump, nvdisasm and ptxas.")
-endif()
-add_tests(codegen codegen/chip_test.cpp codegen/hot_loop_test.cpp codegen/listing.cpp)
-target_compile_definitions(codegen_tests PRIVATE KERNELS="${PROJECT_BINARY_DIR}/kernels" OBJDUMP="${VRAMWALK_OBJDUMP}"
-                           NVDISASM="${VRAMWALK_NVDISASM}" PTXAS="${VRAMWALK_PTXAS}")
-add_dependencies(codegen_tests kernel_images)
+find_program(VRAMWALK_OLD_NVDISASM nvdisasm PATHS ${PROJECT_SOURCE_DIR}/build/nvidia-12/bin NO_DEFAULT_PATH)
+find_program(VRAMWALK_OLD_PTXAS ptxas PATHS ${PROJECT_SOURCE_DIR}/build/nvidia-12/bin NO_DEFAULT_PATH)
+add_tests(codegen codegen/chip_test.cpp codegen/hot_loop_test.cpp codegen/images.cpp codegen/listing.cpp
+          codegen/mesa_test.cpp)
+optimize(codegen/listing.cpp)
+target_link_libraries(codegen_tests PRIVATE re2_library)
+target_compile_definitions(codegen_tests PRIVATE KERNELS="${PROJECT_BINARY_DIR}/kernels" VRAMWALK="$<TARGET_FILE:vramwalk>"
+                           PRELOADS="${PROJECT_BINARY_DIR}/stand-ins/mesa")
+foreach(tool OBJDUMP OLD_OBJDUMP READELF NVDISASM PTXAS OLD_NVDISASM OLD_PTXAS AMDGPU_SHIM)
+  if(VRAMWALK_STRICT AND NOT VRAMWALK_${tool})
+    message(FATAL_ERROR "A strict build needs VRAMWALK_${tool}; .ci/run installs it.")
+  endif()
+  target_compile_definitions(codegen_tests PRIVATE ${tool}="${VRAMWALK_${tool}}")
+endforeach()
+add_dependencies(codegen_tests vramwalk stand_ins)
 
 add_test(NAME Package.InstallsAndRuns COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/install_test ${PROJECT_BINARY_DIR})
 set_tests_properties(Package.InstallsAndRuns PROPERTIES LABELS "package;slow" COST 10)

@@ -20,10 +20,23 @@ std::vector<DeviceInfo> devices_of(const Driver& driver) {
   return devices;
 }
 
+std::runtime_error absence_of(const DeviceInfo& listed) {
+  return std::runtime_error(listed.id() + " does not appear in this worker");
+}
+
+// Where the card has gone, the variable that names it to this worker is not the cause, and is not the user's.
+std::unique_ptr<Driver> load_driver_for(const DeviceInfo& listed, const RunOptions& options) try {
+  return load_driver(listed.backend, options);
+} catch (const BackendUnavailable& error) {
+  const std::string name = driver_name_of(listed);
+  if (name.empty() || error.missing().reason.find(name) == std::string::npos) throw;
+  throw absence_of(listed);
+}
+
 // A card that an override hides, or that has left the bus, passes its number on to the next one.
 DeviceInfo find_again(const DeviceInfo& listed, std::vector<DeviceInfo> present) {
   std::erase_if(present, [&](const DeviceInfo& each) { return !is_same_card(listed, each); });
-  if (present.empty()) throw std::runtime_error(listed.id() + " does not appear in this worker");
+  if (present.empty()) throw absence_of(listed);
   // Parts of one card can share its address and its UUID.
   const auto same_number = std::ranges::find(present, listed.ordinal, &DeviceInfo::ordinal);
   return same_number == present.end() ? present.front() : *same_number;
@@ -44,10 +57,11 @@ std::unique_ptr<Device> open_through_backend(const DeviceInfo& listed, const Run
       return found;
     });
   }
-  auto driver = load_driver(listed.backend, options);
-  const DeviceInfo found = find_again(listed, devices_of(*driver));
+  auto driver = load_driver_for(listed, options);
+  DeviceInfo found = find_again(listed, devices_of(*driver));
+  const int ordinal = std::exchange(found.ordinal, listed.ordinal);
   on_found(found);
-  return open_gpu(std::move(driver), found, options.image);
+  return open_gpu(std::move(driver), found, ordinal, options.image);
 }
 
 }  // namespace

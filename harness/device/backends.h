@@ -34,6 +34,9 @@ std::vector<DeviceInfo> list_devices(const std::string& backend, const RunOption
 std::unique_ptr<Device> open_device(const DeviceInfo& listed, const RunOptions& options,
                                     const std::function<void(const DeviceInfo&)>& on_found);
 
+// "CUDA 12.4" for 12040.
+std::string describe_cuda_version(int version);
+
 DeviceInfo describe_host();
 std::unique_ptr<Device> open_host(const DeviceInfo& info);
 

@@ -1,6 +1,7 @@
 #include <map>
 
 #include "base/text.h"
+#include "base/version.h"
 #include "device/absence.h"
 #include "device/backends.h"
 #include "device/driver.h"
@@ -15,6 +16,9 @@ u64 capability_of(std::string_view target) { return whole_number(split(target, '
 
 bool is_machine_code(const Image& image) { return image.target().starts_with("sm_"); }
 bool is_ptx(const Image& image) { return image.target() == "ptx" || image.target().starts_with("compute_"); }
+
+// This PTX adds only FP8 to the one before it. kernels/chip/nvidia.h says why these cards go without.
+bool emulates_fp8(const Image& image, u64 card) { return image.target() == "compute_89" && card >= 90 && card < 120; }
 
 class Cuda final : public Driver {
  public:
@@ -40,7 +44,7 @@ class Cuda final : public Driver {
       info.luid = as_luid(luid.data());
     info.target = fmt::format("sm_{}{}", attribute(ordinal, abi::cuda::kCapabilityMajor),
                               attribute(ordinal, abi::cuda::kCapabilityMinor));
-    info.driver = fmt::format("CUDA {}.{}", version() / 1000, version() % 1000 / 10);
+    info.driver = describe_cuda_version(version());
     info.kind = attribute(ordinal, abi::cuda::kIntegrated) != 0 ? MemoryKind::integrated : MemoryKind::discrete;
     const int cache_bytes = attribute(ordinal, abi::cuda::kL2Bytes);
     info.cache_bytes = cache_bytes > 0 ? static_cast<u64>(cache_bytes) : kAssumedCacheBytes;
@@ -53,8 +57,7 @@ class Cuda final : public Driver {
       info.shared_bytes = std::max(info.shared_bytes, optional_attribute(ordinal, abi::cuda::kMostSharedBytes));
     info.display = attribute(ordinal, abi::cuda::kWatchdog) != 0 || has_connected_display(info.pci).value_or(false);
     // A MIG instance has only a part of the card, and the clocks of an integrated GPU say little of its RAM.
-    if (info.kind == MemoryKind::discrete && info.name.find(" MIG ") == std::string::npos)
-      info.peak_gbps = bus_gbps(info, 2);
+    if (info.kind == MemoryKind::discrete && !info.is_mig_instance()) info.peak_gbps = bus_gbps(info, 2);
     info.ecc = optional_attribute(ordinal, abi::cuda::kEcc) != 0;
     info.under_mps = optional_attribute(ordinal, abi::cuda::kMps) != 0;
     info.holds_page_cache = optional_attribute(ordinal, abi::cuda::kNumaConfig) != 0;
@@ -95,10 +98,12 @@ class Cuda final : public Driver {
       const u64 built_for = capability_of(image.target());
       const bool fits = is_machine_code(image) ? built_for / 10 == card / 10 && choice != ImageChoice::ptx
                                                : is_ptx(image) && choice != ImageChoice::machine_code;
-      if (fits && built_for <= card) images.push_back(image);
+      if (fits && built_for <= card && !emulates_fp8(image, card)) images.push_back(image);
     }
-    std::ranges::sort(images, std::greater{}, [](const Image& image) {
-      return std::pair(is_machine_code(image), capability_of(image.target()));
+    // A driver that is older than the compiler is not meant to load its machine code.
+    const bool prefers_machine_code = version() / 1000 >= kNvccMajorVersion;
+    std::ranges::sort(images, std::greater{}, [&](const Image& image) {
+      return std::pair(is_machine_code(image) == prefers_machine_code, capability_of(image.target()));
     });
     if (images.empty()) {
       throw KernelsRefused(fmt::format("this build has no {} for {}; `vramwalk --version` lists what it has",
@@ -121,6 +126,10 @@ class Cuda final : public Driver {
 };
 
 }  // namespace
+
+std::string describe_cuda_version(int version) {
+  return fmt::format("CUDA {}.{}", version / 1000, version % 1000 / 10);
+}
 
 std::unique_ptr<Driver> load_cuda() { return std::make_unique<Cuda>(); }
 

@@ -39,6 +39,12 @@ class Unsupported : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// The device has too little free memory for a buffer that this work needs.
+class NoRoom : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 // What Windows has done with a device's memory.
 struct Paging {
   bool has_budget = false;    // that can be read
@@ -56,6 +62,10 @@ class Device : boost::noncopyable {  // NOLINT(cppcoreguidelines-special-member-
 
   [[nodiscard]] virtual const DeviceInfo& info() const = 0;
 
+  // Its number in this process, by which other devices reach it. A worker sees only its own cards, so that need not be
+  // the number in its name.
+  [[nodiscard]] virtual int ordinal() const { return info().ordinal; }
+
   // Which build of the kernels is loaded.
   [[nodiscard]] virtual std::string image() const = 0;
 
@@ -65,7 +75,7 @@ class Device : boost::noncopyable {  // NOLINT(cppcoreguidelines-special-member-
 
   // Lets this device's kernels and copies reach the other's memory directly, and says whether they can. A copy works
   // without that too, by way of the host. Throws Unsupported where not even a copy does.
-  virtual bool enable_peer_access(const DeviceInfo& /*peer*/) {
+  virtual bool enable_peer_access(int /*peer_ordinal*/) {
     throw Unsupported("this back end has no transfers between cards");
   }
 

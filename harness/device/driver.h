@@ -57,6 +57,8 @@ class Driver : boost::noncopyable {  // NOLINT(cppcoreguidelines-special-member-
 
   // Throws DeviceFault where the device failed, KernelsRefused, or std::runtime_error for any other error.
   void check(abi::Status status, const char* symbol, double waited_seconds = 0) const;
+  // Whether `check` would throw DeviceFault.
+  [[nodiscard]] bool is_device_failure(abi::Status status, const char* symbol) const;
   // Whether `check` has thrown. A later call may never return.
   [[nodiscard]] bool has_failed() const { return has_failed_; }
 
@@ -90,8 +92,6 @@ class Driver : boost::noncopyable {  // NOLINT(cppcoreguidelines-special-member-
   [[noreturn]] void refuse_old_library(const char* symbol) const;
 
  private:
-  [[nodiscard]] bool is_device_failure(abi::Status status, const char* symbol) const;
-
   std::string backend_;
   os::SharedLibrary library_;
   abi::SharedApi api_;
@@ -104,7 +104,8 @@ std::unique_ptr<Driver> load_cuda();
 // Throws BackendUnavailable where there is no device.
 std::unique_ptr<Driver> load_hip(const std::string& library);
 
-// One implementation serves CUDA and HIP.
-std::unique_ptr<Device> open_gpu(std::unique_ptr<Driver> driver, const DeviceInfo& info, ImageChoice image);
+// One implementation serves CUDA and HIP. `ordinal` is the number of the device in this process.
+std::unique_ptr<Device> open_gpu(std::unique_ptr<Driver> driver, const DeviceInfo& info, int ordinal,
+                                 ImageChoice image);
 
 }  // namespace vramwalk

@@ -94,6 +94,7 @@ using Luid = std::array<char, 8>;
   X(kPtxTooNew, 222, UNSUPPORTED_PTX_VERSION, image)                    \
   X(kJitDisabled, 223, JIT_COMPILATION_DISABLED, image)                 \
   X(kContained, 226, CONTAINED, fault)                                  \
+  X(kInvalidSource, 300, INVALID_SOURCE, image)                         \
   X(kObjectInitFailed, 303, SHARED_OBJECT_INIT_FAILED, image)           \
   X(kOperatingSystem, 304, OPERATING_SYSTEM, other)                     \
   X(kNotFound, 500, NOT_FOUND, other)                                   \

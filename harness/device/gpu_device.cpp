@@ -21,16 +21,25 @@ std::string name_of(const Walk& walk) {
   return is_usual ? kernel_name(walk.action) : fmt::format("{}_{}", kernel_name(walk.action), walk.loads());
 }
 
+std::vector<std::string> memory_kernel_names() {
+  std::vector<std::string> names;
+  for (const auto& [action, name] : kMemoryKernels) {
+    for (const LaunchShape& shape : kLaunchShapes) add_once(names, name_of({.action = action, .shape = shape}));
+  }
+  return names;
+}
+
 thread_local const Device* current_device = nullptr;
 
 class GpuDevice final : public Device {
  public:
-  GpuDevice(std::unique_ptr<Driver> driver, DeviceInfo info, ImageChoice choice)
-      : driver_(std::move(driver)), info_(std::move(info)), choice_(choice) {
+  GpuDevice(std::unique_ptr<Driver> driver, DeviceInfo info, int ordinal, ImageChoice choice)
+      : driver_(std::move(driver)), info_(std::move(info)), ordinal_(ordinal), choice_(choice) {
     set_up_context({std::string(kMemoryFamily)});
   }
 
   [[nodiscard]] const DeviceInfo& info() const override { return info_; }
+  [[nodiscard]] int ordinal() const override { return ordinal_; }
   [[nodiscard]] std::string image() const override { return image_; }
 
   void load(const std::string& family) override {
@@ -42,10 +51,10 @@ class GpuDevice final : public Device {
     }
   }
 
-  bool enable_peer_access(const DeviceInfo& peer) override {
+  bool enable_peer_access(int peer) override {
     make_current();
-    if (!driver_->can_access_peer(info_.ordinal, peer.ordinal)) return false;
-    const abi::Status status = driver_->enable_peer_access(peer.ordinal);
+    if (!driver_->can_access_peer(ordinal_, peer)) return false;
+    const abi::Status status = driver_->enable_peer_access(peer);
     if (status != abi::kPeerAccessAlreadyEnabled) driver_->check(status, "enabling peer access");
     return true;
   }
@@ -92,7 +101,7 @@ class GpuDevice final : public Device {
     event_sets_.clear();
     kernels_.clear();
     const auto families = transformed(std::exchange(modules_, {}), [](const auto& module) { return module.first; });
-    driver_->close_context(info_.ordinal);
+    driver_->close_context(ordinal_);
     set_up_context(families);
   }
 
@@ -149,42 +158,57 @@ class GpuDevice final : public Device {
 
   // A worker may hold several devices, and the driver's calls go to whichever is current.
   void make_current() const {
-    if (std::exchange(current_device, this) != this) driver_->make_current(info_.ordinal);
+    if (std::exchange(current_device, this) != this) driver_->make_current(ordinal_);
   }
 
   void set_up_context(const std::vector<std::string>& families) {
-    driver_->open_context(info_.ordinal);
+    driver_->open_context(ordinal_);
     current_device = nullptr;
     make_current();
     for (const std::string& family : families) load_best_image(family);
-    // An image that lacks one of these is refused now, and not in the middle of a test.
-    for (const auto& [action, name] : kMemoryKernels) {
-      for (const LaunchShape& shape : kLaunchShapes)
-        find_kernel(std::string(kMemoryFamily), name_of({.action = action, .shape = shape}));
-    }
     // Events may take device memory, of which there is none left later.
     constexpr size_t kUsualMarks = 32;
     while (event_sets_.size() < 2)
       add_marks(event_sets_.emplace_back(EventSet{new_event(abi::kBlockingEvent)}), kUsualMarks);
   }
 
+  // An image that lacks one of the memory's kernels is refused now, and not in the middle of a test.
+  std::pair<abi::Status, const char*> try_image(const Image& image) {
+    abi::Handle handle = nullptr;
+    if (const abi::Status status = api().load_module.call(&handle, image.bytes.data()); status != abi::kSuccess)
+      return {status, api().load_module.symbol};
+    OwnedHandle module(handle, api().unload_module.call);
+    for (const std::string& name :
+         image.family() == kMemoryFamily ? memory_kernel_names() : std::vector<std::string>()) {
+      abi::Handle kernel = nullptr;
+      if (const abi::Status status = api().find_kernel.call(&kernel, handle, name.c_str()); status != abi::kSuccess)
+        return {status, api().find_kernel.symbol};
+    }
+    modules_.emplace(image.family(), std::move(module));
+    return {abi::kSuccess, ""};
+  }
+
+  // Drivers refuse an image with many codes, so any error leads to the next one, unless the card failed or is full.
   void load_best_image(const std::string& family) {
     if (modules_.contains(family)) return;
     std::vector<std::string> refusals;
+    bool are_all_unsuited = true;
     for (const Image& image : driver_->images_for(family, info_, choice_)) {
-      abi::Handle module = nullptr;
-      const abi::Status status = api().load_module.call(&module, image.bytes.data());
-      if (status == abi::kOutOfMemory && family != kMemoryFamily)
-        throw Unsupported(fmt::format("the card has no room for the {} kernels", family));
-      if (!refuses_image(status)) {
-        driver_->check(status, api().load_module.symbol);
-        modules_.emplace(family, OwnedHandle(module, api().unload_module.call));
+      const auto [status, symbol] = try_image(image);
+      if (status == abi::kSuccess) {
         if (family == kMemoryFamily) image_ = image.target();
         return;
       }
+      if (status == abi::kOutOfMemory && family != kMemoryFamily)
+        throw Unsupported(fmt::format("the card has no room for the {} kernels", family));
+      if (status == abi::kOutOfMemory || driver_->is_device_failure(status, symbol)) driver_->check(status, symbol);
       refusals.push_back(fmt::format("{} gave {}", image.target(), describe_status(status)));
+      are_all_unsuited = are_all_unsuited && refuses_image(status);
     }
-    throw KernelsRefused("the driver does not load the kernels: " + joined(refusals));
+    const std::string message = "the driver does not load the kernels: " + joined(refusals);
+    // Only kernels that do not suit the card may be skipped.
+    if (are_all_unsuited) throw KernelsRefused(message);
+    throw std::runtime_error(message);
   }
 
   const Kernel& find_kernel(const std::string& family, const std::string& name) {
@@ -259,7 +283,7 @@ class GpuDevice final : public Device {
 
   void enqueue(const DriverCopy& copy) {
     if (copy.peer) {
-      driver_->copy_to_peer(address_of(copy.to), *copy.peer, address_of(copy.from), info_.ordinal, copy.bytes);
+      driver_->copy_to_peer(address_of(copy.to), *copy.peer, address_of(copy.from), ordinal_, copy.bytes);
     } else {
       driver_->call(api().copy_within, address_of(copy.to), address_of(copy.from), copy.bytes, kStream);
     }
@@ -279,6 +303,7 @@ class GpuDevice final : public Device {
 
   std::unique_ptr<Driver> driver_;
   DeviceInfo info_;
+  int ordinal_;
   ImageChoice choice_;
   std::string image_;
   std::map<std::string, OwnedHandle> modules_;                     // by family
@@ -289,8 +314,9 @@ class GpuDevice final : public Device {
 
 }  // namespace
 
-std::unique_ptr<Device> open_gpu(std::unique_ptr<Driver> driver, const DeviceInfo& info, ImageChoice image) {
-  return std::make_unique<GpuDevice>(std::move(driver), info, image);
+std::unique_ptr<Device> open_gpu(std::unique_ptr<Driver> driver, const DeviceInfo& info, int ordinal,
+                                 ImageChoice image) {
+  return std::make_unique<GpuDevice>(std::move(driver), info, ordinal, image);
 }
 
 }  // namespace vramwalk

@@ -37,6 +37,7 @@ KfdNode read_node(const os::Path& folder, std::string_view properties) {
   node.memory_bytes =
       os::number_after(os::read_attribute(folder / "mem_banks/0/properties").value_or(""), "size_in_bytes").value_or(0);
   node.gpu_id = os::read_attribute(folder / "gpu_id").value_or("");
+  node.unique_id = property("unique_id");
   node.is_passed_in = !os::exists(render_nodes) ||
                       os::can_read_and_write(render_nodes / fmt::format("renderD{}", property("drm_render_minor")));
   node.is_mi300a = property("device_id") == kMi300aDeviceId;

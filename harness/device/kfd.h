@@ -15,6 +15,7 @@ struct KfdNode {
   std::string pci;
   u64 memory_bytes = 0;
   std::string gpu_id;
+  u64 unique_id = 0;  // from which ROCm makes its UUID; zero where it has none
   // Of every partition of its card, as ROCm counts: it leaves out the nodes that this process cannot open.
   std::vector<u64> card_numbers;
   bool is_passed_in = true;  // a container may lack its render node

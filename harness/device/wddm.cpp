@@ -20,9 +20,10 @@ class WddmDevice final : public Device {
       : device_(std::move(device)), adapter_(std::move(adapter)), can_commit_(std::move(can_commit)) {}
 
   [[nodiscard]] const DeviceInfo& info() const override { return device_->info(); }
+  [[nodiscard]] int ordinal() const override { return device_->ordinal(); }
   [[nodiscard]] std::string image() const override { return device_->image(); }
   void load(const std::string& family) override { device_->load(family); }
-  bool enable_peer_access(const DeviceInfo& peer) override { return device_->enable_peer_access(peer); }
+  bool enable_peer_access(int peer) override { return device_->enable_peer_access(peer); }
   void renew_context() override { device_->renew_context(); }
   void write(Place to, std::span<const std::byte> bytes) override { device_->write(to, bytes); }
   void read(Place from, std::span<std::byte> bytes) override { device_->read(from, bytes); }

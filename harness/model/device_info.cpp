@@ -21,6 +21,10 @@ bool is_same_card(const DeviceInfo& one, const DeviceInfo& other) {
   return one.pci == other.pci && (one.uuid == other.uuid || one.uuid.empty() || other.uuid.empty());
 }
 
+std::string driver_name_of(const DeviceInfo& device) {
+  return device.is_mig_instance() ? replaced(device.uuid, "GPU-", "MIG-") : std::string(device.uuid);
+}
+
 bool is_twin(const DeviceInfo& one, const DeviceInfo& other) {
   if (one.luid && other.luid) return one.luid == other.luid;
   return one.pci.empty() || other.pci.empty() ? !one.uuid.empty() && one.uuid == other.uuid : one.pci == other.pci;

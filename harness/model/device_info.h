@@ -27,8 +27,8 @@ struct DeviceInfo {
   std::string driver{};
   MemoryKind kind = MemoryKind::discrete;
   u64 memory_bytes = 0;
-  u64 cache_bytes = 0;  // the last level
-  u32 compute_units = 1;
+  u64 cache_bytes = 0;            // the last level
+  u32 compute_units = 1;          // zero where only NVML was asked
   std::optional<bool> display{};  // whether it drives one; nothing where there is no way to tell
   std::optional<double> link_gbps{};
   std::string chip{};             // of an AMD card: the true target, which no override changes
@@ -57,6 +57,8 @@ struct DeviceInfo {
   // Whether a kernel can tell which multiprocessor it runs on. Only then is their number known, too.
   [[nodiscard]] bool names_units() const { return backend == "cuda" || backend == "hip"; }
 
+  [[nodiscard]] bool is_mig_instance() const { return name.find(" MIG ") != std::string::npos; }
+
   // Whether its memory is apart from what the host's programs use.
   [[nodiscard]] bool has_own_memory() const { return kind == MemoryKind::discrete || in_carve_out; }
 
@@ -83,6 +85,9 @@ inline std::string slot_of(const std::string& pci) { return pci.substr(0, pci.fi
 std::string vendor_name(u64 id);
 
 std::string format_uuid(std::span<const unsigned char, 16> uuid);
+
+// Its UUID as CUDA_VISIBLE_DEVICES or ROCR_VISIBLE_DEVICES takes it. Empty where it has none.
+std::string driver_name_of(const DeviceInfo& device);
 
 // Whether the devices of two drivers are one card.
 bool is_twin(const DeviceInfo& one, const DeviceInfo& other);

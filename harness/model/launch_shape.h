@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 
 #include "base/input_error.h"
 #include "base/text.h"
@@ -24,10 +25,28 @@ inline constexpr auto kLaunchShapes =
 // As a value of --shape: time them all, and take the fastest.
 inline constexpr const char* kAutoShape = "auto";
 
-// Null for any other name.
-inline const LaunchShape* find_launch_shape(std::string_view name) {
-  const auto* const shape = std::ranges::find(kLaunchShapes, name, &LaunchShape::name);
-  return shape == kLaunchShapes.end() ? nullptr : shape;
+// The shapes of one run. The kernels that compare hold more registers than the others, and add less to the totals, so
+// each group may be fastest in another.
+struct ShapeChoice {
+  LaunchShape check{};  // of `check` and `rewrite`
+  LaunchShape fill{};   // of `fill`, `checksum` and the other streaming kernels
+
+  bool operator==(const ShapeChoice&) const = default;
+
+  // As --shape takes it: one name, or two with a plus between them.
+  [[nodiscard]] std::string name() const {
+    return check == fill ? std::string(check.name) : fmt::format("{}+{}", check.name, fill.name);
+  }
+};
+
+// Nothing for any other text.
+inline std::optional<ShapeChoice> find_shapes(std::string_view text) {
+  const auto names = split(text, '+');
+  if (names.empty() || names.size() > 2) return std::nullopt;
+  const auto* const check = std::ranges::find(kLaunchShapes, names.front(), &LaunchShape::name);
+  const auto* const fill = std::ranges::find(kLaunchShapes, names.back(), &LaunchShape::name);
+  if (check == kLaunchShapes.end() || fill == kLaunchShapes.end()) return std::nullopt;
+  return ShapeChoice{*check, *fill};
 }
 
 // What --shape takes. The parser throws InputError.
@@ -37,7 +56,7 @@ inline std::vector<std::string> shape_choices() {
   return names;
 }
 inline std::string parse_shape(const std::string& text) {
-  if (text == kAutoShape || find_launch_shape(text) != nullptr) return text;
+  if (text == kAutoShape || find_shapes(text)) return text;
   throw InputError(fmt::format("unknown shape '{}'; {}", text, suggestion(text, shape_choices())));
 }
 

@@ -43,7 +43,12 @@ Result read_benchmarks(const nlohmann::json& document) {
   trial.info.set_id(context.at("device").get<std::string>());
   trial.info.name = context.at("card");
   trial.measurements = benchmark_rates(document.at("benchmarks"));
-  result.verdict = trial.verdict = context.value("data", "") == "wrong" ? Verdict::fail : Verdict::pass;
+  // The context is written first, so it knows only of what went wrong while the launch shape was chosen.
+  const bool was_wrong = context.value("data", "") == "wrong" ||
+                         std::ranges::any_of(document.at("benchmarks"), [](const nlohmann::json& run) {
+                           return run.value("error_message", "") == kWrongBenchmarkData;
+                         });
+  result.verdict = trial.verdict = was_wrong ? Verdict::fail : Verdict::pass;
   if (result.verdict == Verdict::fail) {
     result.summary = trial.info.id() + " returned wrong data.";
     trial.findings.push_back({.kind = FindingKind::corruption, .message = "test the card with vramwalk run"});

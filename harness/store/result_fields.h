@@ -258,7 +258,7 @@ inline void list_fields(Fields& io, DeviceInfo& info) {
   io.added("bus_bits", bus_bits);
   info.bus_bits = bus_bits.value_or(0);
   io("display", info.display);
-  auto units = info.names_units() ? std::optional(info.compute_units) : std::nullopt;
+  auto units = info.names_units() && info.compute_units > 0 ? std::optional(info.compute_units) : std::nullopt;
   io.added("units", units);
   info.compute_units = units.value_or(info.compute_units);
 }

@@ -93,7 +93,29 @@ bool is_reached(const KernelGpu& gpu, const Inventory& inventory) {
   return std::ranges::any_of(inventory.gpus, is_that) || std::ranges::any_of(inventory.named_only, is_that);
 }
 
+// The partitions of a card share their UUID, and ROCm then shows none of them.
+bool has_own_rocm_uuid(const DeviceInfo& device) {
+  const auto uuid_of = [](const KfdNode& node) { return fmt::format("GPU-{:016x}", node.unique_id); };
+  return std::ranges::count(kfd_nodes(), std::string(device.uuid), uuid_of) == 1;
+}
+
 }  // namespace
+
+Environment own_cards_only(const Job& job) {
+  std::vector<DeviceInfo> cards{job.device};
+  extend(cards, job.peers);
+  const std::vector<std::string> names = transformed(cards, driver_name_of);
+  if (includes(names, "")) return {};
+  if (job.device.backend == "cuda") return {{"CUDA_VISIBLE_DEVICES", joined(names, ",")}};
+  // What an override hides is itself a result.
+  if (job.device.backend != "hip" || !job.environment.empty() || !std::ranges::all_of(cards, has_own_rocm_uuid))
+    return {};
+  // HIP would apply the other three to what the first has left.
+  return {{"ROCR_VISIBLE_DEVICES", joined(names, ",")},
+          {"HIP_VISIBLE_DEVICES", std::nullopt},
+          {"CUDA_VISIBLE_DEVICES", std::nullopt},
+          {"GPU_DEVICE_ORDINAL", std::nullopt}};
+}
 
 std::optional<std::string> variable_that_hides(std::string_view vendor) {
   for (const auto& [its_vendor, variable] : {std::pair{"NVIDIA", "CUDA_VISIBLE_DEVICES"},

@@ -2,11 +2,16 @@
 #pragma once
 
 #include "model/inventory.h"
+#include "model/job.h"
 
 namespace vramwalk {
 
 // The variable with which the user, or a scheduler, keeps this vendor's other cards from a job.
 std::optional<std::string> variable_that_hides(std::string_view vendor);
+
+// The variables that hide all other cards from the job's worker. A driver takes time to start for each card that it
+// sees, and is held up by a sick one.
+Environment own_cards_only(const Job& job);
 
 // Names each GPU that the kernel has and none of the inventory's devices reaches, unless it was hidden on purpose.
 void find_unreached_gpus(Inventory& inventory);

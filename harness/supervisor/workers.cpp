@@ -10,6 +10,7 @@
 #include "os/files.h"
 #include "os/process.h"
 #include "store/record_json.h"
+#include "supervisor/visibility.h"
 #include "supervisor/watchdog.h"
 #include "worker/worker_main.h"
 
@@ -37,7 +38,10 @@ Environment environment_for(const Job& job) {
       {"HIP_SKIP_ABORT_ON_GPU_ERROR", "0"},
       // On RDNA 4, RADV would compress plain patterns, and their bits would not reach the cells.
       {"RADV_DEBUG", radv_options.empty() ? "nodcc" : radv_options + ",nodcc"}};
-  return overlaid(overlaid(without_overrides(os::own_environment()), for_drivers), job.environment);
+  Environment environment = without_overrides(os::own_environment());
+  for (const Environment& layer : {for_drivers, own_cards_only(job), job.environment})
+    environment = overlaid(environment, layer);
+  return environment;
 }
 
 class Worker {
@@ -45,6 +49,7 @@ class Worker {
   Worker(const Job& job, EventSink sink)
       : sink_(std::move(sink)),
         options_(job.options),
+        is_starting_cuda_(job.device.backend == "cuda" && os::platform() == Platform::linux_),
         watchdog_(options_.hang_timeout, options_.setup_timeout),
         process_(kWorkerArgument, encode(job), environment_for(job)) {}
 
@@ -71,9 +76,9 @@ class Worker {
     if (overdue == Ending::hung) {
       kill(Ending::hung, fmt::format("a launch did not finish within {}", format_seconds(options_.hang_timeout)));
     } else if (overdue) {
-      kill(Ending::silent, fmt::format("the worker {} for {} (--setup-timeout)",
+      kill(Ending::silent, fmt::format("the worker {} for {} (--setup-timeout){}",
                                        process_.suspended() ? "was suspended" : "did not answer",
-                                       format_seconds(options_.setup_timeout)));
+                                       format_seconds(options_.setup_timeout), slow_start_hint()));
     }
     return false;
   }
@@ -86,12 +91,17 @@ class Worker {
   }
 
   void abandon() {
-    kill(Ending::stopped, fmt::format("it had not finished at the {}", kStoppedByTimeout));
+    kill(Ending::stopped, fmt::format("it had not finished at the {}{}", kStoppedByTimeout, slow_start_hint()));
     relay_messages();
     send_end();
   }
 
  private:
+  [[nodiscard]] std::string_view slow_start_hint() const {
+    if (!is_starting_cuda_ || process_.suspended()) return "";
+    return "; NVIDIA's driver takes seconds to start a card unless persistence mode is on (nvidia-smi -pm 1)";
+  }
+
   void kill(Ending why, std::string message) {
     if (killed_) return;
     killed_.emplace();
@@ -105,6 +115,7 @@ class Worker {
       const auto record = decode_record(line);
       const Event event = record ? record->event : Problem{"the worker sent a message that cannot be read"};
       if (std::holds_alternative<WorkerFinished>(event)) watchdog_ = {kSecondsToLeave, kSecondsToLeave};
+      if (std::holds_alternative<KernelsLoaded>(event)) is_starting_cuda_ = false;
       const auto* const progress = std::get_if<Progress>(&event);
       if (!is_telemetry(event)) watchdog_.heard(progress != nullptr && progress->in_flight);
       spoke = spoke || !is_telemetry(event);
@@ -133,6 +144,7 @@ class Worker {
 
   EventSink sink_;
   RunOptions options_;
+  bool is_starting_cuda_;
   Watchdog watchdog_;
   os::ChildProcess process_;
   Stopwatch since_polled_;

@@ -3,18 +3,15 @@
 #include <functional>
 #include <utility>
 
-#include "device/backends.h"
 #include "device/sysfs.h"
-#include "telemetry/nvml_abi.h"
+#include "telemetry/nvml_library.h"
 #include "telemetry/source.h"
 
 namespace vramwalk {
 namespace {
 
-template <class Function, class... Arguments>
-int try_call(Function* function, Arguments... arguments) {
-  return function == nullptr ? -1 : function(arguments...);
-}
+using nvml::text_of;
+using nvml::try_call;
 
 std::optional<double> scaled(std::optional<u64> number, double factor = 1) {
   return number ? std::optional(static_cast<double>(*number) * factor) : std::nullopt;
@@ -136,13 +133,6 @@ class NvmlCard final : public TelemetrySource {
     return status == nvml::kSuccess ? std::optional<u64>(number) : std::nullopt;
   }
 
-  template <class Function, class... Arguments>
-  static std::string text_of(Function* function, Arguments... arguments) {
-    constexpr u32 kLongest = 127;
-    std::array<char, kLongest + 1> text{};
-    return try_call(function, arguments..., text.data(), kLongest) == nvml::kSuccess ? text.data() : "";
-  }
-
   [[nodiscard]] std::optional<double> offset_from(decltype(nvml::Api::core_offset) function) const {
     int offset = 0;
     return try_call(function, card_, &offset) == nvml::kSuccess ? std::optional<double>(offset) : std::nullopt;
@@ -252,21 +242,15 @@ class NvmlCard final : public TelemetrySource {
 
 }  // namespace
 
-std::unique_ptr<TelemetrySource> open_nvml(const DeviceInfo& device) try {
-  const os::SharedLibrary library = open_library("nvml", os::nvml_files());
-  nvml::Api api;
-#define VRAMWALK_BIND(name, symbol, parameters) library.bind(api.name, #symbol);
-  VRAMWALK_NVML_ENTRY_POINTS(VRAMWALK_BIND)
-#undef VRAMWALK_BIND
-  if (try_call(api.init) != nvml::kSuccess) return nullptr;
+std::unique_ptr<TelemetrySource> open_nvml(const DeviceInfo& device) {
+  const auto api = nvml::start();
+  if (!api) return nullptr;
 
   // Never by number: NVML's order need not be CUDA's.
   nvml::Handle card = nullptr;
-  const bool found = (!device.pci.empty() && try_call(api.by_address, device.pci.c_str(), &card) == nvml::kSuccess) ||
-                     (!device.uuid.empty() && try_call(api.by_uuid, device.uuid.c_str(), &card) == nvml::kSuccess);
-  return found ? std::make_unique<NvmlCard>(api, card, device) : nullptr;
-} catch (const BackendUnavailable&) {
-  return nullptr;
+  const bool found = (!device.pci.empty() && try_call(api->by_address, device.pci.c_str(), &card) == nvml::kSuccess) ||
+                     (!device.uuid.empty() && try_call(api->by_uuid, device.uuid.c_str(), &card) == nvml::kSuccess);
+  return found ? std::make_unique<NvmlCard>(*api, card, device) : nullptr;
 }
 
 }  // namespace vramwalk

@@ -68,6 +68,13 @@ struct TemperatureMargin {
 #define VRAMWALK_NVML_ENTRY_POINTS(X)                                                    \
   X(init, nvmlInit_v2, ())                                                               \
   X(driver_version, nvmlSystemGetDriverVersion, (char*, u32))                            \
+  X(cuda_version, nvmlSystemGetCudaDriverVersion, (int*))                                \
+  X(count, nvmlDeviceGetCount_v2, (u32*))                                                \
+  X(by_index, nvmlDeviceGetHandleByIndex_v2, (u32, Handle*))                             \
+  X(name, nvmlDeviceGetName, (Handle, char*, u32))                                       \
+  X(uuid, nvmlDeviceGetUUID, (Handle, char*, u32))                                       \
+  X(capability, nvmlDeviceGetCudaComputeCapability, (Handle, int*, int*))                \
+  X(mig_mode, nvmlDeviceGetMigMode, (Handle, u32*, u32*))                                \
   X(by_address, nvmlDeviceGetHandleByPciBusId_v2, (const char*, Handle*))                \
   X(by_uuid, nvmlDeviceGetHandleByUUID, (const char*, Handle*))                          \
   X(vbios, nvmlDeviceGetVbiosVersion, (Handle, char*, u32))                              \

@@ -73,17 +73,20 @@ class Session {
 
   void take_memory() {
     emitter().begin_step("taking memory");
-    const LaunchShape* const pinned = find_launch_shape(job_.options.shape);
-    memory_.emplace(context_, job_)
-        .launcher()
-        .set_shape(pinned != nullptr && job_.device.kind != MemoryKind::host ? *pinned : LaunchShape{});
+    const auto pinned = job_.device.kind == MemoryKind::host ? std::nullopt : find_shapes(job_.options.shape);
+    memory_.emplace(context_, job_).launcher().set_shapes(pinned.value_or(ShapeChoice{}));
   }
 
   void run_probe(const PlannedTest& test) {
     if (lacks_.contains(test.name)) throw Unsupported(lacks_.at(test.name));
     if (test.needs.peers && context_.peers().empty()) throw Unsupported("it needs a second card");
     if (!memory_ || !test.tests_memory()) {
-      test.probe.run.on_device(context_);
+      try {
+        test.probe.run.on_device(context_);
+      } catch (const NoRoom&) {
+        if (!memory_) throw;
+        without_arena(*memory_, [&] { test.probe.run.on_device(context_); });
+      }
       return;
     }
     memory_->launcher().set_batch_seconds(Launcher::kUsualBatchSeconds);
@@ -128,10 +131,10 @@ class Session {
     emitter().begin_test(first_test.name, 1, 0, 0);
     emitter().begin_step("choosing the launch shape");
     const bool always = suite_.tunes_shape || job_.options.shape == kAutoShape;
-    const LaunchShape shape = always || falls_short_of_copy(memory) ? find_fastest_shape(memory) : LaunchShape{};
-    if (shape == LaunchShape{}) return;
+    const ShapeChoice shapes = always || needs_tuning(memory) ? find_fastest_shapes(memory) : ShapeChoice{};
+    if (shapes == ShapeChoice{}) return;
     // The self-check has proved only the default.
-    memory.launcher().set_shape(shape);
+    memory.launcher().set_shapes(shapes);
     emitter().begin_test(self_check.name, 1, 0, 0);
     run_probe(self_check);
   }
@@ -155,7 +158,7 @@ class Session {
       } else if (!run_test(test, 1, traffic > 0 ? test.probe.traffic / traffic : 0)) {
         left_out.push_back(test.name);
       }
-      if (!is_self_check || !memory_ || find_launch_shape(job_.options.shape) != nullptr) continue;
+      if (!is_self_check || !memory_ || find_shapes(job_.options.shape)) continue;
       const auto first = std::ranges::find_if(tests.begin() + 1, tests.end(), &PlannedTest::tests_memory);
       if (first != tests.end()) choose_shape(*memory_, test, *first);
     }

@@ -9,6 +9,7 @@
 #include "os/process.h"
 #include "store/record_json.h"
 #include "telemetry/monitor.h"
+#include "telemetry/nvml_listing.h"
 #include "worker/progress_waiter.h"
 #include "worker/session.h"
 
@@ -21,7 +22,11 @@ constexpr int kExitInternalError = 70;
 constexpr std::chrono::milliseconds kStopPatience{1500};
 
 void list_backend(const Job& job, const EventSink& sink) {
-  for (const DeviceInfo& info : list_devices(job.device.backend, job.options)) {
+  // A passive check opens no card, and CUDA's start can take longer than all the rest of it.
+  std::vector<DeviceInfo> devices;
+  if (job.device.backend == "cuda" && job.options.load == LoadPolicy::never) devices = list_through_nvml();
+  if (devices.empty()) devices = list_devices(job.device.backend, job.options);
+  for (const DeviceInfo& info : devices) {
     sink(DeviceFound{info});
     if (job.telemetry_only) Monitor({info}, sink).finish();
   }

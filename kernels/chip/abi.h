@@ -30,6 +30,9 @@ struct Shape {
 inline constexpr u32 kScalarOperands = 4;
 inline constexpr u32 kMatrixOperands = 2;
 
+// A step is one instruction for each pair of operands. The main loop has so many steps, and a second one does the rest.
+inline constexpr u32 kUnrolledSteps = 8;
+
 // An operand is (random bits & mask) + base. So the host chooses its sign, its range and its precision.
 struct OperandBits {
   u64 mask;

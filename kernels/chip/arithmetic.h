@@ -71,6 +71,21 @@ class Reader {
   u32 front_ = 0;
 };
 
+// Neighbouring instructions differ in an operand, and none waits for the one before it.
+template <class Op, u32 kSteps, u32 kCount>
+VRAMWALK_INLINE void take_steps(u32 times, const typename Op::A (&a)[kCount], const typename Op::B (&b)[kCount],
+                                typename Op::Sum (&sums)[kCount * kCount]) {
+  // The compiler may not unroll it further, so that a test can count the instructions that it has left.
+  VRAMWALK_KEEP_LOOP
+  for (; times > 0; --times) {
+    VRAMWALK_UNROLL
+    for (u32 step = 0; step < kSteps; ++step) {
+      VRAMWALK_UNROLL
+      for (u32 i = 0; i < kCount * kCount; ++i) Op::apply(a[i % kCount], b[i / kCount], sums[i]);
+    }
+  }
+}
+
 // The data is only read beside the arithmetic, and is none of its operands.
 template <class Op, bool kReads = false>
 VRAMWALK_INLINE void test_arithmetic(WaveRecord* records, const Vector* data, const ChipArguments& arguments) {
@@ -97,11 +112,8 @@ VRAMWALK_INLINE void test_arithmetic(WaveRecord* records, const Vector* data, co
     VRAMWALK_UNROLL
     for (u32 i = 1; i < kCount * kCount; ++i) sums[i] = sums[0];
 
-    // Neighbouring instructions differ in an operand, and none waits for the one before it.
-    for (u32 step = 0; step < arguments.depth; ++step) {
-      VRAMWALK_UNROLL
-      for (u32 i = 0; i < kCount * kCount; ++i) Op::apply(a[i % kCount], b[i / kCount], sums[i]);
-    }
+    take_steps<Op, kUnrolledSteps>(arguments.depth / kUnrolledSteps, a, b, sums);
+    take_steps<Op, 1>(arguments.depth % kUnrolledSteps, a, b, sums);
 
     sums[0].at[0] ^= planted;
     planted = 0;

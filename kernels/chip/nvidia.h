@@ -62,8 +62,10 @@ struct MatrixFp16 : Instruction<Layout::mma, u32, 2, 1, 4> {
 #define VRAMWALK_OF_SM_80(X) \
   VRAMWALK_OF_SM_75(X) X(matrix_bf16, MatrixBf16) X(matrix_tf32, MatrixTf32) X(matrix_fp64, MatrixFp64)
 
-// FP8 came with CUDA 12.4.
-#if __CUDA_ARCH__ >= 890 && (!defined(__NVCC__) || __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1204)
+// FP8 came with CUDA 12.4. From sm_90 to sm_110, this instruction reaches no FP8 circuit: ptxas makes FP16 products of
+// it, and takes most of them out of the loop.
+#if (__CUDA_ARCH__ == 890 || __CUDA_ARCH__ >= 1200) && \
+    (!defined(__NVCC__) || __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1204)
 #define VRAMWALK_INSTRUCTIONS(X) VRAMWALK_OF_SM_80(X) X(matrix_fp8, MatrixFp8)
 #elif __CUDA_ARCH__ >= 800
 #define VRAMWALK_INSTRUCTIONS VRAMWALK_OF_SM_80

@@ -7,16 +7,19 @@
 namespace vramwalk::kernels {
 
 // A launch starts at a 64-bit offset and counts from there in 32 bits. So it has a largest size,
-// and it never crosses a multiple of 2^32 vectors.
-inline constexpr u64 kMaxLaunchBytes = u64{1} << 30;
+// and it never crosses a multiple of 2^32 vectors. A scattered launch counts bytes, and a streaming one words.
+inline constexpr u64 kMaxStreamingBytes = u64{4} << 30;
+inline constexpr u64 kMaxScatteredBytes = u64{1} << 30;
 inline constexpr u64 kIndexWrapBytes = u64{kVectorBytes} << kWordBits;
 
 // Each is a kernel named vramwalk_<action>. A streaming one is also built as vramwalk_<action>_8, with 8 loads in
-// flight.
-// The numbers are in constants.h, since the shaders need them too.
+// flight. The numbers are in constants.h, since the shaders need them too. `fill_and_sum` is a fill that also gives the
+// checksum of what it means to write, which nearly doubles its arithmetic.
 #define VRAMWALK_STREAMING_ACTIONS(X) \
   X(fill, kFill)                      \
-  X(check, kCheck) X(rewrite, kRewrite) X(checksum, kChecksum) X(copy, kCopy) X(compute, kCompute) X(read, kRead)
+  X(check, kCheck)                    \
+  X(rewrite, kRewrite)                \
+  X(checksum, kChecksum) X(copy, kCopy) X(compute, kCompute) X(read, kRead) X(fill_and_sum, kFillAndSum)
 #define VRAMWALK_ACTIONS(X)     \
   VRAMWALK_STREAMING_ACTIONS(X) \
   X(scatter, kScatter) X(gather, kGather) X(atomic_add, kAtomicAdd) X(atomic_xor, kAtomicXor) X(chase, kChase)
@@ -31,10 +34,11 @@ enum class Action : unsigned char { VRAMWALK_ACTIONS(VRAMWALK_ENUMERATOR) };
 constexpr bool is_streaming(Action action) { return VRAMWALK_STREAMING_ACTIONS(VRAMWALK_IS) false; }
 #undef VRAMWALK_IS
 
+constexpr bool fills(Action action) { return action == Action::fill || action == Action::fill_and_sum; }
+constexpr bool compares(Action action) { return action == Action::check || action == Action::rewrite; }
+
 // The others work on hashed data only.
-constexpr bool takes_plain_data(Action action) {
-  return action == Action::fill || action == Action::check || action == Action::rewrite;
-}
+constexpr bool takes_plain_data(Action action) { return action == Action::fill || compares(action); }
 
 // The data, as formulas.h computes it.
 struct Pattern {

@@ -62,39 +62,54 @@ VRAMWALK_INLINE void offer_sample(Block& block, ErrorBucket& bucket, u32 index, 
   for (u32 word = 0; word < kVectorWords; ++word) block.store(&bucket.samples[slot].read[word], read[word]);
 }
 
-// Records one lane's vectors, which lie kLanes apart from `index` in one bucket. Returns how many were wrong.
-template <class Block, u32 kCount>
-VRAMWALK_INLINE u32 record_errors(Block& block, ErrorBucket* buckets, u32 bucket_shift, u32 index,
-                                  const Vector (&read)[kCount], const Vector (&wrong_bits)[kCount]) {
-  const u32 bucket = index >> bucket_shift;
-  u32* const counters = block.local_counters() + (u64{bucket} * kBucketCounters);
-  u32 vectors = 0;
-  u32 words = 0;
-  u32 first = 0;
-  u32 last = 0;
-  VRAMWALK_UNROLL
-  for (u32 k = 0; k < kCount; ++k) {
-    vectors += any_bit(wrong_bits[k]) ? 1U : 0U;
-    VRAMWALK_UNROLL
-    for (u32 word = 0; word < kVectorWords; ++word) {
-      if (wrong_bits[k][word] == 0) continue;
-      last = (k * Block::kLanes * kVectorWords) + word;
-      first = words == 0 ? last : first;
-      ++words;
-    }
+// The wrong vectors that one lane finds in one tile. They lie kLanes apart, in one bucket.
+template <class Block>
+class TileErrors {
+ public:
+  VRAMWALK_INLINE TileErrors(Block& block, ErrorBucket* buckets, u32 bucket)
+      : block_(block), buckets_(buckets), bucket_(bucket) {}
+
+  // For each wrong vector. They are counted one by one only while the bucket takes samples.
+  VRAMWALK_INLINE void sample(u32 index, Vector read) {
+    if (!takes_samples_) return;
+    ++counted_vectors_;
+    takes_samples_ = block_.add_local(&counters()[kWrongVectors], 1U) < kBucketSamples;
+    if (takes_samples_) offer_sample(block_, buckets_[bucket_], index, read);
   }
-  block.add_local(&counters[kWrongWords], words);
-  block.raise_local(&counters[kInvertedFirstWord], ~((index * kVectorWords) + first));
-  block.raise_local(&counters[kEndWord], (index * kVectorWords) + last + 1);
-  if (block.add_local(&counters[kWrongVectors], vectors) < kBucketSamples) {
+
+  // Then once, with the wrong bits of all the lane's vectors from `index` on. Returns how many were wrong.
+  template <u32 kCount>
+  VRAMWALK_INLINE u32 count(u32 index, const Vector (&wrong_bits)[kCount]) {
+    static_assert(kCount * kVectorWords <= kWordBits);
+    u32 wrong_words = 0;  // a bit for each
     VRAMWALK_UNROLL
-    for (u32 k = 0; k < kCount; ++k) {
-      if (any_bit(wrong_bits[k])) offer_sample(block, buckets[bucket], index + (k * Block::kLanes), read[k]);
-    }
+    for (u32 at = 0; at < kCount * kVectorWords; ++at)
+      wrong_words |= wrong_bits[at / kVectorWords][at % kVectorWords] != 0 ? 1U << at : 0U;
+    if (wrong_words == 0) return 0;
+    const u32 in_pairs = wrong_words | (wrong_words >> 1U);
+    const u32 vectors = count_ones((in_pairs | (in_pairs >> 2U)) & 0x11111111U);
+    block_.add_local(&counters()[kWrongVectors], vectors - counted_vectors_);
+    block_.add_local(&counters()[kWrongWords], count_ones(wrong_words));
+    block_.raise_local(&counters()[kInvertedFirstWord], ~word_at(index, highest_bit(wrong_words & (0 - wrong_words))));
+    block_.raise_local(&counters()[kEndWord], word_at(index, highest_bit(wrong_words)) + 1);
+    count_bits(block_, counters(), wrong_bits);
+    return vectors;
   }
-  count_bits(block, counters, wrong_bits);
-  return vectors;
-}
+
+ private:
+  // The place in the launch of the lane's word number `at`.
+  VRAMWALK_INLINE static u32 word_at(u32 index, u32 at) {
+    return ((index + (at / kVectorWords * Block::kLanes)) * kVectorWords) + (at % kVectorWords);
+  }
+
+  VRAMWALK_INLINE u32* counters() { return block_.local_counters() + (u64{bucket_} * kBucketCounters); }
+
+  Block& block_;
+  ErrorBucket* buckets_;
+  u32 bucket_;
+  u32 counted_vectors_ = 0;
+  bool takes_samples_ = true;
+};
 
 }  // namespace vramwalk::kernels
 // NOLINTEND(modernize-avoid-c-arrays)

@@ -23,10 +23,18 @@ VRAMWALK_INLINE Vector phase_of_vector(Pattern pattern, u32 low_index, u32 high_
   return key_of(pattern) + (splat(low_index) * phase_step()) + (splat(high_index) * phase_high_step());
 }
 
+VRAMWALK_INLINE Vector folded(Vector phase) { return phase ^ (phase >> splat(kScrambleShift)); }
+
 // The vector index + ahead of a launch. Where `ahead` is a constant, most of the work is shared between calls.
 VRAMWALK_INLINE Vector hashed_vector(Vector first_phase, u32 invert, u32 index, u32 ahead) {
   const Vector phase = first_phase + (splat(index) * phase_step()) + (splat(ahead) * phase_step());
-  return ((phase ^ (phase >> splat(kScrambleShift))) * splat(kScrambleFactor)) ^ splat(invert);
+  return (folded(phase) * splat(kScrambleFactor)) ^ splat(invert);
+}
+
+// Zero where `read` is the hashed vector of this phase. The complement of x is -x - 1, so this is one sum of three,
+// which takes Intel's cards an instruction less than two exclusive ors.
+VRAMWALK_INLINE Vector hashed_difference(Vector read, Vector phase, u32 invert) {
+  return read + (folded(phase) * splat(invert != 0 ? kScrambleFactor : 0U - kScrambleFactor)) + splat(0U - invert);
 }
 
 // The classic patterns: solid, checkerboard, walking bits, own address, bus toggling.
@@ -52,7 +60,7 @@ VRAMWALK_INLINE float running_sum_of(u32 word) { return to_float((word >> 12U) +
 VRAMWALK_INLINE float one_round(float sum, u32 word, u32 key) {
   const float term = to_float(word & 0xfffU);
   const float first = to_float((key & 0x3ffU) | 0x401U);
-  const float second = to_float(((key >> 10U) & 0x1ffU) | 0x201U);
+  const float second = to_float(((key >> 1U) & 0x1ffU) | 0x201U);
   return multiply_add(second - first, term, multiply_add(-second, term, multiply_add(first, term, sum)));
 }
 
@@ -63,11 +71,13 @@ VRAMWALK_INLINE bool miscalculates(Vector words, u32 rounds, u32 key) {
   float y = running_sum_of(words[1]);
   float z = running_sum_of(words[2]);
   float w = running_sum_of(words[3]);
+  VRAMWALK_KEEP_LOOP
   for (u32 done = 0; done < rounds; ++done) {
-    x = one_round(x, words[0], key);
-    y = one_round(y, words[1], key);
-    z = one_round(z, words[2], key);
-    w = one_round(w, words[3], key);
+    // The factors change in each round, or a compiler could take the products out of the loop.
+    x = one_round(x, words[0], key + done);
+    y = one_round(y, words[1], key + done);
+    z = one_round(z, words[2], key + done);
+    w = one_round(w, words[3], key + done);
   }
   return (drift_of(words[0], x) | drift_of(words[1], y) | drift_of(words[2], z) | drift_of(words[3], w)) != 0;
 }

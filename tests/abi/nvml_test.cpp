@@ -25,12 +25,14 @@ TEST(NvmlHeader, HasOurConstantsAndLayouts) {
   EXPECT_EQ(offsetof(FieldValue, value), offsetof(nvmlFieldValue_t, value));
   EXPECT_EQ(sizeof(PciInfo), sizeof(nvmlPciInfo_t));
   EXPECT_EQ(offsetof(PciInfo, subsystem), offsetof(nvmlPciInfo_t, pciSubSystemId));
+  EXPECT_EQ(offsetof(PciInfo, address), offsetof(nvmlPciInfo_t, busId));
   EXPECT_EQ(sizeof(EventData), sizeof(nvmlEventData_t));
   EXPECT_EQ(offsetof(EventData, xid), offsetof(nvmlEventData_t, eventData));
   EXPECT_EQ(sizeof(ProcessInfo), sizeof(nvmlProcessInfo_v2_t));
   EXPECT_EQ(offsetof(ProcessInfo, id), offsetof(nvmlProcessInfo_v2_t, pid));
   EXPECT_EQ(kSecondVersion<MemoryInfo>, nvmlMemory_v2);
   EXPECT_EQ(offsetof(MemoryInfo, total), offsetof(nvmlMemory_v2_t, total));
+  EXPECT_EQ(offsetof(MemoryInfo, reserved), offsetof(nvmlMemory_v2_t, reserved));
   EXPECT_EQ(offsetof(MemoryInfo, used), offsetof(nvmlMemory_v2_t, used));
   EXPECT_EQ(kFirstVersion<SramErrors>, nvmlEccSramErrorStatus_v1);
   EXPECT_EQ(offsetof(SramErrors, threshold_exceeded), offsetof(nvmlEccSramErrorStatus_v1_t, bThresholdExceeded));

@@ -1,107 +1,96 @@
-// The machine code of the streaming kernels, on the way that right data takes through their loops.
+// The machine code of the streaming kernels for CUDA and HIP, on the way that right data takes through their loops.
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include <deque>
-#include <map>
-#include <set>
-
 #include "base/text.h"
-#include "codegen/listing.h"
+#include "codegen/images.h"
+#include "kernels/constants.h"
 
 namespace vramwalk {
 namespace {
 
-// The shortest way round from `start` that makes so many wide loads and stores; the error path only adds to it.
-std::vector<size_t> shortest_loop(const Listing& listing, size_t start, size_t accesses) {
-  using State = std::pair<size_t, size_t>;
-  std::map<State, State> reached_from;
-  for (std::deque<State> open{{start, 0}}; !open.empty(); open.pop_front()) {
-    const auto [at, made] = open.front();
-    const Instruction& instruction = listing.code[at];
-    const size_t now_made = made + ((instruction.is_load() || instruction.is_store()) && instruction.is_wide() ? 1 : 0);
-    std::vector<size_t> successors;
-    if (instruction.falls_through) successors.push_back(at + 1);
-    if (listing.labels.contains(instruction.target)) successors.push_back(listing.labels.at(instruction.target));
-    for (const size_t next : successors) {
-      if (next == start && now_made == accesses) {
-        std::vector<size_t> loop{at};
-        for (State state = open.front(); state.first != start; loop.insert(loop.begin(), state.first))
-          state = reached_from.at(state);
-        return loop;
-      }
-      if (next != start && next < listing.code.size() && now_made <= accesses &&
-          reached_from.emplace(State{next, now_made}, open.front()).second)
-        open.emplace_back(next, now_made);
-    }
-  }
-  return {};
+// What one multiprocessor holds: an SM, a compute unit, or on RDNA a pair of them.
+struct RegisterFile {
+  u64 lanes;      // of its four schedulers together
+  u64 registers;  // of one lane
+  u64 granule;    // in which a thread gets them
+  u64 waves;      // the most on one scheduler
+};
+
+RegisterFile register_file_of(const Build& build) {
+  const auto is_any = [&](std::initializer_list<std::string_view> prefixes) {
+    return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return build.card.starts_with(prefix); });
+  };
+  if (is_any({"sm_75"})) return {128, 512, 8, 8};
+  if (is_any({"sm_86", "sm_87", "sm_88", "sm_89", "sm_11", "sm_12"})) return {128, 512, 8, 12};
+  if (is_any({"sm_"})) return {128, 512, 8, 16};
+  if (is_any({"gfx90a", "gfx94", "gfx95"})) return {256, 512, 8, 8};
+  if (is_any({"gfx8", "gfx9"})) return {256, 256, 4, 10};
+  if (is_any({"gfx101"})) return {128, 1024, 8, 20};
+  if (is_any({"gfx1100", "gfx1101", "gfx1151", "gfx120"})) return {128, 1536, 24, 16};
+  return {128, 1024, 16, 16};
 }
 
-// Until the code first waits for one: AMD says so, and NVIDIA waits at the first use of a loaded register.
-size_t loads_in_flight(const Listing& listing, const std::vector<size_t>& loop) {
-  std::vector<std::string> pending;
-  size_t loads = 0;
-  for (const size_t at : loop) {
-    const Instruction& instruction = listing.code[at];
-    std::string text = instruction.text;
-    std::ranges::replace_if(text, [](char letter) { return std::isalnum(letter) == 0; }, ' ');
-    const auto words = split(text, ' ');
-    const bool uses_loaded =
-        std::ranges::any_of(words, [&](std::string_view word) { return std::ranges::count(pending, word) > 0; });
-    if (instruction.has("vmcnt") || uses_loaded) break;
-    loads += instruction.is_load() ? 1U : 0U;
-    if (!instruction.has("LDG")) continue;
-    const u64 first =
-        whole_number(
-            std::ranges::find_if(words, [](std::string_view word) { return word.starts_with('R'); })->substr(1))
-            .value_or(0);
-    for (u64 part = 0; part < 4; ++part) pending.push_back(fmt::format("R{}", first + part));
-  }
-  return loads;
+// Shared memory is no limit: a block takes under 7 KiB.
+u64 bytes_in_flight(const Build& build, const Listing& kernel, u64 loads) {
+  const RegisterFile file = register_file_of(build);
+  const u64 waves = std::min(file.waves, file.registers / round_up(kernel.registers, file.granule));
+  return round_down(waves * file.lanes, kernels::kBlockThreads) * loads * kernels::kVectorBytes;
 }
 
-class HotLoop : public ::testing::TestWithParam<const char*> {
+class HotLoop : public ::testing::TestWithParam<Build> {
  protected:
-  static void check_kernel(const Listing& listing, const std::string& name, size_t loads, size_t stores) {
-    const size_t words_per_round = 4 * std::max(loads, stores);
-    std::set<size_t> seen;
+  static void check_kernel(const Listing& kernel, const std::string& name, size_t loads, size_t stores) {
+    const size_t words_per_round = kernels::kVectorWords * std::max(loads, stores);
+    // Before Volta a product takes three instructions, and a quarter of the bytes in flight would be plenty.
+    const bool is_old = !GetParam().is_amd() && GetParam().capability() < 70;
+    // For gfx1153, Clang 22 makes two moves of each shift by 16 bits.
+    const size_t usual_limit = GetParam().card == "gfx1153" ? 11 : 10;
     size_t longest = 0;
-    for (size_t at = 0; at < listing.code.size(); ++at) {
-      const Instruction& instruction = listing.code[at];
-      EXPECT_FALSE(instruction.is_spill()) << name << " spills: " << instruction.text;
-      if (seen.contains(at) || !instruction.is_wide() || !(loads > 0 ? instruction.is_load() : instruction.is_store()))
-        continue;
-      // The loop for a ragged end has one access, so it is not found here.
-      const std::vector<size_t> loop = shortest_loop(listing, at, loads + stores);
-      if (loop.empty()) continue;
-      seen.insert(loop.begin(), loop.end());
+    for (const Loop& loop : streaming_loops(kernel, loads, stores)) {
       longest = std::max(longest, loop.size());
-      EXPECT_GE(loads_in_flight(listing, loop), loads) << name;
+      EXPECT_GE(loads_in_flight(kernel, loop), is_old ? loads / 2 : loads) << name;
       for (const size_t step : loop) {
-        const Instruction& each = listing.code[step];
+        const Instruction& each = kernel.code[step];
         EXPECT_TRUE(each.is_wide() || !(each.is_load() || each.is_store())) << name << ": " << each.text;
       }
     }
-    fmt::print("Hot loop: {} {} {:.1f} instructions a word\n", GetParam(), name, ratio(longest, words_per_round));
+    fmt::print("Hot loop: {} {} {:.1f} instructions a word, {} registers, {} KiB in flight\n", GetParam().name(), name,
+               ratio(longest, words_per_round), kernel.registers, bytes_in_flight(GetParam(), kernel, loads) / kKiB);
     EXPECT_GT(longest, 0) << name << " has no loop of so many wide accesses";
-    EXPECT_LE(longest, 10 * words_per_round) << name;
+    EXPECT_LE(longest, (is_old ? 20 : usual_limit) * words_per_round) << name;
   }
 };
 
 TEST_P(HotLoop, IsWideDeepAndShort) {
-  const std::string assembly = disassemble("memory", GetParam());
-  if (assembly.empty()) GTEST_SKIP() << "there is no disassembler";
-  for (const auto& [name, loads, stores] :
-       {std::tuple{"fill", 0U, 4U}, {"check", 4U, 0U}, {"rewrite", 4U, 4U}, {"checksum", 4U, 0U}, {"copy", 4U, 4U}}) {
-    check_kernel(read_kernel(assembly, std::string("vramwalk_") + name), name, loads, stores);
-    check_kernel(read_kernel(assembly, fmt::format("vramwalk_{}_8", name)), fmt::format("{}_8", name),
-                 size_t{2} * loads, size_t{2} * stores);
+  const Build& build = GetParam();
+  const auto image = disassemble("memory", build);
+  if (image.empty()) GTEST_SKIP() << "there is no disassembler";
+  for (const auto& [name, kernel] : image) {
+    ASSERT_GT(kernel.registers, 0) << name;
+    for (const Instruction& each : kernel.code) EXPECT_FALSE(each.is_spill()) << name << ": " << each.text;
   }
+  for (const auto& [name, loads, stores] : {std::tuple{"fill", 0U, 4U},
+                                            {"fill_and_sum", 0U, 4U},
+                                            {"check", 4U, 0U},
+                                            {"rewrite", 4U, 4U},
+                                            {"checksum", 4U, 0U},
+                                            {"copy", 4U, 4U},
+                                            {"read", 4U, 0U}}) {
+    const std::string deep = fmt::format("{}_8", name);
+    check_kernel(image.at(name), name, loads, stores);
+    check_kernel(image.at(deep), deep, size_t{2} * loads, size_t{2} * stores);
+  }
+  for (const char* name : {"check_8", "rewrite_8", "checksum_8"})
+    EXPECT_GE(bytes_in_flight(build, image.at(name), 8), (build.is_amd() ? 96 : 128) * kKiB) << name;
+
+  // A round multiplies and adds three times for each word. Each vector has a loop, and so has the ragged end.
+  EXPECT_THAT(counts_in_inner_loops(image.at("compute"), kFp32Products),
+              ::testing::AllOf(::testing::SizeIs(kernels::kLoadsInFlight + 1), ::testing::Each(12)));
 }
 
-INSTANTIATE_TEST_SUITE_P(Target, HotLoop, ::testing::Values("sm_90", "ptx", "gfx906", "gfx942", "gfx1100"),
-                         [](const auto& target) { return std::string(target.param); });
+INSTANTIATE_TEST_SUITE_P(Target, HotLoop, ::testing::ValuesIn(builds_of("memory")),
+                         [](const auto& build) { return build.param.name(); });
 
 }  // namespace
 }  // namespace vramwalk

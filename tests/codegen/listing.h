@@ -1,4 +1,4 @@
-// The machine code of the kernels, as the vendors' disassemblers print it.
+// The machine code of a kernel, as the disassemblers of NVIDIA, LLVM and Mesa print it.
 #pragma once
 
 #include <map>
@@ -13,20 +13,36 @@ struct Instruction {
   bool falls_through = true;
 
   [[nodiscard]] bool has(std::string_view part) const { return text.find(part) != std::string::npos; }
-  [[nodiscard]] bool is_load() const { return has("LDG") || has("global_load") || has("flat_load"); }
-  [[nodiscard]] bool is_store() const { return has("STG") || has("global_store") || has("flat_store"); }
-  [[nodiscard]] bool is_wide() const { return has(".128") || has("dwordx4") || has("_b128"); }
-  [[nodiscard]] bool is_spill() const { return has("STL") || has("LDL") || has("scratch_") || has("buffer_store"); }
+  // Of global memory.
+  [[nodiscard]] bool is_load() const;
+  [[nodiscard]] bool is_store() const;
+  // Of an access: each lane moves 128 bits.
+  [[nodiscard]] bool is_wide() const;
+  [[nodiscard]] bool is_spill() const;
+  // Whether it computes for each lane, in the code of AMD or Intel.
+  [[nodiscard]] bool is_vector_arithmetic() const;
 };
 
 struct Listing {
   std::vector<Instruction> code;
   std::map<std::string, size_t> labels;
+  size_t registers = 0;  // of each thread
+
+  // Takes the next line of a disassembler's output.
+  void add_line(std::string_view line);
 };
 
-// Empty where a tool is missing. PTX is compiled for sm_90 first, as a driver would.
-std::string disassemble(const std::string& family, const std::string& target);
+// Places in a listing, in the order in which they run.
+using Loop = std::vector<size_t>;
 
-Listing read_kernel(const std::string& assembly, const std::string& name);
+// The loops that make so many wide accesses in a round, each on the way that right data takes through it.
+std::vector<Loop> streaming_loops(const Listing& listing, size_t loads, size_t stores);
+
+// Those that the loop issues before it first waits for one.
+size_t loads_in_flight(const Listing& listing, const Loop& loop);
+
+// How often the regular expression matches in each innermost loop that has it at all, in ascending order.
+// AMD's packed product of two fp32 counts twice.
+std::vector<size_t> counts_in_inner_loops(const Listing& listing, const std::string& pattern);
 
 }  // namespace vramwalk

@@ -10,9 +10,10 @@
 namespace vramwalk {
 namespace {
 
-// Not a whole number of tiles, and past 64 GiB. A copy's source lies after it.
+// Not a whole number of tiles, past 64 GiB, and across a place where a checksum's weights begin again. A copy's source
+// lies after it.
 constexpr u64 kBytes = 83 * kKiB;
-constexpr Range kRange{(70 * kGiB) + 4096, (70 * kGiB) + 4096 + kBytes};
+constexpr Range kRange{(72 * kGiB) - (44 * kKiB), (72 * kGiB) - (44 * kKiB) + kBytes};
 
 class Transcript {
  public:
@@ -26,7 +27,7 @@ class Transcript {
 
   void run(Step step) {
     const auto batch =
-        counters_.submit({&step, 1}, shape, [&](u64 offset) { return buffer_.at(offset - kRange.begin); })();
+        counters_.submit({&step, 1}, {shape, shape}, [&](u64 offset) { return buffer_.at(offset - kRange.begin); })();
     const Outcome& outcome = batch.outcomes.at(0);
     std::string line = fmt::format("{} '{}' sum {:x} located {} bytes {:x}", kernel_name(step.action),
                                    batch.why_unproved, outcome.checksum, outcome.all_located, hash_of_memory());
@@ -78,6 +79,7 @@ void stream(Transcript& transcript, const Pattern& pattern) {
   compute.order.key = 0xfffff;
   transcript.run(compute);
   transcript.run({Action::read, kRange});
+  if (pattern.plain == 0) transcript.run({Action::fill_and_sum, kRange, pattern});
   transcript.run({.action = Action::copy, .range = {kRange.end, kRange.end + kBytes}, .source = kRange.begin});
 }
 

@@ -37,7 +37,7 @@ class Chip : public OnMachine {
 };
 
 TEST_F(Chip, PassesAHealthyCardAndMeasuresEachType) {
-  const Finished done = run("");
+  const Finished done = run("target=sm_89");
   EXPECT_EQ(done.exit_code, 0) << done.output;
   EXPECT_EQ(done.device()["units"], 4);
   EXPECT_EQ(done.device()["units_tested"], 4);
@@ -53,8 +53,18 @@ TEST_F(Chip, TestsWhatAnOlderCardOrDriverHas) {
   EXPECT_THAT(maxwell.device()["tests"].dump(), HasSubstr("no such matrix instruction for sm_52"));
   EXPECT_THAT(measured(run("target=sm_75", "chip --test matrix --set length=10ms")),
               ElementsAre("matrix-fp16", "matrix-int8"));
-  EXPECT_THAT(measured(run("driver=11000", "chip --test matrix --set length=10ms")),
+  EXPECT_THAT(measured(run("target=sm_89,driver=11000", "chip --test matrix --set length=10ms")),
               AllOf(::testing::Contains("matrix-bf16"), Not(::testing::Contains("matrix-fp8"))));
+}
+
+TEST_F(Chip, ClaimsNoFp8WhereTheInstructionReachesNoSuchCircuit) {
+  for (const auto& [target, has_fp8] :
+       {std::pair{"sm_90", false}, {"sm_100", false}, {"sm_110", false}, {"sm_120", true}}) {
+    const Finished done = run(std::string("units=1,target=") + target, "chip --test matrix --set length=1ms");
+    EXPECT_EQ(done.exit_code, 0) << done.output;
+    EXPECT_EQ(includes(measured(done), "matrix-fp8"), has_fp8) << target;
+    EXPECT_THAT(done.device()["notes"], ElementsAre(HasSubstr(has_fp8 ? "skipped fp32: " : "skipped fp32, fp8: ")));
+  }
 }
 
 TEST_F(Chip, IsIncompleteWhereAMultiprocessorNeverRan) {

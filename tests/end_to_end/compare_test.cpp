@@ -167,6 +167,33 @@ TEST_F(Compare, TakesTheBenchmarksFiles) {
   EXPECT_THAT(machine.vramwalk("compare some.json bad.json").output, HasSubstr("The new run fails"));
 }
 
+TEST_F(Compare, TakesTheBenchmarkFilesOfAnEarlierRelease) {
+  const std::string old = "'" SOURCE_FOLDER "/tests/stored_runs/benchmarks-0.2.0/'";
+  const std::string some = "'--benchmark_filter=^(read|check)/16MiB|latency' --benchmark_out ";
+  benchmark("noise=0.03", some + "same.json");
+  benchmark("noise=0.03,gbps=170", some + "slow.json");
+  const Finished same = machine.vramwalk("compare --json " + old + "right.json same.json");
+  EXPECT_EQ(same.exit_code, 0) << same.output;
+  EXPECT_EQ(same.device()["rates"].size(), 3);
+  EXPECT_EQ(machine.vramwalk("compare " + old + "right.json slow.json").exit_code, 1);
+  EXPECT_THAT(machine.vramwalk("compare same.json " + old + "wrong.json").output, HasSubstr("The new run fails"));
+}
+
+TEST_F(Compare, TheBenchmarksLoseNoResults) {
+  machine.files().write("kept.json", "earlier");
+  for (const std::string idle : {"--benchmark_filter=nothing", "--benchmark_list_tests", "--benchmark_format=xml"}) {
+    benchmark("", "--benchmark_out=kept.json " + idle);
+    EXPECT_EQ(machine.files().read("kept.json"), "earlier") << idle;
+    EXPECT_FALSE(os::exists(machine.files().path("kept.json.part")));
+  }
+  // It is stopped once it has begun.
+  machine.shell("('" BUILD_FOLDER
+                "/vramwalk-bench' --benchmark_out=kept.json --benchmark_min_time=1000 >stopped 2>&1 &"
+                " until grep -qs benchmarks kept.json.part; do sleep 0.1; done; kill $!; wait $!; echo $? >status)");
+  EXPECT_EQ(machine.files().read("status"), "3\n");
+  EXPECT_TRUE(Json::parse(machine.files().read("kept.json"))["benchmarks"].back()["error_occurred"]);
+}
+
 TEST_F(Compare, TheBenchmarksRunOnEveryBackEnd) {
   machine.install("hip6", "memory=32MiB,cache=256KiB");
   machine.install("lavapipe", "");
@@ -190,7 +217,8 @@ TEST_F(Compare, TheBenchmarksChooseAShapeAndTakeGoogleBenchmarksOptions) {
   const Finished faulted = benchmark("trap=9MiB", "--shape default");
   EXPECT_EQ(faulted.exit_code, 1);
   EXPECT_THAT(faulted.output, ::testing::Not(HasSubstr("error 700"))) << "no benchmark runs after a fault";
-  for (const char* bad : {"'--benchmark_filter=('", "--benchmark_out=no/such/folder", "--shape=wide", "--nonsense"})
+  for (const char* bad : {"'--benchmark_filter=('", "--benchmark_out=no/such/folder", "--shape=wide", "--nonsense",
+                          "--benchmark_format=xml", "--benchmark_min_time=soon", "--benchmark_repetitions=0"})
     EXPECT_EQ(benchmark("", bad).exit_code, 2) << bad;
 }
 

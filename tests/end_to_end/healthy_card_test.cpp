@@ -31,7 +31,7 @@ TEST_P(HealthyCardOnEach, PassesHavingReadWhatItClaimsFromDram) {
 TEST_P(HealthyCardOnEach, PassesThroughAwkwardHardware) {
   const Finished done = run("memory=256MiB,shuffle,phantom=16MiB,ramp=20ms,noise=0.05,spikes=0.02");
   EXPECT_EQ(done.exit_code, 0) << done.output;
-  EXPECT_EQ(done.device()["tested_bytes"], 256 * kMiB);
+  EXPECT_EQ(done.device()["tested_bytes"], 254 * kMiB);
 }
 
 TEST_P(HealthyCardOnEach, LeavesHeadroomForADisplay) {

@@ -46,7 +46,7 @@ TEST_F(MemoryKinds, AKernelThatTellsHipNoFreeMemoryIsNoObstacle) {
   machine.install("hip6", "memory=32MiB,cache=256KiB,busy=8MiB,call=hipMemGetInfo:1");
   const Finished done = run();
   EXPECT_EQ(done.exit_code, 0) << done.problems();
-  EXPECT_EQ(done.device()["tested_bytes"], 24 * kMiB);
+  EXPECT_EQ(done.device()["tested_bytes"], 22 * kMiB) << "all that is free, but for the driver's sliver";
 }
 
 TEST_F(MemoryKinds, SpillOnAmdgpuLeavesTheTestedBytes) {

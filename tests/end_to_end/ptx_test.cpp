@@ -56,6 +56,8 @@ class ShippedPtxShape : public ShippedPtxRun, public ::testing::WithParamInterfa
 };
 INSTANTIATE_TEST_SUITE_P(Each, ShippedPtxShape, ::testing::ValuesIn(kLaunchShapes));
 
+TEST_P(ShippedPtxShape, PassesAHealthyCard) { EXPECT_EQ(run_in_shape("", "--size 1MiB").exit_code, 0); }
+
 TEST_P(ShippedPtxShape, LocatesAStuckBitToTheWordUnderAPlainPattern) {
   // In a short launch, at the far end of a tile.
   const u64 word = (224 * kKiB) - 4;

@@ -3,6 +3,7 @@
 
 #include "end_to_end/machine.h"
 #include "mock_kfd/mock_card.h"
+#include "model/launch_shape.h"
 
 namespace vramwalk::test {
 namespace {
@@ -64,6 +65,19 @@ TEST_P(RocmRuntime, LocatesAStuckBit) {
   EXPECT_EQ(range_of(finding), (Range{word, word + 4}));
   EXPECT_EQ(finding["bits"], Json::array({16}));
   EXPECT_EQ(finding["signature"], "stuck");
+}
+
+TEST_P(RocmRuntime, TellsAStuckBitFromAHealthyCardInTheOtherShapes) {
+  const u64 word = (3 * kMiB) - 4;
+  for (const LaunchShape& shape : std::span(kLaunchShapes).subspan(1)) {
+    const std::string arguments = fmt::format("--test march --size 3MiB --shape {}", shape.name);
+    machine.unset("MOCK_KFD_DEFECT");
+    EXPECT_EQ(run_on_mock(arguments).exit_code, 0) << shape.name;
+    give_defect("stuck-bit", word);
+    const Finished done = run_on_mock(arguments);
+    EXPECT_EQ(done.device()["launch_shape"], shape.name);
+    EXPECT_EQ(range_of(finding_of(done)), (Range{word, word + 4})) << shape.name;
+  }
 }
 
 TEST_P(RocmRuntime, NarrowsAPageFault) {
@@ -158,6 +172,15 @@ TEST_P(TwoMockCards, TheResetOfOneIsNotBlamedOnTheOtherOrProvokedAgain) {
     EXPECT_THAT(kinds_in(done.device(1)), ::testing::ElementsAre(kind));
     EXPECT_EQ(done.device(1)["restarts"], 0);
   }
+}
+
+TEST_P(TwoMockCards, KeepTheUsersNumbersThoughEachWorkerSeesOne) {
+  machine.set("MOCK_KFD_DEFECT_CARD", "1");
+  give_defect("stuck-bit", 3 * kMiB);
+  machine.set("HIP_VISIBLE_DEVICES", "1,0");
+  const Finished done = run_on_mock("--test march --size 4MiB");
+  EXPECT_EQ(done.device(0)["verdict"], "fail");
+  EXPECT_EQ(done.device(1)["verdict"], "pass");
 }
 
 TEST_P(TwoMockCards, HaveTheirLinkTestedByEitherPath) {

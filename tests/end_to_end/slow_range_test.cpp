@@ -58,6 +58,25 @@ TEST_F(SlowRange, IsToldFromASlowMoment) {
   }
 }
 
+// A bin takes 0.12 ms, as on an RX 7800 XT, whose events HIP for Windows stamps with the host's clock.
+TEST_F(SlowRange, IsNotMadeOfLateTimeStamps) {
+  for (const int microseconds : {5, 10, 20, 60, 500}) {
+    for (const int seed : {1, 2, 3}) {
+      const std::string card = fmt::format("memory=96MiB,cache=256KiB,gbps=70,late={},seed={}", microseconds, seed);
+      const Finished done = run(card, "map");
+      EXPECT_EQ(done.exit_code, 0) << card << done.findings() << done.problems();
+      if (microseconds == 500) {
+        EXPECT_THAT(done.device()["notes"].dump(), ::testing::HasSubstr("times scatter too much")) << card;
+      }
+    }
+  }
+}
+
+TEST_P(SlowRangeOnEach, IsFoundThroughLateTimeStamps) {
+  expect_one_slow_range(run("memory=128MiB,cache=256KiB,gbps=70,late=20,slow=32MiB-64MiB:0.5", "map"),
+                        {32 * kMiB, 64 * kMiB});
+}
+
 TEST_P(SlowRangeOnEach, IsOnlyInformationOnSharedMemory) {
   const Finished done = run("memory=256MiB,integrated,slow=64MiB-128MiB:0.14", "map");
   EXPECT_EQ(done.exit_code, 0);

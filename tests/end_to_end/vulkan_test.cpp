@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "end_to_end/machine.h"
+#include "model/launch_shape.h"
 #include "os/files.h"
 
 namespace vramwalk::test {
@@ -65,6 +66,18 @@ class TwoDrivers : public OnMachine {
     return machine.vramwalk(command + " --json");
   }
 };
+
+TEST_F(TwoDrivers, VulkanTellsAStuckBitFromAHealthyCardInEveryShape) {
+  const u64 word = (3 * kMiB) - 4;
+  for (const LaunchShape& shape : kLaunchShapes) {
+    const std::string command = "run --device vulkan:0 --test march --size 4MiB --shape " + std::string(shape.name);
+    EXPECT_EQ(on("", "", command).exit_code, 0) << shape.name;
+    const Finished done = on("", "stuck=" + std::to_string(word) + ":5:1", command);
+    EXPECT_EQ(done.device()["launch_shape"], shape.name);
+    ASSERT_EQ(done.findings().size(), 1) << done.output;
+    EXPECT_EQ(range_of(done.findings()[0]), (Range{word, word + 4})) << shape.name;
+  }
+}
 
 TEST_F(TwoDrivers, MakeOneDevice) {
   const Finished listed = on("", "", "list");

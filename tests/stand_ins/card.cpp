@@ -137,6 +137,9 @@ bool Card::release(u64 address) {
     if (mapping.physical < spec_.memory && !mapping.borrowed) free_pages_.push_back(mapping.physical);
     mapping = {};
   }
+  if (free_pages_.size() == (spec_.memory - spec_.busy) / kPageBytes)
+    free_pages_.erase(free_pages_.begin(),
+                      free_pages_.begin() + static_cast<std::ptrdiff_t>(spec_.shrinks / kPageBytes));
   return true;
 }
 
@@ -178,7 +181,7 @@ void Card::run_chip_kernel(const std::function<u64(Card&)>& execute) {
 void Card::run(const Launch& launch) {
   begin_launch(launch.parameters.data);
   const u64 bytes = u64{launch.parameters.arguments.vectors} * kernels::kVectorBytes;
-  if (spec_.has("sparse") && launch.action == kernels::Action::fill && bytes > kLargestSparseFill) {
+  if (spec_.has("sparse") && kernels::fills(launch.action) && bytes > kLargestSparseFill) {
     Cursor cursor(*this);
     SimulatedBlock(cursor).add(&as_pointer<kernels::Totals>(launch.parameters.totals)->counts,
                                u64{launch.parameters.arguments.vectors});
@@ -193,19 +196,20 @@ void Card::run(const Launch& launch) {
   advance_clock(least_seconds(launch));
 }
 
-// Each thread waits for its loads before it issues more.
+// Each thread waits for its loads before it issues more. Blocks add to a checksum one at a time.
 double Card::least_seconds(const Launch& launch) const {
   const kernels::WalkArguments& arguments = launch.parameters.arguments;
   if (launch.action == kernels::Action::chase) return arguments.order.accesses * kLatencySeconds;
-  if (launch.action == kernels::Action::fill || !kernels::is_streaming(launch.action)) return 0;
+  if (kernels::fills(launch.action) || !kernels::is_streaming(launch.action)) return 0;
   const u64 blocks = std::min<u64>(arguments.blocks, spec_.compute_units() * kBlocksPerUnit);
-  return ratio(arguments.vectors, blocks * kernels::kBlockThreads * launch.loads) * spec_.latency_seconds;
+  return std::max(ratio(arguments.vectors, blocks * kernels::kBlockThreads * launch.loads) * spec_.latency_seconds,
+                  kernels::compares(launch.action) ? 0 : arguments.blocks * spec_.atomic_seconds);
 }
 
 void Card::run_on_host(kernels::Action action, KernelParameters parameters) {
   kernels::WalkArguments& arguments = parameters.arguments;
   arguments.blocks = 1;  // one block that does it all keeps the order of a whole grid's front
-  const bool compares = action == kernels::Action::check || action == kernels::Action::rewrite;
+  const bool compares = kernels::compares(action);
   if (spec_.kernels == "short") arguments.vectors -= arguments.vectors / 2;
   if (spec_.kernels == "other-pattern" || (spec_.kernels == "paranoid" && compares)) ++arguments.pattern.key[0];
   Cursor cursor(*this);

@@ -107,6 +107,7 @@ void apply(CardSpec& card, std::string_view key, std::string_view value) {
       {"gbps", [&] { card.gbps = real(value); }},
       {"peak", [&] { card.peak_gbps = real(value); }},
       {"latency", [&] { card.latency_seconds = real(value) / 1e9; }},
+      {"atomic", [&] { card.atomic_seconds = real(value) / 1e9; }},
       {"occupancy", [&] { card.occupancy = parse_integer(value); }},
       {"function", [&] { card.function = parse_integer(value); }},
       {"status", [&] { card.trap_status = static_cast<int>(parse_integer(value)); }},
@@ -114,6 +115,9 @@ void apply(CardSpec& card, std::string_view key, std::string_view value) {
       {"lag", [&] { card.lag_seconds = parse_seconds(value); }},
       {"noise", [&] { card.noise = real(value); }},
       {"spikes", [&] { card.spikes = real(value); }},
+      {"late", [&] { card.late_seconds = real(value) / 1e6; }},
+      {"cubin", [&] { card.cubin_status = static_cast<int>(parse_integer(value)); }},
+      {"shrinks", [&] { card.shrinks = address(value); }},
       {"ramp", [&] { card.ramp_seconds = parse_seconds(value); }},
       {"throttle",
        [&] {
@@ -175,6 +179,10 @@ void apply(CardSpec& card, std::string_view key, std::string_view value) {
 }
 
 }  // namespace
+
+std::string uuid_on_bus(int bus) {
+  return replaced("GPU-........-....-....-....-............", "..", fmt::format("{:02x}", 0xa0 + bus));
+}
 
 // Each block costs the interpreter time, so a card that it runs is small.
 u64 CardSpec::compute_units() const {

@@ -56,6 +56,8 @@ inline constexpr u64 kBlocksPerUnit = 4;
 
 // The buses of NVIDIA cards count from 1, and those of AMD cards from one above this.
 inline constexpr int kFirstAmdBus = 0x40;
+// Of an NVIDIA card, as text: 16 times the same byte.
+std::string uuid_on_bus(int bus);
 constexpr u64 luid_on_bus(int bus) { return 0x1000U + static_cast<u64>(bus); }
 
 struct CardSpec {
@@ -66,6 +68,7 @@ struct CardSpec {
   u64 cache = 2 * kMiB;
   u64 busy = 0;
   u64 phantom = 0;
+  u64 shrinks = 0;  // by so much, when a process first frees all its pages
   u64 largest = kTiB;
   u64 budget = 0;     // that Windows gives a process; without one an NVIDIA card is in TCC mode
   u64 commit = kTiB;  // that Windows has left when a process starts
@@ -75,14 +78,17 @@ struct CardSpec {
   double gbps = 200;
   double peak_gbps = 0;            // that its clock and bus claim; `gbps` where zero
   double latency_seconds = 0;      // of a load, so that too few in flight hold a kernel back
+  double atomic_seconds = 0;       // for each block to add to a checksum
   u64 occupancy = kBlocksPerUnit;  // as the driver reports it
   std::optional<u64> function;     // of its PCI address, as a partition of the first card
+  int cubin_status = 0;            // with which the driver refuses machine code
   int trap_status = 700;
   double trap_seconds = 0;  // until a trap is reported
   double lag_seconds = 0;   // Vulkan: until freed memory is back in the budget
   std::set<std::string, std::less<>> traits;
   double noise = 0;
   double spikes = 0;
+  double late_seconds = 0;  // the mean time by which an event is stamped too late
   double ramp_seconds = 0;
   u64 throttle_after = 0;
   double throttle = 1;
@@ -126,6 +132,8 @@ struct CardSpec {
   std::map<u32, Unit> odd_units;  // by number
 
   [[nodiscard]] bool has(std::string_view trait) const { return traits.contains(trait); }
+  // Of an NVIDIA card: 90 for sm_90.
+  [[nodiscard]] u64 capability() const { return target.empty() ? 90 : std::stoull(target.substr(3)); }
   [[nodiscard]] u64 compute_units() const;
   [[nodiscard]] std::vector<Unit> working_units() const;
   [[nodiscard]] u64 usual_shared() const { return std::min(shared, kUsualSharedBytes); }

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <cstring>
+#include <utility>
 
 #include "device/driver_abi.h"
 #include "os/files.h"
@@ -27,7 +28,6 @@ CUresult entry(const char* name, const std::function<void()>& body) {
   return static_cast<CUresult>(initialised ? runtime().call(name, body) : abi::kNotInitialized);
 }
 
-u64 capability_of(const CardSpec& card) { return card.target.empty() ? 90 : std::stoull(card.target.substr(3)); }
 u64 driver_version() { return runtime().driver_version(13000); }
 
 u64 attribute_of(const CardSpec& card, CUdevice_attribute which) {
@@ -38,8 +38,8 @@ u64 attribute_of(const CardSpec& card, CUdevice_attribute which) {
     case CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH: return 256;
     case CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE: return static_cast<u64>(std::max(card.gbps, card.peak_gbps) * 1e6 / 64);
     case CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE: return card.cache;
-    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return capability_of(card) / 10;
-    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return capability_of(card) % 10;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return card.capability() / 10;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return card.capability() % 10;
     case CU_DEVICE_ATTRIBUTE_ECC_ENABLED: return card.has("ecc") ? 1 : 0;
     case CU_DEVICE_ATTRIBUTE_NUMA_CONFIG: return card.has("numa") ? 1 : 0;
     case CU_DEVICE_ATTRIBUTE_MPS_ENABLED: return card.has("mps") ? 1 : 0;
@@ -47,6 +47,14 @@ u64 attribute_of(const CardSpec& card, CUdevice_attribute which) {
     case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: return card.shared;
     default: throw Refusal{abi::kInvalidValue};
   }
+}
+
+Module module_of(const void* image, const CardSpec& card) {
+  if (card.cubin_status != 0 && std::string_view(static_cast<const char*>(image)).starts_with("\177ELF")) {
+    if (card.cubin_status == abi::kNotFound) return {};  // it loads, and lacks every kernel
+    throw Refusal{card.cubin_status};
+  }
+  return read_nvidia_image(image, card.capability(), driver_version(), card.kernels == "ptx");
 }
 
 CUdevice device_of(CUcontext context) {
@@ -67,7 +75,7 @@ Event& event_of(CUevent event) { return *reinterpret_cast<Event*>(event); }
 extern "C" {
 
 CUresult cuInit(unsigned /*flags*/) {
-  initialised = true;
+  if (!std::exchange(initialised, true)) runtime().log_start();
   return entry("cuInit", [] { if (runtime().count() == 0) throw Refusal{abi::kNoDevice}; });
 }
 
@@ -118,8 +126,7 @@ CUresult cuMemsetD32Async(CUdeviceptr to, unsigned word, size_t count, CUstream 
 
 CUresult cuModuleLoadData(CUmodule* module, const void* image)
     ENTRY(*module = reinterpret_cast<CUmodule>(
-              runtime().keep(read_nvidia_image(image, capability_of(runtime().current_spec()), driver_version(),
-                                               runtime().current_spec().kernels == "ptx"))))
+              runtime().keep(module_of(image, runtime().current_spec()))))
 CUresult cuModuleUnload(CUmodule /*module*/) ENTRY(runtime().wait())
 CUresult cuModuleGetFunction(CUfunction* kernel, CUmodule module, const char* name)
     ENTRY(*kernel = reinterpret_cast<CUfunction>(Runtime::find(*reinterpret_cast<Module*>(module), name)))

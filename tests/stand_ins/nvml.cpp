@@ -1,4 +1,4 @@
-// libnvidia-ml.so.1 over the cards in SIMULATED_CUDA. It has no call that takes a number, since NVML's order is its
+// libnvidia-ml.so.1 over the cards in SIMULATED_CUDA. It numbers them backwards, since NVML's order is its
 // own. It is written to our declarations, which tests/abi holds against nvml.h.
 #include <fmt/core.h>
 
@@ -124,11 +124,34 @@ int nvmlDeviceGetHandleByPciBusId_v2(const char* address, Handle* device) {
   return kNotFound;
 }
 
+int nvmlSystemGetCudaDriverVersion(int* version) {
+  *version = cards[0].driver == 0 ? 13000 : static_cast<int>(cards[0].driver);
+  return nvml::kSuccess;
+}
+
+int nvmlDeviceGetCount_v2(u32* count) {
+  *count = static_cast<u32>(cards.size());
+  return nvml::kSuccess;
+}
+
+int nvmlDeviceGetHandleByIndex_v2(u32 index, Handle* device) {
+  *device = &cards.at(cards.size() - 1 - index);
+  return nvml::kSuccess;
+}
+
+int nvmlDeviceGetName(Handle device, char* name, u32 length) ANSWER_ALWAYS(copy_text(name, static_cast<int>(length), card.name))
+int nvmlDeviceGetUUID(Handle device, char* uuid, u32 length)
+    ANSWER_ALWAYS(copy_text(uuid, static_cast<int>(length), uuid_on_bus(static_cast<int>(card.number) + 1)))
+int nvmlDeviceGetCudaComputeCapability(Handle device, int* major, int* minor)
+    ANSWER_ALWAYS(*major = static_cast<int>(card.capability() / 10); *minor = static_cast<int>(card.capability() % 10))
+int nvmlDeviceGetMigMode(Handle device, u32* current, u32* pending) ANSWER(*current = *pending = flag(card.has("mig")))
 int nvmlDeviceGetVbiosVersion(Handle device, char* version, u32 length)
     ANSWER_ALWAYS(copy_text(version, static_cast<int>(length), card.vbios))
 int nvmlDeviceGetSerial(Handle device, char* serial, u32 length)
     ANSWER(require(!card.has("consumer")); copy_text(serial, static_cast<int>(length), fmt::format("165000000{}", &card - cards.data())))
-int nvmlDeviceGetPciInfo_v3(Handle device, nvml::PciInfo* pci) ANSWER_ALWAYS(pci->subsystem = card.has("consumer") ? 0x403b1458 : 0x16c110de)
+int nvmlDeviceGetPciInfo_v3(Handle device, nvml::PciInfo* pci)
+    ANSWER_ALWAYS(pci->subsystem = card.has("consumer") ? 0x403b1458 : 0x16c110de;
+                  copy_text(pci->address.data(), static_cast<int>(pci->address.size()), fmt::format("00000000:{:02X}:00.0", card.number + 1)))
 
 // In a narrow slot, the highest figures too are the slot's.
 int nvmlDeviceGetGpuMaxPcieLinkGeneration(Handle device, u32* generation) ANSWER(*generation = 5)
@@ -179,7 +202,8 @@ int nvmlDeviceGetFieldValues(Handle device, int /*count*/, nvml::FieldValue* fie
                   field->value = static_cast<u32>(value.value_or(0)))
 
 int nvmlDeviceGetMemoryInfo_v2(Handle device, nvml::MemoryInfo* memory)
-    ANSWER(require(memory->version == 0x02000028, kVersionMismatch); memory->total = card.memory; memory->used = card.busy)
+    ANSWER(require(memory->version == 0x02000028, kVersionMismatch); require(!card.integrated);
+           memory->total = card.memory; memory->used = card.busy)
 
 // Under MPS, the first list has only the server.
 int nvmlDeviceGetComputeRunningProcesses_v2(Handle device, u32* count, nvml::ProcessInfo* processes)

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <cstring>
 #include <fstream>
 #include <thread>
@@ -11,6 +12,7 @@
 #include "device/driver_abi.h"
 #include "os/console.h"
 #include "os/files.h"
+#include "stand_ins/chance.h"
 #include "stand_ins/system.h"
 
 namespace vramwalk::sim {
@@ -41,15 +43,28 @@ Runtime::Runtime(std::vector<CardSpec> cards, const std::optional<std::string>& 
   for (size_t index = 0; index < specs_.size(); ++index) {
     if (!specs_[index].dropped) known.push_back(index);
   }
-  if (!visible) {
-    visible_ = known;
-    return;
+  visible_ = visible ? named_in(*visible, known) : known;
+}
+
+std::vector<size_t> Runtime::named_in(std::string_view list, const std::vector<size_t>& known) const {
+  std::vector<size_t> named;
+  for (const std::string_view item : split(list, ',')) {
+    const auto has_uuid = [&](size_t index) {
+      const std::string uuid = uuid_on_bus(static_cast<int>(index) + 1);
+      const bool is_instance = specs_[index].name.find(" MIG ") != std::string::npos;
+      return item.size() > 4 && (is_instance ? replaced(uuid, "GPU", "MIG") : uuid).starts_with(item);
+    };
+    const u64 place = whole_number(item).value_or(std::ranges::find_if(known, has_uuid) - known.begin());
+    if (place >= known.size()) break;
+    named.push_back(known[place]);
   }
-  for (const std::string_view item : split(*visible, ',')) {
-    const auto index = whole_number(item);
-    if (!index || *index >= known.size()) break;
-    visible_.push_back(known[*index]);
-  }
+  return named;
+}
+
+void Runtime::log_start() const {
+  if (const auto path = os::environment("SIMULATED_STARTS"))
+    std::ofstream(*path, std::ios::app)
+        << joined(transformed(visible_, [](size_t index) { return std::to_string(index); }), ",") + "\n";
 }
 
 int Runtime::call(std::string_view name, const std::function<void()>& body) {
@@ -256,7 +271,10 @@ void Runtime::launch(const Kernel& kernel, Grid shape, void** parameters) {
 
 void Runtime::record(Event& event) {
   event.time.reset();
-  enqueue([&event](const Card& card) { event.time = card.now(); });
+  enqueue([&event](Card& card) {
+    const double mean = card.spec().late_seconds;
+    event.time = card.now() - (mean > 0 ? mean * std::log(1 - uniform(card.random())) : 0);
+  });
 }
 
 float Runtime::milliseconds_between(const Event& start, const Event& end) {

@@ -51,6 +51,9 @@ class Runtime {
   // Runs an entry point's body, unless the first card's description has that entry point misbehave.
   int call(std::string_view name, const std::function<void()>& body);
 
+  // Adds a line with the visible cards to the file that SIMULATED_STARTS names.
+  void log_start() const;
+
   [[nodiscard]] int count() const { return static_cast<int>(visible_.size()); }
   [[nodiscard]] const CardSpec& spec(int device) const;
   [[nodiscard]] const CardSpec& current_spec() const { return spec(current_); }
@@ -97,6 +100,7 @@ class Runtime {
     std::deque<std::function<void(Card&)>> queue;
   };
 
+  [[nodiscard]] std::vector<size_t> named_in(std::string_view list, const std::vector<size_t>& known) const;
   Card& open(int device);
   void run_queue(const std::function<bool()>& is_done);
   void suffer(const Mishap& mishap);

@@ -64,6 +64,21 @@ TEST(Budget, HoldsEnoughBehindASmallArenaToEmptyTheCache) {
   EXPECT_EQ(plan_launch_sizes(job.device, budget.held_bytes).cache_distance, kCacheMultiple * job.device.cache_bytes);
 }
 
+TEST(LaunchSizes, MakeAGapOfFiveMicrosecondsCostUnderOnePercent) {
+  // B200, MI355X, H200, H100, RTX 5090 and RX 7900 XTX.
+  for (const auto& [gibibytes, units, gbps] : {std::tuple{178U, 148U, 8000},
+                                               {287, 256, 8000},
+                                               {139, 132, 4800},
+                                               {79, 132, 3350},
+                                               {31, 170, 1792},
+                                               {23, 48, 960}}) {
+    DeviceInfo device = card(gibibytes * kGiB).device;
+    device.compute_units = units;
+    const u64 launch_bytes = plan_launch_sizes(device, device.memory_bytes).launch_bytes;
+    EXPECT_GT(static_cast<double>(launch_bytes) / (gbps * 1e9), 100 * 5e-6) << gibibytes;
+  }
+}
+
 TEST(LaunchSizes, AlwaysLeaveRoomToEvictAroundALaunch) {
   Random random(2);
   for (int trial = 0; trial < 1000; ++trial) {
@@ -72,7 +87,7 @@ TEST(LaunchSizes, AlwaysLeaveRoomToEvictAroundALaunch) {
     const u64 held = round_up(1 + random.below(device.memory_bytes), 2 * kMiB);
     const LaunchSizes launch_sizes = plan_launch_sizes(device, held);
     EXPECT_LE(launch_sizes.cache_distance + launch_sizes.launch_bytes, held);
-    EXPECT_LE(launch_sizes.launch_bytes, kernels::kMaxLaunchBytes);
+    EXPECT_LE(launch_sizes.launch_bytes, kernels::kMaxStreamingBytes);
     EXPECT_LE(launch_sizes.bin_bytes,
               std::min(launch_sizes.launch_bytes, std::max(16 * kMiB, device.memory_bytes / 100)));
     EXPECT_GE(launch_sizes.bin_bytes, kGranuleBytes);

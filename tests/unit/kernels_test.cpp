@@ -53,7 +53,7 @@ class Kernels : public ::testing::Test {
   static constexpr Range kRange{(70 * kGiB) + 4096, (70 * kGiB) + 4096 + (u64{5003} * kVectorBytes)};
   static constexpr size_t kWords = (kRange.end - kRange.begin) / 4;
 
-  Kernels() { launch({.action = Action::fill, .range = kRange, .pattern = pattern}); }
+  Kernels() { launch({.action = Action::fill_and_sum, .range = kRange, .pattern = pattern}); }
 
   Outcome launch(const Step& step) {
     constexpr u32 kBlocks = 3;

@@ -48,9 +48,11 @@ Shaders::Shaders(const Context& context, u32 slots) : context_(context), sets_(s
                                            layouts.data()};
   check(context.api().vkAllocateDescriptorSets(context.device(), &wanted, sets_.data()), "vkAllocateDescriptorSets");
 
-  const std::vector<Variant> streaming{
-      {Action::fill, 0},    {Action::fill, 1},     {Action::check, 0}, {Action::check, 1},   {Action::rewrite, 0},
-      {Action::rewrite, 1}, {Action::checksum, 0}, {Action::copy, 0},  {Action::compute, 0}, {Action::read, 0}};
+  std::vector<Variant> streaming;
+  for (const auto& [action, name] : kMemoryKernels) {
+    if (kernels::is_streaming(action)) streaming.emplace_back(action, 0);
+    if (kernels::takes_plain_data(action)) streaming.emplace_back(action, 1);
+  }
   for (const u32 loads : {kernels::kLoadsInFlight, kernels::kMostLoadsInFlight})
     compile("spirv-walk", streaming, loads);
   compile("spirv-scattered-0", {{Action::scatter, 0},

@@ -26,7 +26,7 @@ void test_loads(ProbeContext& context, double seconds) {
   constexpr u64 kSmallBytes = 16 * kKiB;
   ChipRunner runner(context);
   const Buffer buffer = context.device().allocate(kBytes);
-  if (!buffer) throw Unsupported("the card has no memory left for it");
+  if (!buffer) throw NoRoom("the card has no memory left for the loads test; close the programs that use it");
 
   PatternedData memory{{buffer.at(0)}, {0, kBytes}};
   const auto store = [&](const Pattern& pattern) {

@@ -7,7 +7,7 @@ namespace vramwalk {
 
 u64 read_transfer_size(const Settings& settings) {
   const u64 bytes = settings.get("size", "128MiB", parse_bytes);
-  settings.require(bytes > 0 && bytes <= kernels::kMaxLaunchBytes, "size", "it must be above 0, and at most 1GiB");
+  settings.require(bytes > 0 && bytes <= kGiB, "size", "it must be above 0, and at most 1GiB");
   return bytes;
 }
 

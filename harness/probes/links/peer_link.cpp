@@ -10,7 +10,7 @@ std::vector<Way> ways_from(LinkBuffer& own, const LinkBuffer& remote, bool is_di
   const LinkEnd& here = own.end();
   const LinkEnd& there = remote.end();
   const auto copy = [&here, &there] {
-    return here.run(DriverCopy{there.place, here.place, here.range.size(), there.device->info().ordinal});
+    return here.run(DriverCopy{there.place, here.place, here.range.size(), there.device->ordinal()});
   };
   const auto write = [&own, &here, &there] { return own.copy(there.place, here.place); };
   const auto read = [&own, &here, &there] { return own.copy(here.place, there.place); };
@@ -26,7 +26,7 @@ void test_pair(ProbeContext& context, u64 wanted, double seconds) {
   Device& one = context.device();
   Device& other = *context.peers().front();
   // Access is granted for one direction at a time.
-  const bool is_direct = one.enable_peer_access(other.info()) && other.enable_peer_access(one.info());
+  const bool is_direct = one.enable_peer_access(other.ordinal()) && other.enable_peer_access(one.ordinal());
   const u64 bytes = std::min(LinkBuffer::size_for(one.info(), wanted), LinkBuffer::size_for(other.info(), wanted));
   LinkBuffer on_one(one, context, bytes);
   LinkBuffer on_other(other, context, bytes);

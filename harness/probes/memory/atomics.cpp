@@ -7,7 +7,7 @@ namespace vramwalk {
 namespace {
 
 void invert_atomically(MemoryContext& context, Action action, const Pattern& pattern) {
-  for (const Range& piece : context.pieces()) {
+  for (const Range& piece : context.scattered_pieces(context.range())) {
     // A carry would spread a known bad bit to its neighbours.
     if (context.emitter().has_errors_near(piece)) {
       context.launcher().run({Action::fill, piece, flipped(pattern)});

@@ -23,7 +23,7 @@ void copy_one_way(MemoryContext& context, std::vector<Move> moves, bool by_engin
   std::vector<u64> checksums;
   context.emitter().begin_step("fill");
   for (const Move& move : moves)
-    checksums.push_back(context.launcher().run({Action::fill, move.from, pattern}).checksum);
+    checksums.push_back(context.launcher().run({Action::fill_and_sum, move.from, pattern}).checksum);
 
   context.emitter().begin_step("copy");
   std::vector<Step> checks;

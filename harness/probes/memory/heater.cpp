@@ -13,7 +13,7 @@ constexpr double kLaunchSeconds = 0.02;
 Heater::Heater(MemoryContext& context)
     : context_(context), pattern_(random_pattern(context.random())), pieces_(context.pieces()) {
   checksums_ = transformed(
-      pieces_, [&](Range piece) { return context.launcher().run({Action::fill, piece, pattern_}).checksum; });
+      pieces_, [&](Range piece) { return context.launcher().run({Action::fill_and_sum, piece, pattern_}).checksum; });
   try {
     arithmetic_.emplace(runner_.emplace(context), "heat");
   } catch (const Unsupported&) {

@@ -53,16 +53,17 @@ class WindowCheck {
     return {.action = action, .range = window_, .pattern = pattern_, .from_dram = false};
   }
 
-  // A fill sums what it means to write, which owes nothing to the memory.
+  // The sum is of what the kernel means to write, and owes nothing to the memory.
   void prove_arithmetic() {
-    Step fill = step(Action::fill);
+    Step fill = step(Action::fill_and_sum);
     fill.range = window_.clipped_to({window_.begin, window_.begin + (64 * kKiB)});
-    if (context_.launcher().run(fill).checksum != checksum_of(pattern_, fill.range))
+    fill.pattern = flipped(pattern_);  // so that it does not do the work of the plain fill
+    if (context_.launcher().run(fill).checksum != checksum_of(fill.pattern, fill.range))
       give_up("the device computes another pattern than the host");
   }
 
   bool holds_pattern() {
-    filled_checksum_ = context_.launcher().run(step(Action::fill)).checksum;
+    context_.launcher().run(step(Action::fill));
     const Outcome by_kernel = context_.launcher().run(step(Action::check));
     if (!by_kernel.clean && by_kernel.errors.empty())
       give_up("the check kernel reports errors that the host cannot confirm");
@@ -99,15 +100,16 @@ class WindowCheck {
   }
 
   void prove_checksum() {
+    const u64 filled = context_.launcher().run(step(Action::fill_and_sum)).checksum;
     const Step checksum = step(Action::checksum);
-    if (const u64 first = context_.launcher().run(checksum).checksum; first != filled_checksum_) {
+    if (const u64 first = context_.launcher().run(checksum).checksum; first != filled) {
       // Bad memory does this too. A wrong kernel gives the same sum again, with no wrong word to find.
       if (!holds_pattern()) return;
       if (context_.launcher().run(checksum).checksum == first) give_up("the checksum of right data is wrong");
       report_wrong_checksum(context_, window_, pattern_);
     }
     plant_flips();
-    if (context_.launcher().run(checksum).checksum == filled_checksum_) give_up("the checksum missed planted flips");
+    if (context_.launcher().run(checksum).checksum == filled) give_up("the checksum missed planted flips");
   }
 
   void prove_detection(const Step& compare) {
@@ -132,7 +134,6 @@ class WindowCheck {
   MemoryContext& context_;
   Range window_;
   Pattern pattern_;
-  u64 filled_checksum_ = 0;
 };
 
 void audit_counters(MemoryContext& context, Range window) {

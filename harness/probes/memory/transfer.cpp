@@ -37,7 +37,7 @@ void test_transfers(MemoryContext& context, u64 bytes) {
 
 Probe make_transfer(const Settings& settings) {
   const u64 bytes = settings.get("size", "64MiB", parse_bytes);
-  settings.require(bytes > 0 && bytes <= kernels::kMaxLaunchBytes, "size", "it must be above 0, and at most 1GiB");
+  settings.require(bytes > 0 && bytes <= kGiB, "size", "it must be above 0, and at most 1GiB");
   return {1, [bytes](MemoryContext& context) { test_transfers(context, bytes); }};
 }
 

@@ -6,6 +6,7 @@
 #define to_float float
 #define bits_of floatBitsToUint
 #define VRAMWALK_INLINE
+#define VRAMWALK_KEEP_LOOP
 #define VRAMWALK_NUMBER const uint
 
 #include "kernels/constants.h"
@@ -41,9 +42,9 @@ uint high_product(uint a, uint b) {
   return high;
 }
 
-// Without `precise`, the compiler would see that the terms cancel.
+// Without `precise`, the driver would see that the terms cancel. glslang does not pass it on for a call of `fma`.
 float multiply_add(float a, float b, float c) {
-  precise float result = fma(a, b, c);
+  precise float result = (a * b) + c;
   return result;
 }
 
@@ -53,7 +54,7 @@ uint first_vector() { return (arguments.offset_low >> 4) | (arguments.offset_hig
 uvec4 first_phase() { return phase_of_vector(arguments.pattern, first_vector(), arguments.offset_high >> 4); }
 
 uvec2 checksum = uvec2(0);
-uint right = 0;
+uint visited = 0;
 uint wrong = 0;
 
 void add_to_checksum(uint low, uint high) {
@@ -77,7 +78,7 @@ shared uint block_totals[4];
 void publish_totals() {
   if (lane < 4) block_totals[lane] = 0;
   barrier();
-  atomicAdd(block_totals[0], right);
+  atomicAdd(block_totals[0], visited - wrong);
   if (wrong != 0) atomicAdd(block_totals[1], wrong);
   if (checksum != uvec2(0)) ADD_WIDE(block_totals, 2, checksum);
   barrier();

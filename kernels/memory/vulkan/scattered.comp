@@ -79,8 +79,8 @@ void perform(uint access) {
 }
 
 void chase() {
-  for (uint word = arguments.order.key; right < arguments.order.accesses; ++right) {
-    word = words[next_hop(word, right, arguments.vectors) * kVectorWords];
+  for (uint word = arguments.order.key; visited < arguments.order.accesses; ++visited) {
+    word = words[next_hop(word, visited, arguments.vectors) * kVectorWords];
     add_to_checksum(word, 0);
   }
 }
@@ -92,7 +92,7 @@ void main() {
   } else {
     for (uint access = gl_GlobalInvocationID.x; access < arguments.order.accesses; access += gl_NumWorkGroups.x * kLanes) {
       perform(arguments.order.first_access + access);
-      ++right;
+      ++visited;
     }
   }
   publish_totals();

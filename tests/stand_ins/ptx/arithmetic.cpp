@@ -1,5 +1,6 @@
 #include "stand_ins/ptx/arithmetic.h"
 
+#include <bit>
 #include <cmath>
 
 #include "stand_ins/ptx/arithmetic_table.h"
@@ -72,6 +73,8 @@ void add_bit_operations(ArithmeticTable& table) {
   table.add_bitwise("or", []<class T>(T a, T b) { return T(a | b); });
   table.add_bitwise("xor", []<class T>(T a, T b) { return T(a ^ b); });
   table.add_bitwise("not", []<class T>(T a) { return T(~a); });
+  table.add("popc.b32", [](u32 a) { return u32(std::popcount(a)); });
+  table.add("clz.b32", [](u32 a) { return u32(std::countl_zero(a)); });
   table.add_signless("shl", []<class T>(T a, u32 bits) { return shift_left(a, bits); });
   table.add_integer("shr", []<class T>(T a, u32 bits) { return shift_right(a, bits); });
   table.add("shf.l.wrap.b32", [](u32 a, u32 b, u32 bits) { return u32(concatenated(a, b) << (bits % 32) >> 32); });

@@ -24,6 +24,9 @@ std::optional<Meaning> meaning_of(std::string_view opcode) {
   if (opcode == "bra" || opcode == "bra.uni") return Meaning{Flow::branch, {.inputs = 1}};
   if (opcode == "brx.idx") return Meaning{Flow::indexed_branch, {.inputs = 2}};
   if (opcode == "bar.sync") return Meaning{Flow::barrier, {.inputs = 1}};
+  // The kernels guard their only fence so that it never runs. If it did, the lanes would end here, and their counts
+  // show it.
+  if (opcode == "membar.cta") return Meaning{Flow::exit, {}};
   if (opcode == "ret" || opcode == "exit") return Meaning{Flow::exit, {}};
   for (const auto find : {arithmetic_operation, memory_operation, move_operation, matrix_operation}) {
     if (const auto operation = find(opcode)) return Meaning{Flow::next, *operation};

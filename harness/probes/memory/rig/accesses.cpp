@@ -31,7 +31,7 @@ void prove_access_kernels(MemoryContext& context, const Access& access, Range fi
 }  // namespace
 
 double test_access(MemoryContext& context, const Access& access, Range range) {
-  const std::vector<Range> pieces = context.pieces(range);
+  const std::vector<Range> pieces = context.scattered_pieces(range);
   if (pieces.empty()) return 0;
   prove_access_kernels(context, access, pieces.front());
   const Pattern pattern = random_pattern(context.random());
@@ -68,7 +68,7 @@ kernels::Order order_over(u64 bytes, u32 width, u64 stride_bytes, u32 key) {
 }
 
 Outcome run_scattered(MemoryContext& context, const Step& whole) {
-  const auto most = static_cast<u32>(context.launch_sizes().launch_bytes / kernels::kVectorBytes);
+  const auto most = static_cast<u32>(context.scattered_bytes() / kernels::kVectorBytes);
   std::vector<Step> parts;
   for (u32 first = 0; first < whole.order.accesses; first += most) {
     Step& part = parts.emplace_back(whole);

@@ -18,13 +18,23 @@ Arena::Arena(Device& device, const Recovery& recovery, std::function<void()> on_
     : device_(device), avoid_(recovery.avoid), suspect_(recovery.suspect), on_chunk_(std::move(on_chunk)) {}
 
 u64 Arena::grow_to(u64 bytes) {
-  for (u64 chunk = kGiB; size() < bytes && chunk >= kDriverPageBytes;) {
+  // A launch lies within one chunk.
+  const u64 largest = std::max(kGiB, plan_launch_sizes(device_.info(), kMaxSize).launch_bytes);
+  for (u64 chunk = largest; size() < bytes && chunk >= kDriverPageBytes;) {
     // The last chunk takes in a short remainder, which would be too small to time.
     const u64 left = bytes - size();
     const u64 asked = left < chunk + (chunk / 2) ? left : chunk;
     if (!append(asked)) chunk = std::bit_floor(asked / 2);  // reported free memory is only an estimate
   }
   return size();
+}
+
+u64 Arena::grow_leaving_room(const Budget& budget) {
+  const u64 taken = grow_to(budget.held_bytes);
+  const u64 kept = std::max(round_up(budget.asked_bytes, kGranuleBytes), subtract_or_zero(taken, budget.sliver_bytes));
+  if (taken >= budget.held_bytes || kept == 0 || kept >= taken) return taken;
+  while (size() > kept) chunks_.pop_back();
+  return grow_to(kept);
 }
 
 bool Arena::append(u64 bytes) { return retake({size(), size() + bytes}); }

@@ -4,6 +4,7 @@
 
 #include "device/device.h"
 #include "model/job.h"
+#include "probes/memory/rig/budget.h"
 
 namespace vramwalk {
 
@@ -15,6 +16,10 @@ class Arena {
 
   // Takes memory in chunks, as far as the device gives it. Returns the new size.
   u64 grow_to(u64 bytes);
+
+  // The same up to the budget. Where the device gives less, it has nothing left, so the budget's sliver is given back,
+  // unless the user asked for that memory.
+  u64 grow_leaving_room(const Budget& budget);
 
   // One allocation, if it is granted.
   bool append(u64 bytes);

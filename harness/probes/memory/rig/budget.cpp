@@ -14,10 +14,12 @@ u64 headroom_for(const DeviceInfo& device, u64 free_bytes) {
         device.in_carve_out ? 0 : subtract_or_zero(free_bytes, device.backend == "vulkan" ? device.carve_out_bytes : 0);
     return std::max(std::min(of_host / 2, std::max(kGiB, of_host / 5)), (free_bytes - of_host) / 50);
   }
+  // Linux takes pages of such a card at any time, and the driver reclaims none of its last 4%.
+  const u64 for_linux = device.holds_page_cache ? device.memory_bytes / 25 : 0;
   // Under WDDM the desktop may use any card, and filling one has frozen or crashed Windows.
   if (device.display.value_or(true) || device.under_wddm) return std::max(256 * kMiB, device.memory_bytes / 20);
   // A Vulkan driver moves memory to the host when it needs room itself.
-  return device.backend == "vulkan" ? std::min(128 * kMiB, device.memory_bytes / 16) : 0;
+  return device.backend == "vulkan" ? std::min(128 * kMiB, device.memory_bytes / 16) : for_linux;
 }
 
 }  // namespace
@@ -27,7 +29,7 @@ Budget plan_budget(const Job& job, u64 free_bytes) {
   const u64 users = job.device.has_own_memory() ? 1 : job.host_memory_users;
   const u64 limit = round_down(subtract_or_zero(free_bytes, headroom) / users, kDriverPageBytes);
 
-  // Unless it is asked for, a sliver stays free for the driver's own needs.
+  // Unless it is asked for, a sliver stays free.
   const u64 sliver = std::max(kDriverPageBytes, free_bytes / 1000);
   u64 wanted = std::min(limit, round_down(subtract_or_zero(free_bytes, sliver), kDriverPageBytes));
   if (const auto& size = job.options.size) {
@@ -39,16 +41,18 @@ Budget plan_budget(const Job& job, u64 free_bytes) {
 
   const u64 arena = std::min(limit, round_up(wanted, kGranuleBytes));
   const u64 distance = kCacheMultiple * job.device.cache_bytes;
-  return {headroom, arena, std::min(limit, std::max(arena, round_up(2 * distance, kDriverPageBytes)))};
+  const u64 asked = std::max(job.options.size.value_or(Size{}).bytes, job.options.range.value_or(Range{}).end);
+  return {headroom, arena, std::min(limit, std::max(arena, round_up(2 * distance, kDriverPageBytes))), asked,
+          round_down(sliver, kDriverPageBytes)};
 }
 
 LaunchSizes plan_launch_sizes(const DeviceInfo& device, u64 held_bytes) {
-  // Cards read themselves 20 to 100 times a second, so a fixed share of one takes about the same time on all.
-  // A weak GPU on a large shared memory is the exception, hence the bound by compute units.
+  // Cards read themselves 20 to 60 times a second, so a 32nd of one takes over 0.5 ms: 100 times the gap between
+  // launches. A weak GPU on a large shared memory is the exception, hence the bound by compute units.
   constexpr u64 kLeastBytes = 8 * kMiB;
-  const u64 by_card = std::min(device.memory_bytes / 32, u64{device.compute_units} * 16 * kMiB);
-  const u64 launch =
-      std::min({std::max(by_card, kLeastBytes), kernels::kMaxLaunchBytes, device.launch_limit_bytes, held_bytes / 4});
+  const u64 by_card = std::min(std::bit_ceil(device.memory_bytes / 32), u64{device.compute_units} * 32 * kMiB);
+  const u64 launch = std::min(
+      {std::max(by_card, kLeastBytes), kernels::kMaxStreamingBytes, device.launch_limit_bytes, held_bytes / 4});
   const u64 bin = std::min({std::max((device.memory_bytes - 1) / 128, kLeastBytes), 512 * kMiB, launch});
   return {.launch_bytes = std::bit_floor(launch),
           .bin_bytes = std::bit_floor(bin),

@@ -15,7 +15,9 @@ inline constexpr u64 kLeastCacheMultiple = 2;
 struct Budget {
   u64 headroom_bytes = 0;
   u64 arena_bytes = 0;
-  u64 held_bytes = 0;  // the arena, and behind a small one the memory through which the cache is emptied
+  u64 held_bytes = 0;    // the arena, and behind a small one the memory through which the cache is emptied
+  u64 asked_bytes = 0;   // by --size or --range; zero where the user left it to us
+  u64 sliver_bytes = 0;  // to stay free for the driver's own needs, and for tests that take no arena
 };
 
 Budget plan_budget(const Job& job, u64 free_bytes);

@@ -1,5 +1,7 @@
 #include "probes/memory/rig/counter_buffer.h"
 
+#include <fmt/core.h>
+
 #include <array>
 #include <cstring>
 #include <stdexcept>
@@ -25,9 +27,18 @@ constexpr u64 buckets_offset(size_t slot) { return kBucketsOffset + (slot * kSlo
 
 CounterBuffer::CounterBuffer(Device& device) : device_(device) { allocate(); }
 
+CounterBuffer CounterBuffer::as_first_work(Device& device) try {
+  CounterBuffer counters(device);
+  counters.warm_up();
+  return counters;
+} catch (const DeviceFault& fault) {
+  if (fault.kind() != DeviceFault::Kind::fault) throw;
+  throw std::runtime_error(fmt::format("the kernels do not run on this device: {}", fault.what()));
+}
+
 void CounterBuffer::allocate() {
   buffer_ = device_.allocate(kWarmUpOffset + kWarmUpBytes);
-  if (!buffer_) throw std::runtime_error("the device has no free memory at all; another program is using it");
+  if (!buffer_) throw NoRoom("the device has no free memory at all; another program is using it");
   // A copy into ordinary memory gives the same totals, but makes the caller wait.
   host_totals_ = device_.allocate_pinned(kBucketsOffset);
   if (!host_totals_) host_totals_ = os::map_host_pages(kBucketsOffset);
@@ -49,11 +60,11 @@ void CounterBuffer::warm_up() {
   for (const auto& [action, name] : kMemoryKernels) steps.push_back({.action = action, .range = {0, kWarmUpBytes}});
   // The self-check judges the kernels, on the arena.
   for (const LaunchShape& shape : kLaunchShapes) {
-    if (!shape.tiled) submit(steps, shape, [&](u64) { return buffer_.at(kWarmUpOffset); })();
+    if (!shape.tiled) submit(steps, {shape, shape}, [&](u64) { return buffer_.at(kWarmUpOffset); })();
   }
 }
 
-CounterBuffer::PendingBatch CounterBuffer::submit(std::span<const Step> steps, const LaunchShape& shape,
+CounterBuffer::PendingBatch CounterBuffer::submit(std::span<const Step> steps, const ShapeChoice& shapes,
                                                   const PlaceOf& place_of) {
   const size_t first_slot = submissions_ % 2 * kSlots;
   const Place totals = buffer_.at(totals_offset(first_slot));
@@ -77,7 +88,7 @@ CounterBuffer::PendingBatch CounterBuffer::submit(std::span<const Step> steps, c
                                 .bucket_shift = bucket_shift_for(step),
                                 .descending = step.descending ? 1U : 0U,
                                 .blocks = 0},
-                               shape});
+                               step.compares() ? shapes.check : shapes.fill});
     ++slot;
   }
   commands.emplace_back(Download{host_totals, totals, totals_bytes});

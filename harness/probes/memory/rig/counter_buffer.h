@@ -25,6 +25,10 @@ class CounterBuffer {
 
   explicit CounterBuffer(Device& device);
 
+  // Makes one and warms it up, as the first work of a device. No memory is under test yet, so a fault here is no
+  // DeviceFault: a driver that runs nothing, or code that does not suit the card, is the likelier cause.
+  static CounterBuffer as_first_work(Device& device);
+
   // Runs each kernel once, so that the driver has set up all it needs before the memory is taken.
   void warm_up();
 
@@ -32,7 +36,7 @@ class CounterBuffer {
   void with_buffer_released(const std::function<void()>& work);
 
   // At most two are pending, and they are awaited in order.
-  PendingBatch submit(std::span<const Step> steps, const LaunchShape& shape, const PlaceOf& place_of);
+  PendingBatch submit(std::span<const Step> steps, const ShapeChoice& shapes, const PlaceOf& place_of);
 
   // Tests the buffer's own memory with host copies.
   Outcome audit(const Pattern& pattern, const std::function<void()>& empty_cache);

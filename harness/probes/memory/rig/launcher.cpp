@@ -106,7 +106,7 @@ std::shared_ptr<Launcher::Batch> Launcher::queue_batch(Work& work) {
   const Range hull = hull_of(batch->steps);
   emitter_.set_in_flight(queued_.empty() ? hull : hull.joined_with(hull_of(queued_.front()->steps)));
   if (queued_.empty()) since_oldest_began_ = {};
-  batch->pending = counters_.submit(batch->steps, shape_, [&](u64 offset) { return arena_.place_of(offset); });
+  batch->pending = counters_.submit(batch->steps, shapes_, [&](u64 offset) { return arena_.place_of(offset); });
   return queued_.emplace_back(batch);
 }
 

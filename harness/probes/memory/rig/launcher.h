@@ -40,10 +40,10 @@ class Launcher {
   // Longer batches keep the device busier, and place a fault less closely. Each test starts with the usual length.
   void set_batch_seconds(double seconds) { batch_seconds_ = seconds; }
 
-  [[nodiscard]] const LaunchShape& shape() const { return shape_; }
-  void set_shape(const LaunchShape& shape) {
-    shape_ = shape;
-    emitter_.set_launch_shape(shape.name);
+  [[nodiscard]] const ShapeChoice& shapes() const { return shapes_; }
+  void set_shapes(const ShapeChoice& shapes) {
+    shapes_ = shapes;
+    emitter_.set_launch_shape(shapes.name());
   }
 
   // Host copies.
@@ -81,7 +81,7 @@ class Launcher {
   LaunchSizes launch_sizes_;
   ProgressEmitter& emitter_;
   RecentTouches recent_;
-  LaunchShape shape_;
+  ShapeChoice shapes_;
   std::deque<std::shared_ptr<Batch>> queued_;
   Stopwatch since_oldest_began_;
   double batch_seconds_ = kUsualBatchSeconds;

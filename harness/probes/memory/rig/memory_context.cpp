@@ -20,32 +20,24 @@ u64 steady_free_bytes(Device& device) {
   return free;
 }
 
-u64 free_after_warm_up(Device& device, CounterBuffer& counters, const Job& job, ProgressEmitter& emitter) {
-  // Under an override the first launch is the very thing in question, and may hang.
-  if (is_overridden(job)) {
-    emitter.in_flight({}, [&] { counters.warm_up(); });
-    return steady_free_bytes(device);
-  }
-  try {
-    counters.warm_up();
-  } catch (const DeviceFault& fault) {
-    if (fault.kind() != DeviceFault::Kind::fault) throw;
-    // No memory is under test yet, and code that does not suit the card is the likelier cause.
-    throw std::runtime_error(fmt::format("the kernels do not run on this device: {}", fault.what()));
-  }
-  return steady_free_bytes(device);
+CounterBuffer warm_counters(Device& device, const Job& job, ProgressEmitter& emitter) {
+  if (!is_overridden(job)) return CounterBuffer::as_first_work(device);
+  // Under an override the first launch is the very thing in question, and may fault or hang.
+  CounterBuffer counters(device);
+  emitter.in_flight({}, [&] { counters.warm_up(); });
+  return counters;
 }
 
 }  // namespace
 
 MemoryContext::MemoryContext(const ProbeContext& probe, const Job& job)
     : ProbeContext(probe),
-      counters_(device()),
-      free_bytes_(free_after_warm_up(device(), counters_, job, emitter())),
+      counters_(warm_counters(device(), job, emitter())),
+      free_bytes_(steady_free_bytes(device())),
       budget_(plan_budget(job, free_bytes_)),
       spill_watch_(info()),
       arena_(device(), job.recovery, [this] { emitter().heartbeat(); }),
-      held_bytes_(arena_.grow_to(budget_.held_bytes)),
+      held_bytes_(arena_.grow_leaving_room(budget_)),
       arena_bytes_(std::min(budget_.arena_bytes, held_bytes_)),
       launch_sizes_(plan_launch_sizes(info(), arena_.usable_bytes())),
       launcher_(device(), counters_, arena_, launch_sizes_, emitter()) {

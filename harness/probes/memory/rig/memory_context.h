@@ -33,8 +33,16 @@ class MemoryContext : public ProbeContext {
   [[nodiscard]] std::vector<Range> pieces(Range range) const {
     return arena_.pieces(range, launch_sizes_.launch_bytes);
   }
+  // The same for scattered accesses, whose launches span less.
+  [[nodiscard]] u64 scattered_bytes() const {
+    return std::min(launch_sizes_.launch_bytes, kernels::kMaxScatteredBytes);
+  }
+  [[nodiscard]] std::vector<Range> scattered_pieces(Range range) const {
+    return arena_.pieces(range, scattered_bytes());
+  }
   [[nodiscard]] u64 arena_bytes() const { return arena_bytes_; }
   [[nodiscard]] u64 held_bytes() const { return held_bytes_; }
+  [[nodiscard]] const Budget& budget() const { return budget_; }
   // Of the arena, to the host's RAM.
   [[nodiscard]] u64 spilled_bytes();
   [[nodiscard]] const LaunchSizes& launch_sizes() const { return launch_sizes_; }

@@ -33,7 +33,7 @@ std::vector<double> timed_sweep(MemoryContext& context, const Step& pass, Signat
   if (pass.descending) std::ranges::reverse(steps);
 
   // The last pass's final writes must reach DRAM before this one reads: a coupling fault acts only then.
-  if (pass.action != Action::fill) context.launcher().empty_cache_for(steps.front().range, pass.descending);
+  if (pass.reads() && pass.from_dram) context.launcher().empty_cache_for(steps.front().range, pass.descending);
   std::vector<double> device_seconds;
   context.launcher().run(steps, [&](const Step& step, const Outcome& outcome) {
     device_seconds.push_back(outcome.seconds);

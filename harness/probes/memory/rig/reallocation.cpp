@@ -1,5 +1,7 @@
 #include "probes/memory/rig/reallocation.h"
 
+#include "probes/memory/rig/passes.h"
+
 namespace vramwalk {
 
 u64 hold_buffers(MemoryContext& context, const std::vector<u64>& sizes) {
@@ -29,9 +31,31 @@ void renew_context(MemoryContext& context) {
 
 void hold_arena(MemoryContext& context) {
   context.arena().clear();
-  if (context.arena().grow_to(context.held_bytes()) >= context.held_bytes()) return;
-  context.report_missing_commit();
-  throw std::runtime_error(kMemoryTaken);
+  Budget budget = context.budget();
+  budget.held_bytes = context.held_bytes();
+  const u64 held = context.arena().grow_leaving_room(budget);
+  if (held >= context.held_bytes()) return;
+  // The system or a desktop may take a few pages meanwhile. They have been checked already.
+  const u64 slack = std::max(context.held_bytes() / 100, 2 * budget.sliver_bytes);
+  if (held + slack < context.held_bytes() || held < std::min(budget.asked_bytes, context.arena_bytes()) ||
+      2 * held < context.held_bytes()) {
+    context.report_missing_commit();
+    throw std::runtime_error(kMemoryTaken);
+  }
+  context.emitter().emit(
+      Note{"A little of the memory was not given back after it had been freed, so later tests left it out"});
+}
+
+void without_arena(MemoryContext& context, const std::function<void()>& work) {
+  ensure_checked(context);
+  context.arena().clear();
+  try {
+    work();
+  } catch (const Unsupported&) {
+    hold_arena(context);
+    throw;
+  }
+  hold_arena(context);
 }
 
 }  // namespace vramwalk

@@ -1,5 +1,5 @@
-// Each of these frees the arena and takes other allocations in its place. Only a probe whose row in the catalogue says
-// `reallocates` may call them.
+// Each of these frees the arena and takes other allocations in its place. Of the probes, only one whose row in the
+// catalogue says `reallocates` may call them.
 #pragma once
 
 #include "base/random.h"
@@ -14,9 +14,12 @@ inline constexpr const char* kMemoryTaken = "another program took memory that wa
 u64 hold_buffers(MemoryContext& context, const std::vector<u64>& sizes);
 inline bool hold_one_buffer(MemoryContext& context, u64 bytes) { return hold_buffers(context, {bytes}) == bytes; }
 
-// The usual arena, in a new context of the driver's, or in this one.
+// The usual arena, in a new context of the driver's, or in this one. It may come back smaller by about 1%.
 void renew_context(MemoryContext& context);
 void hold_arena(MemoryContext& context);
+
+// For a test that does not use the arena, and has found no room beside it.
+void without_arena(MemoryContext& context, const std::function<void()>& work);
 
 // About `count` unlike sizes, in whole pages but for the last, that add up to `total`. Each is below the
 // 1 GiB that every back end can allocate.

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "base/statistics.h"
 #include "model/coverage.h"
 #include "probes/memory/rig/passes.h"
 
@@ -13,7 +14,8 @@ constexpr double kSlowShare = 0.88;
 
 // Two, in different orders: one that straddles a change of clock could hide a slow bin.
 constexpr int kSurveys = 2;
-constexpr int kRetimings = 7;
+constexpr size_t kLeastRetimings = 7;
+constexpr size_t kMostRetimings = 35;
 constexpr size_t kReferences = 5;
 constexpr size_t kBinsOutsideRange = 8;
 
@@ -33,7 +35,11 @@ class SpeedMap {
     add_bins_outside_range();
     warm_up();
     for (int round = 0; round < kSurveys; ++round) survey();
-    if (context_.info().kind == MemoryKind::discrete) retime_suspects();
+    if (std::ranges::none_of(bins_, [](const Bin& bin) { return bin.best_gbps > 0; })) {
+      context_.emitter().report_problem("the device's timer gives no times, so speed was not tested");
+    } else if (context_.info().kind == MemoryKind::discrete) {
+      retime_suspects();
+    }
 
     std::vector<SpeedBin> measured;
     for (const Bin& bin : bins_) {
@@ -51,6 +57,7 @@ class SpeedMap {
     bool suspect = false;
     bool slow = false;
     bool known_wrong = false;
+    std::vector<double> excess_seconds{};  // of each time that it was timed again, over good memory at that moment
   };
 
   // The first `bytes` of a bin.
@@ -61,12 +68,25 @@ class SpeedMap {
     u64 checksum = 0;
   };
 
+  // The good bins that were timed among the suspects.
+  struct Baseline {
+    std::vector<double> medians;     // of each round
+    std::vector<double> deviations;  // of the other readings from those
+
+    [[nodiscard]] double seconds() const { return median(medians); }
+    // The distance between their quartiles. A clock whose stamps scatter shortens readings as well as it lengthens
+    // them.
+    [[nodiscard]] double scatter() const { return quantile(deviations, 0.75) - quantile(deviations, 0.25); }
+    // By so much, no healthy bin's lower quartile exceeds the median in so many rounds.
+    [[nodiscard]] double doubt() const { return 5 * scatter() / std::sqrt(medians.size()); }
+  };
+
   static Reading whole(Bin& bin) { return {&bin, bin.range.size()}; }
 
   void fill() {
     context_.emitter().begin_step("fill");
     const auto steps =
-        transformed(bins_of(context_, range_), [&](Range bin) { return Step{Action::fill, bin, pattern_}; });
+        transformed(bins_of(context_, range_), [&](Range bin) { return Step{Action::fill_and_sum, bin, pattern_}; });
     context_.launcher().run(
         steps, [&](const Step& step, const Outcome& outcome) { bins_.push_back({step.range, outcome.checksum}); });
   }
@@ -128,12 +148,12 @@ class SpeedMap {
 
     // Good memory is the fastest tenth, so that the map is right even where most of the card is slow.
     std::erase_if(readings, [&](const Reading& reading) { return reading.bytes != full_bytes_; });
+    // A late time stamp can leave a short read no time at all.
+    for (const Reading& reading : readings) reading.bin->suspect = reading.bin->suspect || !(reading.seconds > 0);
+    std::erase_if(readings, [](const Reading& reading) { return !(reading.seconds > 0); });
+    if (readings.empty()) return;
     std::ranges::sort(readings, {}, &Reading::seconds);
     const double good_seconds = readings[readings.size() / 10].seconds;
-    if (!(good_seconds > 0)) {
-      context_.emitter().report_problem("the device's timer gives no times, so speed was not tested");
-      return;
-    }
     for (const Reading& reading : readings) {
       reading.bin->share = std::min(reading.bin->share, good_seconds / reading.seconds);
       reading.bin->suspect = reading.bin->suspect || looks_slow(reading.seconds, good_seconds);
@@ -160,17 +180,22 @@ class SpeedMap {
     std::map<u64, std::vector<Bin*>> suspects_by_size;
     for (Bin& bin : bins_) {
       const bool in_doubt = bin.suspect || bin.range.size() != full_bytes_;
-      if (!bin.checksum || !in_doubt || &bin == references.front()) continue;
-      bin.share = 0;
-      suspects_by_size[bin.range.size()].push_back(&bin);
+      if (bin.checksum && in_doubt && &bin != references.front()) suspects_by_size[bin.range.size()].push_back(&bin);
     }
     for (auto& [bytes, suspects] : suspects_by_size) {
-      for (int round = 0; round < kRetimings && !suspects.empty(); ++round) retime(suspects, references, bytes);
+      Baseline good;
+      while (!suspects.empty() && good.medians.size() < kMostRetimings) {
+        retime(suspects, references, bytes, good);
+        std::erase_if(suspects, [&](Bin* bin) { return decide(*bin, good); });
+      }
+      if (suspects.empty() || !looks_slow(good.seconds() + good.doubt(), good.seconds())) continue;
+      context_.emitter().emit(
+          Note{"This card's times scatter too much to tell a range that is only a little slow from a good one"});
     }
   }
 
-  // A suspect is cleared once it keeps up with the best of the good bins that were timed around it.
-  void retime(std::vector<Bin*>& suspects, const std::vector<Bin*>& references, u64 bytes) {
+  // Times the suspects in a random order, with good bins before, among and after them.
+  void retime(const std::vector<Bin*>& suspects, const std::vector<Bin*>& references, u64 bytes, Baseline& good) {
     const auto reference = [&](size_t i) { return Reading{references[i % references.size()], bytes}; };
     std::vector<Reading> readings = transformed(suspects, [](Bin* bin) { return whole(*bin); });
     for (size_t i = 2; i < kReferences; ++i) readings.push_back(reference(i));
@@ -180,16 +205,27 @@ class SpeedMap {
     measure(readings);
 
     const auto is_reference = [&](const Reading& reading) { return includes(references, reading.bin); };
-    double good_seconds = readings.front().seconds;
-    for (const Reading& reading : readings) {
-      if (is_reference(reading)) good_seconds = std::min(good_seconds, reading.seconds);
+    std::vector<double> seconds = transformed(filtered(readings, is_reference), &Reading::seconds);
+    std::ranges::sort(seconds);
+    const double middle = good.medians.emplace_back(seconds[kReferences / 2]);
+    for (size_t i = 0; i < kReferences; ++i) {
+      if (i != kReferences / 2) good.deviations.push_back(seconds[i] - middle);
     }
     for (const Reading& reading : readings) {
-      if (is_reference(reading)) continue;
-      reading.bin->share = std::max(reading.bin->share, std::min(1.0, good_seconds / reading.seconds));
-      reading.bin->slow = looks_slow(reading.seconds, good_seconds);
+      if (!is_reference(reading)) reading.bin->excess_seconds.push_back(reading.seconds - middle);
     }
-    std::erase_if(suspects, [](const Bin* bin) { return !bin->slow; });
+  }
+
+  // Says whether the readings so far settle it. A bin is slow if even its better readings are, and by more than the
+  // scatter explains: one reading can be held up, and one can be cut short.
+  static bool decide(Bin& bin, const Baseline& good) {
+    const size_t rounds = bin.excess_seconds.size();
+    const double at_best = quantile(bin.excess_seconds, 0.25);
+    const double seconds = good.seconds();
+    bin.slow = rounds >= kLeastRetimings && looks_slow(seconds + at_best, seconds) && at_best > good.doubt();
+    bin.share = at_best > 0 ? seconds / (seconds + at_best) : 1;
+    const double at_worst = median(bin.excess_seconds) + (good.scatter() / std::sqrt(rounds));
+    return bin.slow || (rounds > 1 && !looks_slow(seconds + at_worst, seconds));
   }
 
   MemoryContext& context_;

@@ -21,8 +21,8 @@ struct Step {
   u64 source = 0;         // of a copy
   kernels::Order order{};
 
-  [[nodiscard]] bool compares() const { return action == Action::check || action == Action::rewrite; }
-  [[nodiscard]] bool reads() const { return action != Action::fill && action != Action::scatter; }
+  [[nodiscard]] bool compares() const { return kernels::compares(action); }
+  [[nodiscard]] bool reads() const { return !kernels::fills(action) && action != Action::scatter; }
   [[nodiscard]] bool streams() const { return kernels::is_streaming(action); }
   [[nodiscard]] Range read_range() const {
     return action == Action::copy ? Range{source, source + range.size()} : range;

@@ -1,21 +1,19 @@
-// Chooses the launch shape by timing each on this device.
+// Chooses the launch shapes by timing each on this device.
 #pragma once
-
-#include <span>
 
 #include "probes/memory/rig/memory_context.h"
 
 namespace vramwalk {
 
-// The shape in which `actions` together run fastest: the default, unless another is clearly better.
-// The launcher's own shape stays as it is. Wrong data is reported as in any test, and the shape
+// For each group of kernels, the shape in which it runs fastest: the default, unless another is clearly better.
+// The launcher's own shapes stay as they are. Wrong data is reported as in any test, and the shape
 // that met it is returned, so that the self-check proves that shape and a rerun uses it.
-LaunchShape find_fastest_shape(MemoryContext& context, std::span<const Action> actions);
+ShapeChoice find_fastest_shapes(MemoryContext& context);
 
-// The same, for the kernels that tests spend their time in.
-LaunchShape find_fastest_shape(MemoryContext& context);
+// The same for the plain read alone.
+LaunchShape find_fastest_read_shape(MemoryContext& context);
 
-// Whether reading, in the launcher's shape, is clearly slower than the driver's own copy.
-bool falls_short_of_copy(MemoryContext& context);
+// Whether the default shapes are likely to hold this card back.
+bool needs_tuning(MemoryContext& context);
 
 }  // namespace vramwalk
