@@ -66,11 +66,18 @@ class OutputFile : boost::noncopyable {  // NOLINT(cppcoreguidelines-special-mem
   [[nodiscard]] std::string option() const { return "--benchmark_out=" + written_; }
 
   // It is empty where the benchmarks were only listed.
-  void keep() const {
-    if (written_ != path_ && !std::filesystem::is_empty(written_)) std::filesystem::rename(written_, path_);
+  void keep(bool was_data_wrong) const {
+    if (written_ == path_ || std::filesystem::is_empty(written_)) return;
+    std::string text = os::read_all(os::open_to_read(written_), kGiB);
+    // The library leaves out a repetition that failed, if it reports only aggregates.
+    if (was_data_wrong && text.find(kWrongDataField) == std::string::npos)
+      text = replaced(text, R"("context": {)", fmt::format("\"context\": {{\n    {},", kWrongDataField));
+    os::write_whole(path_, text);
   }
 
  private:
+  static constexpr std::string_view kWrongDataField = R"("data": "wrong")";
+
   std::string path_;
   std::string written_;
 };
@@ -166,8 +173,9 @@ int run_benchmarks(const Arguments& arguments, const OutputFile& file) {
   os::catch_signals();
   if (benchmark::RunSpecifiedBenchmarks() == 0)
     throw InputError("--benchmark_filter matches none; --benchmark_list_tests shows them all");
-  file.keep();
-  if (emitter.error_reports() > 0) {
+  const bool was_data_wrong = emitter.error_reports() > 0 || registration.has_read_wrong_data();
+  file.keep(was_data_wrong);
+  if (was_data_wrong) {
     os::print(os::Stream::errors, fmt::format("vramwalk-bench: {}\n", kWrongBenchmarkData));
     return 1;
   }

@@ -53,6 +53,7 @@ void Registration::run(const Benchmark& benchmark, benchmark::State& state) {
       interruption_ = std::current_exception();
     } else {
       has_failed_ = true;
+      has_read_wrong_data_ = has_read_wrong_data_ || dynamic_cast<const WrongData*>(&failure) != nullptr;
       state.SkipWithError(printable(failure.what()).c_str());
     }
   }
@@ -80,12 +81,10 @@ void Registration::measure(const Benchmark& benchmark, benchmark::State& state) 
   state.counters["noise"] = std::max(error_of_median(samples) / seconds, kLeastNoise);
   state.counters["samples"] = static_cast<double>(samples.size());
   const Work& work = benchmark.work;
-  if (work.bytes == 0) {
-    state.SetItemsProcessed(state.iterations() * static_cast<i64>(work.operations));
-    state.counters["per_second"] = static_cast<double>(work.operations) / seconds;
-    state.counters["nanoseconds"] = 1e9 * seconds / static_cast<double>(work.operations);
-    return;
-  }
+  // All have these two, since the first benchmark decides the columns of the CSV.
+  state.counters["per_second"] = static_cast<double>(work.operations) / seconds;
+  state.counters["nanoseconds"] = 1e9 * seconds / static_cast<double>(work.operations);
+  if (work.bytes == 0) return;
   state.SetBytesProcessed(state.iterations() * static_cast<i64>(work.bytes));
   const double gbps = measured_gbps_[benchmark.name] = gbps_of(work.bytes, seconds);
   state.counters["gbps"] = gbps;

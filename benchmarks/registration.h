@@ -15,6 +15,7 @@ class Registration : boost::noncopyable {
 
   // Whether any benchmark read wrong data, or could not prove its work.
   [[nodiscard]] bool has_failed() const { return has_failed_; }
+  [[nodiscard]] bool has_read_wrong_data() const { return has_read_wrong_data_; }
   // After a fault of the card or a signal, the remaining benchmarks are skipped, so that the output is whole. This
   // throws the cause.
   void throw_if_cut_short() const;
@@ -29,6 +30,7 @@ class Registration : boost::noncopyable {
   TimedPass pass_;  // of that one
   std::map<std::string, double> measured_gbps_;
   bool has_failed_ = false;
+  bool has_read_wrong_data_ = false;
   std::exception_ptr interruption_;
 };
 

@@ -12,12 +12,6 @@ inline double median(std::vector<double> values) {
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
-// The value that this share of the others lies below, rounded down to one of them.
-inline double quantile(std::vector<double> values, double share) {
-  std::ranges::sort(values);
-  return values[std::min(values.size() - 1, static_cast<size_t>(share * static_cast<double>(values.size())))];
-}
-
 // The standard deviation as the median absolute deviation estimates it, which a few outliers do not widen.
 inline double robust_deviation(std::vector<double> values) {
   const double middle = median(values);

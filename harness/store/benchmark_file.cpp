@@ -43,7 +43,7 @@ Result read_benchmarks(const nlohmann::json& document) {
   trial.info.set_id(context.at("device").get<std::string>());
   trial.info.name = context.at("card");
   trial.measurements = benchmark_rates(document.at("benchmarks"));
-  // The context is written first, so it knows only of what went wrong while the launch shape was chosen.
+  // On standard output the context comes first, so there it knows only of what went wrong before the benchmarks.
   const bool was_wrong = context.value("data", "") == "wrong" ||
                          std::ranges::any_of(document.at("benchmarks"), [](const nlohmann::json& run) {
                            return run.value("error_message", "") == kWrongBenchmarkData;

@@ -25,6 +25,8 @@ std::vector<PlannedTest> tests_to_repeat(std::vector<PlannedTest> tests, const s
   return std::ranges::any_of(tests, &PlannedTest::repeat) ? filtered(tests, &PlannedTest::repeat) : tests;
 }
 
+bool uses_memory_kernels(const PlannedTest& test) { return test.needs.kernels == nullptr; }
+
 class Session {
  public:
   Session(ProbeContext context, const Job& job, const Suite& suite) : context_(context), job_(job), suite_(suite) {}
@@ -33,7 +35,11 @@ class Session {
     std::erase_if(tests, [&](const PlannedTest& test) { return includes(job_.left_to_others, test.name); });
     // Kernels take device memory, of which there is none left once the arena is taken.
     for (const PlannedTest& test : tests) load_kernels(test);
-    if (std::ranges::any_of(tests, &PlannedTest::tests_memory)) take_memory();
+    if (std::ranges::any_of(tests, &PlannedTest::tests_memory)) {
+      take_memory();
+    } else if (!is_overridden(job_) && std::ranges::any_of(tests, uses_memory_kernels)) {
+      CounterBuffer::as_first_work(context_.device());  // which tells a driver that runs nothing from a bad link
+    }
     context_.clock().start_at(job_.recovery.elapsed_seconds);
     emitter().keep_samples(job_.options.kept_samples);
     context_.clock().limit_phases(longest_phase_of(suite_, job_.options));

@@ -43,7 +43,7 @@ constexpr bool takes_plain_data(Action action) { return action == Action::fill |
 // The data, as formulas.h computes it.
 struct Pattern {
   u32 key[kVectorWords];
-  u32 invert;     // zero, or all ones for the complement
+  u32 invert;     // zero, or all ones for the complement; a fill takes any bits
   u32 plain;      // zero for hashed data, which ignores the rest
   u32 step;       // added for each vector
   u32 rotation;   // bits to the left for each vector

@@ -165,6 +165,9 @@ TEST_F(Compare, TakesTheBenchmarksFiles) {
   EXPECT_EQ(machine.vramwalk("compare base.json slow.json").exit_code, 1);
   EXPECT_EQ(benchmark("stuck=9MiB-10MiB:3:1", some + "bad.json").exit_code, 1);
   EXPECT_THAT(machine.vramwalk("compare some.json bad.json").output, HasSubstr("The new run fails"));
+  EXPECT_EQ(Json::parse(machine.files().read("bad.json"))["context"]["data"], "wrong");
+  EXPECT_THAT(benchmark("", "--benchmark_format=csv '--benchmark_filter=^read/1MiB|latency'").output,
+              AllOf(HasSubstr(R"("gbps","nanoseconds")"), HasSubstr("latency/manual_time")));
 }
 
 TEST_F(Compare, TakesTheBenchmarkFilesOfAnEarlierRelease) {

@@ -11,12 +11,6 @@ std::string partner_of(const Device& device, ProbeContext& context) {
   return (&device == &context.device() ? context.peers().front()->info() : context.info()).id();
 }
 
-CounterBuffer start_counters(Device& device, ProgressEmitter& emitter, const std::string& partner) {
-  emitter.set_idle_card(partner);
-  emitter.heartbeat();
-  return CounterBuffer::as_first_work(device);
-}
-
 }  // namespace
 
 u64 LinkBuffer::size_for(const DeviceInfo& device, u64 wanted) {
@@ -27,7 +21,7 @@ u64 LinkBuffer::size_for(const DeviceInfo& device, u64 wanted) {
 LinkBuffer::LinkBuffer(Device& device, ProbeContext& context, u64 bytes)
     : emitter_(context.emitter()),
       partner_(partner_of(device, context)),
-      counters_(start_counters(device, emitter_, partner_)),
+      counters_(device),
       buffer_(device.allocate(bytes)) {
   if (!buffer_) {
     throw NoRoom(fmt::format("{} has not even {} free; close the programs that use it", device.info().id(),
@@ -45,6 +39,9 @@ LinkBuffer::LinkBuffer(Device& device, ProbeContext& context, u64 bytes)
     return launch(step, [this](u64 offset) { return buffer_.at(offset); });
   };
   end_ = {&device, buffer_.at(0), {0, bytes}, in_own_buffer, run};
+  emitter_.set_idle_card(partner_);
+  emitter_.heartbeat();
+  counters_.warm_up();
   prove_kernels(random_pattern(context.random()));
 }
 
@@ -75,7 +72,8 @@ void LinkBuffer::prove_kernels(const Pattern& pattern) const {
   const Range window{0, kGranuleBytes};
   if (end_.launch({Action::fill_and_sum, window, pattern}).checksum != checksum_of(pattern, window))
     throw Unproved("the self-check failed: the device computes another pattern than the host");
-  if (end_.launch({Action::check, window, flipped(pattern, 1)}).clean)
+  end_.launch({Action::fill, window, flipped(pattern, 1)});
+  if (end_.launch({Action::check, window, pattern}).clean)
     throw Unproved("the self-check failed: the check kernel missed wrong data");
 }
 

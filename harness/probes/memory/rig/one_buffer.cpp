@@ -42,6 +42,8 @@ u64 find_largest_buffer(MemoryContext& context) {
     (hold_one_buffer(context, middle) ? granted : refused) = middle;
   }
   if (granted == 0) throw std::runtime_error(kMemoryTaken);
+  // So near the arena's size, it is free memory that has run out, and the next request may find a page less.
+  if (is_nearly_whole(context, granted)) granted -= std::min(context.budget().sliver_bytes, granted - kDriverPageBytes);
   if (context.info().backend == "hip" && refused > os::host_total_bytes() && granted <= os::host_total_bytes())
     context.emitter().emit(
         Note{"HIP grants no buffer that is larger than the host's RAM, so the largest size is not the card's limit"});

@@ -29,16 +29,19 @@ void renew_context(MemoryContext& context) {
   hold_arena(context);
 }
 
+bool is_nearly_whole(const MemoryContext& context, u64 bytes) {
+  const u64 whole = context.held_bytes();
+  return bytes + std::min(std::max(whole / 100, 2 * context.budget().sliver_bytes), whole / 4) >= whole;
+}
+
 void hold_arena(MemoryContext& context) {
   context.arena().clear();
   Budget budget = context.budget();
   budget.held_bytes = context.held_bytes();
   const u64 held = context.arena().grow_leaving_room(budget);
   if (held >= context.held_bytes()) return;
-  // The system or a desktop may take a few pages meanwhile. They have been checked already.
-  const u64 slack = std::max(context.held_bytes() / 100, 2 * budget.sliver_bytes);
-  if (held + slack < context.held_bytes() || held < std::min(budget.asked_bytes, context.arena_bytes()) ||
-      2 * held < context.held_bytes()) {
+  // What is missing has been checked already.
+  if (!is_nearly_whole(context, held) || held < std::min(budget.asked_bytes, context.arena_bytes())) {
     context.report_missing_commit();
     throw std::runtime_error(kMemoryTaken);
   }

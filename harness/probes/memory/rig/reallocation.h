@@ -14,6 +14,9 @@ inline constexpr const char* kMemoryTaken = "another program took memory that wa
 u64 hold_buffers(MemoryContext& context, const std::vector<u64>& sizes);
 inline bool hold_one_buffer(MemoryContext& context, u64 bytes) { return hold_buffers(context, {bytes}) == bytes; }
 
+// Whether so many bytes fall short of the arena by no more than the system or a desktop may take meanwhile.
+bool is_nearly_whole(const MemoryContext& context, u64 bytes);
+
 // The usual arena, in a new context of the driver's, or in this one. It may come back smaller by about 1%.
 void renew_context(MemoryContext& context);
 void hold_arena(MemoryContext& context);

@@ -2,28 +2,17 @@
 
 #include <map>
 
-#include "base/statistics.h"
-#include "model/coverage.h"
 #include "probes/memory/rig/passes.h"
+#include "probes/memory/rig/retiming.h"
 
 namespace vramwalk {
 namespace {
 
-// A bin is slow below this share of the rate of good memory, timed at the same moment.
-constexpr double kSlowShare = 0.88;
-
 // Two, in different orders: one that straddles a change of clock could hide a slow bin.
 constexpr int kSurveys = 2;
-constexpr size_t kLeastRetimings = 7;
-constexpr size_t kMostRetimings = 35;
+constexpr int kMostRetimings = 40;
 constexpr size_t kReferences = 5;
 constexpr size_t kBinsOutsideRange = 8;
-
-bool looks_slow(double seconds, double good_seconds) {
-  constexpr double kTimerSlack = 5e-6;
-  return good_seconds < kBriefReadSeconds ? seconds > (2 * good_seconds) + kTimerSlack
-                                          : seconds * kSlowShare > good_seconds;
-}
 
 class SpeedMap {
  public:
@@ -57,7 +46,7 @@ class SpeedMap {
     bool suspect = false;
     bool slow = false;
     bool known_wrong = false;
-    std::vector<double> excess_seconds{};  // of each time that it was timed again, over good memory at that moment
+    SuspectTimes retimed{};
   };
 
   // The first `bytes` of a bin.
@@ -66,19 +55,6 @@ class SpeedMap {
     u64 bytes = 0;
     double seconds = 0;
     u64 checksum = 0;
-  };
-
-  // The good bins that were timed among the suspects.
-  struct Baseline {
-    std::vector<double> medians;     // of each round
-    std::vector<double> deviations;  // of the other readings from those
-
-    [[nodiscard]] double seconds() const { return median(medians); }
-    // The distance between their quartiles. A clock whose stamps scatter shortens readings as well as it lengthens
-    // them.
-    [[nodiscard]] double scatter() const { return quantile(deviations, 0.75) - quantile(deviations, 0.25); }
-    // By so much, no healthy bin's lower quartile exceeds the median in so many rounds.
-    [[nodiscard]] double doubt() const { return 5 * scatter() / std::sqrt(medians.size()); }
   };
 
   static Reading whole(Bin& bin) { return {&bin, bin.range.size()}; }
@@ -183,19 +159,17 @@ class SpeedMap {
       if (bin.checksum && in_doubt && &bin != references.front()) suspects_by_size[bin.range.size()].push_back(&bin);
     }
     for (auto& [bytes, suspects] : suspects_by_size) {
-      Baseline good;
-      while (!suspects.empty() && good.medians.size() < kMostRetimings) {
+      ReferenceTimes good;
+      for (int round = 0; round < kMostRetimings && !suspects.empty(); ++round)
         retime(suspects, references, bytes, good);
-        std::erase_if(suspects, [&](Bin* bin) { return decide(*bin, good); });
-      }
-      if (suspects.empty() || !looks_slow(good.seconds() + good.doubt(), good.seconds())) continue;
+      if (bytes != full_bytes_ || !good.scatter_widely()) continue;
       context_.emitter().emit(
           Note{"This card's times scatter too much to tell a range that is only a little slow from a good one"});
     }
   }
 
-  // Times the suspects in a random order, with good bins before, among and after them.
-  void retime(const std::vector<Bin*>& suspects, const std::vector<Bin*>& references, u64 bytes, Baseline& good) {
+  // Times the suspects in a random order, with good bins before, among and after them. Those that are settled leave.
+  void retime(std::vector<Bin*>& suspects, const std::vector<Bin*>& references, u64 bytes, ReferenceTimes& good) {
     const auto reference = [&](size_t i) { return Reading{references[i % references.size()], bytes}; };
     std::vector<Reading> readings = transformed(suspects, [](Bin* bin) { return whole(*bin); });
     for (size_t i = 2; i < kReferences; ++i) readings.push_back(reference(i));
@@ -205,27 +179,15 @@ class SpeedMap {
     measure(readings);
 
     const auto is_reference = [&](const Reading& reading) { return includes(references, reading.bin); };
-    std::vector<double> seconds = transformed(filtered(readings, is_reference), &Reading::seconds);
-    std::ranges::sort(seconds);
-    const double middle = good.medians.emplace_back(seconds[kReferences / 2]);
-    for (size_t i = 0; i < kReferences; ++i) {
-      if (i != kReferences / 2) good.deviations.push_back(seconds[i] - middle);
-    }
+    const double standard = good.add_round(transformed(filtered(readings, is_reference), &Reading::seconds));
     for (const Reading& reading : readings) {
-      if (!is_reference(reading)) reading.bin->excess_seconds.push_back(reading.seconds - middle);
+      if (is_reference(reading)) continue;
+      Bin& bin = *reading.bin;
+      bin.retimed.add_round(reading.seconds, standard);
+      bin.slow = bin.retimed.is_slow(good);
+      bin.share = bin.retimed.share();
     }
-  }
-
-  // Says whether the readings so far settle it. A bin is slow if even its better readings are, and by more than the
-  // scatter explains: one reading can be held up, and one can be cut short.
-  static bool decide(Bin& bin, const Baseline& good) {
-    const size_t rounds = bin.excess_seconds.size();
-    const double at_best = quantile(bin.excess_seconds, 0.25);
-    const double seconds = good.seconds();
-    bin.slow = rounds >= kLeastRetimings && looks_slow(seconds + at_best, seconds) && at_best > good.doubt();
-    bin.share = at_best > 0 ? seconds / (seconds + at_best) : 1;
-    const double at_worst = median(bin.excess_seconds) + (good.scatter() / std::sqrt(rounds));
-    return bin.slow || (rounds > 1 && !looks_slow(seconds + at_worst, seconds));
+    std::erase_if(suspects, [](const Bin* bin) { return bin->slow || bin->retimed.is_cleared(); });
   }
 
   MemoryContext& context_;
