@@ -169,6 +169,7 @@ int run_benchmarks(const Arguments& arguments, const OutputFile& file) {
   context.launcher().set_shapes(pinned ? *pinned : find_fastest_shapes(context));
   describe_run(context);
 
+  // NOLINTNEXTLINE(misc-const-correctness): the library calls back into it
   Registration registration(context, list_benchmarks(context, arguments.sweep));
   os::catch_signals();
   if (benchmark::RunSpecifiedBenchmarks() == 0)

@@ -7,6 +7,7 @@
 #include "base/line_buffer.h"
 #include "base/stopwatch.h"
 #include "base/text.h"
+#include "os/drivers.h"
 #include "os/files.h"
 #include "os/process.h"
 #include "store/record_json.h"

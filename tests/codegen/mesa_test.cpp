@@ -72,8 +72,8 @@ class Mesa : public ::testing::TestWithParam<MesaCard> {
     for (const std::string_view line : split(text, '\n')) {
       is_inside = is_inside && !line.starts_with("NIR ") && line != "*** SHADER STATS ***";
       if (is_inside) shaders.back().add_line(line);
-      if (line != "disasm:" && !(line.starts_with("SIMD") && line.find(" shader: ") != std::string_view::npos))
-        continue;
+      const bool is_intel_heading = line.starts_with("SIMD") && line.find(" shader: ") != std::string_view::npos;
+      if (line != "disasm:" && !is_intel_heading) continue;
       is_inside = true;
       shaders.emplace_back();
     }
@@ -94,6 +94,8 @@ class Mesa : public ::testing::TestWithParam<MesaCard> {
         std::ranges::count_if(loops[0], [&](size_t at) { return shader.code[at].is_vector_arithmetic(); });
     const double per_word = ratio(static_cast<u64>(count), u64{kernels::kVectorWords} * pipeline.loads);
     fmt::print("Hot loop: {} {} {:.1f} vector instructions a word\n", GetParam().name, name, per_word);
+    // Fewer would mean that the way through the loop has skipped the work.
+    EXPECT_GE(per_word, action == Action::read ? 0.5 : 2.5) << name;
     // The first is all arithmetic. The second runs once in a test, and is never timed.
     if (action != Action::compute && action != Action::fill_and_sum) {
       // The UHD 770 has no sum of three.

@@ -13,14 +13,15 @@ const bool kCompares = kAction == kCheck || kAction == kRewrite;
 
 layout(binding = 1, std430) readonly buffer Source { uvec4 source[]; };
 
-// Where a thread stands: the index of its first vector in the tile, and that vector's phase if the data is hashed.
+// Where the block stands: the first vector of its tile. And the phase of this thread's first vector, for hashed data.
 // Drivers leave a multiplication in the loop, so both advance by adding.
-uint index;
+uint tile_start;
 uvec4 phase;
+#define index (tile_start + lane)
 
 void move_to(uint vector) {
-  index = vector;
-  phase = first_phase() + (vector * phase_step());
+  tile_start = vector;
+  phase = first_phase() + (index * phase_step());
 }
 
 uvec4 expected(uint ahead) {
@@ -106,7 +107,7 @@ void add_values(uint count) {
   const uvec4 weights = weights_of_vector(first_vector() + index);
   const uint step = kLanes * kWeightStep;
   // Every 8 GiB the weights begin again.
-  if (count > 1 && weights.x < -(count * step)) {
+  if (count > 1 && weights_of_vector(first_vector() + tile_start).x < -(count * step)) {
     [[unroll]] for (uint k = 0; k < count; k += kLoadsInFlight) add_group(k, weights.x + (k * step));
     return;
   }
@@ -141,17 +142,16 @@ void main() {
   // Numbers of 32 bits wrap, so one sum serves both directions.
   const uint stride = (descending ? -gl_NumWorkGroups.x : gl_NumWorkGroups.x) * tile_vectors;
   const uvec4 phase_stride = stride * phase_step();
-  move_to(((descending ? tiles - 1 - gl_WorkGroupID.x : gl_WorkGroupID.x) * tile_vectors) + lane);
+  move_to((descending ? tiles - 1 - gl_WorkGroupID.x : gl_WorkGroupID.x) * tile_vectors);
   for (uint position = gl_WorkGroupID.x; position < tiles; position += gl_NumWorkGroups.x) {
     visit(kLoads);
-    index += stride;
+    tile_start += stride;
     phase += phase_stride;
   }
   // The ragged end goes to the block that takes the tile next to it, where each block takes only one.
   if (gl_WorkGroupID.x == (descending ? 0 : gl_NumWorkGroups.x - 1)) {
-    for (uint vector = (tiles * tile_vectors) + lane; vector < arguments.vectors; vector += kLanes) {
-      move_to(vector);
-      visit(1);
+    for (move_to(tiles * tile_vectors); tile_start < arguments.vectors; move_to(tile_start + kLanes)) {
+      if (index < arguments.vectors) visit(1);
     }
   }
   publish_totals();
