@@ -90,6 +90,7 @@ TEST(LaunchSizes, AlwaysLeaveRoomToEvictAroundALaunch) {
     EXPECT_LE(launch_sizes.launch_bytes, kernels::kMaxStreamingBytes);
     EXPECT_LE(launch_sizes.bin_bytes,
               std::min(launch_sizes.launch_bytes, std::max(16 * kMiB, device.memory_bytes / 100)));
+    EXPECT_LE(launch_sizes.scattered_bytes, std::min(launch_sizes.launch_bytes, kernels::kMaxScatteredBytes));
     EXPECT_GE(launch_sizes.bin_bytes, kGranuleBytes);
   }
 }

@@ -68,7 +68,7 @@ kernels::Order order_over(u64 bytes, u32 width, u64 stride_bytes, u32 key) {
 }
 
 Outcome run_scattered(MemoryContext& context, const Step& whole) {
-  const auto most = static_cast<u32>(context.scattered_bytes() / kernels::kVectorBytes);
+  const auto most = static_cast<u32>(context.launch_sizes().scattered_bytes / kernels::kVectorBytes);
   std::vector<Step> parts;
   for (u32 first = 0; first < whole.order.accesses; first += most) {
     Step& part = parts.emplace_back(whole);

@@ -37,7 +37,7 @@ void Blame::examine_readers(MemoryContext& context, const std::vector<BadRange>&
 void Blame::examine_loads(MemoryContext& context, Range range, const Pattern& pattern, u64 focus, u64 errors) {
   if (context.info().compute_units == 1) return;
   // Each multiprocessor should read enough to go wrong in most launches, at the rate seen so far.
-  const u64 launch_bytes = context.scattered_bytes();
+  const u64 launch_bytes = context.launch_sizes().scattered_bytes;
   const u64 most_bytes = std::clamp(4 * context.emitter().moved_bytes() / errors, launch_bytes, 32 * launch_bytes);
   // A generator of its own leaves the test's data as it would be without this.
   Random random = context.random();

@@ -25,6 +25,7 @@ Budget plan_budget(const Job& job, u64 free_bytes);
 // All are powers of two, except the distance.
 struct LaunchSizes {
   u64 launch_bytes = 0;
+  u64 scattered_bytes = 0;  // that a launch of scattered accesses spans
   u64 bin_bytes = 0;
   u64 cache_distance = 0;
 };

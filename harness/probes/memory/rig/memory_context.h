@@ -34,11 +34,8 @@ class MemoryContext : public ProbeContext {
     return arena_.pieces(range, launch_sizes_.launch_bytes);
   }
   // The same for scattered accesses, whose launches span less.
-  [[nodiscard]] u64 scattered_bytes() const {
-    return std::min(launch_sizes_.launch_bytes, kernels::kMaxScatteredBytes);
-  }
   [[nodiscard]] std::vector<Range> scattered_pieces(Range range) const {
-    return arena_.pieces(range, scattered_bytes());
+    return arena_.pieces(range, launch_sizes_.scattered_bytes);
   }
   [[nodiscard]] u64 arena_bytes() const { return arena_bytes_; }
   [[nodiscard]] u64 held_bytes() const { return held_bytes_; }
