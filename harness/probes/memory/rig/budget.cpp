@@ -50,12 +50,16 @@ LaunchSizes plan_launch_sizes(const DeviceInfo& device, u64 held_bytes) {
   // Cards read themselves 20 to 60 times a second, so a fixed share of one takes about the same time on all.
   // A weak GPU on a large shared memory is the exception, hence the bound by compute units.
   constexpr u64 kLeastBytes = 8 * kMiB;
-  const u64 by_card = std::max(std::min(device.memory_bytes / 32, u64{device.compute_units} * 16 * kMiB), kLeastBytes);
-  const u64 most = std::min(device.launch_limit_bytes, held_bytes / 4);
-  const u64 scattered = std::min({by_card, kernels::kMaxScatteredBytes, most});
-  const u64 bin = std::min({std::max((device.memory_bytes - 1) / 128, kLeastBytes), 512 * kMiB, scattered});
+  const u64 share = device.memory_bytes / 32;
+  const u64 by_units = u64{device.compute_units} * 16 * kMiB;
+  const auto launch_of = [&](u64 bytes, u64 most) {
+    return std::min({std::max(bytes, kLeastBytes), most, device.launch_limit_bytes, held_bytes / 4});
+  };
   // Rounded up, a streaming launch lasts over 0.5 ms, which is 100 times the gap between two.
-  return {.launch_bytes = std::bit_floor(std::min({std::bit_ceil(by_card), kernels::kMaxStreamingBytes, most})),
+  const u64 streaming = launch_of(std::min(std::bit_ceil(share), 2 * by_units), kernels::kMaxStreamingBytes);
+  const u64 scattered = launch_of(std::min(share, by_units), kernels::kMaxScatteredBytes);
+  const u64 bin = std::min({std::max((device.memory_bytes - 1) / 128, kLeastBytes), 512 * kMiB, scattered});
+  return {.launch_bytes = std::bit_floor(streaming),
           .scattered_bytes = std::bit_floor(scattered),
           .bin_bytes = std::bit_floor(bin),
           .cache_distance = round_up(std::min(kCacheMultiple * device.cache_bytes, held_bytes / 2), kGranuleBytes)};
