@@ -156,6 +156,8 @@ TEST_F(CommandLine, GpuCheckWritesOneAnonymousFile) {
   EXPECT_EQ(check["runs"]["chip"]["devices"][0]["units_tested"], 1);
   EXPECT_EQ(check["runs"]["links"]["devices"][0]["links"][0]["peer"], "host");
   EXPECT_THAT(done.output, ::testing::ContainsRegex("against the limit +0\\.[0-9]+ +goal 0.95"));
+  EXPECT_THAT(check["runs"]["burn-in"]["devices"][0]["tests"].dump(),
+              AllOf(HasSubstr("compute"), Not(HasSubstr("bursts"))));
   EXPECT_THAT(check["benchmarks"].dump(), HasSubstr("sweep/fill/tiled-loads-8"));
   EXPECT_THAT(done.output, ::testing::ContainsRegex("check against read +[01]\\.[0-9]+ +goal 0.98"));
   for (const Json& run : check["runs"]) EXPECT_EQ(schema_violations(run, "result"), "");
