@@ -21,12 +21,6 @@ std::string size_suffix(Range range) {
   return bytes % kMiB == 0 ? fmt::format("/{}MiB", bytes / kMiB) : fmt::format("/{}KiB", bytes / kKiB);
 }
 
-Pattern filled(MemoryContext& context, Range range) {
-  const Pattern pattern = random_pattern(context.random());
-  sweep(context, {Action::fill, range, pattern});
-  return pattern;
-}
-
 // For launches that are no test of the memory, so that nothing is diagnosed, and the cache is not emptied.
 TimedPass bare_launches(MemoryContext& context, std::vector<Step> steps, bool expects_errors = false) {
   for (Step& step : steps) step.from_dram = false;
@@ -48,7 +42,7 @@ void add_streaming(List& list, MemoryContext& context, Range range) {
   std::ranges::stable_partition(rates, is_baseline);
   for (const StreamingRate& rate : rates) add(list, rate.name + size, {rate.bytes, rate.baseline + size}, rate.prepare);
   add(list, "copy" + size, {range.size(), "driver-copy" + size}, [&context, range] {
-    filled(context, range);
+    fill_with_new_data(context, range);
     return bare_launches(context, transformed(moves_between_halves(context, range), [](const Move& move) {
                            return Step{.action = Action::copy, .range = move.to, .source = move.from.begin};
                          }));
@@ -58,7 +52,7 @@ void add_streaming(List& list, MemoryContext& context, Range range) {
 void add_all_wrong(List& list, MemoryContext& context) {
   const Range all = context.range();
   add(list, "check-all-wrong" + size_suffix(all), {all.size(), "check" + size_suffix(all)}, [&context, all] {
-    const Pattern wrong = flipped(filled(context, all));
+    const Pattern wrong = flipped(fill_with_new_data(context, all));
     const auto check = [&](Range piece) { return Step{Action::check, piece, wrong}; };
     return bare_launches(context, transformed(context.pieces(), check), true);
   });
@@ -81,7 +75,7 @@ void add_accesses(List& list, MemoryContext& context) {
 
   constexpr u32 kHops = 4096;
   add(list, "latency", {.operations = kHops}, [&context, piece] {
-    return [&context, chase = Step{Action::chase, piece, filled(context, piece)}]() mutable {
+    return [&context, chase = Step{Action::chase, piece, fill_with_new_data(context, piece)}]() mutable {
       chase.order = {.width = kernels::kWordBytes,
                      .stride = 0,
                      .rows = 0,

@@ -42,10 +42,12 @@ class WddmDevice final : public Device {
     const auto now = video_memory();
     const bool is_in_budget = !now || wanted_bytes() + bytes <= now->budget_bytes;
     // What the test's counters need is not worth refusing, and a run that has them can say what it lacks.
-    lacks_commit_ = is_in_budget && bytes >= kMiB && !can_commit_(bytes + kCommitHeadroomBytes);
-    if (!is_in_budget || lacks_commit_) return {};
-    auto buffer = std::make_shared<Buffer>(device_->allocate(bytes));
-    if (!*buffer) return {};
+    const bool lacks_commit = is_in_budget && bytes >= kMiB && !can_commit_(bytes + kCommitHeadroomBytes);
+    auto buffer = std::make_shared<Buffer>(is_in_budget && !lacks_commit ? device_->allocate(bytes) : Buffer{});
+    if (!*buffer) {
+      lacks_commit_ = lacks_commit;
+      return {};
+    }
     held_bytes_ += bytes;
     was_all_on_card_ = false;
     return {buffer->at(0).handle, [this, buffer, bytes] {

@@ -33,8 +33,6 @@ u64 Arena::grow_leaving_room(const Budget& budget) {
   const u64 taken = grow_to(budget.held_bytes);
   const u64 kept = std::max(round_up(budget.asked_bytes, kGranuleBytes), subtract_or_zero(taken, budget.sliver_bytes));
   if (taken >= budget.held_bytes || kept == 0 || kept >= taken) return taken;
-  // Where the host's commit limit refused, the card has room. Allocating again would also hide that cause.
-  if (device_.paging().value_or(Paging{}).lacks_commit) return taken;
   while (size() > kept) chunks_.pop_back();
   return grow_to(kept);
 }

@@ -50,6 +50,12 @@ double sweep(MemoryContext& context, const Step& pass, Signature signature_if_pe
   return std::reduce(seconds.begin(), seconds.end());
 }
 
+Pattern fill_with_new_data(MemoryContext& context, Range range) {
+  const Pattern pattern = random_pattern(context.random());
+  sweep(context, {Action::fill, range, pattern});
+  return pattern;
+}
+
 double fill_and_check(MemoryContext& context, Range range) {
   range = range.clipped_to(context.range());
   const Pattern pattern = random_pattern(context.random());

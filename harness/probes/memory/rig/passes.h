@@ -11,6 +11,9 @@ std::vector<double> timed_sweep(MemoryContext& context, const Step& pass,
                                 Signature signature_if_persistent = Signature::disturbed);
 double sweep(MemoryContext& context, const Step& pass, Signature signature_if_persistent = Signature::disturbed);
 
+// Fills `range` with a new random pattern, which no card can compress, and returns that.
+Pattern fill_with_new_data(MemoryContext& context, Range range);
+
 // Fills `range`, and checks it in both polarities. Returns the rate.
 double fill_and_check(MemoryContext& context, Range range);
 

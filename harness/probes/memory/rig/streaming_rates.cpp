@@ -8,8 +8,7 @@ namespace vramwalk {
 namespace {
 
 TimedPass prepare_kernel(MemoryContext& context, Action action, Range range, bool from_dram) {
-  const Pattern pattern = random_pattern(context.random());
-  sweep(context, {Action::fill, range, pattern});
+  const Pattern pattern = fill_with_new_data(context, range);
   const u32 flip = action == Action::rewrite ? kAllBits : 0;
   return [&context, pass = Step{action, range, pattern, flip, false, from_dram}]() mutable {
     const std::vector<double> seconds = timed_sweep(context, pass);
@@ -42,8 +41,7 @@ std::vector<StreamingRate> streaming_rates(MemoryContext& context, Range range, 
   };
   const auto by_driver = [&](std::vector<double> (*work)(MemoryContext&, Range)) {
     return [&context, range, work]() -> TimedPass {
-      // Hashed data, which no card can compress.
-      sweep(context, {Action::fill, range, random_pattern(context.random())});
+      fill_with_new_data(context, range);
       return [&context, range, work] { return work(context, range); };
     };
   };
