@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(vramwalk VERSION 0.2.0 LANGUAGES CXX)
+project(vramwalk VERSION 0.3.0 LANGUAGES CXX)
 
 option(VRAMWALK_TESTS "Build the tests and the stand-in drivers" OFF)
 option(VRAMWALK_BENCHMARKS "Build vramwalk-bench" ON)

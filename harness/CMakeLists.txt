@@ -21,14 +21,18 @@ add_layer(os vramwalk_model ${system_libraries})
 add_layer(store vramwalk_os json_headers)
 add_layer(device vramwalk_os vulkan_headers)
 add_layer(probes vramwalk_device)
-add_layer(telemetry vramwalk_device)
+add_layer(driver_messages vramwalk_model re2_library)
+add_layer(telemetry vramwalk_device vramwalk_driver_messages)
 add_layer(worker vramwalk_probes vramwalk_telemetry vramwalk_store)
-add_layer(framework vramwalk_os json_headers re2_library zlib_library zstd_library)
-add_layer(analysis vramwalk_model)
-add_layer(triage vramwalk_analysis re2_library)
-add_layer(report vramwalk_triage vramwalk_store)
-add_layer(scheduler vramwalk_analysis vramwalk_probes)
+add_layer(judge vramwalk_model)
+add_layer(fleet vramwalk_judge)
+add_layer(compare vramwalk_fleet)
+add_layer(report vramwalk_compare vramwalk_store re2_library)
+add_layer(scheduler vramwalk_judge vramwalk_probes)
 add_layer(supervisor vramwalk_scheduler vramwalk_worker vramwalk_report)
+add_layer(framework vramwalk_os json_headers re2_library zlib_library zstd_library)
+add_layer(explain vramwalk_framework vramwalk_driver_messages)
+add_layer(repro vramwalk_explain vramwalk_judge)
 
 # A probe that has no row in the catalogue, and a row or a switch that leaves something out, do not compile.
 target_compile_options(vramwalk_probes PRIVATE $<IF:$<CXX_COMPILER_ID:GNU>,-Werror=missing-declarations,-Werror=missing-prototypes>)
@@ -46,10 +50,15 @@ embed_files(${generated}/suites.cpp HEADER model/suite.h TYPE SuiteSource FUNCTI
             FILES ${suites})
 target_sources(vramwalk_model PRIVATE ${generated}/suites.cpp)
 
-file(GLOB rules CONFIGURE_DEPENDS triage/rules/*.toml)
-embed_files(${generated}/rules.cpp HEADER triage/rules.h TYPE RuleFile FUNCTION built_in_rule_files TEXT std::string_view
+file(GLOB messages CONFIGURE_DEPENDS driver_messages/table/*.toml)
+embed_files(${generated}/messages.cpp HEADER driver_messages/table.h TYPE RuleFile FUNCTION driver_message_files
+            TEXT std::string_view FILES ${messages})
+target_sources(vramwalk_driver_messages PRIVATE ${generated}/messages.cpp)
+
+file(GLOB rules CONFIGURE_DEPENDS explain/rules/*.toml)
+embed_files(${generated}/rules.cpp HEADER explain/rules.h TYPE RuleFile FUNCTION built_in_rule_files TEXT std::string_view
             FILES ${rules})
-target_sources(vramwalk_triage PRIVATE ${generated}/rules.cpp)
+target_sources(vramwalk_explain PRIVATE ${generated}/rules.cpp)
 
 embed_files(${generated}/styles.cpp HEADER report/html/parts.h TYPE html::StyleFile FUNCTION html::built_in_styles
             TEXT std::string_view FILES ${CMAKE_CURRENT_SOURCE_DIR}/report/html/style.css)
@@ -68,7 +77,7 @@ add_custom_target(commit BYPRODUCTS ${generated}/commit.cpp
                   COMMAND ${CMAKE_COMMAND} -DOUTPUT=${generated}/commit.cpp -P ${PROJECT_SOURCE_DIR}/cmake/Commit.cmake)
 set_source_files_properties(${generated}/commit.cpp cli/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_executable(vramwalk ${commands} ${generated}/commit.cpp)
-target_link_libraries(vramwalk PRIVATE vramwalk_supervisor vramwalk_framework cli11_headers)
+target_link_libraries(vramwalk PRIVATE vramwalk_supervisor vramwalk_repro cli11_headers)
 if(WIN32)
   enable_language(RC)
   configure_file(${PROJECT_SOURCE_DIR}/packaging/vramwalk.rc.in vramwalk.rc)

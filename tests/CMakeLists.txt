@@ -60,13 +60,13 @@ endfunction()
 
 add_library(fuzz_readers STATIC fuzz/readers.cpp)
 target_include_directories(fuzz_readers PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(fuzz_readers PUBLIC vramwalk_supervisor vramwalk_framework)
+target_link_libraries(fuzz_readers PUBLIC vramwalk_supervisor vramwalk_repro)
 # Only scripts/fuzz builds this, with Clang.
 add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/entry_points.cpp)
 target_link_libraries(fuzzer PRIVATE fuzz_readers)
 target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
 
-file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS unit/*.cpp)
 if(WIN32)
   list(FILTER sources EXCLUDE REGEX "/linux_files_test.cpp$")
 endif()
@@ -126,7 +126,7 @@ set_target_properties(conformance_tests PROPERTIES
 # Unlike the newer kind of search path, this one comes before LD_LIBRARY_PATH, so no real driver is found.
 target_link_options(conformance_tests PRIVATE LINKER:--disable-new-dtags)
 
-file(GLOB sources CONFIGURE_DEPENDS end_to_end/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS end_to_end/*.cpp)
 add_tests(end_to_end ${sources})
 target_link_libraries(end_to_end_tests PRIVATE valijson_headers mock_cards)
 target_compile_definitions(end_to_end_tests PRIVATE

@@ -63,7 +63,9 @@ Environment overlaid(Environment base, const Environment& top) {
   return base;
 }
 
-std::string describe(const Environment& environment) { return joined(transformed(environment, as_argument), " "); }
+std::string describe_environment(const Environment& environment) {
+  return joined(transformed(environment, as_argument), " ");
+}
 
 std::string as_argument(const Variable& variable) {
   return variable.name + "=" + replaced(variable.value.value_or(std::string(kUnset)), ",", "\\,");

@@ -29,7 +29,7 @@ std::vector<Environment> parse_environments(const std::vector<std::string>& text
 Environment overlaid(Environment base, const Environment& top);
 
 // "A=1 B=unset".
-std::string describe(const Environment& environment);
+std::string describe_environment(const Environment& environment);
 
 // As --env takes it.
 std::string as_argument(const Variable& variable);

@@ -58,6 +58,7 @@ class Answer {
 Result result_at_timeout(const RunStarted& start, double timeout) {
   Result result;
   result.run = start;
+  result.judged_by = start.version;
   result.seconds = timeout;
   result.problems = {fmt::format("the check had not finished at its --timeout of {}", format_seconds(timeout))};
   result.summary = result.problems.front() + ".";

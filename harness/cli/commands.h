@@ -3,7 +3,7 @@
 
 #include <random>
 
-#include "analysis/fleet.h"
+#include "fleet/fleet.h"
 #include "model/explanation.h"
 #include "model/job.h"
 #include "report/formats.h"
@@ -37,7 +37,7 @@ struct CheckArguments {
 };
 
 struct ReportArguments {
-  std::string folder;
+  std::string run;  // a folder or a result
   bool redacts = false;
   std::string note;
   std::optional<std::string> output_file;

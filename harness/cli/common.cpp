@@ -1,21 +1,16 @@
 #include "cli/common.h"
 
-#include <boost/nowide/utf/convert.hpp>
-#include <cstring>
 #include <system_error>
 
 #include "base/input_error.h"
 #include "base/text.h"
+#include "base/text_decoder.h"
 #include "os/files.h"
 
 namespace vramwalk {
 
 std::string read_text_file(const std::string& name, u64 limit) {
-  std::string bytes = os::read_all(os::open_to_read(name), limit);
-  if (!bytes.starts_with("\xff\xfe")) return bytes;
-  std::u16string units(bytes.size() / 2, 0);
-  std::memcpy(units.data(), bytes.data(), 2 * units.size());
-  return boost::nowide::utf::convert_string<char>(units.data() + 1, units.data() + units.size());
+  return std::string(TextDecoder().decode(os::read_all(os::open_to_read(name), limit)));
 }
 
 SuiteSource find_suite(const std::string& name) {

@@ -5,7 +5,7 @@
 
 namespace vramwalk {
 
-// In UTF-8, also where Windows PowerShell's `>` has saved it as UTF-16. Throws as os::read_all does.
+// In UTF-8, without a byte order mark. Throws as os::read_all does.
 std::string read_text_file(const std::string& name, u64 limit);
 
 // A built-in suite by name, else a file. Throws InputError.

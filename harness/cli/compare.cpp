@@ -1,8 +1,8 @@
-#include "analysis/fleet_comparison.h"
 #include "base/input_error.h"
 #include "cli/commands.h"
 #include "cli/common.h"
 #include "cli/stored_runs.h"
+#include "compare/fleet_comparison.h"
 #include "store/result_json.h"
 #include "store/run_folder.h"
 

@@ -1,8 +1,8 @@
-#include "analysis/host_list.h"
 #include "base/input_error.h"
 #include "cli/commands.h"
 #include "cli/common.h"
 #include "cli/stored_runs.h"
+#include "fleet/host_list.h"
 
 namespace vramwalk {
 namespace {

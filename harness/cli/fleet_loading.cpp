@@ -1,11 +1,11 @@
 #include <cmath>
 #include <set>
 
-#include "analysis/comparison.h"
 #include "base/input_error.h"
 #include "base/text.h"
 #include "base/thread_pool.h"
 #include "cli/stored_runs.h"
+#include "compare/comparison.h"
 #include "os/host_memory.h"
 #include "store/result_json.h"
 

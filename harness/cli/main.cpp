@@ -297,7 +297,9 @@ int dispatch(std::vector<std::string> words, ErrorStyle& style) {
   ReportArguments stored;
   CLI::App* const report = add_command("report", "Report a stored run, finished or not",
                                        "report my-run --format html --redact > report.html");
-  report->add_option("RUN", stored.folder, "The run's folder")->required()->type_name("");
+  report->add_option("RUN", stored.run, "The run's folder, or its result in a file of any name")
+      ->required()
+      ->type_name("");
   add_format(*report, format, formats_with(&Format::result));
   add_output_file(*report, stored.output_file);
   report->add_flag("--redact", stored.redacts, "Leave out host names, serials and UUIDs, for posting in public");

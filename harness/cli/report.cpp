@@ -2,11 +2,28 @@
 #include "cli/common.h"
 #include "cli/stored_runs.h"
 #include "report/redaction.h"
+#include "store/run_folder.h"
 
 namespace vramwalk {
+namespace {
+
+Result load_named(const std::string& name) {
+  if (std::error_code ignored; !std::filesystem::is_regular_file(folder_of_run(name), ignored)) {
+    Result result = load_run(name, true);
+    result.has_web_page = os::exists(report_file_in(result.folder));
+    return result;
+  }
+  try {
+    return in_folder(parse_result(read_json_file(name)), name);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("'{}': {}; name a run's folder, or its result", name, error.what()));
+  }
+}
+
+}  // namespace
 
 int report_command(const ReportArguments& arguments, const Format& format) {
-  Result result = result_from_journal(arguments.folder);
+  Result result = load_named(arguments.run);
   const std::string& note = arguments.note;
   if (!note.empty()) result.run.note += (result.run.note.empty() ? "" : "; ") + note;
   if (arguments.redacts) {

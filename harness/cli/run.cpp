@@ -6,7 +6,7 @@
 #include "framework/framework_reader.h"
 #include "os/desktop.h"
 #include "os/files.h"
-#include "report/triage_text.h"
+#include "report/explanation_text.h"
 
 namespace vramwalk {
 namespace {

@@ -1,16 +1,32 @@
 #include "cli/stored_runs.h"
 
-#include "analysis/run_history.h"
 #include "cli/common.h"
+#include "repro/conclusion.h"
 #include "store/result_json.h"
 #include "store/run_folder.h"
 
 namespace vramwalk {
 
-Result result_from_journal(const std::string& folder) {
+namespace {
+
+Result judge_journal(const std::string& folder) {
   RunHistory history;
   read_journal(folder, [&](const Record& record) { history.add(record); });
-  return in_folder(history.result(), folder);
+  return finished_result(history);
+}
+
+std::optional<Result> try_to_judge_journal(const std::string& folder) try {
+  return judge_journal(folder);
+} catch (const InputError&) {
+  return std::nullopt;
+}
+
+}  // namespace
+
+Result finished_result(const RunHistory& history) {
+  Result result = history.result();
+  add_conclusion(result);
+  return as_stored(result);
 }
 
 std::string read_input_file(const std::string& name, u64 limit) {
@@ -27,19 +43,22 @@ std::string read_json_file(const std::string& name) {
   return read_input_file(name, kMaxFileBytes);
 }
 
-Result load_run(const std::string& name) {
+Result load_run(const std::string& name, bool wants_every_fact) {
   const std::string folder = folder_of_run(name).string();
   const os::Path file = result_file_in(folder);
+  const auto facts = [&] { return wants_every_fact ? try_to_judge_journal(folder) : std::nullopt; };
   std::string damage;
   try {
-    if (os::exists(file)) return in_folder(parse_result(read_json_file(file.string())), folder);
+    if (os::exists(file)) return in_folder(parse_result(read_json_file(file.string()), facts), folder);
   } catch (const InputError& error) {
-    damage = error.what();
+    damage = fmt::format("its result.json is damaged: {}", error.what());
   }
   try {
-    return result_from_journal(folder);
+    Result result = in_folder(judge_journal(folder), folder);
+    if (!damage.empty()) result.notes.push_back("This run was judged again from its journal, since " + damage);
+    return result;
   } catch (const InputError& error) {
-    throw InputError(damage.empty() ? error.what() : "its result.json is damaged: " + damage + "; and " + error.what());
+    throw InputError(damage.empty() ? error.what() : damage + "; and " + error.what());
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "analysis/fleet.h"
+#include "fleet/fleet.h"
+#include "judge/run_history.h"
 
 namespace vramwalk {
 
@@ -9,17 +10,18 @@ inline Result in_folder(Result result, const std::string& folder) {
   return result;
 }
 
-// These throw InputError.
-Result result_from_journal(const std::string& folder);
+// What result.json is to hold.
+Result finished_result(const RunHistory& history);
 
-// The error does not name the file.
+// These throw InputError. That of the first two does not name the file.
 std::string read_input_file(const std::string& name, u64 limit);
 
 // A result or a benchmark file, whole.
 std::string read_json_file(const std::string& name);
 
-// From its result, or from its journal where the result is missing or damaged.
-Result load_run(const std::string& name);
+// From its result. Only where that is missing or damaged is the journal judged. With `wants_every_fact`, an old result
+// also takes from the journal what a report shows and it lacks.
+Result load_run(const std::string& name, bool wants_every_fact = false);
 
 struct FoundRun {
   enum class Kind : std::uint8_t { folder, named_file, found_file };

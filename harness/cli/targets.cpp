@@ -1,6 +1,6 @@
-#include "analysis/card_support.h"
 #include "cli/commands.h"
 #include "cli/common.h"
+#include "framework/card_support.h"
 #include "framework/framework_reader.h"
 #include "model/code_targets.h"
 #include "os/files.h"

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/version.h"
 #include "cli/common.h"
+#include "cli/stored_runs.h"
 #include "os/drivers.h"
 #include "os/process.h"
 #include "supervisor/discovery.h"
@@ -38,8 +39,8 @@ std::vector<std::string> backends_to_ask(const RunArguments& arguments, bool sec
 }  // namespace
 
 RunStarted start_of_run(const std::string& suite_name, const RunArguments& arguments) {
-  return {kFirstFormat,           kVersion,        current_time(), suite_name,
-          arguments.options.seed, os::host_name(), os::platform(), arguments.note};
+  return {kFormat,         kVersion,       current_time(), suite_name, arguments.options.seed,
+          os::host_name(), os::platform(), arguments.note};
 }
 
 PreparedRun prepare_run(const std::vector<SuiteChoice>& suites, const RunArguments& arguments,
@@ -86,12 +87,13 @@ Result carry_out(const PreparedRun& run, const RunArguments& arguments, RunFolde
 
   ProgressView view(screen, run.plan.cards.size(), arguments.row_seconds);
   recorder.record("", RunEnded{supervise(run.plan.cards, arguments.options.fail_fast, recorder, view, deadline)});
-  return recorder.history().result();
+  return finished_result(recorder.history());
 }
 
 void store_result(Result& result, RunFolder& folder) {
   result.folder = folder.path().string();
   folder.finish(result_json(result), result_html(result));
+  result.has_web_page = !folder.trouble();
 }
 
 }  // namespace vramwalk

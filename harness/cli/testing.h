@@ -3,9 +3,9 @@
 
 #include "cli/commands.h"
 #include "report/live/screen.h"
+#include "repro/reproduction.h"
 #include "scheduler/planning.h"
 #include "store/run_folder.h"
-#include "triage/reproduction.h"
 
 namespace vramwalk {
 

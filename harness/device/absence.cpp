@@ -13,7 +13,7 @@ MissingBackend hidden_by(const char* backend, const char* variable, const std::s
           fmt::format("Unset {}, or name a GPU that exists in it.", variable)};
 }
 
-MissingBackend failed_to_start(const char* backend, abi::Status status, const char* remedy) {
+MissingBackend failed_to_start(const char* backend, abi::Status status, const std::string& remedy) {
   const bool is_transient = status == abi::kSystemNotReady || status == abi::kOutOfMemory ||
                             (status >= abi::kMpsConnectionFailed && status <= abi::kMpsTooManyConnections);
   return {backend, kDriverError, "the driver does not start: " + describe_status(status), remedy, is_transient};
@@ -22,6 +22,7 @@ MissingBackend failed_to_start(const char* backend, abi::Status status, const ch
 }  // namespace
 
 MissingBackend explain_cuda_absence(abi::Status status, const std::string& library) {
+  const bool is_windows = os::platform() == Platform::windows;
   switch (status) {
     case abi::kStubLibrary:
       return {"cuda", "stub-library", library + " is the CUDA Toolkit's stub, not a driver",
@@ -31,15 +32,18 @@ MissingBackend explain_cuda_absence(abi::Status status, const std::string& libra
       if (const auto value = os::environment("CUDA_VISIBLE_DEVICES"))
         return hidden_by("cuda", "CUDA_VISIBLE_DEVICES", *value);
       return {"cuda", "no-device", "the driver finds no device",
-              "Check that nvidia-smi shows the card; in a container, pass --gpus all."};
+              is_windows ? "Check that nvidia-smi shows the card."
+                         : "Check that nvidia-smi shows the card; in a container, pass --gpus all."};
     case abi::kDriverMismatch:
     case abi::kCompatUnsupported:
-      return failed_to_start(
-          "cuda", status,
-          "The library and the kernel module differ in version: reboot after a driver update, or remove cuda-compat.");
+      return failed_to_start("cuda", status,
+                             is_windows
+                                 ? "Parts of the driver differ in version: install it again, and restart the computer."
+                                 : "The library and the kernel module differ in version: reboot after a driver update, "
+                                   "or remove cuda-compat.");
     case abi::kSystemNotReady:
       return failed_to_start("cuda", status, "On a system with NVSwitch, start nvidia-fabricmanager.");
-    default: return failed_to_start("cuda", status, "Look at nvidia-smi and at the kernel log (dmesg).");
+    default: return failed_to_start("cuda", status, advice_for(os::platform(), "Look at nvidia-smi and at {log}."));
   }
 }
 
@@ -76,7 +80,9 @@ MissingBackend explain_hip_absence(abi::Status status, bool is_hip_6_or_later) {
         "No override helps. Install mesa-vulkan-drivers to test through Vulkan, or use ROCm 5."};
   }
   if (status != abi::kNoDevice && status != abi::kInvalidDevice)
-    return failed_to_start("hip", status, "Look at rocminfo and at the kernel log (dmesg).");
+    return failed_to_start("hip", status,
+                           has_rocm ? "Look at rocminfo and at the kernel log (dmesg)."
+                                    : "Look at Device Manager and at Event Viewer's System log.");
   if (!nodes.empty() && !nodes.front().target.empty()) {
     return {"hip", "no-device",
             fmt::format("the kernel has a {}, but the runtime finds no device", nodes.front().target),

@@ -24,15 +24,15 @@ std::vector<Modules> as_one_module(const std::set<std::string>& targets) {
 // libraries and optional kernels only where there is nothing else.
 void mark_required(std::vector<CodeFile>& files) {
   const auto is_own = [](const CodeFile& file) { return !file.framework.empty(); };
-  const auto says_much = [](const CodeFile& file) { return file.is_required && !file.is_nvidias; };
+  const auto is_telling = [](const CodeFile& file) { return file.is_required && !file.is_nvidias; };
   const bool has_own = std::ranges::any_of(files, is_own);
-  const std::vector<CodeFile> telling = has_own ? filtered(files, is_own) : filtered(files, says_much);
+  const std::vector<CodeFile> telling = has_own ? filtered(files, is_own) : filtered(files, is_telling);
   const bool has_amd = includes(telling, true, &CodeFile::is_for_amd);
   const bool has_nvidia = includes(telling, false, &CodeFile::is_for_amd);
   for (CodeFile& file : files) {
     const bool is_of_rocblas = is_rocblas(file.path) || (file.format == CodeFormat::tensile && file.is_required);
     file.is_required = has_own ? is_own(file) || (is_of_rocblas && has_amd)
-                               : says_much(file) || !(file.is_for_amd() ? has_amd : has_nvidia);
+                               : is_telling(file) || !(file.is_for_amd() ? has_amd : has_nvidia);
   }
 }
 

@@ -55,7 +55,7 @@ struct DeviceInfo {
   std::string library{};      // the file of the HIP runtime, of which a machine may have several
 
   // Whether a kernel can tell which multiprocessor it runs on. Only then is their number known, too.
-  [[nodiscard]] bool names_units() const { return backend == "cuda" || backend == "hip"; }
+  [[nodiscard]] bool is_cuda_or_hip() const { return backend == "cuda" || backend == "hip"; }
 
   [[nodiscard]] bool is_mig_instance() const { return name.find(" MIG ") != std::string::npos; }
 

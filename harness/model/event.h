@@ -1,9 +1,10 @@
-// Everything that is known about a run. Workers emit events, the journal keeps them, and analysis reads them.
+// Everything that is known about a run. Workers emit events, the journal keeps them, and judge/ reads them.
 #pragma once
 
 #include <functional>
 #include <variant>
 
+#include "model/events/repro.h"
 #include "model/events/supervisor.h"
 #include "model/events/telemetry.h"
 #include "model/events/worker.h"
@@ -16,7 +17,7 @@ using Event =
                  KernelsLoaded, ArenaTaken, TestStarted, TestFinished, TestSkipped, Progress, Found, Measured,
                  ErrorsFound, ErrorsSampled, CountersCorrupted, UnitsTested, SpeedsMeasured, LatenciesMeasured,
                  SizeTried, HostLimitsRead, LoadMeasured, Note, Problem, DeviceFailed, StopConfirmed, WorkerFinished,
-                 SensorsRead, HealthRead, PeerCountersRead, DriverLogged, DriverReported>;
+                 SensorsRead, HealthRead, PeerCountersRead, DriverReported>;
 
 template <class... Types>
 bool holds_any(const Event& event) {
@@ -25,7 +26,7 @@ bool holds_any(const Event& event) {
 
 // These come from a thread of their own, so they are no sign that the tests are alive.
 inline bool is_telemetry(const Event& event) {
-  return holds_any<SensorsRead, HealthRead, PeerCountersRead, DriverLogged, DriverReported>(event);
+  return holds_any<SensorsRead, HealthRead, PeerCountersRead, DriverReported>(event);
 }
 
 using EventSink = std::function<void(const Event&)>;

@@ -6,6 +6,7 @@
 #include "base/enum.h"
 #include "base/fields.h"
 #include "base/text.h"
+#include "model/cause.h"
 #include "model/platform.h"
 
 namespace vramwalk {
@@ -17,11 +18,10 @@ struct Evidence {
 };
 VRAMWALK_FIELDS(Evidence, line, text, meaning)
 
-struct Cause {
-  std::string cause;  // one of a fixed list
-  std::string gpu;    // as the log names it; empty where it does not
-  u32 weight = 0;     // of the strongest evidence, from 1 to 100
-  std::string title;
+struct RankedCause {
+  Cause cause = Cause::program;
+  std::string gpu;  // as the log names it; empty where it does not
+  u32 weight = 0;   // of the strongest evidence, from 1 to 100
   u64 line_count = 0;
   std::vector<u64> lines;          // the first few
   std::vector<Evidence> evidence;  // one line for each kind of message, strongest first
@@ -29,7 +29,7 @@ struct Cause {
   std::string next_step;
   std::string suite;  // that tests it; empty where the control is all there is to run
 };
-VRAMWALK_FIELDS(Cause, cause, gpu, weight, title, line_count, lines, evidence, cannot_prove, next_step, suite)
+VRAMWALK_FIELDS(RankedCause, cause, gpu, weight, line_count, lines, evidence, cannot_prove, next_step, suite)
 
 // Values by name, in the order of the log.
 using Facts = std::map<std::string, std::vector<std::string>>;
@@ -52,16 +52,14 @@ VRAMWALK_FIELDS(Origin, host, rank, gpu, pci)
 
 struct Explanation {
   u64 lines_read = 0;
-  std::vector<Cause> causes;  // likeliest first
+  std::vector<RankedCause> causes;  // likeliest first
   Facts facts;
   std::optional<Origin> first_failure{};   // where the log has several GPUs, or names a host or a rank
   std::vector<Evidence> unknown_errors{};  // that no rule knows
   std::vector<Evidence> dismissed{};       // these look like trouble, and are none
   std::vector<std::string> notes{};
 
-  [[nodiscard]] bool leads_with(std::string_view cause) const {
-    return !causes.empty() && causes.front().cause == cause;
-  }
+  [[nodiscard]] bool leads_with(Cause cause) const { return !causes.empty() && causes.front().cause == cause; }
 };
 VRAMWALK_FIELDS(Explanation, lines_read, causes, facts, first_failure, unknown_errors, dismissed, notes)
 
@@ -69,16 +67,16 @@ VRAMWALK_ENUM(Reproduction, reproduced, not_reproduced, inconclusive)
 
 struct Conclusion {
   Reproduction outcome = Reproduction::inconclusive;
-  std::string cause{};  // that the run points to, if any
+  std::optional<Cause> cause{};  // that the run points to
   std::string sentence{};
-  std::vector<std::string> ruled_out{};
+  std::vector<Cause> ruled_out{};
   std::string next_step{};
   std::vector<std::string> differences{};  // between this machine and the log's
 };
 VRAMWALK_FIELDS(Conclusion, outcome, cause, sentence, ruled_out, next_step, differences)
 
 // " (GPU 0)", where the log names one.
-inline std::string on_gpu(const Cause& cause) { return cause.gpu.empty() ? "" : " (GPU " + cause.gpu + ")"; }
+inline std::string on_gpu(const RankedCause& cause) { return cause.gpu.empty() ? "" : " (GPU " + cause.gpu + ")"; }
 // "The first failure was on host node7, rank 9, GPU 1 (0000:3b:00.0)".
 inline std::string describe_first_failure(const Origin& origin) {
   std::vector<std::string> parts;
@@ -100,7 +98,7 @@ inline std::string describe_likeliest(const Explanation& explanation) {
   if (explanation.causes.empty())
     return fmt::format("No GPU trouble was recognised in {}{}", counted(explanation.lines_read, "line"),
                        explanation.unknown_errors.empty() ? "" : ", but the log has an error that no rule knows");
-  return fmt::format("The likeliest cause is {}{}", explanation.causes.front().title,
+  return fmt::format("The likeliest cause is {}{}", title_of(explanation.causes.front().cause),
                      on_gpu(explanation.causes.front()));
 }
 

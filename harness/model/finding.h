@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/bad_range.h"
+#include "model/cause.h"
 #include "model/finding_kinds.h"
 
 namespace vramwalk {
@@ -34,7 +35,7 @@ struct Slowness {
 VRAMWALK_FIELDS(Slowness, gbps, typical_gbps, share, expected)
 
 struct Finding {
-  FindingKind kind = FindingKind::unknown;
+  FindingKind kind = FindingKind::corruption;
   Subject subject{row_of(kind).subject};
   Verdict verdict = row_of(kind).verdict;
   Range range{};  // of the arena, where it has a place there
@@ -47,9 +48,9 @@ struct Finding {
   u64 round = 1;
   std::string rerun{};  // a command line
   std::optional<Moment> first_seen{};
-  std::string action{row_of(kind).action};
-  std::string cause{};  // of a hardware event, in the words of `explain`
-  u64 wrong_bits = 0;   // where they are known, and `errors` does not hold them
+  std::string action{};          // what to do; judge/ gives it that of its kind where it is empty
+  std::optional<Cause> cause{};  // of a hardware event
+  u64 wrong_bits = 0;            // where they are known, and `errors` does not hold them
 
   [[nodiscard]] bool is_by_design() const { return slowness && slowness->expected; }
   [[nodiscard]] std::string_view heading() const { return is_by_design() ? "Slow by design" : row_of(kind).heading; }

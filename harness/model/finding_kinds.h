@@ -4,7 +4,6 @@
 #include <array>
 #include <string_view>
 
-#include "model/format.h"
 #include "model/health.h"
 #include "model/verdict.h"
 
@@ -13,7 +12,7 @@ namespace vramwalk {
 VRAMWALK_ENUM(FindingKind, corruption, counter_corruption, chip_corruption, link_corruption, unlocated_corruption,
               lost_writes, fault, hang, miscalculation, uncorrectable, remap_failed, hardware_event, target_mismatch,
               host_limit, slow, corrected, remap_pending, hardware_warning, slowdown, low_rate, link_errors,
-              peer_link_errors, slow_link, link_downgraded, rate_drop, throttling, unknown)
+              peer_link_errors, slow_link, link_downgraded, rate_drop, throttling)
 
 // The part that a finding is about.
 VRAMWALK_ENUM(Component, memory, multiprocessor, link, card)
@@ -33,38 +32,33 @@ struct KindRow {
   // "though". {message} is the finding's own, {ranges} the count of such findings, and {bytes} their size. {where} is "
   // on multiprocessor 5", " on the link to the host", or nothing.
   std::string_view phrase;
-  std::string_view action;           // what to do, unless the finding says
+  std::string_view action;           // what to do, unless the finding says; as `advice_for` takes it
   std::string_view memory_phrase{};  // in place of `phrase`, where the finding's subject is the memory
   bool always_recurs = false;        // it owes nothing to heat, time or luck
   const char* counter = nullptr;     // of the card's, whose rise says how bad it is
-  int format = kNewestFormat;        // the first whose readers know the kind
 };
 
-inline constexpr std::string_view kRetestThenReturn =
-    "Run it again at stock clocks. If it fails again, return the card.";
+// No advice of its own: judge/advice.cpp asks for a second test, in words that suit the card's clocks.
+inline constexpr std::string_view kRetest;
 inline constexpr std::string_view kResetThenReturn =
-    "Reset the GPU, and look at the kernel log. If it comes back under another driver, return the card.";
+    "{Reset}, and look at {log}. If it comes back under another driver, return the card.";
 inline constexpr std::string_view kWatchTheCount =
     "No data was lost. Run it again, and contact the card's vendor if the count keeps rising.";
 inline constexpr std::string_view kReseat = "Reseat the card, and take out any riser. This says nothing of its memory.";
 inline constexpr std::string_view kReseatBoth =
     "Reseat both cards, and any bridge or riser between them. This says nothing of their memory.";
-inline constexpr std::string_view kRetestTheChip =
-    "Run it again at stock clocks. If it fails again, return the card: the fault is in the GPU, and new memory chips "
-    "would not mend it.";
 inline constexpr std::string_view kCheckCooling = "Check the card's cooling and its power supply.";
 
 // clang-format off
 inline constexpr auto kFindingKinds = std::to_array<KindRow>({
     {.kind = FindingKind::corruption, .heading = "Wrong data", .subject = Component::memory, .verdict = Verdict::fail,
-     .symptom = Symptom::wrong_data, .phrase = "returned wrong data in {ranges}", .action = kRetestThenReturn,
-     .format = 1},
+     .symptom = Symptom::wrong_data, .phrase = "returned wrong data in {ranges}", .action = kRetest},
     {.kind = FindingKind::counter_corruption, .heading = "Wrong data", .subject = Component::memory,
      .verdict = Verdict::fail, .symptom = Symptom::wrong_data, .phrase = "returned wrong data",
-     .action = kRetestThenReturn, .format = 1},
+     .action = kRetest},
     {.kind = FindingKind::chip_corruption, .heading = "Wrong data", .subject = Component::multiprocessor,
      .verdict = Verdict::fail, .symptom = Symptom::wrong_data, .phrase = "returned wrong data{where}",
-     .action = kRetestTheChip},
+     .action = kRetest},
     {.kind = FindingKind::link_corruption, .heading = "Wrong data", .subject = Component::link,
      .verdict = Verdict::fail, .symptom = Symptom::wrong_data, .phrase = "had data damaged{where}",
      .action = kReseatBoth},
@@ -78,42 +72,42 @@ inline constexpr auto kFindingKinds = std::to_array<KindRow>({
                "iommu=pt, and test again. Until then, jobs that use this link can get wrong results.",
      .always_recurs = true},
     {.kind = FindingKind::fault, .heading = "Fault", .subject = Component::memory, .verdict = Verdict::fail,
-     .symptom = Symptom::stopped, .phrase = "faulted{where}", .action = kResetThenReturn, .format = 1},
+     .symptom = Symptom::stopped, .phrase = "faulted{where}", .action = kResetThenReturn},
     {.kind = FindingKind::hang, .heading = "Hang", .subject = Component::card, .verdict = Verdict::fail,
-     .symptom = Symptom::stopped, .phrase = "hung{where}", .action = kResetThenReturn, .always_recurs = true, .format = 1},
+     .symptom = Symptom::stopped, .phrase = "hung{where}", .action = kResetThenReturn, .always_recurs = true},
     {.kind = FindingKind::miscalculation, .heading = "Wrong result", .subject = Component::card,
      .verdict = Verdict::fail, .symptom = Symptom::wrong_data, .phrase = "computed wrong results{where}",
-     .action = kRetestThenReturn, .format = 1},
+     .action = kRetest},
     {.kind = FindingKind::uncorrectable, .heading = "Uncorrectable errors", .subject = Component::memory,
      .verdict = Verdict::fail, .symptom = Symptom::reported, .phrase = "had uncorrectable ECC errors",
-     .action = "Drain and reset the GPU, so that it retires the row. If errors come back, return the card.",
-     .counter = counters::kUncorrected, .format = 1},
+     .action = "End its jobs. {Reset}, so that it retires the row. If errors come back, return the card.",
+     .counter = counters::kUncorrected},
     {.kind = FindingKind::remap_failed, .heading = "Failed remap", .subject = Component::memory,
      .verdict = Verdict::fail, .symptom = Symptom::reported, .phrase = "could not retire a bad row",
-     .action = "Contact the card's vendor: it has no spare row left for this defect.", .format = 1},
+     .action = "Contact the card's vendor: it has no spare row left for this defect."},
     {.kind = FindingKind::hardware_event, .heading = "Hardware error", .subject = Component::card,
      .verdict = Verdict::fail, .symptom = Symptom::reported, .phrase = "reported a hardware error",
-     .action = kWatchTheCount, .format = 1},
+     .action = kWatchTheCount},
     {.kind = FindingKind::target_mismatch, .heading = "Target mismatch", .subject = Component::card,
      .verdict = Verdict::incomplete, .symptom = Symptom::set_up,
      .phrase = "cannot run that code: a target mismatch, and no fault of the card",
-     .action = "Do not use this override.", .always_recurs = true, .format = 1},
+     .action = "Do not use this override.", .always_recurs = true},
     {.kind = FindingKind::host_limit, .heading = "Host limit", .subject = Component::card,
      .verdict = Verdict::incomplete, .symptom = Symptom::set_up, .phrase = "was held back by the host: {message}",
-     .action = "Raise that limit.", .format = 1},
+     .action = "Raise that limit."},
     {.kind = FindingKind::slow, .heading = "Slow", .subject = Component::memory, .verdict = Verdict::degraded,
      .symptom = Symptom::slow, .phrase = "{bytes} of it is slow",
      .action = "Close other programs and run it again. If the range stays slow, contact the card's vendor.",
-     .always_recurs = true, .format = 1},
+     .always_recurs = true},
     {.kind = FindingKind::corrected, .heading = "Corrected errors", .subject = Component::memory,
      .verdict = Verdict::degraded, .symptom = Symptom::reported, .phrase = "ECC is correcting errors",
-     .action = kWatchTheCount, .counter = counters::kCorrected, .format = 1},
+     .action = kWatchTheCount, .counter = counters::kCorrected},
     {.kind = FindingKind::remap_pending, .heading = "Pending remap", .subject = Component::memory,
      .verdict = Verdict::degraded, .symptom = Symptom::reported, .phrase = "a bad row waits to be retired",
-     .action = "Reset the GPU when it is idle, and test it again.", .format = 1},
+     .action = "{Reset} when the card is idle, and test it again."},
     {.kind = FindingKind::hardware_warning, .heading = "Hardware warning", .subject = Component::card,
      .verdict = Verdict::degraded, .symptom = Symptom::reported, .phrase = "its driver gave a warning",
-     .action = kWatchTheCount, .memory_phrase = "its driver warned of weak memory", .format = 1},
+     .action = kWatchTheCount, .memory_phrase = "its driver warned of weak memory"},
     {.kind = FindingKind::slowdown, .heading = "Slowdown", .subject = Component::card, .verdict = Verdict::degraded,
      .symptom = Symptom::slow, .phrase = "its hardware holds its clock down", .action = kCheckCooling},
     {.kind = FindingKind::low_rate, .heading = "Low rate", .subject = Component::card, .verdict = Verdict::degraded,
@@ -135,13 +129,9 @@ inline constexpr auto kFindingKinds = std::to_array<KindRow>({
                "of its memory.", .always_recurs = true},
     {.kind = FindingKind::rate_drop, .heading = "Lost rate", .subject = Component::card, .verdict = Verdict::degraded,
      .symptom = Symptom::slow, .phrase = "its rate fell and stayed down",
-     .action = "Run it again with the memory at stock clocks. If the rate falls again, contact the card's vendor.",
-     .format = 1},
+     .action = "Run it again with the memory at stock clocks. If the rate falls again, contact the card's vendor."},
     {.kind = FindingKind::throttling, .heading = "Throttling", .subject = Component::card, .verdict = Verdict::pass,
-     .symptom = Symptom::slow, .phrase = "it throttled", .action = kCheckCooling, .format = 1},
-    {.kind = FindingKind::unknown, .heading = "Unknown", .subject = Component::card, .verdict = Verdict::incomplete,
-     .symptom = Symptom::set_up, .phrase = "has a finding that only a newer vramwalk knows",
-     .action = "Open the run with a newer vramwalk."},
+     .symptom = Symptom::slow, .phrase = "it throttled", .action = kCheckCooling},
 });
 // clang-format on
 

@@ -22,12 +22,4 @@ std::string describe_link(const Health& health) {
                                                     : text;
 }
 
-void parse_link(std::string_view text, Health& health) {
-  for (const std::string_view word : split(text, ' ')) {
-    if (word.starts_with('x')) health.link_width = whole_number(word.substr(1));
-    if (const auto number = whole_number(word))
-      (health.link_width ? health.full_link_width : health.link_generation) = number;
-  }
-}
-
 }  // namespace vramwalk

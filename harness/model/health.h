@@ -117,9 +117,8 @@ VRAMWALK_FIELDS(Health, driver, vbios, serial, link_generation, link_width, full
                 counters, full_link_generation, ecc_enabled, alarms, slot_link_width, subsystem, default_core_mhz,
                 default_memory_mhz)
 
-// "PCIe 4 x8 of 16", or nothing where the link is unknown; and back.
+// "PCIe 4 x8 of 16", or nothing where the link is unknown.
 std::string describe_link(const Health& health);
-void parse_link(std::string_view text, Health& health);
 
 // When something was first seen.
 struct Moment {

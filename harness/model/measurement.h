@@ -19,7 +19,6 @@ struct Measurement {
 
   // More of a rate is better. More of anything else, such as a time, is worse.
   [[nodiscard]] bool is_rate() const { return unit.ends_with("/s"); }
-  // Format 1 has only these.
   [[nodiscard]] bool is_plain_gbps() const { return unit == kGbps && labels.empty(); }
   // "copy (peer cuda:1)".
   [[nodiscard]] std::string title() const;

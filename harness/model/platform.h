@@ -16,8 +16,9 @@ const char* title_of(Platform platform);
 // Quoted where that system's shell needs it.
 std::string shell_word(Platform platform, std::string_view text);
 
-// Advice is written for Linux. This puts in what a Windows user would do instead.
-std::string advice_for(Platform platform, std::string advice);
+// Fills in the fields of built-in advice: {Reset} is what resets a card on that system, {log} is where its driver
+// writes, and {xid} is an error there.
+std::string advice_for(Platform platform, std::string_view advice);
 
 inline constexpr const char* kOverrideIsIgnored =
     "HSA_OVERRIDE_GFX_VERSION does nothing on Windows, where HIP always runs the code of the card's own chip";

@@ -1,6 +1,7 @@
-// The result of a run. The analysis makes it, result.json stores it, and reports, `compare` and `fleet` read it.
+// The result of a run. judge/ makes it, result.json stores it, and reports, `compare` and `fleet` read it.
 #pragma once
 
+#include "model/explanation.h"
 #include "model/framework.h"
 #include "model/trial_result.h"
 
@@ -13,8 +14,9 @@ struct SafeOverrides {
   std::vector<std::string> values{};  // "unset" among them
   std::optional<std::string> recommended{};
   std::string advice{};
+  bool is_in_conclusion = false;  // the conclusion of `repro` gives that advice
 };
-VRAMWALK_FIELDS(SafeOverrides, id, true_target, values, recommended, advice)
+VRAMWALK_FIELDS(SafeOverrides, id, true_target, values, recommended, advice, is_in_conclusion)
 
 // What a failure through CUDA or HIP and the same test through Vulkan come to.
 struct SecondOpinion {
@@ -27,9 +29,11 @@ VRAMWALK_FIELDS(SecondOpinion, id, through, points_to, sentence)
 
 struct Result {
   RunStarted run;
-  std::string folder;  // or the file that it was read from
+  std::string folder;         // or the file that it was read from
+  bool has_web_page = false;  // in that folder
   Verdict verdict = Verdict::incomplete;
-  std::string summary;  // the verdict as one sentence
+  std::string judged_by;  // the version of vramwalk that gave the verdict
+  std::string summary;    // the verdict as one sentence
   double seconds = 0;
   std::vector<TrialResult> trials;
   std::vector<MissingBackend> missing_backends;
@@ -46,7 +50,8 @@ struct Result {
 
   [[nodiscard]] bool lacks_gpus() const { return gpu_count && gpu_count->is_short(); }
 };
-VRAMWALK_FIELDS(Result, run, folder, verdict, summary, seconds, trials, missing_backends, problems, notes,
-                safe_overrides, second_opinions, explanation, conclusion, gaps, context, gpu_count, framework_support)
+VRAMWALK_FIELDS(Result, run, folder, has_web_page, verdict, judged_by, summary, seconds, trials, missing_backends,
+                problems, notes, safe_overrides, second_opinions, explanation, conclusion, gaps, context, gpu_count,
+                framework_support)
 
 }  // namespace vramwalk

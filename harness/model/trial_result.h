@@ -33,7 +33,7 @@ struct MemoryResult {
   std::vector<Range> tested;
   u64 spilled_bytes = 0;     // that the driver moved to the host
   u64 tested_bytes = 0;      // less than `tested` holds, where spilled memory lies somewhere in it
-  std::string launch_shape;  // empty where no kernel was launched, or the journal does not say
+  std::string launch_shape;  // empty where no kernel was launched
   std::vector<SpeedBin> speeds;
   std::optional<double> typical_gbps;
   std::vector<LatencyBin> latencies;
@@ -41,8 +41,8 @@ struct MemoryResult {
   u64 largest_buffer_bytes = 0;
   std::optional<u64> real_capacity_bytes;
   std::vector<HostLimit> host_limits;
-  u64 checked_bytes = 0;               // compared word by word, over all passes; zero where the journal does not say
-  std::vector<ErrorsSampled> sampled;  // for --samples; only the journal stores them
+  u64 checked_bytes = 0;               // compared word by word, over all passes
+  std::vector<ErrorsSampled> sampled;  // for --samples
 
   [[nodiscard]] std::optional<u64> first_size(SizeOutcome outcome) const {
     const auto step = std::ranges::find(sizes, outcome, &SizeStep::outcome);
@@ -68,9 +68,9 @@ struct TrialResult {
   DeviceInfo info;
   TrialPlanned plan;
   TrialOutcome outcome = TrialOutcome::not_run;
-  bool loaded = false;           // the kernels
-  bool counts = true;            // towards the run's verdict
-  bool used_newer_rule = false;  // so a reader of format 1 would judge the same events otherwise
+  bool loaded = false;        // the kernels
+  bool has_finished = false;  // its last worker came to the end of its tests
+  bool counts = true;         // towards the run's verdict
   Verdict verdict = Verdict::incomplete;
   std::string summary;  // a clause that starts with the device's name
   std::vector<TestResult> tests;
@@ -90,21 +90,17 @@ struct TrialResult {
   std::optional<std::vector<u32>> tested_units;  // on which every test of the chip ran; nothing without such tests
   std::optional<PassiveReason> passive;          // why no test was run
 
-  // Older journals have neither polarities nor time under test.
-  [[nodiscard]] bool has_coverage() const { return plan.rules_revision >= 3; }
-  [[nodiscard]] bool follows_clocks() const { return plan.rules_revision >= 5; }
-  [[nodiscard]] bool names_one_override() const { return plan.rules_revision >= 6; }
   [[nodiscard]] bool has(FindingKind kind) const { return includes(findings, kind, &Finding::kind); }
   [[nodiscard]] bool passed_self_check() const {
     return !tests.empty() && tests.front().status == TestStatus::finished;
   }
   [[nodiscard]] bool lacks_ecc_counts() const {
     const Health& health = telemetry.health;
-    return (info.ecc || health.ecc_enabled) && !health.counters.contains(counters::kUncorrected) &&
+    return telemetry.ecc_enabled == true && !health.counters.contains(counters::kUncorrected) &&
            !health.counters.contains(counters::kLifetimeUncorrected);
   }
 };
-VRAMWALK_FIELDS(TrialResult, info, plan, outcome, loaded, counts, used_newer_rule, verdict, summary, tests, rounds,
+VRAMWALK_FIELDS(TrialResult, info, plan, outcome, loaded, has_finished, counts, verdict, summary, tests, rounds,
                 restarts, moved_bytes, asked, proved, findings, clues, measurements, problems, notes, driver_output,
                 memory, telemetry, tested_units, passive)
 

@@ -29,8 +29,6 @@ class File {
   [[nodiscard]] bool is_open() const { return handle_ != Handle::none; }
 
   void write(std::string_view bytes) const;
-  // Replaces the first bytes. The next `write` goes on where it would have.
-  void overwrite_start(std::string_view bytes) const;
   void flush_to_disk() const;
 
   // The next bytes: none where a non-blocking pipe is empty for now, and nothing at the end.

@@ -1,9 +1,9 @@
 #include "report/card_facts.h"
 
-#include "analysis/clocks.h"
-#include "analysis/summary.h"
 #include "base/statistics.h"
 #include "base/text.h"
+#include "judge/clocks.h"
+#include "judge/summary.h"
 #include "model/board_maker.h"
 #include "report/health_text.h"
 
@@ -72,12 +72,13 @@ std::string describe_unread(const TrialResult& trial) {
   const bool is_discrete = trial.info.kind == MemoryKind::discrete;
   if (!trial.loaded || (!is_discrete && trial.info.kind != MemoryKind::integrated)) return "";
   std::vector<std::string> unread;
-  for (const auto& [is_missing, name] : {std::pair{is_discrete && !peak.memory_celsius, "memory temperature"},
-                                         {!peak.celsius(), "core temperature"},
-                                         {!peak.memory_mhz, "memory clock"},
-                                         {!peak.core_mhz, "core clock"},
-                                         {!peak.watts, "power"},
-                                         {is_discrete && !peak.link_width, "PCIe link"}}) {
+  for (const auto& [is_missing, name] :
+       {std::pair{is_discrete && !peak.memory_celsius, "memory temperature"},
+        {!peak.celsius(), "core temperature"},
+        {!peak.memory_mhz, "memory clock"},
+        {!peak.core_mhz, "core clock"},
+        {!peak.watts, "power"},
+        {is_discrete && !trial.telemetry.under_load.link_width && !trial.telemetry.health.link_width, "PCIe link"}}) {
     if (is_missing) unread.emplace_back(name);
   }
   const bool may_be_hot = is_discrete && !peak.memory_celsius && peak.celsius();

@@ -2,39 +2,16 @@
 
 #include <set>
 
-#include "analysis/finding_growth.h"
 #include "base/statistics.h"
 #include "base/text.h"
+#include "compare/finding_growth.h"
 #include "model/link.h"
-#include "report/json_values.h"
 #include "report/layout.h"
 
 namespace vramwalk {
 namespace {
 
-Json trial_comparison_json(const TrialComparison& trial) {
-  const auto change_json = [](const SetUpChange& change) {
-    return Json{{"what", change.what}, {"base", or_null(change.before)}, {"new", or_null(change.after)}};
-  };
-  const auto rate_json = [](const RateChange& each) {
-    return Json{{"name", each.after.title()},          {"unit", each.after.unit},
-                {"base", each.before.value},           {"new", each.after.value},
-                {"change", rounded(each.change, 1e5)}, {"noise", or_null(each.noise, 1e5)},
-                {"judgement", name_of(each.judgement)}};
-  };
-  const auto text_of = [](const Finding& finding) { return describe(finding); };
-  return {{"host", or_null(trial.host)},
-          {"id", trial.id},
-          {"name", trial.name},
-          {"repair", trial.repair ? Json(name_of(trial.repair->outcome)) : Json()},
-          {"set_up", transformed(trial.set_up, change_json)},
-          {"new_findings", transformed(trial.new_findings, text_of)},
-          {"grown_findings", trial.grown_findings},
-          {"vanished_findings", transformed(trial.vanished_findings, text_of)},
-          {"rates", transformed(trial.rates, rate_json)}};
-}
-
-// Nobody would read on.
+// The most that a comparison of fleets lists. The JSON has the rest.
 constexpr size_t kMostLines = 50;
 constexpr size_t kMostTrials = 16;
 
@@ -83,10 +60,6 @@ std::vector<std::string> tally_rates(const Comparison& comparison) {
   });
 }
 
-Json node_comparison_json(const NodeComparison& node) {
-  return {{"host", node.host}, {"suite", node.suite}, {"verdict", name_of(node.verdict)}, {"summary", node.summary}};
-}
-
 }  // namespace
 
 std::vector<std::pair<std::string, std::vector<std::string>>> fleet_sections(const Comparison& comparison) {
@@ -129,11 +102,12 @@ std::vector<std::vector<std::string>> rate_rows(const TrialComparison& trial) {
 
 std::vector<std::string> describe_changes(const TrialComparison& trial) {
   std::vector<std::string> lines;
-  if (trial.repair) lines.push_back(fmt::format("It {}.", describe(*trial.repair)));
+  if (trial.repair) lines.push_back(fmt::format("It {}.", describe_repair(*trial.repair)));
   extend(lines, transformed(trial.set_up, describe_change));
-  for (const Finding& finding : trial.new_findings) lines.push_back("New finding. " + describe(finding));
+  for (const Finding& finding : trial.new_findings) lines.push_back("New finding. " + describe_finding(finding));
   for (const std::string& finding : trial.grown_findings) lines.push_back("Worse finding. " + finding);
-  for (const Finding& finding : trial.vanished_findings) lines.push_back("Vanished finding. " + describe(finding));
+  for (const Finding& finding : trial.vanished_findings)
+    lines.push_back("Vanished finding. " + describe_finding(finding));
   return lines;
 }
 
@@ -150,18 +124,6 @@ std::string comparison_text(const Comparison& comparison, const Palette& palette
   }
   for (const std::string& note : comparison.notes) text += "\n" + paragraph("Note: " + printable(note) + ".", 0, 2);
   return text;
-}
-
-std::string comparison_json(const Comparison& comparison) {
-  return json_text({{"format", kFirstFormat},
-                    {"verdict", name_of(comparison.verdict)},
-                    {"summary", comparison.summary},
-                    {"base", comparison.base},
-                    {"new", comparison.next},
-                    {"threshold", comparison.threshold},
-                    {"notes", comparison.notes},
-                    {"nodes", transformed(comparison.nodes, node_comparison_json)},
-                    {"devices", transformed(comparison.trials, trial_comparison_json)}});
 }
 
 }  // namespace vramwalk

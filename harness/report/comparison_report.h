@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/comparison.h"
+#include "compare/comparison.h"
 #include "report/palette.h"
 
 namespace vramwalk {
@@ -16,6 +16,5 @@ std::vector<std::pair<std::string, std::vector<std::string>>> fleet_sections(con
 std::vector<TrialComparison> trials_to_show(const Comparison& comparison);
 
 std::string comparison_text(const Comparison& comparison, const Palette& palette);
-std::string comparison_json(const Comparison& comparison);
 
 }  // namespace vramwalk

@@ -4,8 +4,8 @@
 #include <map>
 #include <sstream>
 
-#include "analysis/corruption.h"
 #include "base/text.h"
+#include "judge/corruption.h"
 #include "report/formats.h"
 
 namespace vramwalk {
@@ -62,8 +62,8 @@ std::string fleet_row(const FleetCard& card) {
                                        trial.info.pci,
                                        trial.info.uuid,
                                        trial.telemetry.health.serial,
-                                       name_of(trial.verdict),
-                                       trial.summary,
+                                       name_of(card.verdict),
+                                       card.summary,
                                        card.action(),
                                        joined(card.outliers, "; "),
                                        card.folder};

@@ -12,11 +12,7 @@ u64 total_of(const std::array<u64, 32>& counts) { return std::reduce(counts.begi
 BadRange sum_of_errors(const TrialResult& trial) {
   BadRange all;
   for (const Finding& finding : trial.findings) {
-    if (!finding.errors) continue;
-    all.add_counts(*finding.errors);
-    // An older run has only its samples to tell the direction.
-    if (total_of(finding.errors->read_as_1) + total_of(finding.errors->read_as_0) > 0) continue;
-    for (const Sample& sample : finding.errors->samples) all.add_sample(sample);
+    if (finding.errors) all.add_counts(*finding.errors);
   }
   return all;
 }

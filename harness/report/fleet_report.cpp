@@ -1,13 +1,12 @@
 #include "report/fleet_report.h"
 
 #include "base/text.h"
-#include "report/json_values.h"
 #include "report/layout.h"
 
 namespace vramwalk {
 namespace {
 
-// Nobody would read on.
+// The most entries in a list, unless it is of failed cards. The JSON has the rest.
 constexpr size_t kUsuallyShown = 50;
 
 std::string section(const std::string& heading, const std::vector<std::string>& entries, const Palette& palette,
@@ -28,23 +27,6 @@ std::string card_lines(const FleetCard& card, const std::vector<std::string>& de
 
 std::vector<std::string> as_lines(const std::vector<std::string>& texts) {
   return transformed(texts, [](const std::string& text) { return paragraph(printable(text), 2, 2); });
-}
-
-Json fleet_card_json(const FleetCard& card) {
-  const TrialResult& trial = card.trial;
-  return {{"host", card.host},
-          {"id", trial.info.id()},
-          {"name", trial.info.name},
-          {"pci", or_null(trial.info.pci)},
-          {"uuid", or_null(trial.info.uuid)},
-          {"serial", or_null(trial.telemetry.health.serial)},
-          {"verdict", name_of(trial.verdict)},
-          {"summary", trial.summary},
-          {"action", or_null(card.action())},
-          {"typical_gbps", or_null(card.typical_gbps(), 100)},
-          {"peak_celsius", or_null(card.peak_celsius(), 1e3)},
-          {"oddities", card.outliers},
-          {"folder", card.folder}};
 }
 
 }  // namespace
@@ -68,8 +50,8 @@ std::string fleet_text(const Fleet& fleet, const Palette& palette) {
   for (const auto& [verdict, heading] : kFleetLists) {
     std::vector<std::string> entries;
     for (const FleetCard& card : fleet.cards) {
-      if (card.trial.verdict == verdict)
-        entries.push_back(card_lines(card, {card.trial.summary + ".", card.action(), "See " + card.folder}));
+      if (card.verdict == verdict)
+        entries.push_back(card_lines(card, {card.summary + ".", card.action(), "See " + card.folder}));
     }
     text += section(heading, entries, palette, verdict == Verdict::fail ? entries.size() : kUsuallyShown);
   }
@@ -80,23 +62,6 @@ std::string fleet_text(const Fleet& fleet, const Palette& palette) {
   return text + section("Unlike the others", odd, palette) +
          section("Damaged runs", as_lines(describe_damage(fleet)), palette) +
          section("Notes", as_lines(fleet.notes), palette);
-}
-
-std::string fleet_json(const Fleet& fleet) {
-  Json counts;
-  for (const Verdict verdict : {Verdict::pass, Verdict::fail, Verdict::incomplete, Verdict::degraded})
-    counts[name_of(verdict)] = fleet.count(verdict);
-  const auto damaged_json = [](const auto& run) { return Json{{"folder", run.folder}, {"reason", run.reason}}; };
-  return json_text({{"format", kFirstFormat},
-                    {"verdict", name_of(fleet.verdict)},
-                    {"summary", fleet.summary},
-                    {"counts", counts},
-                    {"nodes", fleet.nodes},
-                    {"missing", describe_missing(fleet)},
-                    {"missing_hosts", fleet.missing_hosts},
-                    {"damaged", transformed(fleet.damaged, damaged_json)},
-                    {"notes", fleet.notes},
-                    {"cards", transformed(fleet.cards, fleet_card_json)}});
 }
 
 }  // namespace vramwalk

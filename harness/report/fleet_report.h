@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/fleet.h"
+#include "fleet/fleet.h"
 #include "report/palette.h"
 
 namespace vramwalk {
@@ -12,6 +12,5 @@ std::vector<std::string> describe_missing(const Fleet& fleet);
 std::vector<std::string> describe_damage(const Fleet& fleet);
 
 std::string fleet_text(const Fleet& fleet, const Palette& palette);
-std::string fleet_json(const Fleet& fleet);
 
 }  // namespace vramwalk

@@ -1,8 +1,8 @@
 // Every value of --format. A command offers those that can render its report.
 #pragma once
 
-#include "analysis/comparison.h"
-#include "analysis/fleet.h"
+#include "compare/comparison.h"
+#include "fleet/fleet.h"
 #include "model/exit_codes.h"
 #include "model/inventory.h"
 #include "model/result.h"
@@ -21,6 +21,14 @@ std::string fleet_html(const Fleet& fleet);
 std::string result_text(const Result& result, const Palette& palette);
 std::string inventory_text(const Inventory& inventory, const Palette& palette);
 std::string suites_text(const std::vector<SuiteSource>& suites, const Palette& palette);
+
+std::string comparison_json(const Comparison& comparison);
+std::string fleet_json(const Fleet& fleet);
+std::string explanation_json(const Explanation& explanation);
+std::string inventory_json(const Inventory& inventory);
+std::string targets_json(const Framework& framework, const std::vector<CardSupport>& cards);
+std::string suites_json(const std::vector<SuiteSource>& suites);
+std::string error_json(const std::string& message);
 
 // A test suite for each trial. Whatever is not a pass is a failure or an error in it.
 std::string result_junit(const Result& result);
@@ -80,8 +88,5 @@ inline const auto& formats() {
 }
 
 inline const Format& format_named(std::string_view name) { return *std::ranges::find(formats(), name, &Format::name); }
-
-std::string suites_json(const std::vector<SuiteSource>& suites);
-std::string error_json(const std::string& message);
 
 }  // namespace vramwalk

@@ -8,7 +8,7 @@ namespace {
 const char* why_no_ecc_counts(const DeviceInfo& device, const Health& health) {
   if (device.ecc || health.ecc_enabled) return "ECC is on, but its counts cannot be read";
   // CUDA, HIP, NVML and amdgpu would each have told of it.
-  const bool is_known = device.names_units() || (!health.vbios.empty() && !device.under_wddm);
+  const bool is_known = device.is_cuda_or_hip() || (!health.vbios.empty() && !device.under_wddm);
   return is_known ? "no ECC, or it is off" : "ECC errors unknown";
 }
 
@@ -58,7 +58,7 @@ std::string describe_peaks(const TrialResult& device) {
   return joined(parts);
 }
 
-std::string describe(const Moment& moment) {
+std::string describe_moment(const Moment& moment) {
   return "after " + format_seconds(moment.seconds) + (moment.celsius ? ", at " + format_celsius(*moment.celsius) : "");
 }
 

@@ -12,6 +12,6 @@ std::string describe_history(const DeviceInfo& device, const Health& health);
 // "core 71 °C, memory 80 °C, 650 W (92% of its limit)".
 std::string describe_peaks(const TrialResult& device);
 // "after 3 min 2 s, at 81 °C".
-std::string describe(const Moment& moment);
+std::string describe_moment(const Moment& moment);
 
 }  // namespace vramwalk

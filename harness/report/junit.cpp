@@ -1,5 +1,5 @@
-#include "analysis/summary.h"
 #include "base/text.h"
+#include "judge/summary.h"
 #include "report/formats.h"
 #include "report/layout.h"
 
@@ -50,12 +50,13 @@ const char* tag_for(Verdict verdict) {
 }
 
 JunitSuite suite_of(const TrialResult& trial) {
-  JunitSuite suite(std::string(trimmed(fmt::format("{} {} {} {}", trial.info.id(), trial.info.name,
-                                                   trial.plan.suite_name, describe(trial.plan.job.environment)))));
+  JunitSuite suite(
+      std::string(trimmed(fmt::format("{} {} {} {}", trial.info.id(), trial.info.name, trial.plan.suite_name,
+                                      describe_environment(trial.plan.job.environment)))));
   std::map<std::string, std::vector<std::string>> lines_by_test;
   for (const Finding& finding : trial.findings) {
     if (finding.verdict == Verdict::pass) continue;
-    const bool has_test = includes(trial.plan.tests, finding.test);
+    const bool has_test = includes(trial.tests, finding.test, [](const auto& test) { return test.totals.test; });
     std::vector<std::string>& lines = lines_by_test[has_test ? finding.test : ""];
     lines.push_back(fmt::format("{}: {}",
                                 trimmed(fmt::format("{} {}", row_of(finding.kind).heading, describe_place(finding))),
@@ -94,8 +95,8 @@ std::string fleet_junit(const Fleet& fleet) {
     const TrialResult& trial = card.trial;
     suite(card.host).add(
         fmt::format("{} {}", trial.info.id(), trial.plan.suite_name), trial.proved.seconds.value_or(0),
-        tag_for(trial.verdict),
-        {trial.summary, trial.info.name + " " + describe_identity(card), card.action(), "See " + card.folder});
+        tag_for(card.verdict),
+        {card.summary, trial.info.name + " " + describe_identity(card), card.action(), "See " + card.folder});
   }
   for (const NodeProblem& missing : fleet.missing) suite(missing.host).add("present", 0, "failure", {missing.text});
   for (const NodeProblem& run : fleet.unfinished) suite(run.host).add(run.folder, 0, "error", {run.text});

@@ -11,7 +11,7 @@ std::string paragraph(std::string_view text, size_t indent, size_t hang, size_t 
   std::string line(indent, ' ');
   bool is_empty = true;
   for (const std::string_view word : split(text, ' ')) {
-    if (!is_empty && line.size() + word.size() >= columns) {
+    if (!is_empty && width_of(line) + width_of(word) >= columns) {
       lines += line + "\n";
       line.assign(indent + hang, ' ');
     } else if (!is_empty) {
@@ -27,13 +27,13 @@ std::string table(const std::vector<std::vector<std::string>>& rows, size_t inde
   std::vector<size_t> widths(rows.front().size());
   for (const auto& row : rows) {
     for (size_t column = 0; column < row.size(); ++column)
-      widths[column] = std::max(widths[column], row[column].size());
+      widths[column] = std::max(widths[column], width_of(row[column]));
   }
   std::string text;
   for (const auto& row : rows) {
     std::string line(indent, ' ');
     for (size_t column = 0; column < row.size(); ++column)
-      line += row[column] + std::string(widths[column] + 2 - row[column].size(), ' ');
+      line += row[column] + std::string(widths[column] + 2 - width_of(row[column]), ' ');
     text += line.erase(line.find_last_not_of(' ') + 1) + "\n";
   }
   return text;

@@ -21,7 +21,10 @@ LinkCell cell_of(const TrialResult& card, const std::string& peer, bool from_hos
   std::optional<double> gbps = link ? std::optional(link->gbps) : std::nullopt;
   if (from_host) gbps = upload_gbps_in(card.measurements);
   LinkCell cell{gbps ? fmt::format("{:.1f}", *gbps) : ""};
-  if (link && link->path == kThroughHost) cell.text += "*";
+  if (link && link->path == kThroughHost) {
+    cell.text += "*";
+    cell.legend = "* through the host, as is normal for cards without direct access to each other";
+  }
   std::string word;
   for (const Finding& finding : filtered(card.findings, is_of_a_link_test)) {
     if (finding.subject.peer != peer || !is_worse(finding.verdict, cell.verdict)) continue;
@@ -29,8 +32,7 @@ LinkCell cell_of(const TrialResult& card, const std::string& peer, bool from_hos
     word = word_for(finding);
   }
   if (!word.empty()) cell.text += (gbps ? " " : "") + word;
-  if (cell.text.empty()) cell.text = "?";
-  return cell;
+  return cell.text.empty() ? LinkCell{"?", Verdict::pass, "? not measured"} : cell;
 }
 
 }  // namespace
@@ -60,9 +62,7 @@ LinkMatrix link_matrix(const Result& result) {
   std::vector<std::string> notes;
   for (const auto& row : matrix.rows) {
     for (const LinkCell& cell : row) {
-      if (cell.text.find('*') != std::string::npos)
-        add_once(notes, "* through the host, as is normal for cards without direct access to each other");
-      if (cell.text == "?") add_once(notes, "? not measured");
+      if (!cell.legend.empty()) add_once(notes, std::string(cell.legend));
     }
   }
   matrix.legend = joined(notes, "   ");

@@ -8,6 +8,7 @@ namespace vramwalk {
 struct LinkCell {
   std::string text;
   Verdict verdict = Verdict::pass;
+  std::string_view legend{};  // for the mark in its text, if it has one
 };
 
 inline constexpr const char* kLinkMatrixTitle = "Links, in GB/s from each row to each column";

@@ -48,15 +48,12 @@ std::vector<std::vector<std::string>> matrix_rows(const Result& result) {
   return rows;
 }
 
-std::string describe(const SafeOverrides& safe) {
+std::string describe_overrides(const SafeOverrides& safe) {
   const std::string values = safe.values.empty() ? "none of those tried" : joined(safe.values);
   return std::string(trimmed(fmt::format("Safe for the {} of {}: {}. {}", safe.chip, safe.card, values, safe.advice)));
 }
 
-bool is_told_by_conclusion(const SafeOverrides& safe, const Result& result) {
-  return result.conclusion && safe.values.size() <= 1 && !safe.advice.empty() &&
-         (result.conclusion->sentence + result.conclusion->next_step).find(safe.advice) != std::string::npos;
-}
+bool is_told_by_conclusion(const SafeOverrides& safe) { return safe.is_in_conclusion && safe.values.size() <= 1; }
 
 bool is_told_by_matrix(const TrialResult& trial, const Result& result) {
   const auto first = std::ranges::find_if(result.trials, [&](const TrialResult& each) {

@@ -12,7 +12,7 @@ std::vector<std::vector<std::string>> matrix_rows(const Result& result);
 bool is_told_by_matrix(const TrialResult& trial, const Result& result);
 
 // The sentences under the table.
-std::string describe(const SafeOverrides& safe);
-bool is_told_by_conclusion(const SafeOverrides& safe, const Result& result);
+std::string describe_overrides(const SafeOverrides& safe);
+bool is_told_by_conclusion(const SafeOverrides& safe);
 
 }  // namespace vramwalk

@@ -16,7 +16,7 @@ std::string tests_lines(const std::vector<TestResult>& tests) {
   for (const TestResult& test : tests) {
     // Of several that were skipped for one reason, the last gives it.
     const bool is_like_next = !test.reason.empty() && &test != &tests.back() && (&test + 1)->reason == test.reason;
-    const std::string item = " " + printable(is_like_next ? test.totals.test + " (skipped)" : describe(test)) +
+    const std::string item = " " + printable(is_like_next ? test.totals.test + " (skipped)" : describe_test(test)) +
                              (&test == &tests.back() ? "." : ",");
     if (line.size() + item.size() > kLineColumns) text += std::exchange(line, "   ") + "\n";
     line += item;
@@ -39,7 +39,8 @@ std::string step_size(u64 bytes) {
 
 std::string host_limit_lines(const std::vector<HostLimit>& limits) {
   std::string text = limits.empty() ? "" : "  The host's limits:\n";
-  for (const HostLimit& limit : limits) text += fmt::format("    {:>18}  {}\n", printable(limit.name), describe(limit));
+  for (const HostLimit& limit : limits)
+    text += fmt::format("    {:>18}  {}\n", printable(limit.name), describe_limit(limit));
   return text;
 }
 
@@ -76,20 +77,20 @@ std::string measurements_text(const TrialResult& device) {
          host_limit_lines(device.memory.host_limits);
 }
 
-std::string describe(const TestResult& test) {
+std::string describe_test(const TestResult& test) {
   std::string state = test.status == TestStatus::not_run ? "not run" : name_of(test.status);
   if (test.status == TestStatus::finished) state = format_seconds(test.totals.seconds);
   if (test.totals.runs > 1) state += fmt::format(" in {} runs", test.totals.runs);
   return fmt::format("{} ({}{}{})", test.totals.test, state, test.reason.empty() ? "" : ": ", test.reason);
 }
 
-std::string describe(const Sample& sample) {
+std::string describe_sample(const Sample& sample) {
   return fmt::format("at {:#x}: expected {:08x}, read {:08x}{}{}", sample.offset, sample.expected, sample.read,
                      sample.unit ? fmt::format(" on multiprocessor {}", *sample.unit) : "",
                      sample.reread ? fmt::format(", read again {:08x}", *sample.reread) : "");
 }
 
-std::string describe(const HostLimit& limit) {
+std::string describe_limit(const HostLimit& limit) {
   if (!limit.limit_bytes) return "none in force";
   return (limit.room_bytes ? format_bytes(*limit.room_bytes) + " left of " : "") + format_bytes(*limit.limit_bytes);
 }

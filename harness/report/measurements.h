@@ -8,9 +8,9 @@ namespace vramwalk {
 std::string measurements_text(const TrialResult& device);
 
 // "march (2.9 s)".
-std::string describe(const TestResult& test);
-std::string describe(const Sample& sample);
-std::string describe(const HostLimit& limit);
+std::string describe_test(const TestResult& test);
+std::string describe_sample(const Sample& sample);
+std::string describe_limit(const HostLimit& limit);
 
 // As many as anyone reads.
 std::vector<Finding> findings_to_show(std::vector<Finding> findings);

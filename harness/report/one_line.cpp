@@ -1,6 +1,6 @@
 // A run in one line, for a drain reason, a node condition or an alert.
-#include "analysis/summary.h"
 #include "base/text.h"
+#include "judge/summary.h"
 #include "report/formats.h"
 
 namespace vramwalk {

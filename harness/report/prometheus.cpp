@@ -4,8 +4,8 @@
 #include <iomanip>
 #include <sstream>
 
-#include "analysis/summary.h"
 #include "base/text.h"
+#include "judge/summary.h"
 #include "report/formats.h"
 
 namespace vramwalk {

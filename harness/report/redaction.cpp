@@ -4,9 +4,9 @@
 
 #include <set>
 
-#include "analysis/summary.h"
+#include "base/log_prefix.h"
 #include "base/text.h"
-#include "triage/log_cleaning.h"
+#include "judge/summary.h"
 
 namespace vramwalk {
 namespace {

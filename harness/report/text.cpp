@@ -1,12 +1,14 @@
+#include <ranges>
 #include <set>
 
-#include "analysis/gaps.h"
-#include "analysis/summary.h"
 #include "base/text.h"
+#include "judge/gaps.h"
+#include "judge/summary.h"
 #include "model/launch_shape.h"
 #include "report/card_facts.h"
 #include "report/clock_report.h"
 #include "report/error_report.h"
+#include "report/explanation_text.h"
 #include "report/formats.h"
 #include "report/health_text.h"
 #include "report/layout.h"
@@ -14,7 +16,6 @@
 #include "report/matrix.h"
 #include "report/measurements.h"
 #include "report/memory_picture.h"
-#include "report/triage_text.h"
 #include "report/unit_picture.h"
 
 namespace vramwalk {
@@ -39,8 +40,9 @@ std::string finding_lines(const Finding& finding, const Palette& palette) {
                                  place.empty() ? "" : place + "\n    ", printable(finding.message));
   if (finding.is_by_design()) return text;
   const std::vector<Sample> samples = finding.errors ? finding.errors->samples : std::vector<Sample>();
-  for (size_t i = 0; i < std::min(samples.size(), kShownSamples); ++i) text += "    " + describe(samples[i]) + "\n";
-  if (finding.first_seen) text += fmt::format("    first seen {}\n", describe(*finding.first_seen));
+  for (size_t i = 0; i < std::min(samples.size(), kShownSamples); ++i)
+    text += "    " + describe_sample(samples[i]) + "\n";
+  if (finding.first_seen) text += fmt::format("    first seen {}\n", describe_moment(*finding.first_seen));
   return text + fmt::format("    again: {}\n", printable(finding.rerun));
 }
 
@@ -90,7 +92,7 @@ std::string coverage_line(const TrialResult& device) {
 std::string trial_line(const TrialResult& trial) {
   const char* const lead =
       trial.plan.job.purpose == Purpose::second_opinion ? "Repeated through Vulkan: suite" : "Suite";
-  return printable(fmt::format("  {} {}", lead, describe(trial.plan))) + ".\n";
+  return printable(fmt::format("  {} {}", lead, describe_trial(trial.plan))) + ".\n";
 }
 
 std::string matrix_text(const Result& result) {
@@ -98,7 +100,7 @@ std::string matrix_text(const Result& result) {
   for (auto& row : rows) std::ranges::transform(row, row.begin(), printable);
   std::string text = rows.empty() ? "" : table(rows, 0) + "\n";
   for (const SafeOverrides& safe : result.safe_overrides) {
-    if (!is_told_by_conclusion(safe, result)) text += paragraph(printable(describe(safe))) + "\n";
+    if (!is_told_by_conclusion(safe)) text += paragraph(printable(describe_overrides(safe))) + "\n";
   }
   return text;
 }
@@ -152,9 +154,9 @@ std::string missing_lines(const MissingBackend& missing, const Palette& palette)
 }  // namespace
 
 std::string result_text(const Result& result, const Palette& palette) {
-  const std::string& summary = result.summary;
   std::string text = result.conclusion ? conclusion_text(*result.conclusion, palette) + "\n" : "";
-  text += fmt::format("{}: {}\n", palette.badge(result.verdict), printable(summary));
+  text += fmt::format("{}: {}\n", palette.badge(result.verdict), printable(result.summary));
+  if (const auto judge = describe_other_judge(result)) text += printable(*judge) + "\n";
   if (!result.run.note.empty()) text += "Tester's note: " + printable(result.run.note) + "\n";
   for (const TrialResult& device : result.trials) {
     const bool names_trial =
@@ -163,9 +165,9 @@ std::string result_text(const Result& result, const Palette& palette) {
   }
   text += "\n" + notes_text(result.notes, 0, palette) + (result.notes.empty() ? "" : "\n") + links_text(result) +
           matrix_text(result);
-  for (const std::string& problem : result.problems) {
-    if (!summary.starts_with(problem)) text += fmt::format("Note: {}.\n", printable(problem));
-  }
+  // The first problem of an incomplete run is its summary.
+  for (const std::string& problem : result.problems | std::views::drop(result.verdict == Verdict::incomplete ? 1 : 0))
+    text += fmt::format("Note: {}.\n", printable(problem));
   for (const MissingBackend& missing : result.missing_backends) {
     // Beside a tested card, the absence of another vendor's is no news.
     const bool plainly_absent = missing.cause == "no-library" || missing.cause == "no-device";
@@ -174,9 +176,10 @@ std::string result_text(const Result& result, const Palette& palette) {
   if (result.trials.empty()) text += "To test this machine's own RAM instead, pass --device host.\n\n";
   for (const SecondOpinion& opinion : result.second_opinions)
     text += paragraph(printable(fmt::format("Second opinion on {}: {}", opinion.first, opinion.sentence))) + "\n";
-  text += fmt::format("Suite {}, seed {}, {}. The run, with report.html, is in {}\n", printable(result.run.suite_name),
-                      result.run.seed, format_seconds(result.seconds), printable(result.folder));
-  return result.gaps.list.empty() ? text : text + printable(describe(result.gaps)) + "\n";
+  text += fmt::format("Suite {}, seed {}, {}. The run{} is in {}\n", printable(result.run.suite_name), result.run.seed,
+                      format_seconds(result.seconds), result.has_web_page ? ", with report.html," : "",
+                      printable(result.folder));
+  return result.gaps.list.empty() ? text : text + printable(describe_gaps(result.gaps)) + "\n";
 }
 
 std::string inventory_text(const Inventory& inventory, const Palette& palette) {

@@ -1,6 +1,7 @@
 #include "scheduler/planning.h"
 
 #include "base/input_error.h"
+#include "base/text.h"
 #include "model/gfx_targets.h"
 #include "probes/test_plan.h"
 
@@ -99,7 +100,7 @@ std::string card_of(const DeviceInfo& device, const std::vector<DeviceInfo>& dev
 // The run's other cards that the same driver reaches.
 std::vector<DeviceInfo> peers_of(const DeviceInfo& device, const std::vector<DeviceInfo>& devices) {
   return filtered(devices, [&](const DeviceInfo& other) {
-    return device.names_units() && other.backend == device.backend &&
+    return device.is_cuda_or_hip() && other.backend == device.backend &&
            card_of(other, devices) != card_of(device, devices);
   });
 }
@@ -151,8 +152,7 @@ TrialPlanned outline_trial(const SuiteChoice& suite) {
                      .card = "",
                      .suite_name = parsed.name,
                      .duration = duration_of(parsed, suite.options),
-                     .if_clean = parsed.if_clean,
-                     .rules_revision = kRulesRevision};
+                     .if_clean = parsed.if_clean};
   const std::vector<PlannedTest> tests = plan_tests(parsed, suite.options);
   trial.tests_memory = std::ranges::any_of(tests, &PlannedTest::tests_memory);
   for (const PlannedTest& test : tests) {

@@ -22,9 +22,9 @@ Recovery plan_fault_search(const FaultHistory& faults, Range tested, u64 restart
   Recovery recovery;
   RangeSet doubtful;
   doubtful.add(tested);
-  for (const Finding& sighting : faults.sightings()) {
-    doubtful.add(sighting.range);  // emptying the cache reaches outside the tested range
-    recovery.suspect.push_back(sighting.range);
+  for (const Finding& fault : faults.first_faults()) {
+    doubtful.add(fault.range);  // emptying the cache reaches outside the tested range
+    recovery.suspect.push_back(fault.range);
   }
   recovery.avoid = faults.located();
   for (const FaultHistory::Zone& zone : faults.zones()) {
@@ -34,7 +34,7 @@ Recovery plan_fault_search(const FaultHistory& faults, Range tested, u64 restart
 
   // The latest fault's own range comes first, to see whether it is still there. Then the largest gaps.
   std::vector<Range> gaps = without(without(doubtful.ranges(), faults.clean().ranges()), recovery.avoid);
-  const Range latest = faults.sightings().back().range;
+  const Range latest = faults.first_faults().back().range;
   if (!latest.empty() && !any_overlaps(faults.located(), latest) && !faults.clean().overlaps(latest)) {
     recovery.fault_search.push_back({latest});
     gaps = without(gaps, latest);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/trial_history.h"
+#include "judge/trial_history.h"
 
 namespace vramwalk {
 

@@ -1,7 +1,7 @@
 #include "scheduler/scheduler.h"
 
-#include "analysis/overrides.h"
-#include "analysis/second_opinion.h"
+#include "judge/overrides.h"
+#include "judge/second_opinion.h"
 #include "scheduler/recovery.h"
 
 namespace vramwalk {

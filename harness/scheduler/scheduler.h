@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "analysis/run_history.h"
+#include "judge/run_history.h"
 
 namespace vramwalk {
 

@@ -32,8 +32,7 @@ void JournalReader::take(std::string_view line) {
   if (!started_) {
     const auto* const start = record ? std::get_if<RunStarted>(&record->event) : nullptr;
     if (start == nullptr) refuse("is not a vramwalk journal");
-    if (start->format > kNewestFormat)
-      refuse(fmt::format("has format {}, which needs a newer vramwalk", start->format));
+    if (start->format > kFormat) refuse(fmt::format("has format {}, which needs a newer vramwalk", start->format));
     started_ = true;
   }
   if (!record) {

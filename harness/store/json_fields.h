@@ -15,6 +15,10 @@ using Json = nlohmann::ordered_json;
 
 inline double rounded(double value, double steps_in_one) { return std::round(value * steps_in_one) / steps_in_one; }
 
+inline std::optional<std::string> text_or_null(const std::string& text) {
+  return text.empty() ? std::nullopt : std::optional(text);
+}
+
 // Reads or writes the fields of one object, so that one list serves both directions. A type's list is its
 // `list_fields(JsonFields<Format>&, Type&)` where there is one, and else its VRAMWALK_FIELDS.
 // Reading throws InputError, nlohmann::json::exception or std::out_of_range.
@@ -42,9 +46,16 @@ class JsonFields {
       out = Json::array();
       for (auto& element : value) out.push_back(write(element, steps));
     } else {
-      out = Json::object();
-      JsonFields(nullptr, &out).list(value);
+      out = write_object([&](JsonFields& io) { io.list(value); });
     }
+    return out;
+  }
+
+  template <class List>
+  static Json write_object(const List& list) {
+    Json out = Json::object();
+    JsonFields fields(nullptr, &out);
+    list(fields);
     return out;
   }
 
@@ -99,20 +110,23 @@ class JsonFields {
   void if_set(const std::string& key, Value& value) {
     if (is_reading() ? has(key) : value != Value{}) (*this)(key, value);
   }
-  // Text that is null, or missing, while it is empty.
-  void or_null(const std::string& key, std::string& text) {
-    added(key, text);
-    if (text.empty()) derived(key, nullptr);
+  // A text or a number that is null, or missing, while it is empty or zero.
+  template <class Value>
+  void or_null(const std::string& key, Value& value, double steps = 0) {
+    auto known = value == Value{} ? std::nullopt : std::optional(value);
+    added(key, known, steps);
+    value = known.value_or(Value{});
   }
   // A field that follows from others, and so is not read.
-  void derived(const std::string& key, const Json& value) {
-    if (!is_reading()) (*out_)[key] = value;
+  template <class Value>
+  void derived(const std::string& key, Value value, double steps = 0) {
+    if (!is_reading()) (*out_)[key] = write(value, steps);
   }
   // An object within this one, or null where it is not `present`.
   template <class List>
   void object(const std::string& key, bool present, const List& list_inner) {
     if (is_reading() ? !has(key) || in_->at(key).is_null() : !present) {
-      derived(key, nullptr);
+      derived(key, std::optional<bool>());
       return;
     }
     JsonFields inner(is_reading() ? &in_->at(key).template get_ref<const nlohmann::json::object_t&>() : nullptr,

@@ -6,6 +6,7 @@
 #include "model/link.h"
 #include "model/result.h"
 #include "store/json_fields.h"
+#include "store/sample_text.h"
 
 namespace vramwalk::result_fields {
 
@@ -13,6 +14,9 @@ struct Format {
   static constexpr bool kRequiresFields = true;
 };
 using Fields = JsonFields<Format>;
+
+// The format of every JSON document but a run's result.
+inline constexpr int kDocumentFormat = 1;
 
 // Numbers are rounded to these.
 inline constexpr double kRateSteps = 100;
@@ -28,11 +32,19 @@ inline void list_fields(Fields& io, Sample& sample) {
   io.if_set("unit", sample.unit);
 }
 
+inline void list_fields(Fields& io, ErrorsSampled& sampled) {
+  std::string words = io.is_reading() ? "" : encode_samples(sampled.samples);
+  io("test", sampled.test);
+  io("round", sampled.round);
+  io("words", words);
+  if (io.is_reading()) sampled.samples = decode_samples(words);
+}
+
 inline void list_fields(Fields& io, BadRange& bad) {
   std::vector<u32> bits = bad.bits();
   const auto by_bit = [&](const char* key, std::array<u64, 32>& all) {
     std::vector<u64> counts = transformed(bits, [&](u32 bit) { return all.at(bit); });
-    io.added(key, counts);
+    io(key, counts);
     for (size_t i = 0; i < bits.size(); ++i) all.at(bits[i]) = counts.at(i);
   };
   io("bits", bits);
@@ -48,14 +60,12 @@ inline void list_fields(Fields& io, BadRange& bad) {
 }
 
 inline void list_fields(Fields& io, Finding& finding) {
-  std::string kind = name_of(finding.kind);
-  io("kind", kind);
-  if (io.is_reading()) finding = {enum_named<FindingKind>(kind).value_or(FindingKind::unknown)};
-  io.added("subject", finding.subject.component);
+  io("kind", finding.kind);
+  io("subject", finding.subject.component);
   io.if_set("unit", finding.subject.unit);
   io.if_set("part", finding.subject.part);
   io.if_set("peer", finding.subject.peer);
-  io.added("verdict", finding.verdict);
+  io("verdict", finding.verdict);
   io.list(finding.range);
   io.if_set("count", finding.count);
   if (io.has("signature")) finding.errors = {finding.range};
@@ -68,7 +78,6 @@ inline void list_fields(Fields& io, Finding& finding) {
     io("gbps", slowness->gbps, kRateSteps);
     io("typical_gbps", slowness->typical_gbps, kRateSteps);
     io("expected", slowness->expected);
-    if (slowness->expected) finding.verdict = Verdict::pass;
   }
   io.if_set("intermittent", finding.intermittent);
   io.or_null("test", finding.test);
@@ -80,8 +89,6 @@ inline void list_fields(Fields& io, Finding& finding) {
   io("first_celsius", celsius);
   if (seconds) finding.first_seen = {*seconds, celsius};
   io("action", finding.action);
-  if (finding.kind == FindingKind::unknown)
-    finding.message = fmt::format("'{}', of a newer vramwalk: {}", kind, finding.message);
 }
 
 inline void list_fields(Fields& io, TestResult& test) {
@@ -102,7 +109,7 @@ inline void list_fields(Fields& io, Coverage& coverage) {
   io("seconds", coverage.seconds, kMicroseconds);
 }
 
-// An entry of `rates`, which has the measurements that format 1 knows.
+// An entry of `rates`: a measurement in GB/s that has no labels.
 struct PlainRate : Measurement {};
 
 inline void list_fields(Fields& io, PlainRate& rate) {
@@ -128,12 +135,10 @@ inline void list_fields(Fields& io, LatencyBin& bin) {
 }
 
 inline void list_fields(Fields& io, SizeStep& step) {
-  auto gbps = step.gbps > 0 ? std::optional(step.gbps) : std::nullopt;
   io("bytes", step.bytes);
   io("outcome", step.outcome);
-  io("gbps", gbps, kRateSteps);
+  io.or_null("gbps", step.gbps, kRateSteps);
   io("in_cache", step.in_cache);
-  step.gbps = gbps.value_or(0);
 }
 
 inline void list_fields(Fields& io, MemoryResult& memory) {
@@ -163,6 +168,7 @@ inline void list_fields(Fields& io, MemoryResult& memory) {
     inner("steps", memory.sizes);
   });
   io("host_limits", memory.host_limits);
+  io.added("kept_samples", memory.sampled);
 }
 
 inline void list_counters(Fields& io, const char* key, Counters& counts) {
@@ -176,16 +182,18 @@ inline void list_counters(Fields& io, const char* key, Counters& counts) {
 }
 
 inline void list_fields(Fields& io, Health& health) {
-  std::string link = describe_link(health);
   io.or_null("driver", health.driver);
   io.or_null("vbios", health.vbios);
   io.or_null("serial", health.serial);
-  io.or_null("link", link);
+  io.derived("link", text_or_null(describe_link(health)));
+  io("link_generation", health.link_generation);
+  io("link_width", health.link_width);
+  io.added("full_link_generation", health.full_link_generation);
+  io("full_link_width", health.full_link_width);
   io.added("subsystem_id", health.subsystem);
-  io.derived("board_maker", health.subsystem ? Json(board_maker_of(*health.subsystem)) : Json());
+  io.derived("board_maker", text_or_null(health.subsystem ? board_maker_of(*health.subsystem) : ""));
   io.added("default_core_mhz", health.default_core_mhz);
   io.added("default_memory_mhz", health.default_memory_mhz);
-  if (io.is_reading()) parse_link(link, health);
   io("power_limit_watts", health.power_limit_watts);
   list_counters(io, "counters", health.counters);
   io.added("alarms", health.alarms);
@@ -206,6 +214,7 @@ inline void list_fields(Fields& io, ClockStep& step) {
 inline void list_fields(Fields& io, TelemetryResult& telemetry) {
   io("health", telemetry.health);
   io.added("ecc_enabled", telemetry.ecc_enabled);
+  telemetry.health.ecc_enabled = telemetry.ecc_enabled.value_or(false);
   list_counters(io, "counters_before", telemetry.counters_before);
   io.object("peak", true, [&](Fields& inner) {
     for (const auto& [name, reading] : kReadings) inner(name, telemetry.peak.*reading);
@@ -215,10 +224,10 @@ inline void list_fields(Fields& io, TelemetryResult& telemetry) {
   io.object("under_load", true, [&loaded = telemetry.under_load](Fields& inner) {
     inner("core_mhz", loaded.core_mhz);
     inner("memory_mhz", loaded.memory_mhz);
-    inner("core_offset", loaded.core_offset);
-    inner("memory_offset", loaded.memory_offset);
-    inner("link_generation", loaded.link_generation);
-    inner("link_width", loaded.link_width);
+    inner.added("core_offset", loaded.core_offset);
+    inner.added("memory_offset", loaded.memory_offset);
+    inner.added("link_generation", loaded.link_generation);
+    inner.added("link_width", loaded.link_width);
   });
   io.added("memory_clocks", telemetry.clocks);
   // In columns, which keeps a fleet's results small.
@@ -243,6 +252,7 @@ inline void list_fields(Fields& io, DeviceInfo& info) {
   io("id", id);
   info.set_id(id);
   io("name", info.name);
+  io.or_null("vendor", info.vendor);
   io.or_null("pci", info.pci);
   io.or_null("uuid", info.uuid);
   io("backend", info.backend);
@@ -254,13 +264,14 @@ inline void list_fields(Fields& io, DeviceInfo& info) {
   io("memory_bytes", info.memory_bytes);
   io("cache_bytes", info.cache_bytes);
   io.added("peak_gbps", info.peak_gbps, kRateSteps);
-  auto bus_bits = info.bus_bits > 0 ? std::optional(info.bus_bits) : std::nullopt;
-  io.added("bus_bits", bus_bits);
-  info.bus_bits = bus_bits.value_or(0);
+  io.or_null("bus_bits", info.bus_bits);
+  io.or_null("rated_core_khz", info.core_khz);
+  io.or_null("rated_memory_khz", info.memory_khz);
+  io.added("managed_by_windows", info.under_wddm);
   io("display", info.display);
-  auto units = info.names_units() && info.compute_units > 0 ? std::optional(info.compute_units) : std::nullopt;
+  auto units = info.is_cuda_or_hip() && info.compute_units > 0 ? std::optional(info.compute_units) : std::nullopt;
   io.added("units", units);
-  info.compute_units = units.value_or(info.compute_units);
+  if (io.is_reading()) info.compute_units = units.value_or(0);
 }
 
 inline void list_fields(Fields& io, TrialResult& trial) {
@@ -271,22 +282,21 @@ inline void list_fields(Fields& io, TrialResult& trial) {
   io("env", environment);
   trial.plan.job.environment.clear();
   for (const auto& [name, value] : environment) trial.plan.job.environment.push_back({name, value});
+  io("purpose", trial.plan.job.purpose);
+  io("until_stopped", trial.plan.job.options.until_stopped);
+  io("tests_memory", trial.plan.tests_memory);
+  io("kernels_loaded", trial.loaded);
   io("outcome", trial.outcome);
   io.added("passive", trial.passive);
   io("counts", trial.counts);
   io("verdict", trial.verdict);
   io("summary", trial.summary);
   io("card", trial.plan.card);
-  io.object("coverage", trial.has_coverage(), [&](Fields& inner) {
+  io.object("coverage", trial.proved.seconds.has_value(), [&](Fields& inner) {
     inner("asked", trial.asked);
     inner("proved", trial.proved);
-    trial.plan.rules_revision = kRulesRevision;
   });
   io("findings", trial.findings);
-  // One that this version does not know may be what gave the trial its verdict.
-  for (Finding& finding : trial.findings) {
-    if (finding.kind == FindingKind::unknown) finding.verdict = trial.verdict;
-  }
   io("clues", trial.clues);
   io("problems", trial.problems);
   io("notes", trial.notes);
@@ -297,13 +307,11 @@ inline void list_fields(Fields& io, TrialResult& trial) {
   io("tests", trial.tests);
   auto rates = transformed(filtered(trial.measurements, &Measurement::is_plain_gbps),
                            [](const auto& each) { return PlainRate{each}; });
-  io("rates", rates);
-  io.added("measurements", trial.measurements);
-  if (io.is_reading() && !io.has("measurements")) trial.measurements.assign(rates.begin(), rates.end());
-  std::vector<Link> links = links_in(trial.measurements);
-  io.derived("links", Fields::write(links));
+  io.derived("rates", rates);
+  io("measurements", trial.measurements);
+  io.derived("links", links_in(trial.measurements));
   const size_t units_tested = trial.tested_units ? trial.tested_units->size() : 0;
-  io.derived("units_tested", trial.info.names_units() ? Json(units_tested) : Json());
+  io.derived("units_tested", trial.info.is_cuda_or_hip() ? std::optional(units_tested) : std::nullopt);
   io.added("tested_unit_ids", trial.tested_units);
   io.list(trial.memory);
   io.list(trial.telemetry);
@@ -316,10 +324,10 @@ inline void list_fields(Fields& io, MissingBackend& missing) {
   io("remedy", missing.remedy);
 }
 
-inline void list_fields(Fields& io, Cause& cause) {
+inline void list_fields(Fields& io, RankedCause& cause) {
   io("cause", cause.cause);
   io.or_null("gpu", cause.gpu);
-  io.added("title", cause.title);
+  io.derived("title", std::string(title_of(cause.cause)));
   io("lines", cause.lines);
   io("line_count", cause.line_count);
   io("evidence", cause.evidence);
@@ -335,7 +343,7 @@ inline void list_fields(Fields& io, Origin& origin) {
 }
 
 inline void list_fields(Fields& io, Explanation& explanation) {
-  io.derived("format", kFirstFormat);
+  io.derived("format", kDocumentFormat);
   io.derived("summary", describe_likeliest(explanation) + ".");
   io("lines_read", explanation.lines_read);
   io("causes", explanation.causes);
@@ -371,7 +379,7 @@ inline void list_fields(Fields& io, CardSupport& card) {
 
 inline void list_fields(Fields& io, Conclusion& conclusion) {
   io("outcome", conclusion.outcome);
-  io.or_null("cause", conclusion.cause);
+  io("cause", conclusion.cause);
   io("sentence", conclusion.sentence);
   io("ruled_out", conclusion.ruled_out);
   io.or_null("next_step", conclusion.next_step);
@@ -385,6 +393,7 @@ inline void list_fields(Fields& io, Result& result) {
   io.added("not_covered", result.gaps.list);
   io.or_null("next_run", result.gaps.next);
   io("version", result.run.version);
+  io("judged_by", result.judged_by);
   io("host", result.run.host);
   io.added("platform", result.run.platform);
   io("started", result.run.time);

@@ -2,16 +2,14 @@
 #pragma once
 
 #include "base/input_error.h"
-#include "model/inventory.h"
 #include "model/result.h"
 
 namespace vramwalk {
 
 std::string result_json(const Result& result);
-// These share parts with it.
-std::string inventory_json(const Inventory& inventory);
-std::string explanation_json(Explanation explanation);
-std::string targets_json(const Framework& framework, const std::vector<CardSupport>& cards);
+
+// Rounded as in its file, and without what the file lacks. A new run is reported from this, as a stored one will be.
+Result as_stored(const Result& result);
 
 // Valid JSON that is about something else.
 class NotAResult : public InputError {
@@ -19,8 +17,11 @@ class NotAResult : public InputError {
   using InputError::InputError;
 };
 
-// Reads what any release of `result_json` wrote. Throws InputError.
-Result parse_result(std::string_view text);
+// Gives the result that a run's journal leads to, if it has one that can be read.
+using JournalJudge = std::function<std::optional<Result>()>;
+
+// Reads what any release of `result_json` wrote. An old result takes what it lacks from the journal. Throws InputError.
+Result parse_result(std::string_view text, const JournalJudge& judge_journal = {});
 // The same, or what vramwalk-bench wrote, as a run with one trial.
 Result parse_result_or_benchmarks(std::string_view text);
 

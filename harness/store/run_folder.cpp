@@ -69,11 +69,6 @@ void RunFolder::append(const Record& record) {
   if (!unsynced_) unsynced_.emplace();
 }
 
-void RunFolder::replace_first(const Record& record) {
-  if (!unwritten_lines_.empty()) unwritten_lines_.front() = encode(record);
-  if (journal_.is_open()) attempt(kJournalName, [&] { journal_.overwrite_start(encode(record)); });
-}
-
 void RunFolder::sync() {
   if (journal_.is_open()) attempt(kJournalName, [&] { journal_.flush_to_disk(); });
   unsynced_.reset();

@@ -18,8 +18,6 @@ class RunFolder {
 
   // These never throw: a full disk must not cost the run. `trouble` tells afterwards.
   void append(const Record& record);
-  // For a first record that differs only in its format, and so has the same length.
-  void replace_first(const Record& record);
   void sync();
   void sync_if_due();
   void finish(std::string_view result_json, std::string_view report_html);

@@ -36,7 +36,7 @@ Inventory inventory_of(const std::vector<std::string>& backends, const std::vect
     if (!listing.finished) {
       inventory.missing_backends.push_back(listing.missing.value_or(
           MissingBackend{backends[i], kListingFailed, "its devices could not be listed: " + listing.trouble,
-                         "Look at the kernel log (dmesg): the driver or a card is in a bad state."}));
+                         advice_for(os::platform(), "Look at {log}: the driver or a card is in a bad state.")}));
     }
     for (DeviceInfo device : listing.devices) {
       if (device.backend == "hip" && device.chip.empty()) device.chip = device.target;
@@ -79,8 +79,6 @@ Inventory discover(const std::vector<std::string>& backends, const RunOptions& o
   merge_vulkan_twins(inventory);
   const auto was_asked = [&](const char* backend) { return includes(backends, backend); };
   if (was_asked("cuda") && was_asked("hip") && was_asked("vulkan")) find_unreached_gpus(inventory);
-  for (MissingBackend& missing : inventory.missing_backends)
-    missing.remedy = advice_for(os::platform(), missing.remedy);
   return inventory;
 }
 

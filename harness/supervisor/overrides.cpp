@@ -25,13 +25,14 @@ std::optional<std::string> harm_of(const Environment& overrides, const std::vect
   }
   for (const DeviceInfo& device : without) {
     if (!is_hip(device) || find_card(with, device) != nullptr) continue;
-    return fmt::format("{} hides {}, so a framework runs without it or on the CPU", describe(overrides), device.id());
+    return fmt::format("{} hides {}, so a framework runs without it or on the CPU", describe_environment(overrides),
+                       device.id());
   }
   for (const DeviceInfo& device : with) {
     const DeviceInfo* const plain = find_card(without, device);
     const std::string& chip = plain == nullptr ? device.chip : plain->chip;
     if (can_run(chip, device.target)) continue;
-    return fmt::format("{} makes {} pass for a {}, whose code can fault or hang it", describe(overrides),
+    return fmt::format("{} makes {} pass for a {}, whose code can fault or hang it", describe_environment(overrides),
                        chip.empty() ? "a chip that cannot be identified" : "a " + chip, device.target);
   }
   return std::nullopt;
@@ -57,7 +58,7 @@ void judge_inherited_overrides(const Environment& overrides, const std::vector<D
     inventory.notes.push_back(*harm + ". vramwalk drops it; unset it for other programs too");
   } else if (!with.empty()) {
     inventory.kept_overrides = overrides;
-    inventory.notes.push_back(describe(overrides) +
+    inventory.notes.push_back(describe_environment(overrides) +
                               " is set. It names the chip's own instruction set, so vramwalk keeps it");
   }
   for (DeviceInfo& device : inventory.gpus) {

@@ -3,10 +3,8 @@
 #include "os/process.h"
 #include "scheduler/reset_pacer.h"
 #include "scheduler/scheduler.h"
-#include "store/record_json.h"
 #include "supervisor/journal_throttle.h"
 #include "supervisor/workers.h"
-#include "triage/driver_log_reader.h"
 
 namespace vramwalk {
 namespace {
@@ -30,20 +28,12 @@ class Supervision {
  private:
   struct Slot {
     JournalThrottle throttle{nullptr};
-    std::optional<DriverLogReader> driver_log;
     std::vector<std::string> reserved_cards;
     bool is_paused = false;
   };
 
   void take(size_t card, const Event& event) {
     Slot& slot = slots_[card];
-    if (const auto* logged = std::get_if<DriverLogged>(&event)) {
-      if (const auto report = slot.driver_log ? slot.driver_log->read(logged->line) : std::nullopt) {
-        slot.throttle.add(*report, recorder_.now());
-        view_.add(card, *report, recorder_.now());
-      }
-      return;
-    }
     slot.throttle.add(event, recorder_.now());
     view_.add(card, event, recorder_.now());
     pacer_.add(card, event, recorder_.now());
@@ -81,7 +71,6 @@ class Supervision {
     if (std::holds_alternative<TrialStarted>(next->opening)) {
       slot.throttle =
           JournalThrottle([this, name = next->trial_name](const Event& event) { recorder_.record(name, event); });
-      slot.driver_log.emplace();
       view_.begin_trial(card, next->trial);
     }
     take(card, next->opening);
@@ -102,17 +91,7 @@ class Supervision {
 
 void Recorder::record(const std::string& trial, const Event& event) {
   const Record entry{now(), trial, event};
-  if (std::holds_alternative<RunStarted>(event)) first_ = entry;
   history_.add(entry);
-  // Readers go by the first line, so it changes before an event that may bring in a rule which older ones lack.
-  const bool is_judged = holds_any<DeviceFailed, WorkerEnded, HealthRead, DriverReported, RunEnded>(event);
-  auto& start = std::get<RunStarted>(first_.event);
-  const int format = is_judged && start.format < kNewestFormat ? history_.result().run.format : format_of(event);
-  if (format > start.format) {
-    start.format = format;
-    folder_.replace_first(first_);
-    history_.add({entry.seconds, "", start});
-  }
   folder_.append(entry);
 }
 

@@ -1,13 +1,13 @@
 // Joins the workers, the journal and the screen while a run is under way.
 #pragma once
 
-#include "analysis/run_history.h"
+#include "judge/run_history.h"
 #include "report/live/progress_view.h"
 #include "store/run_folder.h"
 
 namespace vramwalk {
 
-// The history sees exactly what the journal is given, so `report` tells the same later.
+// Gives each event to both the journal and the history, so that the journal alone leads to the same result.
 class Recorder {
  public:
   explicit Recorder(RunFolder& folder) : folder_(folder) {}
@@ -22,7 +22,6 @@ class Recorder {
  private:
   RunFolder& folder_;
   RunHistory history_;
-  Record first_;
   Stopwatch clock_;
 };
 

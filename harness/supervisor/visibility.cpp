@@ -17,7 +17,8 @@ struct KernelGpu {
   std::string pci;
   bool is_integrated = false;
   bool is_hidden = false;  // a container lacks its device file, or a cgroup has closed it
-  std::string trouble = "the kernel has it, but no back end finds it, so its driver is missing, too old or failing";
+  std::string trouble = fmt::format("{} has it, but no back end finds it, so its driver is missing, too old or failing",
+                                    os::platform() == Platform::windows ? "Windows" : "the kernel");
 };
 
 void add_amd_gpus(std::vector<KernelGpu>& gpus) {
@@ -77,11 +78,9 @@ void add_windows_gpus(std::vector<KernelGpu>& gpus, const Inventory& inventory) 
                                std::ranges::count(present, gpu.vendor_id, &os::PciGpu::vendor_id);
     if (vendor.empty() || (are_all_found && gpu.problem == 0)) continue;
     gpus.push_back({vendor, gpu.name, gpu.pci, vendor != "NVIDIA" && is_in_processor(gpu.pci, gpu.bridge)});
+    if (gpu.problem == 0) continue;
     gpus.back().trouble =
-        gpu.problem == 0
-            ? replaced(gpus.back().trouble, "the kernel", "Windows")
-            : fmt::format("Device Manager shows code {} for it, so its driver or the card itself does not work",
-                          gpu.problem);
+        fmt::format("Device Manager shows code {} for it, so its driver or the card itself does not work", gpu.problem);
   }
 }
 
@@ -172,8 +171,8 @@ void merge_vulkan_twins(Inventory& inventory) {
     }
   }
   if (!found_gpu && !inventory.named_only.empty()) {
-    inventory.missing_backends.push_back({"vulkan", "no-device", "there is only a software device, which has no VRAM",
-                                          "Install the card's Vulkan driver; in a container, pass --device /dev/dri."});
+    inventory.missing_backends.push_back(
+        {"vulkan", "no-device", "there is only a software device, which has no VRAM", os::vulkan_files().remedy});
   }
 }
 

@@ -46,7 +46,7 @@ class DisplayEvents final : public DriverLog {
   }
 
  private:
-  // In Event Viewer's words, which the rules of `explain` know.
+  // In Event Viewer's words, which the table of driver messages knows.
   [[nodiscard]] std::optional<std::string> line_for(const os::SystemEvent& event) const {
     if (event.source == "Display" && event.id == kResetEvent && is_driver_of(vendor_, event.data))
       return fmt::format("Display driver {} stopped responding and has recovered", event.data);

@@ -2,8 +2,10 @@
 
 #include <condition_variable>
 #include <mutex>
+#include <set>
 #include <thread>
 
+#include "driver_messages/lookup.h"
 #include "telemetry/driver_log.h"
 #include "telemetry/source.h"
 
@@ -16,7 +18,7 @@ constexpr auto kPatience = std::chrono::seconds(2);
 constexpr auto kFirstPatience = std::chrono::seconds(10);
 // Counters cost a driver more than sensors do.
 constexpr u64 kSamplesPerHealth = 10;
-// With the last reading, these are as many as the analysis asks for.
+// With the last reading, these are as many as judge/timeline.cpp asks for.
 constexpr u64 kSamplesOfSlowdown = 3;
 
 std::optional<std::string> too_hot(const Sensors& sensors, const ThermalLimits& limits,
@@ -53,8 +55,10 @@ struct Monitor::Shared {
       }
       const Sensors sensors = source->sensors();
       if (sensors.celsius() || sensors.watts || sensors.core_mhz || sensors.memory_mhz) emit(SensorsRead{sensors});
-      for (const std::string& line : log->new_lines()) emit(DriverLogged{line});
-      for (const std::string& line : source->announcements()) emit(DriverLogged{line});
+      for (const std::string& line : log->new_lines()) {
+        if (const auto report = report_for_line(line, job.device.platform)) emit_once(*report);
+      }
+      for (const DriverReported& report : source->announcements()) emit_once(report);
       if (is_last) break;
       update([&] {
         ++samples;
@@ -77,12 +81,18 @@ struct Monitor::Shared {
     });
   }
 
+  // A driver may repeat a message many times a second.
+  void emit_once(const DriverReported& report) {
+    if (told.emplace(report.meaning, severity_of(report.verdict)).second) emit(report);
+  }
+
   void update(const std::function<void()>& change) {
     const std::scoped_lock lock(mutex);
     change();
     changed.notify_all();
   }
 
+  std::set<std::pair<std::string, int>> told;
   std::mutex mutex;
   std::condition_variable changed;
   EventSink sink;

@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "device/sysfs.h"
+#include "driver_messages/lookup.h"
+#include "os/drivers.h"
 #include "telemetry/nvml_library.h"
 #include "telemetry/source.h"
 
@@ -110,17 +112,16 @@ class NvmlCard final : public TelemetrySource {
                                                        memory.used > std::min(kLessThanAContext, memory.total / 16));
   }
 
-  std::vector<std::string> announcements() override {
+  std::vector<DriverReported> announcements() override {
     constexpr size_t kMostAtOnce = 64;
-    std::vector<std::string> lines;
+    std::vector<DriverReported> reports;
     nvml::EventData event{};
-    while (events_ && lines.size() < kMostAtOnce &&
+    while (events_ && reports.size() < kMostAtOnce &&
            try_call(api_.await_event, events_.get(), &event, 0U) == nvml::kSuccess) {
-      lines.push_back(fmt::format("NVRM: Xid (PCI:{}): {}", slot_of(pci_), event.xid));
+      reports.push_back(report_for_xid(event.xid, os::platform()));
     }
-    if (is_lost_ && !std::exchange(loss_announced_, true))
-      lines.push_back(fmt::format("NVRM: GPU {}: GPU is lost", pci_));
-    return lines;
+    if (is_lost_ && !std::exchange(loss_announced_, true)) reports.push_back(report_for_lost_gpu(os::platform()));
+    return reports;
   }
 
  private:

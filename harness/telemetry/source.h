@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "model/device_info.h"
-#include "model/health.h"
+#include "model/events/telemetry.h"
 #include "os/graphics.h"
 
 namespace vramwalk {
@@ -29,8 +29,8 @@ class TelemetrySource : boost::noncopyable {  // NOLINT(cppcoreguidelines-specia
   virtual ThermalLimits limits() = 0;
   // Whether a program is seen to use the card. It must be asked before this process opens the card.
   virtual bool is_in_use() { return false; }
-  // What the driver has announced since the last call, worded as in the kernel's log.
-  virtual std::vector<std::string> announcements() { return {}; }
+  // What the driver has announced since the last call.
+  virtual std::vector<DriverReported> announcements() { return {}; }
 };
 
 // Null where NVML is missing, or does not know the card.

@@ -2,18 +2,19 @@
 
 #include <sstream>
 
-#include "analysis/card_support.h"
-#include "analysis/run_history.h"
+#include "explain/explainer.h"
+#include "framework/card_support.h"
 #include "framework/kpack.h"
 #include "framework/library.h"
+#include "judge/run_history.h"
+#include "report/explanation_text.h"
 #include "report/formats.h"
 #include "report/redaction.h"
 #include "report/targets_report.h"
-#include "report/triage_text.h"
+#include "repro/conclusion.h"
+#include "repro/reproduction.h"
 #include "scheduler/planning.h"
 #include "store/journal_reader.h"
-#include "triage/explainer.h"
-#include "triage/reproduction.h"
 
 namespace vramwalk::test {
 namespace {
@@ -42,15 +43,20 @@ void merge_and_compare(const Result& run) {
   }
 }
 
+void report_in_every_way(const Result& result) {
+  result_text(redacted(result), Palette(true));
+  for (const Format& format : formats()) format.result(result, Palette(false));
+  merge_and_compare(result);
+}
+
 void read_journal_bytes(std::string_view bytes) {
   RunHistory history;
   JournalReader reader("fuzz", [&](const Record& record) { history.add(record); });
   reader.feed(bytes);
   reader.finish();
-  const Result result = history.result();
-  result_text(redacted(result), Palette(true));
-  for (const Format& format : formats()) format.result(result, Palette(false));
-  merge_and_compare(parse_result(result_json(result)));
+  Result result = history.result();
+  add_conclusion(result);
+  report_in_every_way(parse_result(result_json(result)));
 }
 
 void read_log(std::string_view bytes) {
@@ -82,7 +88,7 @@ bool read_as(std::string_view reader, std::string_view bytes) {
     } else if (reader == "journal") {
       read_journal_bytes(bytes);
     } else if (reader == "result") {
-      merge_and_compare(parse_result(bytes));
+      report_in_every_way(parse_result(bytes));
     } else if (reader == "benchmarks") {
       merge_and_compare(parse_result_or_benchmarks(bytes));
     } else if (reader == "log") {

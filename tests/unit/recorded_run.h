@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/run_history.h"
+#include "judge/run_history.h"
 #include "store/record_json.h"
 
 namespace vramwalk::test {
@@ -51,10 +51,8 @@ class RecordedRun {
 };
 
 inline Result result_with(const std::vector<Event>& more, const DeviceInfo& device = RecordedRun::card(0)) {
-  TrialPlanned trial = RecordedRun::trial_on(device);
-  trial.rules_revision = kRulesRevision;
   RecordedRun run;
-  run.run(trial, more);
+  run.run(RecordedRun::trial_on(device), more);
   return run.finish();
 }
 

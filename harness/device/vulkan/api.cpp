@@ -39,9 +39,9 @@ Api::Api() {
       reinterpret_cast<PFN_vkCreateInstance>(find(nullptr, "vkCreateInstance"))(&wanted, nullptr, &created);
   if (result == VK_ERROR_INCOMPATIBLE_DRIVER) throw unavailable("no-device", "there is no driver for Vulkan 1.1");
   if (result != VK_SUCCESS) {
-    throw BackendUnavailable({"vulkan", kDriverError,
-                              fmt::format("the loader does not start: error {}", static_cast<int>(result)),
-                              "Look at vulkaninfo."});
+    throw BackendUnavailable(
+        {"vulkan", kDriverError, fmt::format("the loader does not start: error {}", static_cast<int>(result)),
+         os::platform() == Platform::windows ? "Install the card's driver again." : "Look at vulkaninfo."});
   }
   const auto require = [&](const char* name) {
     if (const PFN_vkVoidFunction function = find(created, name)) return function;

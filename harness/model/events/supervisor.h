@@ -1,15 +1,13 @@
 // The events in which the supervisor plans a run and follows its workers.
 #pragma once
 
-#include "model/explanation.h"
 #include "model/format.h"
-#include "model/framework.h"
 #include "model/job.h"
 
 namespace vramwalk {
 
 struct RunStarted {
-  int format = kFirstFormat;
+  int format = kFormat;
   std::string version;
   std::string time;
   std::string suite_name;
@@ -41,27 +39,20 @@ struct TrialPlanned {
   std::optional<DeviceInfo> twin{};  // the same card through Vulkan
   bool may_fall_back = false;        // to the twin, where the kernels do not start
   bool wants_second_opinion = false;
-  int rules_revision = 1;
   std::map<std::string, std::vector<std::string>> checks{};  // for each test, what it can find (model/coverage.h)
   bool tests_memory = true;                                  // so it takes the arena, and must check all of it
 };
 VRAMWALK_EVENT(TrialPlanned, "trial-planned", job, card, suite_name, tests, duration, if_clean, twin, may_fall_back,
-               wants_second_opinion, rules_revision, checks, tests_memory)
+               wants_second_opinion, checks, tests_memory)
 
 // "quick with A=1".
-inline std::string describe(const TrialPlanned& trial) {
-  return trial.suite_name + (trial.job.environment.empty() ? "" : " with " + describe(trial.job.environment));
+inline std::string describe_trial(const TrialPlanned& trial) {
+  return trial.suite_name +
+         (trial.job.environment.empty() ? "" : " with " + describe_environment(trial.job.environment));
 }
 
 struct TrialStarted {};
 VRAMWALK_EVENT(TrialStarted, "trial-started")
-
-// The run is to reproduce this log.
-struct LogExplained {
-  Explanation explanation;
-  std::vector<CardSupport> framework_support{};
-};
-VRAMWALK_EVENT(LogExplained, "log-explained", explanation, framework_support)
 
 // A worker starts that only reads the card's health, since the last one died before it could.
 struct TelemetryWorkerStarted {};

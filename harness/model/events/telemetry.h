@@ -1,7 +1,9 @@
 // The events that tell what a card and its driver say.
 #pragma once
 
+#include "model/cause.h"
 #include "model/health.h"
+#include "model/verdict.h"
 
 namespace vramwalk {
 
@@ -24,22 +26,14 @@ struct PeerCountersRead {
 };
 VRAMWALK_EVENT(PeerCountersRead, "peer-counters-read", counters)
 
-// An Xid, or a line of the system's log about this card. The supervisor turns it into a DriverReported, or drops it.
-struct DriverLogged {
-  std::string line;
-};
-VRAMWALK_EVENT(DriverLogged, "driver-logged", line)
-
-// Such a line, as the rules of `explain` read it.
+// An Xid, or a line of the system's log about this card, with what the table of driver messages says of it.
 struct DriverReported {
-  std::string text;
+  std::string text{};
   std::string meaning;
-  std::string cause;
-  u32 weight = 0;
+  Cause cause = Cause::driver;
   std::string action;
-  // "fail", "degraded" or "note". The first journals lack it, and are judged by cause and weight.
-  std::string verdict{};
+  Verdict verdict = Verdict::pass;  // for a pass, it is only a note
 };
-VRAMWALK_EVENT(DriverReported, "driver-reported", text, meaning, cause, weight, action, verdict)
+VRAMWALK_EVENT(DriverReported, "driver-reported", text, meaning, cause, action, verdict)
 
 }  // namespace vramwalk

@@ -26,10 +26,6 @@ void File::write(std::string_view bytes) const {
   }
 }
 
-void File::overwrite_start(std::string_view bytes) const {
-  checked(static_cast<int>(::pwrite(descriptor_of(*this), bytes.data(), bytes.size(), 0)));
-}
-
 void File::flush_to_disk() const {
   // EINVAL: this file system has nothing to flush.
   if (::fdatasync(descriptor_of(*this)) != 0 && errno != EINVAL) checked(-1);

@@ -50,7 +50,7 @@ File memory_file(std::string_view contents) {
   return moved_up(file);
 }
 
-ExitStatus describe(int status) {
+ExitStatus exit_status_of(int status) {
   if (!WIFSIGNALED(status)) return {.description = fmt::format("exited with status {}", WEXITSTATUS(status))};
   const int signal = WTERMSIG(status);
   const char* const meaning = ::strsignal(signal);  // NOLINT(concurrency-mt-unsafe): the supervisor has one thread
@@ -125,7 +125,7 @@ std::optional<ExitStatus> ChildProcess::exit_status() {
   int status = 0;
   while (!status_ && ::waitpid(pid_of(id_), &status, WNOHANG | WUNTRACED | WCONTINUED) == pid_of(id_)) {
     suspended_ = WIFSTOPPED(status);
-    if (WIFEXITED(status) || WIFSIGNALED(status)) status_ = describe(status);
+    if (WIFEXITED(status) || WIFSIGNALED(status)) status_ = exit_status_of(status);
   }
   return status_;
 }

@@ -92,7 +92,7 @@ File start_in_job(const char* argument, std::wstring environment, HANDLE job, st
 }
 
 // Windows has no signals: a crash is an exit code with the highest bit set.
-ExitStatus describe(DWORD status) {
+ExitStatus exit_status_of(DWORD status) {
   if (status == kAbortedStatus || status == kOldAbortStatus)
     return {true, true, false, "was ended by a call of abort()"};
   if (status <= MAXLONG) return {.description = fmt::format("exited with status {}", status)};
@@ -165,7 +165,7 @@ std::optional<ExitStatus> ChildProcess::exit_status() {
   DWORD status = 0;
   if (!status_ && ::WaitForSingleObject(handle_of(id_), 0) == WAIT_OBJECT_0 &&
       ::GetExitCodeProcess(handle_of(id_), &status) != FALSE)
-    status_ = describe(status);
+    status_ = exit_status_of(status);
   return status_;
 }
 

@@ -17,14 +17,6 @@ void File::write(std::string_view bytes) const {
   }
 }
 
-void File::overwrite_start(std::string_view bytes) const {
-  LARGE_INTEGER position{};
-  require(::SetFilePointerEx(handle_of(*this), {}, &position, FILE_CURRENT));
-  require(::SetFilePointerEx(handle_of(*this), {}, nullptr, FILE_BEGIN));
-  write(bytes);
-  require(::SetFilePointerEx(handle_of(*this), position, nullptr, FILE_BEGIN));
-}
-
 void File::flush_to_disk() const {
   // ERROR_INVALID_FUNCTION: this file system has nothing to flush.
   if (::FlushFileBuffers(handle_of(*this)) == FALSE && ::GetLastError() != ERROR_INVALID_FUNCTION) require(FALSE);

@@ -24,7 +24,7 @@ struct HostLink {
       throw std::runtime_error("the driver refused " + format_bytes(card.end().range.size()) + " of pinned memory");
   }
 
-  [[nodiscard]] std::array<Way, 2> ways() const {
+  [[nodiscard]] std::array<TransferMethod, 2> methods() const {
     const LinkEnd& end = card.end();
     return {{{transfers::kUpload, &end, upload_to(end, host.get())},
              {transfers::kDownload, &end, download_from(end, host.get())}}};
@@ -38,7 +38,7 @@ struct HostLink {
 void test_host_link(ProbeContext& context, u64 bytes, double seconds) {
   if (context.info().kind == MemoryKind::host) throw Unsupported("the host's own memory is behind no link");
   HostLink link(context, bytes);
-  for (const Way& way : link.ways()) link.test.run_and_report(way, seconds / 2);
+  for (const TransferMethod& method : link.methods()) link.test.run_and_report(method, seconds / 2);
   link.test.finish();
 }
 
@@ -48,7 +48,7 @@ std::vector<Finding> try_host_link(ProbeContext& context) try {
   if (context.info().kind != MemoryKind::discrete) return {};
   HostLink link(context, 16 * kMiB);
   std::vector<Finding> findings;
-  for (const Way& way : link.ways()) extend(findings, link.test.run(way, 0).findings);
+  for (const TransferMethod& method : link.methods()) extend(findings, link.test.run(method, 0).findings);
   return filtered(findings, [](const Finding& finding) { return finding.subject.component == Component::link; });
 } catch (const DeviceFault&) {
   throw;

@@ -22,40 +22,40 @@ std::string LinkTest::peer_of(const LinkEnd* end) const {
   return (end == ends_.front() ? ends_.back() : ends_.front())->device->info().id();
 }
 
-WayResult LinkTest::run(const Way& way, double seconds) {
+MethodResult LinkTest::run(const TransferMethod& method, double seconds) {
   constexpr size_t kLeastRounds = 3;
   if (culprit_ == Component::memory) return {};  // what crosses from or to bad memory says nothing of the link
-  context_.emitter().begin_step(way.name);
-  const u64 bytes = way.worker->range.size();
+  context_.emitter().begin_step(method.name);
+  const u64 bytes = method.worker->range.size();
   seconds = context_.clock().phase_seconds(seconds);
   const double end = context_.clock().seconds() + seconds;
   std::vector<std::vector<double>> times;
   Culprit culprit{Component::link};
   while (times.size() < kLeastRounds || (context_.clock().seconds() < end && culprit.wrong_transfers == 0)) {
     const Pattern pattern = random_pattern(context_.random());
-    const Outcome outcome = way.transfer.send(pattern);
+    const Outcome outcome = method.transfer.send(pattern);
     times.push_back({outcome.seconds});
-    while (outcome.clean && context_.clock().seconds() < end - (seconds / 2)) way.transfer.move();
+    while (outcome.clean && context_.clock().seconds() < end - (seconds / 2)) method.transfer.move();
     if (outcome.clean || culprit_ == Component::link) {
       culprit.add(outcome, bytes);
       continue;
     }
-    culprit = find_culprit({way.transfer}, ends_, pattern, outcome, Random(context_.random().next()));
+    culprit = find_culprit({method.transfer}, ends_, pattern, outcome, Random(context_.random().next()));
     culprit_ = culprit.component;
     if (culprit.component == Component::memory) return {blame_card(culprit)};
   }
-  WayResult result;
-  if (culprit.wrong_transfers > 0) result.findings = {link_finding(culprit, way.name, peer_of(way.worker))};
+  MethodResult result;
+  if (culprit.wrong_transfers > 0) result.findings = {link_finding(culprit, method.name, peer_of(method.worker))};
   if (!culprit.lost_data) {
-    result.rate.emplace(best_rate(way.name, bytes, times)).labels = {{kPeerLabel, peer_of(way.worker)},
-                                                                     {kPathLabel, path_}};
+    result.rate.emplace(best_rate(method.name, bytes, times)).labels = {{kPeerLabel, peer_of(method.worker)},
+                                                                        {kPathLabel, path_}};
   }
   return result;
 }
 
 // At once, so that a later hang loses nothing.
-void LinkTest::run_and_report(const Way& way, double seconds) {
-  const WayResult result = run(way, seconds);
+void LinkTest::run_and_report(const TransferMethod& method, double seconds) {
+  const MethodResult result = run(method, seconds);
   context_.emitter().report_all(result.findings);
   if (result.rate) context_.emitter().emit(Measured{{*result.rate}});
 }

@@ -10,13 +10,13 @@ namespace vramwalk {
 u64 read_transfer_size(const Settings& settings);
 
 // A transfer as the report names it.
-struct Way {
+struct TransferMethod {
   const char* name;
   const LinkEnd* worker;  // the end whose card does the work
   Transfer transfer;
 };
 
-struct WayResult {
+struct MethodResult {
   std::vector<Finding> findings{};
   std::optional<Measurement> rate{};
 };
@@ -30,8 +30,8 @@ class LinkTest {
 
   // At least three times, with fresh data each time, and for at least so many seconds. For half of them the link is
   // only kept busy, since it would otherwise wait for the checks, and its sensors and counters would see it idle.
-  WayResult run(const Way& way, double seconds);
-  void run_and_report(const Way& way, double seconds);
+  MethodResult run(const TransferMethod& method, double seconds);
+  void run_and_report(const TransferMethod& method, double seconds);
 
   // Throws Unproved where counts were damaged, and no finding explains it.
   void finish() const;

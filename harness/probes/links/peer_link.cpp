@@ -6,7 +6,7 @@
 namespace vramwalk {
 namespace {
 
-std::vector<Way> ways_from(LinkBuffer& own, const LinkBuffer& remote, bool is_direct) {
+std::vector<TransferMethod> methods_from(LinkBuffer& own, const LinkBuffer& remote, bool is_direct) {
   const LinkEnd& here = own.end();
   const LinkEnd& there = remote.end();
   const auto copy = [&here, &there] {
@@ -14,12 +14,12 @@ std::vector<Way> ways_from(LinkBuffer& own, const LinkBuffer& remote, bool is_di
   };
   const auto write = [&own, &here, &there] { return own.copy(there.place, here.place); };
   const auto read = [&own, &here, &there] { return own.copy(here.place, there.place); };
-  std::vector<Way> ways{{transfers::kCopy, &here, between(here, there, copy)}};
+  std::vector<TransferMethod> methods{{transfers::kCopy, &here, between(here, there, copy)}};
   if (is_direct) {
-    ways.push_back({transfers::kKernelWrite, &here, between(here, there, write)});
-    ways.push_back({transfers::kKernelRead, &here, between(there, here, read)});
+    methods.push_back({transfers::kKernelWrite, &here, between(here, there, write)});
+    methods.push_back({transfers::kKernelRead, &here, between(there, here, read)});
   }
-  return ways;
+  return methods;
 }
 
 void test_pair(ProbeContext& context, u64 wanted, double seconds) {
@@ -31,9 +31,10 @@ void test_pair(ProbeContext& context, u64 wanted, double seconds) {
   LinkBuffer on_one(one, context, bytes);
   LinkBuffer on_other(other, context, bytes);
   LinkTest test(context, {&on_one, &on_other}, is_direct ? kDirect : kThroughHost);
-  std::vector<Way> ways = ways_from(on_one, on_other, is_direct);
-  extend(ways, ways_from(on_other, on_one, is_direct));
-  for (const Way& way : ways) test.run_and_report(way, seconds / static_cast<double>(ways.size()));
+  std::vector<TransferMethod> methods = methods_from(on_one, on_other, is_direct);
+  extend(methods, methods_from(on_other, on_one, is_direct));
+  for (const TransferMethod& method : methods)
+    test.run_and_report(method, seconds / static_cast<double>(methods.size()));
   test.finish();
 }
 

@@ -1,11 +1,12 @@
 #include <set>
 
-#include "analysis/gaps.h"
-#include "analysis/summary.h"
 #include "base/text.h"
+#include "judge/gaps.h"
+#include "judge/summary.h"
 #include "report/card_facts.h"
 #include "report/clock_report.h"
 #include "report/error_report.h"
+#include "report/explanation_text.h"
 #include "report/formats.h"
 #include "report/health_text.h"
 #include "report/html/chart.h"
@@ -15,7 +16,6 @@
 #include "report/link_matrix.h"
 #include "report/matrix.h"
 #include "report/measurements.h"
-#include "report/triage_text.h"
 
 namespace vramwalk {
 namespace {
@@ -23,7 +23,8 @@ namespace {
 using namespace html;
 
 std::string trial_name(const TrialResult& trial) {
-  return describe(trial.plan) + (trial.plan.job.purpose == Purpose::second_opinion ? ", as a second opinion" : "");
+  return describe_trial(trial.plan) +
+         (trial.plan.job.purpose == Purpose::second_opinion ? ", as a second opinion" : "");
 }
 
 std::string overview(const Result& result) {
@@ -47,9 +48,9 @@ std::string what_was_tested(const TrialResult& trial) {
     left.push_back(trial.plan.tests_memory ? "the other " + format_bytes(rest) : "the memory");
   for (const TestResult& test : trial.tests) {
     const bool finished = test.status == TestStatus::finished;
-    (finished ? ran : left).push_back(finished ? test.totals.test : describe(test));
+    (finished ? ran : left).push_back(finished ? test.totals.test : describe_test(test));
   }
-  if (!trial.plan.duration && trial.proved.seconds < kSecondsToWarm) left.emplace_back("faults that need heat or time");
+  if (!trial.asked.seconds && trial.proved.seconds < kSecondsToWarm) left.emplace_back("faults that need heat or time");
   if (trial.info.kind == MemoryKind::discrete && !trial.telemetry.health.counters.contains(counters::kCorrected))
     left.emplace_back("errors that the card corrects, for which it has no counter");
   const std::string rounds = trial.rounds > 1 ? fmt::format(", in {} rounds", trial.rounds) : "";
@@ -65,10 +66,10 @@ std::string finding_box(const Finding& finding, bool gives_advice) {
   std::string body =
       fmt::format("<p><b>{}{}</b><br/>{}{}.</p>\n", finding.heading(), place.empty() ? "" : ": " + escaped(place),
                   escaped(finding.message),
-                  has_moment ? escaped(". First seen " + describe(finding.first_seen.value_or(Moment{}))) : "");
+                  has_moment ? escaped(". First seen " + describe_moment(finding.first_seen.value_or(Moment{}))) : "");
   if (finding.is_by_design()) return box(finding.verdict, body);
   if (finding.errors && !finding.errors->samples.empty())
-    body += element("p", describe(finding.errors->samples.front()), "faint");
+    body += element("p", describe_sample(finding.errors->samples.front()), "faint");
   if (gives_advice) body += element("p", finding.action);
   return box(finding.verdict, body + "<p>" + element("code", finding.rerun) + "</p>\n");
 }
@@ -108,7 +109,7 @@ std::string measurements(const TrialResult& trial) {
   if (!trial.memory.launch_shape.empty()) rows.push_back({"Launch shape", trial.memory.launch_shape});
   for (const Measurement& each : trial.measurements) rows.push_back({each.title(), each.formatted_value()});
   if (!trial.memory.sizes.empty()) rows.push_back({"Largest buffer", format_bytes(trial.memory.largest_buffer_bytes)});
-  for (const HostLimit& limit : trial.memory.host_limits) rows.push_back({limit.name, describe(limit)});
+  for (const HostLimit& limit : trial.memory.host_limits) rows.push_back({limit.name, describe_limit(limit)});
   std::string output;
   for (const std::string_view line : split(trial.driver_output, '\n')) output += escaped(line) + "\n";
   return table_of_text(rows) +
@@ -142,7 +143,7 @@ std::string links(const Result& result) {
 std::string conclusions(const Result& result) {
   std::string text;
   if (result.conclusion && result.explanation) {
-    std::string body = element("p", describe(*result.conclusion)) + bullets(result.conclusion->differences);
+    std::string body = element("p", describe_conclusion(*result.conclusion)) + bullets(result.conclusion->differences);
     if (!result.conclusion->next_step.empty()) body += element("p", "Next: " + result.conclusion->next_step);
     body += element("p", "From the log alone: " + describe_likeliest(*result.explanation) + ".", "faint");
     for (const Evidence& evidence :
@@ -153,7 +154,7 @@ std::string conclusions(const Result& result) {
   }
   for (const SecondOpinion& opinion : result.second_opinions)
     text += box(Verdict::fail, element("p", "Second opinion on " + opinion.first + ": " + opinion.sentence));
-  if (!result.gaps.list.empty()) text += element("p", describe(result.gaps));
+  if (!result.gaps.list.empty()) text += element("p", describe_gaps(result.gaps));
   text += bullets(result.problems) + bullets(result.notes);
   for (const MissingBackend& missing :
        result.trials.empty() ? result.missing_backends : std::vector<MissingBackend>()) {
@@ -161,7 +162,7 @@ std::string conclusions(const Result& result) {
   }
   text += table_of_text(matrix_rows(result));
   for (const SafeOverrides& safe : result.safe_overrides) {
-    if (!is_told_by_conclusion(safe, result)) text += element("p", describe(safe));
+    if (!is_told_by_conclusion(safe)) text += element("p", describe_overrides(safe));
   }
   return text;
 }
@@ -170,6 +171,7 @@ std::string conclusions(const Result& result) {
 
 std::string result_html(const Result& result) {
   std::string body = result.run.note.empty() ? "" : "<p><b>Tester's note:</b> " + escaped(result.run.note) + "</p>\n";
+  if (const auto judge = describe_other_judge(result)) body += element("p", *judge);
   body += conclusions(result) + overview(result) + links(result);
   // The cards that need attention come first.
   std::vector<const TrialResult*> trials;

@@ -33,7 +33,7 @@ std::string card_table(const Fleet& fleet, const char* heading,
     if (remark.empty()) continue;
     rows.push_back({escaped(card.host), escaped(card.trial.info.id()),
                     escaped(card.trial.info.name) + "<br/>" + element("span", describe_identity(card), "faint"),
-                    badge(card.trial.verdict), escaped(remark)});
+                    badge(card.verdict), escaped(remark)});
   }
   return rows.size() == 1 ? "" : element("h2", heading) + table_of_markup(rows);
 }
@@ -86,7 +86,7 @@ std::string fleet_html(const Fleet& fleet) {
   std::string body = section("Missing", describe_missing(fleet));
   for (const auto& [verdict, heading] : kFleetLists) {
     body += card_table(fleet, heading, [wanted = verdict](const FleetCard& card) {
-      return card.trial.verdict == wanted ? card.trial.summary + ". " + card.action() : "";
+      return card.verdict == wanted ? card.summary + ". " + card.action() : "";
     });
   }
   body += card_table(fleet, "Unlike the others", [](const FleetCard& card) { return joined(card.outliers, "; "); });

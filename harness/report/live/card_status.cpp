@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "analysis/clocks.h"
 #include "base/text.h"
+#include "judge/clocks.h"
 
 namespace vramwalk {
 namespace {
@@ -14,7 +14,7 @@ constexpr double kLongLaunchSeconds = 1;
 
 std::string trouble_in(const Event& event) {
   if (const auto* failed = std::get_if<DeviceFailed>(&event)) return failed->timed_out ? "HANG" : "FAULT";
-  if (const auto* report = std::get_if<DriverReported>(&event)) return report->verdict == "fail" ? "FAULT" : "";
+  if (const auto* report = std::get_if<DriverReported>(&event)) return report->verdict == Verdict::fail ? "FAULT" : "";
   const auto* const end = std::get_if<WorkerEnded>(&event);
   if (end != nullptr && end->ending == Ending::hung) return "HANG";
   return end != nullptr && end->ending == Ending::aborted ? "FAULT" : "";
@@ -63,7 +63,7 @@ std::optional<std::string> CardStatus::add(const Event& event, double now) {
 std::optional<std::string> CardStatus::begin(const std::string& what, double now) {
   if (std::exchange(has_begun_, true)) return std::nullopt;
   last_row_ = now;
-  return fmt::format("testing {}, suite {}", what, describe(plan_));
+  return fmt::format("testing {}, suite {}", what, describe_trial(plan_));
 }
 
 std::optional<std::string> CardStatus::read(const Sensors& sensors, double now) {

@@ -11,13 +11,13 @@ std::string format_elapsed(double seconds) {
 
 std::string format_reading(std::optional<double> reading) { return reading ? fmt::format("{:.0f}", *reading) : "?"; }
 
-std::string describe_figures(const Row& row) {
+std::string describe_figures(const Row& row, bool is_short) {
   const Sensors& read = row.sensors;
   std::string text = fmt::format("{} ({} new)", counted(row.errors, "error"), row.new_errors);
   if (!read.celsius() && !read.watts && !read.core_mhz && !read.memory_mhz) return text;
-  return fmt::format("{}  memory {} MHz {}°C  core {} MHz {}°C  {} W", text, format_reading(read.memory_mhz),
-                     format_reading(read.memory_celsius), format_reading(read.core_mhz), format_reading(read.celsius()),
-                     format_reading(read.watts));
+  return fmt::format("{}  {} {} MHz {}°C  core {} MHz {}°C  {} W", text, is_short ? "mem" : "memory",
+                     format_reading(read.memory_mhz), format_reading(read.memory_celsius),
+                     format_reading(read.core_mhz), format_reading(read.celsius()), format_reading(read.watts));
 }
 
 std::string describe_hindrances(const Row& row, size_t columns) {

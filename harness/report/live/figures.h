@@ -12,7 +12,7 @@ std::string format_elapsed(double seconds);
 std::string format_reading(std::optional<double> reading);
 
 // "3 errors (0 new)  memory 9501 MHz 78°C  core 1900 MHz 65°C  350 W". A card without sensors has only the errors.
-std::string describe_figures(const Row& row);
+std::string describe_figures(const Row& row, bool is_short = false);
 
 // The row's trouble, then why the card is held back, the gravest first: as many as fit in `columns`.
 std::string describe_hindrances(const Row& row, size_t columns);

@@ -46,8 +46,8 @@ std::vector<Line> progress_bars(const std::vector<CardStatus>& cards, os::Termin
     const std::string filled(static_cast<size_t>(share_done(card) * kBarColumns), '#');
     frame.push_back({fmt::format("{:<6} [{:-<{}}] {}", card.id(), filled, kBarColumns, status)});
     if (!has_figures) continue;
-    std::string figures = "  " + describe_figures(row) + "  ";
-    if (width_of(figures + describe_hindrances(row, 0)) > room.columns) figures = replaced(figures, "memory", "mem");
+    const bool is_tight = width_of(describe_figures(row) + describe_hindrances(row, 0)) + 4 > room.columns;
+    const std::string figures = "  " + describe_figures(row, is_tight) + "  ";
     frame.push_back({figures + describe_hindrances(row, subtract_or_zero(room.columns, width_of(figures))),
                      row.is_clean() ? Line::Style::plain : Line::Style::alarm});
   }

@@ -29,7 +29,6 @@ std::vector<Finding> UnitErrors::take_findings() {
     finding.message = fmt::format("the {} test went wrong{}", test_,
                                   unit ? " here, on data that never left this multiprocessor"
                                        : " inside the GPU, on a multiprocessor that is unknown");
-    finding.action = kRetestTheChip;
   }
   return findings;
 }

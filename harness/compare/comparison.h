@@ -1,0 +1,67 @@
+#pragma once
+
+#include "compare/repair.h"
+#include "model/result.h"
+
+namespace vramwalk {
+
+VRAMWALK_ENUM(Judgement, same, gain, within_noise, noise_unknown, timed_by_host, unlike_sizes, loss)
+
+struct RateChange {
+  Measurement before;
+  Measurement after;
+  double change = 0;            // as a share of the rate before
+  std::optional<double> noise;  // of that change
+  Judgement judgement = Judgement::same;
+};
+
+struct SetUpChange {
+  std::string what;
+  std::string before;
+  std::string after;
+};
+
+struct TrialComparison {
+  std::string id;
+  std::string name;
+  std::vector<SetUpChange> set_up{};
+  std::vector<Finding> new_findings{};
+  std::vector<Finding> vanished_findings{};
+  std::vector<RateChange> rates{};
+  std::vector<std::string> grown_findings{};
+  std::vector<std::string> lost_rates{};  // that the base could have been judged by
+  bool is_unproved = false;               // a finding vanished, but the new run did too little to have met it
+  std::optional<Repair> repair{};         // where it failed in the base
+  std::string host{};                     // only in a comparison of fleets
+
+  [[nodiscard]] std::string title() const { return host.empty() ? id : host + " " + id; }
+  [[nodiscard]] bool has_regressed() const;
+};
+
+// One node's runs of one suite, in a comparison of fleets.
+struct NodeComparison {
+  std::string host;
+  std::string suite;
+  Verdict verdict = Verdict::pass;
+  std::string summary{};
+};
+VRAMWALK_FIELDS(NodeComparison, host, suite, verdict, summary)
+
+struct Comparison {
+  std::string base;
+  std::string next;
+  double threshold = 0;
+  Verdict verdict = Verdict::pass;
+  std::string summary{};
+  std::vector<TrialComparison> trials{};
+  std::vector<std::string> notes{};
+  std::vector<NodeComparison> nodes{};  // worst first; none unless it is of fleets
+};
+
+// Replaces a trial's maps and timeline, which are most of its size, with the typical rates that are compared.
+void condense(TrialResult& trial);
+
+// Throws InputError for unlike cards or suites, unless forced.
+Comparison compare_runs(const Result& base, const Result& next, double threshold, bool force);
+
+}  // namespace vramwalk

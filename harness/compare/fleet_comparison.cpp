@@ -1,0 +1,159 @@
+#include "compare/fleet_comparison.h"
+
+#include <utility>
+
+#include "base/input_error.h"
+#include "base/text.h"
+#include "judge/summary.h"
+
+namespace vramwalk {
+namespace {
+
+// By host and suite.
+using LatestRuns = std::map<std::pair<std::string, std::string>, const Result*>;
+
+LatestRuns latest_runs_of(const FleetRuns& fleet, std::vector<std::string>& notes) {
+  LatestRuns latest;
+  for (const Result& run : fleet.runs) {
+    if (run.run.host.empty())
+      throw InputError(fmt::format(
+          "'{}' does not name its node, so it cannot be paired; give results that are not redacted", run.folder));
+    const Result*& known = latest[{run.run.host, run.run.suite_name}];
+    // Of two in one second, the worse stands.
+    const auto rank_of = [](const Result& each) { return std::pair(each.run.time, severity_of(each.verdict)); };
+    if (known == nullptr || rank_of(run) > rank_of(*known)) known = &run;
+  }
+  if (const size_t older = fleet.runs.size() - latest.size())
+    notes.push_back(
+        fmt::format("Left out {} in {} that the same node ran again", counted(older, "earlier run"), fleet.name));
+  return latest;
+}
+
+bool is_bad(Verdict verdict) { return verdict == Verdict::fail || verdict == Verdict::degraded; }
+
+struct Unpaired {
+  std::vector<std::string> lost;
+  std::vector<TrialResult> added;
+};
+
+// Leaves in both runs the trials that they share, in one order.
+Unpaired pair_trials(Result& base, Result& next) {
+  std::vector<TrialResult> earlier = std::exchange(base.trials, {});
+  Unpaired unpaired;
+  for (TrialResult& trial : std::exchange(next.trials, {})) {
+    const auto same = std::ranges::find(earlier, address_of(trial), address_of);
+    if (same == earlier.end()) {
+      unpaired.added.push_back(std::move(trial));
+      continue;
+    }
+    base.trials.push_back(std::move(*same));
+    next.trials.push_back(std::move(trial));
+    earlier.erase(same);
+  }
+  for (const TrialResult& trial : earlier) add_once(unpaired.lost, address_of(trial));
+  return unpaired;
+}
+
+// The worse verdict's reason comes first.
+void add_reason(NodeComparison& node, Verdict verdict, const std::string& sentence) {
+  node.summary =
+      trimmed(is_worse(verdict, node.verdict) ? sentence + " " + node.summary : node.summary + " " + sentence);
+  node.verdict = worse_of(node.verdict, verdict);
+}
+
+NodeComparison compare_node(Result base, Result next, bool force, Comparison& whole) {
+  NodeComparison node{next.run.host, next.run.suite_name};
+  const Unpaired unpaired = pair_trials(base, next);
+  if (!unpaired.lost.empty()) add_reason(node, Verdict::incomplete, "The new run lacks " + joined(unpaired.lost) + ".");
+  for (const TrialResult& trial : unpaired.added) {
+    add_reason(node, is_bad(trial.verdict) ? Verdict::fail : Verdict::pass,
+               fmt::format("Only the new run has {}: {}.", address_of(trial), trial.summary));
+  }
+  try {
+    Comparison pair = compare_runs(base, next, whole.threshold, force);
+    add_reason(node, pair.verdict, capitalized(pair.summary));
+    for (TrialComparison& trial : pair.trials) whole.trials.emplace_back(std::move(trial)).host = node.host;
+    for (const std::string& note : pair.notes) whole.notes.push_back(node.host + ": " + note);
+  } catch (const InputError& mismatch) {
+    const bool began_to_fail = next.verdict == Verdict::fail && base.verdict != Verdict::fail;
+    const std::string reason = capitalized(mismatch.what());
+    add_reason(node, began_to_fail ? Verdict::fail : Verdict::incomplete, reason + (reason.ends_with('.') ? "" : "."));
+  }
+  return node;
+}
+
+// The latest run stands for an earlier one only if it has the same cards, and they were no worse then.
+void doubt_replaced_runs(const FleetRuns& fleet, const LatestRuns& latest, std::vector<NodeComparison>& nodes) {
+  const auto card_of = [](const TrialResult& trial) { return address_of(trial) + trial.info.uuid; };
+  for (const Result& run : fleet.runs) {
+    const Result& later = *latest.at({run.run.host, run.run.suite_name});
+    const auto is_forgotten = [&](const TrialResult& trial) {
+      const auto same = std::ranges::find(later.trials, card_of(trial), card_of);
+      return same == later.trials.end() ||
+             (trial.verdict != Verdict::incomplete && is_worse(trial.verdict, same->verdict));
+    };
+    if (&run == &later || std::ranges::none_of(run.trials, is_forgotten)) continue;
+    for (NodeComparison& node : nodes) {
+      if (node.host == run.run.host && node.suite == run.run.suite_name)
+        add_reason(node, Verdict::incomplete,
+                   run.folder + " was not compared, though it has other cards or a worse verdict.");
+    }
+  }
+}
+
+NodeComparison judge_new_node(const Result& run) {
+  return {run.run.host, run.run.suite_name, is_bad(run.verdict) ? Verdict::fail : Verdict::incomplete,
+          "The base has no run of it. In the new one, " + run.summary};
+}
+
+void sum_up_fleets(Comparison& comparison, const LatestRuns& next, size_t damaged) {
+  std::map<std::string, Verdict> hosts;
+  for (const NodeComparison& node : comparison.nodes) {
+    Verdict& verdict = hosts.try_emplace(node.host, node.verdict).first->second;
+    verdict = worse_of(verdict, node.verdict);
+    comparison.verdict = worse_of(comparison.verdict, node.verdict);
+  }
+  if (damaged > 0) comparison.verdict = worse_of(comparison.verdict, Verdict::incomplete);
+  const auto count = [&](Verdict verdict) {
+    return std::ranges::count(hosts, verdict, [](const auto& host) { return host.second; });
+  };
+  comparison.summary = fmt::format(
+      "of {}, {} became worse, {} could not be fully compared, and {} did not become worse",
+      counted(hosts.size(), "node"), count(Verdict::fail), count(Verdict::incomplete), count(Verdict::pass));
+  if (damaged > 0) comparison.summary += "; " + counted(damaged, "damaged run");
+  // A node that is as bad as before is no regression, but it must not read as a good one.
+  const auto verdict_of = [](const auto& run) { return run.second->verdict; };
+  if (const auto bad = static_cast<u64>(std::ranges::count_if(next, is_bad, verdict_of)))
+    comparison.summary +=
+        fmt::format(". Failed or degraded: {}, which `vramwalk fleet` lists", counted(bad, "new run"));
+  comparison.summary += ".";
+}
+
+}  // namespace
+
+Comparison compare_fleets(const FleetRuns& base, const FleetRuns& next, double threshold, bool force) {
+  Comparison comparison{base.name, next.name, threshold};
+  const LatestRuns before = latest_runs_of(base, comparison.notes);
+  const LatestRuns after = latest_runs_of(next, comparison.notes);
+  if (std::ranges::none_of(after, [&](const auto& run) { return before.contains(run.first); }))
+    throw InputError(fmt::format("no node ran the same suite in both '{}' and '{}'", base.name, next.name));
+
+  for (const auto& [key, run] : after) {
+    const auto earlier = before.find(key);
+    comparison.nodes.push_back(earlier == before.end() ? judge_new_node(*run)
+                                                       : compare_node(*earlier->second, *run, force, comparison));
+  }
+  for (const auto& [key, run] : before) {
+    if (!after.contains(key))
+      comparison.nodes.push_back({key.first, key.second, Verdict::incomplete, "It has no new run."});
+  }
+  doubt_replaced_runs(next, after, comparison.nodes);
+  std::ranges::stable_sort(comparison.nodes, is_worse, &NodeComparison::verdict);
+  for (const FleetRuns* fleet : {&base, &next}) {
+    for (const DamagedRun& run : fleet->damaged) comparison.notes.push_back(run.folder + ": " + run.reason);
+  }
+  sum_up_fleets(comparison, after, base.damaged.size() + next.damaged.size());
+  return comparison;
+}
+
+}  // namespace vramwalk

@@ -1,0 +1,72 @@
+// Many runs, merged into a short list.
+#pragma once
+
+#include <array>
+
+#include "model/result.h"
+
+namespace vramwalk {
+
+// One card of a fleet, with all that its runs found.
+struct FleetCard {
+  std::string host;
+  std::string folder;
+  TrialResult trial;                // its worst, with the findings and rates of its other suites
+  Verdict verdict = trial.verdict;  // the worst of all its suites, and of its comparison with the others
+  std::string summary = trial.summary;
+  std::vector<std::string> outliers{};  // against the other cards of its model
+
+  [[nodiscard]] std::optional<double> typical_gbps() const { return trial.memory.typical_gbps; }
+  [[nodiscard]] std::optional<double> peak_celsius() const { return trial.telemetry.peak.celsius(); }
+  // For its first finding that is as bad as its verdict.
+  [[nodiscard]] std::string action() const;
+};
+
+struct DamagedRun {
+  std::string folder;
+  std::string reason;
+};
+VRAMWALK_FIELDS(DamagedRun, folder, reason)
+
+struct FleetRuns {
+  std::string name;  // as the user gave it
+  std::vector<Result> runs;
+  std::vector<DamagedRun> damaged;
+};
+
+// What to do with the cards of each verdict.
+inline constexpr auto kFleetLists = std::to_array<std::pair<Verdict, const char*>>(
+    {{Verdict::fail, "Pull"}, {Verdict::incomplete, "Test again"}, {Verdict::degraded, "Watch"}});
+
+struct Expectation {
+  std::optional<u64> gpus;
+  std::optional<u64> nodes;
+  std::optional<u64> gpus_per_node;
+  std::vector<std::string> hosts{};
+  bool is_strict = false;  // so an outlier is degraded
+};
+
+// Trouble that belongs to no card.
+struct NodeProblem {
+  std::string host;  // empty where it is about the whole fleet
+  std::string text;
+  std::string folder{};
+};
+
+struct Fleet {
+  Verdict verdict = Verdict::pass;
+  std::string summary;
+  u64 nodes = 0;
+  std::vector<FleetCard> cards;      // worst first
+  std::vector<NodeProblem> missing;  // against what was expected
+  std::vector<std::string> missing_hosts;
+  std::vector<NodeProblem> unfinished;  // runs; `notes` has them too
+  std::vector<DamagedRun> damaged;
+  std::vector<std::string> notes;
+
+  [[nodiscard]] u64 count(Verdict wanted) const;
+};
+
+Fleet merge_fleet(const std::vector<Result>& runs, const std::vector<DamagedRun>& damaged, const Expectation& expected);
+
+}  // namespace vramwalk

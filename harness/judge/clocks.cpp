@@ -1,0 +1,146 @@
+#include "judge/clocks.h"
+
+#include <span>
+
+#include "base/text.h"
+
+namespace vramwalk {
+namespace {
+
+// A card's reading can be a few megahertz off its nominal clock.
+constexpr double kNominalError = 0.003;
+
+double mhz_of(const ClockStep& step) { return step.memory_mhz.value_or(0); }
+
+// Whether the rate at `higher` has gained next to nothing of what its clock should give.
+bool gains_little(const ClockStep& base, const ClockStep& higher) {
+  constexpr double kLeastShare = 1.0 / 3;
+  return (higher.gbps.value_or(0) / base.gbps.value_or(1)) - 1 < kLeastShare * ((mhz_of(higher) / mhz_of(base)) - 1);
+}
+
+std::optional<double> find_rate_limit(std::vector<ClockStep> steps) {
+  // A smaller rise of the clock may be lost in the noise of the rate.
+  constexpr double kLeastRise = 0.01;
+  constexpr double kStandardErrors = 4;
+  std::erase_if(steps, [](const ClockStep& step) { return !(step.memory_mhz > 0.0 && step.gbps > 0.0); });
+  for (size_t index = 0; index < steps.size(); ++index) {
+    const ClockStep& base = steps[index];
+    const ClockStep& top = steps.back();
+    const double noise = kStandardErrors * std::hypot(base.noise.value_or(0), top.noise.value_or(0));
+    const bool has_fallen = top.gbps.value_or(0) < (1 - kLeastRise - noise) * base.gbps.value_or(0);
+    if ((mhz_of(top) / mhz_of(base)) - 1 < std::max(kLeastRise, noise) && !has_fallen) continue;
+    const auto is_flat = [&](const ClockStep& higher) { return gains_little(base, higher); };
+    if (std::ranges::all_of(std::span(steps).subspan(index + 1), is_flat)) return base.memory_mhz;
+  }
+  return std::nullopt;
+}
+
+std::optional<double> known_or_rated(std::optional<double> mhz, u32 rated_khz) {
+  if (mhz > 0.0) return mhz;
+  return rated_khz > 0 ? std::optional(rated_khz / 1e3) : std::nullopt;
+}
+
+bool is_overclock(const TrialResult& trial, std::optional<double> mhz, std::optional<double> offset) {
+  // Sources that count the clock in different ways differ by a factor of two or more.
+  constexpr double kMostOverclock = 1.5;
+  const auto usual = default_memory_mhz_of(trial.info, trial.telemetry.health);
+  return offset > 0.0 || (usual && mhz > (1 + kNominalError) * *usual && mhz < kMostOverclock * *usual);
+}
+
+bool may_come_from_clocks(const Finding& finding) {
+  // No clock makes a card hold less than it claims.
+  const bool is_missing_memory = finding.errors && finding.errors->alias_distance && finding.range.size() >= kMiB;
+  if (finding.subject.component == Component::link || is_missing_memory) return false;
+  const bool is_new_ecc_error = row_of(finding.kind).counter != nullptr && finding.first_seen;
+  return finding.symptom() == Symptom::wrong_data || finding.symptom() == Symptom::stopped || is_new_ecc_error ||
+         finding.kind == FindingKind::rate_drop;
+}
+
+// Nothing where the memory failed at a clock that it should manage.
+std::optional<std::string> memory_advice(const TrialResult& trial) {
+  const ClockTable& clocks = trial.telemetry.clocks;
+  const Sensors& loaded = trial.telemetry.under_load;
+  // Where no clock has errors, the finding may have come at any of them.
+  ClockStep failing = clocks.steps.empty() ? ClockStep{loaded.memory_mhz, loaded.memory_offset} : clocks.steps.front();
+  if (clocks.lowest_failing_mhz) failing = clocks.at(*clocks.lowest_failing_mhz);
+  const bool was_stepped =
+      clocks.lowest_failing_mhz && clocks.highest_clean_mhz && trial.plan.job.options.until_stopped;
+  const bool has_default = default_memory_mhz_of(trial.info, trial.telemetry.health).has_value();
+  if (!is_overclock(trial, failing.memory_mhz, failing.memory_offset) && (has_default || !was_stepped))
+    return std::nullopt;
+  if (!was_stepped) return "The memory is overclocked. Step back to its default clock, and test again.";
+  return fmt::format("Step the memory clock back from {} to {} or lower, and test again.", format_mhz(mhz_of(failing)),
+                     format_mhz(clocks.best_mhz().value_or(0)));
+}
+
+}  // namespace
+
+ClockTable judge_clocks(std::vector<ClockStep> steps, std::optional<double> cut_short_mhz) {
+  std::ranges::sort(steps, {}, &ClockStep::memory_mhz);
+  ClockTable table{.steps = steps, .cut_short_mhz = cut_short_mhz};
+  table.rate_limit_mhz = find_rate_limit(steps);
+  // An unknown clock sorts first, so errors at one leave no clock clean.
+  bool is_in_doubt = false;
+  for (const ClockStep& step : steps) {
+    if (!step.is_clean()) {
+      table.lowest_failing_mhz = step.memory_mhz;
+      break;
+    }
+    is_in_doubt = is_in_doubt || step.in_doubt ||
+                  (cut_short_mhz && (step.memory_mhz > cut_short_mhz || is_same_clock(mhz_of(step), *cut_short_mhz)));
+    if (step.checked_bytes > 0 && !is_in_doubt) table.highest_clean_mhz = step.memory_mhz;
+  }
+  return table;
+}
+
+std::optional<double> default_memory_mhz_of(const DeviceInfo& device, const Health& health) {
+  return known_or_rated(health.default_memory_mhz, device.memory_khz);
+}
+
+// CUDA's figure is the rated boost clock, which every cool card exceeds.
+std::optional<double> default_core_mhz_of(const DeviceInfo& device, const Health& health) {
+  return known_or_rated(health.default_core_mhz, device.vendor == "NVIDIA" ? 0 : device.core_khz);
+}
+
+bool has_overclocked_memory(const TrialResult& trial) {
+  return is_overclock(trial, trial.telemetry.under_load.memory_mhz, trial.telemetry.under_load.memory_offset);
+}
+
+bool has_overclocked_core(const TrialResult& trial) { return trial.telemetry.under_load.core_offset > 0.0; }
+
+std::optional<std::string> advice_on_overclock(const Finding& finding, const TrialResult& trial) {
+  if (!may_come_from_clocks(finding)) return std::nullopt;
+  // What an experiment has put down to one multiprocessor owes nothing to the memory's clock.
+  std::optional<std::string> advice = finding.subject.unit ? std::nullopt : memory_advice(trial);
+  if (!advice && has_overclocked_core(trial))
+    advice = "The core is overclocked. Step back to its default clock, and test again.";
+  if (advice) *advice += " Only a failure at the default clocks shows that the card is bad.";
+  return advice;
+}
+
+std::optional<std::string> note_on_cuda_clock(const TrialPlanned& plan, const Health& health,
+                                              const Sensors& under_load) {
+  // Any lower, and the card is idle or short of power.
+  constexpr double kLeastShare = 0.8;
+  constexpr u64 kCudaState = 2;
+  const DeviceInfo& device = plan.job.device;
+  const auto usual = default_memory_mhz_of(device, health);
+  const auto mhz = under_load.memory_mhz;
+  if (device.backend != "cuda" || device.name.find("GeForce") == std::string::npos || !usual || !mhz ||
+      under_load.performance_state == 0U)
+    return std::nullopt;
+  // The offset is in transfers, of which there are two for each clock.
+  const double in_games = *usual + (under_load.memory_offset.value_or(0) / 2);
+  const bool is_lower = *mhz < (1 - kNominalError) * in_games && *mhz > kLeastShare * in_games;
+  // Without its offset, only the state of an overclocked card tells.
+  const bool must_be_lower =
+      !under_load.memory_offset && under_load.performance_state == kCudaState && *mhz > (1 + kNominalError) * *usual;
+  if (!is_lower && !must_be_lower) return std::nullopt;
+  return fmt::format(
+      "A GeForce runs CUDA at a lower memory clock than games{}. To test the clock that games use, go through Vulkan: "
+      "{}",
+      is_lower ? fmt::format(", here {} against {}", format_mhz(*mhz), format_mhz(in_games)) : "",
+      plan.twin ? "--device " + plan.twin->id() : "`vramwalk list` shows the card's name there");
+}
+
+}  // namespace vramwalk

@@ -1,0 +1,26 @@
+// What a card's clocks say: which of them it can be trusted at, and whether it is overclocked.
+#pragma once
+
+#include "model/trial_result.h"
+
+namespace vramwalk {
+
+// Sorts the steps, and finds the highest clean clock and the one beyond which the rate stopped rising.
+ClockTable judge_clocks(std::vector<ClockStep> steps, std::optional<double> cut_short_mhz = std::nullopt);
+
+// The highest that the card runs at without an overclock, where it tells.
+std::optional<double> default_memory_mhz_of(const DeviceInfo& device, const Health& health);
+std::optional<double> default_core_mhz_of(const DeviceInfo& device, const Health& health);
+
+// By the highest readings under load.
+bool has_overclocked_memory(const TrialResult& trial);
+bool has_overclocked_core(const TrialResult& trial);
+
+// The advice to step back, where an overclock may have caused the finding.
+std::optional<std::string> advice_on_overclock(const Finding& finding, const TrialResult& trial);
+
+// A sentence, where the readings show that a GeForce has lowered its memory clock for CUDA.
+std::optional<std::string> note_on_cuda_clock(const TrialPlanned& plan, const Health& health,
+                                              const Sensors& under_load);
+
+}  // namespace vramwalk

@@ -1,0 +1,27 @@
+// What wrong data has in common, beyond each range's own signature.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/bad_range.h"
+
+namespace vramwalk {
+
+// Errors come every `period` bytes, or only in one stripe of each period.
+struct Period {
+  u64 period = 0;  // zero where the order of pages may hide a longer one
+  Range stripe;
+  bool by_page = false;  // each page has the stripe at a place of its own
+};
+
+// Only where chance cannot explain it.
+std::optional<Period> find_period(std::vector<u64> positions);
+
+// The card's memory less the ranges that are only another name for lower ones.
+std::optional<u64> real_capacity_of(const std::vector<BadRange>& errors, u64 memory_bytes);
+
+std::vector<std::string> find_clues(const std::vector<BadRange>& errors, u64 memory_bytes);
+
+}  // namespace vramwalk

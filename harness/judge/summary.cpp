@@ -1,0 +1,162 @@
+#include "judge/summary.h"
+
+#include "base/text.h"
+#include "base/version.h"
+#include "model/link.h"
+
+namespace vramwalk {
+namespace {
+
+constexpr std::string_view kByDesign = "its slow {bytes} is by design";
+
+std::string where_are(const std::vector<Finding>& findings) {
+  constexpr size_t kMostNamed = 4;
+  std::vector<std::string> units;
+  std::vector<std::string> peers;
+  for (const Finding& finding : findings) {
+    if (finding.subject.unit) add_once(units, std::to_string(*finding.subject.unit));
+    if (!finding.subject.peer.empty()) add_once(peers, finding.subject.peer);
+  }
+  if (!peers.empty())
+    return " on " + (peers.size() > kMostNamed ? counted(peers.size(), "link") : describe_links_to(peers));
+  if (units.size() > kMostNamed) return " on " + counted(units.size(), "multiprocessor");
+  return units.empty() ? "" : fmt::format(" on multiprocessor{} {}", units.size() == 1 ? "" : "s", joined(units));
+}
+
+// Of the findings of one kind and verdict. Empty where there are none.
+std::string phrase_for(const KindRow& row, const TrialResult& trial, Verdict verdict) {
+  const auto findings =
+      filtered(trial.findings, [&](const Finding& each) { return each.kind == row.kind && each.verdict == verdict; });
+  if (findings.empty()) return "";
+  const u64 bytes = total_bytes(transformed(findings, &Finding::range));
+  const bool is_of_memory =
+      includes(findings, Component::memory, [](const auto& each) { return each.subject.component; });
+  std::string_view phrase = is_of_memory && !row.memory_phrase.empty() ? row.memory_phrase : row.phrase;
+  if (findings.front().is_by_design()) phrase = kByDesign;
+  return fmt::format(fmt::runtime(phrase), fmt::arg("bytes", format_bytes(bytes)),
+                     fmt::arg("message", findings.front().message), fmt::arg("where", where_are(findings)),
+                     fmt::arg("ranges", counted(findings.size(), "range")));
+}
+
+std::string summarize_many(const std::vector<const TrialResult*>& cards) {
+  std::vector<std::string> parts;
+  for (const auto& [verdict, phrase] : {std::pair{Verdict::fail, "failed"},
+                                        {Verdict::incomplete, "not fully tested"},
+                                        {Verdict::degraded, "degraded"},
+                                        {Verdict::pass, "passed"}}) {
+    std::vector<std::string> ids;
+    for (const TrialResult* card : cards) {
+      if (card->verdict == verdict) ids.push_back(card->plan.card);
+    }
+    if (ids.empty()) continue;
+    parts.push_back(
+        fmt::format("{} {}{}", ids.size(), phrase, verdict == Verdict::pass ? "" : " (" + joined(ids) + ")"));
+  }
+  return fmt::format("of {} devices, {}", cards.size(), joined(parts));
+}
+
+}  // namespace
+
+std::vector<std::string> phrases_of(const TrialResult& trial) {
+  std::vector<std::string> phrases;
+  for (const KindRow& row : kFindingKinds) {
+    const std::string phrase = phrase_for(row, trial, trial.verdict);
+    // These two only say "returned wrong data", which a finding with a place says too.
+    const bool is_vague = row.kind == FindingKind::counter_corruption || row.kind == FindingKind::unlocated_corruption;
+    if (!phrase.empty() &&
+        !(is_vague && (trial.has(FindingKind::corruption) || trial.has(FindingKind::chip_corruption))))
+      add_once(phrases, phrase);
+  }
+  return phrases;
+}
+
+std::string describe_missing_gpus(const Result& result) {
+  const GpusCounted count = result.gpu_count.value_or(GpusCounted{});
+  if (!count.is_short()) return "";
+  return fmt::format("found {} of {}{}", count.found, counted(count.expected, "expected GPU"),
+                     count.unreached.empty() ? "" : "; no driver reaches " + joined(count.unreached));
+}
+
+std::string address_of(const TrialResult& trial) { return trial.info.pci.empty() ? trial.info.id() : trial.info.pci; }
+
+std::vector<const TrialResult*> worst_trials(const Result& result) {
+  std::vector<const TrialResult*> worst;
+  for (const TrialResult& trial : result.trials) {
+    if (!trial.counts) continue;
+    const auto card =
+        std::ranges::find(worst, trial.plan.card, [](const TrialResult* each) { return each->plan.card; });
+    if (card == worst.end()) {
+      worst.push_back(&trial);
+    } else if (is_worse(trial.verdict, (*card)->verdict)) {
+      *card = &trial;
+    }
+  }
+  return worst;
+}
+
+std::string summarize(const TrialResult& device) {
+  std::string name = device.info.kind == MemoryKind::host ? "host memory" : device.info.id();
+  if (const Environment& environment = device.plan.job.environment;
+      !environment.empty() && device.verdict != Verdict::pass) {
+    name += " with " + describe_environment(environment);
+  }
+  const std::vector<std::string> phrases = phrases_of(device);
+  const std::string right = name + (device.passive ? " was only checked passively" : " returned the right data");
+  switch (device.verdict) {
+    case Verdict::fail: return name + " " + joined(phrases, " and ");
+    case Verdict::degraded: return right + (device.passive ? ", and " : ", but ") + joined(phrases, " and ");
+    case Verdict::incomplete:
+      if (!phrases.empty()) return name + " " + phrases.front();
+      return name +
+             " was not fully tested: " + (device.problems.empty() ? "it did not finish" : device.problems.front());
+    case Verdict::pass: break;
+  }
+  if (device.passive)
+    return right + (device.passive == PassiveReason::busy ? ", since it is busy" : "") + ", and reports no trouble";
+  std::string text = device.plan.tests_memory
+                         ? fmt::format("{} in all {} tested", right, format_bytes(device.memory.tested_bytes))
+                         : name + " passed every test that ran";
+  for (const KindRow& row : kFindingKinds) {
+    // A slow range passes only where it is by design.
+    if (const std::string phrase = phrase_for(row, device, Verdict::pass); !phrase.empty())
+      text += (row.kind == FindingKind::slow ? ", and " : ", though ") + phrase;
+  }
+  return text + (device.lacks_ecc_counts() ? "; its ECC counters cannot be read" : "");
+}
+
+std::string summarize(const Result& result) {
+  if (result.verdict == Verdict::incomplete && !result.problems.empty()) return result.problems.front() + ".";
+  const auto cards = worst_trials(result);
+  const std::string shortfall = describe_missing_gpus(result);
+  if (cards.empty()) return shortfall.empty() ? "no GPU was found, so nothing was tested." : shortfall + ".";
+  return (shortfall.empty() ? "" : shortfall + "; ") +
+         (cards.size() == 1 ? cards.front()->summary : summarize_many(cards)) + ".";
+}
+
+std::optional<std::string> describe_other_judge(const Result& result) {
+  if (result.judged_by == kVersion) return std::nullopt;
+  return fmt::format("This verdict was given by vramwalk {}, and not by this version, {}.", result.judged_by, kVersion);
+}
+
+std::string describe_coverage(const TrialResult& device) {
+  return fmt::format("{} of {} ({})", format_bytes(device.memory.tested_bytes), format_bytes(device.info.memory_bytes),
+                     format_share(ratio(device.memory.tested_bytes, device.info.memory_bytes)));
+}
+
+std::string describe_rate(double gbps, const DeviceInfo& device) {
+  if (!device.peak_gbps) return format_gbps(gbps);
+  return fmt::format("{}, {:.0f}% of its peak of {}", format_gbps(gbps), 100 * gbps / *device.peak_gbps,
+                     format_gbps(*device.peak_gbps));
+}
+
+std::string describe_place(const Finding& finding) {
+  const Subject& subject = finding.subject;
+  if (subject.unit)
+    return fmt::format("multiprocessor {}{}{}", *subject.unit, subject.part.empty() ? "" : ", ", subject.part);
+  if (!subject.peer.empty()) return describe_links_to({subject.peer});
+  if (!finding.errors && !finding.slowness && finding.symptom() != Symptom::stopped && finding.range.empty()) return "";
+  if (finding.range.empty()) return "outside the arena";
+  return (finding.errors || finding.slowness ? "" : "within ") + format_range(finding.range);
+}
+
+}  // namespace vramwalk

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "model/result.h"
+
+namespace vramwalk {
+
+// For each card, the first of its trials with the worst verdict.
+std::vector<const TrialResult*> worst_trials(const Result& result);
+
+// One for each kind of finding that gave the trial its verdict, unless an earlier one says the same and more.
+std::vector<std::string> phrases_of(const TrialResult& trial);
+
+// "found 7 of 8 expected GPUs". Empty where none is missing.
+std::string describe_missing_gpus(const Result& result);
+
+// Its PCI address, or else its id. A device's number changes with the cards that a program sees.
+std::string address_of(const TrialResult& trial);
+
+// A sentence, where another version of vramwalk gave the verdict.
+std::optional<std::string> describe_other_judge(const Result& result);
+
+// The verdict as one plain sentence.
+std::string summarize(const Result& result);
+
+// What one trial came to, as a clause that starts with the device's name.
+std::string summarize(const TrialResult& device);
+
+// Empty for a finding that is about the whole card.
+std::string describe_place(const Finding& finding);
+
+// "3794 MiB of 4096 MiB (92.6%)".
+std::string describe_coverage(const TrialResult& device);
+
+// With its share of the peak, where that is known.
+std::string describe_rate(double gbps, const DeviceInfo& device);
+
+}  // namespace vramwalk

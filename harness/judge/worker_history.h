@@ -1,0 +1,50 @@
+#pragma once
+
+#include "judge/fault_history.h"
+#include "model/trial_result.h"
+
+namespace vramwalk {
+
+// How a trial's workers started and ended, and the faults and hangs that ended them.
+class WorkerHistory {
+ public:
+  // What is known of the trial when a worker fails or ends.
+  struct Situation {
+    TrialResult& result;
+    const Progress& progress;
+    Moment now;
+    bool has_other_processes = false;
+    bool has_failed = false;
+  };
+
+  void add(const DeviceFailed& failure, const Situation& at);
+  void add(const WorkerEnded& end, const Situation& at);
+  void restart() { just_faulted = just_interrupted = ended = false; }
+
+  // Where nothing was wrong with the card.
+  [[nodiscard]] TrialOutcome outcome(const TrialResult& result) const;
+
+  FaultHistory faults;
+  std::vector<Finding> hangs;
+  bool started = false;
+  bool appeared = false;  // the device, to a worker
+  bool finished = false;  // every test
+  bool ended = false;     // the latest worker
+  bool just_faulted = false;
+  bool just_interrupted = false;  // by another card's reset
+  bool was_reset = false;
+  bool blocks_fallback = false;
+  bool has_telemetry_worker = false;
+
+ private:
+  void add_failure(FindingKind kind, const std::string& message, const Situation& at);
+
+  bool crashed_ = false;
+  bool stopped_ = false;
+  u64 interruptions_ = 0;
+};
+
+// ", during march up(r0,w1)".
+std::string during(const Progress& progress);
+
+}  // namespace vramwalk
