@@ -11,7 +11,10 @@ if(WIN32)
 endif()
 
 install(TARGETS vramwalk)
-install(FILES packaging/vramwalk.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+add_custom_command(OUTPUT vramwalk.1 DEPENDS vramwalk packaging/make-man-page packaging/vramwalk.1.in VERBATIM
+                   COMMAND ${PROJECT_SOURCE_DIR}/packaging/make-man-page $<TARGET_FILE:vramwalk> vramwalk.1)
+add_custom_target(man_page ALL DEPENDS vramwalk.1)
+install(FILES ${PROJECT_BINARY_DIR}/vramwalk.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES packaging/vramwalk.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME vramwalk)
 install(PROGRAMS scripts/slurm-job scripts/gpu-check DESTINATION ${CMAKE_INSTALL_DATADIR}/vramwalk)
 install(DIRECTORY packaging/slurm packaging/nhc packaging/node-problem-detector packaging/systemd packaging/container

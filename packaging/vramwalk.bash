@@ -1,4 +1,4 @@
-# Completion for vramwalk. Commands, options and suites come from the program itself.
+# Completion for vramwalk. Commands, options, their choices and suites all come from the program itself.
 # shellcheck shell=bash
 
 _vramwalk() {
@@ -7,16 +7,8 @@ _vramwalk() {
     choices="--help --version $("$1" --help | sed -n '/^Subcommands:/,/^$/s/^  \([a-z][a-z]*\) .*/\1/p')"
   elif [[ $word == -* ]]; then
     choices=$("$1" "$command" --help 2>/dev/null | sed -n 's/^  \(-h,\)\{0,1\}\(--[a-z-]*\).*/\2/p')
-  elif [[ $before == --format ]]; then
-    choices=$("$1" "$command" --help 2>/dev/null | sed -n 's/^  --format FORMAT *\(.*\) (default.*/\1/p' | tr -d ,)
-  elif [[ $before == --exit-codes ]]; then
-    choices="slurm nagios npd"
-  elif [[ $before == --fail-on ]]; then
-    choices="degraded incomplete degraded,incomplete"
-  elif [[ $before == --image ]]; then
-    choices="auto machine-code ptx"
-  elif [[ $before == --shape ]]; then
-    choices="auto default loads-8 tiled tiled-loads-8"
+  elif [[ $before =~ ^--[a-z-]+$ ]]; then
+    choices=$("$1" "$command" --help 2>/dev/null | sed -n "s/^  $before \([^ ]*|[^ ]*\).*/\1/p" | tr '|' ' ')
   elif [[ $before == run || $before == suites ]]; then
     choices=$("$1" suites | cut -d ' ' -f 1)
   fi

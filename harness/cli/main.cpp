@@ -19,8 +19,8 @@ namespace {
 
 // An option whose text one of our own parsers reads. Its errors gain the option's name.
 template <class Target, class Parse>
-void add_parsed(CLI::App& command, const std::string& name, const char* value_name, Target& target, const Parse& parse,
-                const char* help) {
+void add_parsed(CLI::App& command, const std::string& name, const std::string& value_name, Target& target,
+                const Parse& parse, const std::string& help) {
   const auto store = [&target, parse, name](const std::string& text) {
     try {
       target = parse(text);
@@ -29,6 +29,33 @@ void add_parsed(CLI::App& command, const std::string& name, const char* value_na
     }
   };
   command.add_option_function<std::string>(name, store, help)->type_name(value_name);
+}
+
+// An option that takes one value each time that it is given.
+void add_repeatable(CLI::App& command, const char* name, const char* value_name, std::vector<std::string>& values,
+                    const char* help) {
+  command.add_option(name, values, help)->type_name(value_name)->allow_extra_args(false);
+}
+
+template <class Target>
+void add_positional(CLI::App& command, const char* name, Target& target, const char* help) {
+  command.add_option(name, target, help)->required()->type_name("");
+}
+
+// An option that takes one of a few names. Its help shows them between bars, where the shell's completion finds them.
+template <class Target>
+void add_choice(CLI::App& command, const std::string& name, const std::vector<std::string>& choices, Target& target,
+                const char* help) {
+  const auto parse = [choices](const std::string& text) {
+    if (!includes(choices, text))
+      throw InputError(fmt::format("unknown value '{}'; {}", text, suggestion(text, choices)));
+    if constexpr (NamedEnum<Target>) {
+      return enum_named<Target>(text).value_or(Target{});
+    } else {
+      return text;
+    }
+  };
+  add_parsed(command, name, joined(choices, "|"), target, parse, help);
 }
 
 std::string as_given(const std::string& text) { return text; }
@@ -43,17 +70,6 @@ u64 parse_samples(const std::string& text) {
   const u64 count = parse_integer(text);
   if (count > kMaxKeptSamples) throw InputError(fmt::format("'{}' is above the limit of {}", text, kMaxKeptSamples));
   return count;
-}
-
-ImageChoice parse_image(const std::string& text) {
-  if (const auto choice = enum_named<ImageChoice>(text)) return *choice;
-  throw InputError(fmt::format("unknown image '{}'; {}", text, suggestion(text, {"auto", "machine-code", "ptx"})));
-}
-
-ExitCodes parse_exit_codes(const std::string& text) {
-  if (const auto codes = enum_named<ExitCodes>(text)) return *codes;
-  throw InputError(
-      fmt::format("unknown value '{}'; {}", text, suggestion(text, {"default", "slurm", "nagios", "npd"})));
 }
 
 std::vector<Verdict> parse_fail_on(const std::string& text) {
@@ -87,11 +103,7 @@ std::vector<std::string> formats_with(Renderer<Document> Format::* renderer) {
 }
 
 void add_format(CLI::App& command, std::string& format, const std::vector<std::string>& names) {
-  const auto parse = [names](const std::string& text) {
-    if (!includes(names, text)) throw InputError(fmt::format("unknown format '{}'; {}", text, suggestion(text, names)));
-    return text;
-  };
-  add_parsed(command, "--format", "FORMAT", format, parse, (joined(names) + " (default: text)").c_str());
+  add_choice(command, "--format", names, format, "The form of the report (default: text)");
 }
 
 void add_output_file(CLI::App& command, std::optional<std::string>& file) {
@@ -105,11 +117,8 @@ void add_expected_gpus(CLI::App& command, RunArguments& arguments) {
 }
 
 void add_devices(CLI::App& command, RunArguments& arguments) {
-  command
-      .add_option("--device", arguments.devices,
-                  "cuda:0, hip:1, vulkan:0, host, a PCI address or a UUID; repeatable (default: every GPU)")
-      ->type_name("DEVICE")
-      ->allow_extra_args(false);
+  add_repeatable(command, "--device", "DEVICE", arguments.devices,
+                 "cuda:0, hip:1, vulkan:0, host, a PCI address or a UUID; repeatable (default: every GPU)");
 }
 
 void add_check_options(CLI::App& command, CheckArguments& check, RunArguments& arguments) {
@@ -125,19 +134,17 @@ void add_check_options(CLI::App& command, CheckArguments& check, RunArguments& a
              "A launch that takes longer is a hang (default: 10s)");
   add_parsed(command, "--setup-timeout", "TIME", check.setup_timeout, parse_seconds,
              "Give up on a driver that does not respond for this long (default: half of --timeout)");
-  add_parsed(command, "--exit-codes", "NAME", check.exit_codes, parse_exit_codes,
+  add_choice(command, "--exit-codes", {"default", "slurm", "nagios", "npd"}, check.exit_codes,
              "Exit as slurm, nagios or npd (node-problem-detector) expects");
-  add_parsed(command, "--fail-on", "VERDICTS", check.fail_on, parse_fail_on,
-             "Exit as for a failure on these too: degraded, incomplete, or both with a comma");
+  add_parsed(command, "--fail-on", "degraded|incomplete", check.fail_on, parse_fail_on,
+             "Exit as for a failure on these too; give both with a comma");
   add_output_file(command, check.output_file);
   add_parsed(command, "--out", "DIR", arguments.out, as_given, "Keep the run in this folder, even if it passes");
 }
 
 void add_fleet_options(CLI::App& fleet, FleetArguments& arguments) {
   Expectation& expected = arguments.expected;
-  fleet.add_option("RUN", arguments.runs, "The folders of runs, or folders to search for runs")
-      ->required()
-      ->type_name("");
+  add_positional(fleet, "RUN", arguments.runs, "The folders of runs, or folders to search for runs");
   add_parsed(fleet, "--expect-gpus", "COUNT", expected.gpus, parse_integer,
              "Fail if there are fewer GPUs in total; if any one node has this many, it is the number for each node");
   add_parsed(fleet, "--expect-gpus-per-node", "COUNT", expected.gpus_per_node, parse_integer,
@@ -153,9 +160,7 @@ void add_suite_options(CLI::App& run, RunArguments& arguments) {
   add_expected_gpus(run, arguments);
   run.add_flag("--second-opinion", arguments.second_opinion,
                "Repeat a failed test through Vulkan, to tell a bad card from a bad driver");
-  run.add_option("--test", arguments.options.only_tests, "Run only this test of the suite; repeatable")
-      ->type_name("NAME")
-      ->allow_extra_args(false);
+  add_repeatable(run, "--test", "NAME", arguments.options.only_tests, "Run only this test of the suite; repeatable");
   const auto store = [&settings = arguments.options.settings](const std::vector<std::string>& texts) {
     for (const std::string& text : texts) {
       const size_t equals = text.find('=');
@@ -173,11 +178,9 @@ void add_suite_options(CLI::App& run, RunArguments& arguments) {
 void add_run_options(CLI::App& run, RunArguments& arguments) {
   RunOptions& options = arguments.options;
   add_devices(run, arguments);
-  run.add_option(
-         "--env", arguments.environments,
-         "Run once for each value of an environment variable ('unset' removes it); if repeated, run every combination")
-      ->type_name("NAME=A,B")
-      ->allow_extra_args(false);
+  add_repeatable(
+      run, "--env", "NAME=A,B", arguments.environments,
+      "Run once for each value of an environment variable ('unset' removes it); if repeated, run every combination");
   add_parsed(run, "--size", "SIZE", options.size, parse_size,
              "Test only this much memory, such as 3.5GiB, or 90% of what is free");
   add_parsed(run, "--range", "BEGIN-END", options.range, parse_range, "Test only these offsets, such as 3GiB-3.5GiB");
@@ -198,19 +201,16 @@ void add_run_options(CLI::App& run, RunArguments& arguments) {
              "given)");
   add_parsed(run, "--max-temp", "CELSIUS", options.max_celsius, parse_celsius,
              "Stop loading a card whose core is this hot, such as 85C");
-  add_parsed(run, "--image", "KIND", options.image, parse_image,
-             "NVIDIA kernels: auto, machine-code or ptx (default: auto)");
+  add_choice(run, "--image", {"auto", "machine-code", "ptx"}, options.image,
+             "The form of the NVIDIA kernels (default: auto, which is machine code if it loads)");
   add_parsed(run, "--hip-library", "FILE", options.hip_library, find_library,
              "Load this HIP runtime, such as a framework's own libamdhip64.so, in place of the system's");
-  add_parsed(run, "--shape", "SHAPE", options.shape, parse_shape,
-             ("How kernels are launched: " + joined(shape_choices()) +
-              " (auto uses the fastest; the default depends on the suite)")
-                 .c_str());
+  add_parsed(run, "--shape", joined(shape_choices(), "|"), options.shape, parse_shape,
+             "How kernels are launched; auto uses the fastest (the default depends on the suite)");
   run.add_flag("--fail-fast", options.fail_fast, "Stop every device at the first failure");
   add_parsed(run, "--samples", "COUNT", options.kept_samples, parse_samples,
              fmt::format("Keep up to this many wrong words of each card, for `report --format csv` (at most {})",
-                         kMaxKeptSamples)
-                 .c_str());
+                         kMaxKeptSamples));
   add_parsed(run, "--note", "TEXT", arguments.note, parse_note, "Put this text in the report, such as an order number");
   add_parsed(run, "--out", "DIR", arguments.out, as_given,
              "The run's folder (default: a new one, which the report names)");
@@ -244,7 +244,8 @@ int dispatch(std::vector<std::string> words, ErrorStyle& style) {
       add_command("list", "Show each GPU and its health, or why none was found", "list --json");
 
   RunArguments arguments;
-  CLI::App* const run = add_command("run", "Test memory", "run quick --device cuda:0 --duration 10m");
+  CLI::App* const run =
+      add_command("run", "Run a suite of tests on every GPU at once", "run quick --device cuda:0 --duration 10m");
   run->add_option("SUITE", arguments.suite, "A built-in suite or a TOML file (default: quick)")->type_name("");
   CLI::App* const watch =
       add_command("watch", "Test memory at full speed until Ctrl-C, and show rate, clocks and errors live",
@@ -268,26 +269,19 @@ int dispatch(std::vector<std::string> words, ErrorStyle& style) {
   CLI::App* const repro = add_command(
       "repro", "Explain the errors in a log, then test the card to find out which cause it is", "repro train.log");
   for (CLI::App* const command : {explain, repro})
-    command->add_option("LOG", log, "A file, or - for standard input")->required()->type_name("");
+    add_positional(*command, "LOG", log, "A file, or - for standard input");
   TargetsArguments framework;
-  repro
-      ->add_option("--framework", framework.paths,
-                   "The folder of the framework that crashed, as for `targets`; repeatable")
-      ->type_name("PATH")
-      ->allow_extra_args(false);
+  add_repeatable(*repro, "--framework", "PATH", framework.paths,
+                 "The folder of the framework that crashed, as for `targets`; repeatable");
   add_run_options(*repro, arguments);
 
   CLI::App* const targets =
       add_command("targets", "Say whether an installed framework was built for your GPU, and what to do if not",
                   "targets .venv --target gfx1031");
-  targets->add_option("PATH", framework.paths, "A Python environment, the folder of Ollama or llama.cpp, or a library")
-      ->required()
-      ->type_name("");
-  targets
-      ->add_option("--target", framework.targets,
-                   "Ask about this GPU, such as sm_86 or gfx1031; repeatable (default: the cards here)")
-      ->type_name("TARGET")
-      ->allow_extra_args(false);
+  add_positional(*targets, "PATH", framework.paths,
+                 "A Python environment, the folder of Ollama or llama.cpp, or a library");
+  add_repeatable(*targets, "--target", "TARGET", framework.targets,
+                 "Ask about this GPU, such as sm_86 or gfx1031; repeatable (default: the cards here)");
 
   std::optional<std::string> suite;
   CLI::App* const suites =
@@ -297,9 +291,7 @@ int dispatch(std::vector<std::string> words, ErrorStyle& style) {
   ReportArguments stored;
   CLI::App* const report = add_command("report", "Report a stored run, finished or not",
                                        "report my-run --format html --redact > report.html");
-  report->add_option("RUN", stored.run, "The run's folder, or its result in a file of any name")
-      ->required()
-      ->type_name("");
+  add_positional(*report, "RUN", stored.run, "The run's folder, or its result in a file of any name");
   add_format(*report, format, formats_with(&Format::result));
   add_output_file(*report, stored.output_file);
   report->add_flag("--redact", stored.redacts, "Leave out host names, serials and UUIDs, for posting in public");
@@ -309,8 +301,8 @@ int dispatch(std::vector<std::string> words, ErrorStyle& style) {
   CompareArguments pair;
   CLI::App* const compare = add_command("compare", "Find a regression between two runs, fleets or benchmark files",
                                         "compare before after --threshold 3%");
-  compare->add_option("BASE", pair.base, "The earlier one")->required()->type_name("");
-  compare->add_option("NEW", pair.next, "The later one")->required()->type_name("");
+  add_positional(*compare, "BASE", pair.base, "The earlier one");
+  add_positional(*compare, "NEW", pair.next, "The later one");
   add_parsed(*compare, "--threshold", "SHARE", pair.threshold, parse_share,
              "Fail if a bandwidth fell by more than this and by more than the noise (default: 5%)");
   compare->add_flag("--force", pair.force, "Compare even if the card models, suites or tests differ");
