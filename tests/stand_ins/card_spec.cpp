@@ -148,6 +148,7 @@ void apply(CardSpec& card, std::string_view key, std::string_view value) {
          card.trouble = fields.at(0);
          card.trouble_seconds = fields.size() > 1 ? parse_seconds(fields[1]) : 0;
        }},
+      {"when", [&] { card.trouble_file = value; }},
       {"others", [&] { card.others = parse_integer(value); }},
       {"watts", [&] { card.watts = parse_integer(value); }},
       {"geforce", [&] { card.geforce = true; }},
@@ -214,7 +215,8 @@ double CardSpec::speed_up() const {
 bool CardSpec::is_at_ease() const { return celsius() < hot_celsius || overclock_mhz() < errors_from_mhz; }
 
 bool CardSpec::suffers(std::string_view what) const {
-  return trouble == what && since_loading.seconds() >= trouble_seconds;
+  return trouble == what && since_loading.seconds() >= trouble_seconds &&
+         (trouble_file.empty() || std::filesystem::exists(os::Path(trouble_file)));
 }
 
 double CardSpec::seconds_of(std::string_view what) const {

@@ -1,4 +1,4 @@
-// What a simulated card is like. docs/testing.md lists the keys.
+// What a simulated card is like. README.md, beside this file, lists the keys.
 #pragma once
 
 #include <map>
@@ -110,6 +110,7 @@ struct CardSpec {
   double errors_from_mhz = 0;
   std::string trouble;
   double trouble_seconds = 0;
+  std::string trouble_file;  // if it is named, the trouble waits until this file exists
   u64 others = 0;
   u64 watts = 300;       // its power limit
   bool geforce = false;  // its NVML knows only the temperature

@@ -173,7 +173,7 @@ int nvmlDeviceGetPowerUsage(Handle device, u32* milliwatts) ANSWER(*milliwatts =
 int nvmlDeviceGetEnforcedPowerLimit(Handle device, u32* milliwatts) ANSWER(*milliwatts = static_cast<u32>(card.watts * 1000))
 int nvmlDeviceGetClockInfo(Handle device, int type, u32* mhz)
     ANSWER(*mhz = type == nvml::kMemoryClock ? memory_mhz_of(card) : 1900;
-           *mhz -= card.suffers("throttle") ? 400U : 0U;
+           *mhz -= type != nvml::kMemoryClock && card.suffers("throttle") ? 400U : 0U;
            *mhz /= card.suffers("battery") ? 4U : 1U)
 int nvmlDeviceGetMaxClockInfo(Handle device, int type, u32* mhz)
     ANSWER(*mhz = type == nvml::kMemoryClock ? static_cast<u32>(card.default_memory_mhz()) : 2100)

@@ -32,7 +32,7 @@ TEST_F(Cluster, GivesTheTallyTheCardsToPullAndTheOddOnes) {
   const Finished done = machine.vramwalk("fleet job job/a/");
   EXPECT_EQ(done.exit_code, 1);
   EXPECT_THAT(done.output, AllOf(StartsWith("FAIL: 7 pass, 1 fail, 1 incomplete on 3 nodes; 1 damaged run.\n"),
-                                 HasSubstr("Pull\n  a cuda:2"), HasSubstr("job/d: its result.json is damaged")));
+                                 HasSubstr("Pull\n  a cuda:2"), HasSubstr("job/d: its result.json cannot be used")));
 
   std::vector<std::string> odd;
   const Finished merged = machine.vramwalk("fleet job --json");

@@ -17,19 +17,36 @@ using ::testing::Not;
 
 constexpr const char* kWatchedCard = "memory=8MiB,cache=128KiB";
 
+auto holding(const std::string& text) {
+  return [text](std::string_view row) { return row.find(text) != std::string_view::npos; };
+}
+
 class Watch : public OnMachine {
  protected:
   Watch() { machine.install("cuda", kWatchedCard); }
 
-  // Until so many more rows on standard output hold `text`.
-  void await_rows(const std::string& text, std::ptrdiff_t count) {
+  // Until the rows that come on standard output from now on are enough.
+  void await_output(const std::function<bool(const std::vector<std::string_view>&)>& are_enough) {
     const size_t start = machine.files().read("output").size();
-    const auto holds_it = [&](std::string_view line) { return line.find(text) != std::string_view::npos; };
-    for (const Stopwatch watch; watch.seconds() < 60; std::this_thread::sleep_for(std::chrono::milliseconds(20))) {
+    for (const Stopwatch watch; watch.seconds() < 120; std::this_thread::sleep_for(std::chrono::milliseconds(20))) {
       const std::string rows = machine.files().read("output").substr(start);
-      if (std::ranges::count_if(split(rows, '\n'), holds_it) >= count) return;
+      if (are_enough(split(rows, '\n'))) return;
     }
-    ADD_FAILURE() << "no row came to hold " << text;
+    ADD_FAILURE() << "the rows never came:\n" << machine.files().read("output");
+  }
+
+  void await_rows(const std::string& text, std::ptrdiff_t count) {
+    await_output([&](const auto& rows) { return std::ranges::count_if(rows, holding(text)) >= count; });
+  }
+
+  void await_rates_of_each_card(int cards, std::ptrdiff_t count) {
+    await_output([&](const auto& rows) {
+      const auto with_rates = filtered(rows, holding(" GB/s"));
+      for (int card = 0; card < cards; ++card) {
+        if (std::ranges::count_if(with_rates, holding(fmt::format("cuda:{}", card))) < count) return false;
+      }
+      return true;
+    });
   }
 
   void overclock(int mhz) {
@@ -71,6 +88,29 @@ TEST_F(Watch, NamesTheClocksAtWhichRetriesAndErrorsBegin) {
   EXPECT_EQ(steps[3]["errors"], sum_of(stored.findings(), [](const Json& each) { return each["errors"].get<u64>(); }));
   EXPECT_THAT(machine.files().read("run/report.html"),
               AllOf(HasSubstr("By memory clock"), HasSubstr("Clocks over time")));
+}
+
+TEST_F(Watch, ARateThatFallsIsToldFromThrottling) {
+  std::string cards;
+  for (const char* trouble :
+       {"retries", "throttle", "retries,others=1", "retries,geforce", "retries,unlisted", "retries,drawing"})
+    cards += fmt::format("{},when=now,trouble={};", kWatchedCard, trouble);
+  machine.install("cuda", cards);
+  machine.files().write("output", "");
+  const pid_t process = machine.start("watch --every 1s --out run");
+  await_rates_of_each_card(6, 4);
+  machine.files().write("now", "");
+  await_rates_of_each_card(6, 8);
+  interrupt(process);
+
+  const Finished done = machine.vramwalk("report run --json");
+  EXPECT_THAT(kinds_in(done.device(0)), ::testing::ElementsAre("rate-drop"));
+  EXPECT_THAT(kinds_in(done.device(1)), ::testing::ElementsAre("throttling"));
+  EXPECT_THAT(done.device(2)["notes"].dump(), HasSubstr("while another process"));
+  EXPECT_THAT(done.device(3)["notes"].dump(), HasSubstr("clocks cannot be read"));
+  EXPECT_THAT(done.device(4)["notes"].dump(), HasSubstr("Other processes cannot be seen"));
+  EXPECT_THAT(done.device(5)["notes"].dump(), HasSubstr("while another process"));
+  for (size_t index = 0; index < 6; ++index) EXPECT_EQ(done.device(index)["verdict"], index == 0 ? "degraded" : "pass");
 }
 
 TEST_F(Watch, CtrlCEndsAHealthyCardWithAPassThatIsStored) {

@@ -8,9 +8,7 @@
 namespace vramwalk::test {
 namespace {
 
-using ::testing::AnyOf;
 using ::testing::HasSubstr;
-using ::testing::IsSupersetOf;
 
 class RocmRuntime : public OnMachine, public ::testing::WithParamInterface<MockCard> {
  protected:
@@ -117,17 +115,20 @@ TEST_P(RocmRuntime, LocatesASlowRange) {
 }
 
 TEST_P(RocmRuntime, PassesEveryOverrideThatTheRuntimeKnows) {
-  const std::map<std::string_view, std::string> relatives{
-      {"gfx906", "gfx900"}, {"gfx1030", "gfx1031"}, {"gfx942", "gfx940"}, {"gfx1201", "gfx1200"}};
+  // HIP 5.2 knows neither gfx909 nor gfx1036, and shows no GPU under them.
+  const std::map<std::string_view, std::vector<std::string>> outcomes{
+      {"gfx906", {"gfx906", "gfx900", "gfx902", "gfx904", "absent", "gfx90c"}},
+      {"gfx1030", {"gfx1030", "gfx1031", "gfx1032", "gfx1033", "gfx1034", "gfx1035", "absent"}},
+      {"gfx942", {"gfx942", "gfx940", "gfx941"}},
+      {"gfx1201", {"gfx1201", "gfx1200"}}};
   const Finished done = run_on_mock("gfx-override --size 256KiB");
   EXPECT_EQ(done.exit_code, 0) << done.output;
-  std::vector<std::string> passed;
+  std::vector<std::string> seen;
   for (const Json& trial : done.json.at("devices")) {
     EXPECT_EQ(trial["true_target"], GetParam().chip);
-    EXPECT_THAT(trial["outcome"].get<std::string>(), AnyOf("passed", "absent")) << trial;
-    if (trial["outcome"] == "passed") passed.push_back(trial["target"]);
+    seen.push_back(trial[trial["outcome"] == "passed" ? "target" : "outcome"]);
   }
-  EXPECT_THAT(passed, IsSupersetOf({std::string(GetParam().chip), relatives.at(GetParam().chip)}));
+  EXPECT_EQ(seen, outcomes.at(GetParam().chip));
   EXPECT_EQ(done.json["safe_overrides"][0]["values"][0], "unset");
 }
 

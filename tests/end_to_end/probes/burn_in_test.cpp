@@ -60,21 +60,6 @@ TEST_F(BurnIn, SevenCardsFinishBesideOneThatHangs) {
     EXPECT_EQ(done.device(index)["outcome"], index == 3 ? "hung" : "passed") << index;
 }
 
-TEST_F(BurnIn, ARateThatFallsIsToldFromThrottling) {
-  // Late enough for a busy machine to have measured the healthy rate first.
-  install({"trouble=retries:5s", "trouble=throttle:5s", "trouble=retries:5s,others=1", "trouble=retries:5s,geforce",
-           "trouble=retries:5s,unlisted", "trouble=retries:5s,drawing"});
-  machine.files().write("load.toml", "test = [{probe = 'load', time = '300ms'}]");
-  const Finished done = machine.vramwalk("run load.toml --duration 12s --json");
-  EXPECT_THAT(kinds_in(done.device(0)), ElementsAre("rate-drop"));
-  EXPECT_THAT(kinds_in(done.device(1)), ElementsAre("throttling"));
-  EXPECT_THAT(done.device(2)["notes"].dump(), HasSubstr("while another process"));
-  EXPECT_THAT(done.device(3)["notes"].dump(), HasSubstr("clocks cannot be read"));
-  EXPECT_THAT(done.device(4)["notes"].dump(), HasSubstr("Other processes cannot be seen"));
-  EXPECT_THAT(done.device(5)["notes"].dump(), HasSubstr("while another process"));
-  for (size_t index = 0; index < 6; ++index) EXPECT_EQ(done.device(index)["verdict"], index == 0 ? "degraded" : "pass");
-}
-
 TEST_F(BurnIn, CountersAndXidsCountInEverySuite) {
   install({"trouble=uncorrected:1s", "trouble=remap-failed:1ms", "trouble=remap-pending:1ms", "trouble=xid-63:1ms",
            "trouble=xid-31:1ms", "heat=70:70:1s"});

@@ -148,7 +148,9 @@ TEST_F(Chip, WhoseSharedMemorySpoilsTheCountsIsBlamedInATestOfTheMemory) {
 }
 
 TEST_F(Chip, IsNotBlamedForAWeakCellThatItAlwaysReads) {
-  const Finished done = run("flaky=5MiB:9:0.3", "quick --test march --duration 2s");
+  std::string elements = "any(w0)";
+  for (int pass = 0; pass < 12; ++pass) elements += "; up(r0,w1); up(r1,w0)";
+  const Finished done = run("flaky=5MiB:9:0.3", "quick --test march --set 'elements=" + elements + "'");
   ASSERT_THAT(kinds_in(done.device()), ElementsAre("corruption"));
   EXPECT_TRUE(done.findings()[0]["samples"][0].contains("unit"));
 }

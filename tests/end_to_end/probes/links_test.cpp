@@ -88,8 +88,14 @@ TEST_F(Links, AreNotBlamedForACardThatStopsOnItsOwn) {
     ASSERT_THAT(kinds_in(done.device(1)), AllOf(Each(kind), ::testing::Not(IsEmpty())));
     EXPECT_EQ(done.device(1)["findings"][0]["subject"], "card");
     for (const size_t card : {0U, 2U}) EXPECT_EQ(done.device(card)["verdict"], "incomplete") << done.output;
-    // Either of its pairs may come first.
-    EXPECT_THAT(done.problems() + done.device(2)["problems"].dump(), HasSubstr("cuda:1 had a " + kind));
+    // A card that has hung is not loaded again, so only one of its two pairs meets the hang.
+    int pairs_that_met_it = 0;
+    for (const size_t card : {0U, 2U}) {
+      const std::string problems = done.device(card)["problems"].dump();
+      EXPECT_THAT(problems, HasSubstr("to cuda:1 could not be tested"));
+      if (problems.find("cuda:1 had a " + kind) != std::string::npos) ++pairs_that_met_it;
+    }
+    EXPECT_EQ(pairs_that_met_it, kind == "hang" ? 1 : 2) << done.output;
     EXPECT_EQ(done.output.find("left out, since the card had hung") != std::string::npos, kind == "hang");
   }
 }
