@@ -1,4 +1,4 @@
-# Builds the kernels for every GPU that the compilers at hand know, and lists the files in VRAMWALK_IMAGES.
+# Builds the kernels for every GPU that the compilers at hand know, and describes the images in images.cmake.
 # A family is a folder with an entry_points.cu, and gets an image of its own for each target.
 file(GLOB families CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */entry_points.cu)
 list(TRANSFORM families REPLACE "/entry_points.cu" "")
@@ -8,7 +8,7 @@ set(source ${CMAKE_CURRENT_SOURCE_DIR}/memory/entry_points.cu)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.h)
 set(common -std=c++20 -O3 -I${PROJECT_SOURCE_DIR})
 set(images "")
-set(VRAMWALK_NVCC_MAJOR 0 PARENT_SCOPE)
+set(nvcc_major 0)
 foreach(family IN LISTS families)
   file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${family})
 endforeach()
@@ -67,7 +67,7 @@ if(VRAMWALK_GPU_KERNELS)
   if(has_nvcc)
     execute_process(COMMAND ${VRAMWALK_NVCC} --version OUTPUT_VARIABLE version)
     string(REGEX MATCH "release ([0-9]+)" version "${version}")
-    set(VRAMWALK_NVCC_MAJOR ${CMAKE_MATCH_1} PARENT_SCOPE)
+    set(nvcc_major ${CMAKE_MATCH_1})
     execute_process(COMMAND ${VRAMWALK_NVCC} --list-gpu-code OUTPUT_VARIABLE listing)
     string(REGEX MATCHALL "sm_[0-9]+" targets "${listing}")
     list(REMOVE_DUPLICATES targets)
@@ -135,4 +135,8 @@ foreach(narrow 0 1 2)
 endforeach()
 
 add_custom_target(kernel_images DEPENDS ${images})
-set(VRAMWALK_IMAGES ${images} PARENT_SCOPE)
+file(CONFIGURE OUTPUT images.cmake CONTENT [[
+set(VRAMWALK_IMAGES "@images@")
+set(VRAMWALK_IMAGE_FOLDER "@CMAKE_CURRENT_BINARY_DIR@")
+set(VRAMWALK_NVCC_MAJOR @nvcc_major@)
+]] @ONLY)

@@ -126,6 +126,18 @@ install_for_windows() {
     die "RE2 or zstd could not be built for Windows; that needs Debian 12 and its source packages"
 }
 
+install_for_wine() {
+  install_for_windows
+  install_packages wine wine64 xvfb xauth googletest
+}
+
+# Version 22 of clang-tidy is the quicker one, and not every distribution has it.
+install_for_lint() {
+  install_for_tests
+  install_packages clang-format-19 clang-tidy-19 shellcheck g++-mingw-w64-x86-64-posix
+  if apt-cache show clang-tidy-22 >/dev/null 2>&1; then install_packages clang-tidy-22; fi
+}
+
 # build PRESET [TARGET...]. Everything goes to standard error, which keeps standard output for the report.
 build() {
   local preset=$1 targets=()
@@ -134,3 +146,9 @@ build() {
   (cd "$root" && cmake --preset "$preset" --log-level=WARNING >/dev/null &&
     cmake --build --preset "$preset" --parallel "$(nproc)" "${targets[@]}") >&2 || die "the build failed"
 }
+
+# build_for_wine PRESET: builds the tests for Windows after PRESET, with its kernel images if it has all of them.
+build_for_wine() (
+  [[ $1 != ci && $1 != full ]] || export VRAMWALK_KERNELS_FROM=$root/build
+  build windows-tests
+)
