@@ -65,7 +65,7 @@ embed_files(${generated}/styles.cpp HEADER report/html/parts.h TYPE html::StyleF
 target_sources(vramwalk_report PRIVATE ${generated}/styles.cpp)
 
 embed_files(${generated}/images.cpp HEADER device/images.h TYPE Image FUNCTION built_in_images TEXT std::string_view
-            NAMED_FROM ${PROJECT_BINARY_DIR}/kernels FILES ${VRAMWALK_IMAGES})
+            NAMED_FROM ${VRAMWALK_IMAGE_FOLDER} FILES ${VRAMWALK_IMAGES})
 add_library(vramwalk_images STATIC ${generated}/images.cpp)
 target_link_libraries(vramwalk_images PRIVATE vramwalk_model)
 add_dependencies(vramwalk_images kernel_images)

@@ -12,6 +12,7 @@ namespace vramwalk {
 
 inline constexpr size_t kMaxEnvironments = 64;
 
+// One environment variable, to be set or removed.
 struct Variable {
   std::string name;
   std::optional<std::string> value;  // nothing for unset

@@ -5,6 +5,7 @@
 
 namespace vramwalk {
 
+// Measures the time since it was made, on a clock that is never set back.
 class Stopwatch {
  public:
   [[nodiscard]] double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }

@@ -10,6 +10,7 @@
 
 namespace vramwalk {
 
+// The command line of `run`, `watch` and `repro`, and the part that `check` shares with them.
 struct RunArguments {
   std::string suite = "quick";
   std::vector<std::string> devices;
@@ -26,6 +27,7 @@ struct RunArguments {
   }();
 };
 
+// The options that only `check` has.
 struct CheckArguments {
   bool is_passive = false;
   double timeout = 30;
@@ -36,6 +38,7 @@ struct CheckArguments {
   std::optional<std::string> output_file{};
 };
 
+// The command line of `report`.
 struct ReportArguments {
   std::string run;  // a folder or a result
   bool redacts = false;
@@ -43,17 +46,20 @@ struct ReportArguments {
   std::optional<std::string> output_file;
 };
 
+// The command line of `fleet`.
 struct FleetArguments {
   std::vector<std::string> runs;
   Expectation expected;
   std::optional<std::string> hosts_file;
 };
 
+// The command line of `targets`.
 struct TargetsArguments {
   std::vector<std::string> paths;
   std::vector<std::string> targets;  // in place of the cards here
 };
 
+// The command line of `compare`.
 struct CompareArguments {
   std::string base;
   std::string next;

@@ -51,7 +51,7 @@ Result load_run(const std::string& name, bool wants_every_fact) {
   try {
     if (os::exists(file)) return in_folder(parse_result(read_json_file(file.string()), facts), folder);
   } catch (const InputError& error) {
-    damage = fmt::format("its result.json is damaged: {}", error.what());
+    damage = fmt::format("its result.json cannot be used: {}", error.what());
   }
   try {
     Result result = in_folder(judge_journal(folder), folder);

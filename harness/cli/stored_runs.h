@@ -23,6 +23,7 @@ std::string read_json_file(const std::string& name);
 // also takes from the journal what a report shows and it lacks.
 Result load_run(const std::string& name, bool wants_every_fact = false);
 
+// A folder or a file that may hold a run, before it is read.
 struct FoundRun {
   enum class Kind : std::uint8_t { folder, named_file, found_file };
 

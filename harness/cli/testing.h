@@ -9,6 +9,7 @@
 
 namespace vramwalk {
 
+// A run that is planned, and has not started.
 struct PreparedRun {
   RunStarted start;
   std::vector<Event> opening;  // what the journal says before the first trial

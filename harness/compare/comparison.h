@@ -5,8 +5,10 @@
 
 namespace vramwalk {
 
+// What the change in a rate amounts to. Only a loss is a regression.
 VRAMWALK_ENUM(Judgement, same, gain, within_noise, noise_unknown, timed_by_host, unlike_sizes, loss)
 
+// One rate in both runs.
 struct RateChange {
   Measurement before;
   Measurement after;
@@ -15,12 +17,14 @@ struct RateChange {
   Judgement judgement = Judgement::same;
 };
 
+// A difference between the conditions of two runs, such as the driver's version.
 struct SetUpChange {
   std::string what;
   std::string before;
   std::string after;
 };
 
+// What changed on one device between two runs.
 struct TrialComparison {
   std::string id;
   std::string name;
@@ -47,6 +51,7 @@ struct NodeComparison {
 };
 VRAMWALK_FIELDS(NodeComparison, host, suite, verdict, summary)
 
+// The result of `compare`.
 struct Comparison {
   std::string base;
   std::string next;

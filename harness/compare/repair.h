@@ -5,8 +5,10 @@
 
 namespace vramwalk {
 
+// Whether the later run shows the failure to be gone.
 VRAMWALK_ENUM(RepairOutcome, passes_now, still_fails, unproved)
 
+// That outcome, with the words that explain it.
 struct Repair {
   RepairOutcome outcome = RepairOutcome::unproved;
   std::string remark{};

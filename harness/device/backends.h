@@ -12,6 +12,7 @@
 
 namespace vramwalk {
 
+// Thrown where a back end has no library, no driver or no device.
 class BackendUnavailable : public std::runtime_error {
  public:
   explicit BackendUnavailable(MissingBackend missing)

@@ -20,6 +20,7 @@ struct Place {
   u64 offset = 0;
 };
 
+// An allocation on a device. It is freed with this object.
 class Buffer {
  public:
   Buffer() = default;
@@ -95,6 +96,7 @@ struct DriverCopy {
   std::optional<int> peer{};  // the ordinal of the device that holds `to`, where that is another
 };
 
+// A fill with one word, by the driver's own routine.
 struct DriverSet {
   Place to;
   u32 word = 0;
@@ -108,6 +110,7 @@ struct Upload {
   u64 bytes = 0;
 };
 
+// A copy from the device to the host.
 struct Download {
   std::byte* to = nullptr;
   Place from;

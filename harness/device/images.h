@@ -8,6 +8,7 @@
 
 namespace vramwalk {
 
+// The kernels of one family, compiled for one target.
 struct Image {
   std::string_view name;   // memory/ptx, memory/sm_90, memory/gfx906, chip/compute_80
   std::string_view bytes;  // followed by a zero byte

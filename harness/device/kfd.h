@@ -9,6 +9,7 @@
 
 namespace vramwalk {
 
+// One GPU, or one partition of a GPU, in KFD's topology.
 struct KfdNode {
   std::string target;  // empty on old kernels
   std::optional<u64> level_3_bytes;

@@ -32,8 +32,8 @@ std::string next_step_for(Cause cause, const Rule& rule, const Facts& facts, Pla
   if (leads && rule.lacks_code) return advice_on_missing_code(facts, platform);
   const Advice& advice = leads && !rule.next.usual.empty() ? rule.next : general;
   if (is_of_game(facts) && !general.for_games.empty()) return advice_for(platform, general.for_games);
-  if (platform == Platform::windows && !advice.on_windows.empty()) return advice.on_windows;
-  return advice_for(platform, advice.usual);
+  const bool has_own_text = platform == Platform::windows && !advice.on_windows.empty();
+  return advice_for(platform, has_own_text ? advice.on_windows : advice.usual);
 }
 
 }  // namespace vramwalk

@@ -7,6 +7,7 @@ namespace vramwalk {
 
 inline constexpr size_t kKeptLines = 20;
 
+// Where and when a line stands in the log.
 struct Occurrence {
   u64 line = 0;
   Origin origin;

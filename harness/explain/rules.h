@@ -18,12 +18,14 @@ namespace vramwalk {
 // What a match of a rule is. One of an `event` counts for the rule's causes, if it has any.
 VRAMWALK_ENUM(RuleKind, event, harmless, remark, unknown_error, error_code, places_rank)
 
+// What to do next, in the words for each kind of user.
 struct Advice {
   std::string usual;
   std::string on_windows;  // each of these is empty where the usual will do
   std::string for_games;
 };
 
+// A pattern for a line of a log, and what such a line means.
 struct Rule {
   std::string pattern;  // for normalized text, with the macros expanded
   RuleKind kind = RuleKind::event;
@@ -49,12 +51,14 @@ struct Rule {
   [[nodiscard]] u32 greatest_weight() const;
 };
 
+// What a report says of one cause, and the suite that tests for it.
 struct CauseText {
   std::string cannot_prove;
   Advice next;
   std::string suite;
 };
 
+// All the rules, compiled.
 struct RuleBook {
   std::vector<Rule> rules;
   ByCause<CauseText> causes;

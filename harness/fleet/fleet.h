@@ -22,12 +22,14 @@ struct FleetCard {
   [[nodiscard]] std::string action() const;
 };
 
+// A run that could not be read.
 struct DamagedRun {
   std::string folder;
   std::string reason;
 };
 VRAMWALK_FIELDS(DamagedRun, folder, reason)
 
+// The runs that were found, as the input of `fleet` or one side of `compare`.
 struct FleetRuns {
   std::string name;  // as the user gave it
   std::vector<Result> runs;
@@ -38,6 +40,7 @@ struct FleetRuns {
 inline constexpr auto kFleetLists = std::to_array<std::pair<Verdict, const char*>>(
     {{Verdict::fail, "Pull"}, {Verdict::incomplete, "Test again"}, {Verdict::degraded, "Watch"}});
 
+// The nodes and GPUs that must have reported, from the --expect options.
 struct Expectation {
   std::optional<u64> gpus;
   std::optional<u64> nodes;
@@ -53,6 +56,7 @@ struct NodeProblem {
   std::string folder{};
 };
 
+// The result of `fleet`.
 struct Fleet {
   Verdict verdict = Verdict::pass;
   std::string summary;

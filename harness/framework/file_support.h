@@ -5,6 +5,7 @@
 
 namespace vramwalk {
 
+// How many of a file's modules the card can run, and by which code.
 struct FileSupport {
   const CodeFile* file = nullptr;
   bool runs = false;

@@ -6,6 +6,7 @@
 
 namespace vramwalk {
 
+// The GPU code of one library, and where it looks for more.
 struct LibraryCode {
   std::vector<CodeFile> code;  // one for each vendor that it has code for, with no path
   std::vector<std::string> kpack_search_paths;

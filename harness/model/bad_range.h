@@ -17,6 +17,7 @@ inline constexpr size_t kMaxRangePositions = 32;
 // Of --samples, for each device.
 inline constexpr u64 kMaxKeptSamples = 100000;
 
+// The way in which memory goes wrong, as far as repeated reads and writes have shown it.
 VRAMWALK_ENUM(Signature, unknown, stuck, disturbed, transient, alias, retention)
 
 // One wrong 32-bit word.
@@ -32,6 +33,7 @@ VRAMWALK_FIELDS(Sample, offset, expected, read, reread, unit)
 // The numbers of the bits that are set.
 std::vector<u32> bits_in(u64 mask);
 
+// Neighbouring wrong words that look like one defect, with their counts.
 struct BadRange {
   Range range;
   u64 errors = 0;  // wrong reads of a word; one bad word counts once in each pass that sees it

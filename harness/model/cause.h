@@ -7,6 +7,7 @@
 
 namespace vramwalk {
 
+// A cause that `explain` can name, or that a message of the driver points to.
 VRAMWALK_ENUM(Cause, bus_or_power, driver, heat, host_memory, interconnect, program, setup, target_mismatch, vram,
               vram_exhausted, watchdog)
 

@@ -16,6 +16,7 @@ inline bool is_same_clock(double one_mhz, double other_mhz) {
   return std::abs(one_mhz - other_mhz) <= std::max(2.0, one_mhz / 1000);
 }
 
+// The rate and the errors at one memory clock.
 struct ClockStep {
   std::optional<double> memory_mhz;  // nothing where it could not be read
   std::optional<double> memory_offset{};
@@ -31,6 +32,7 @@ struct ClockStep {
 };
 VRAMWALK_FIELDS(ClockStep, memory_mhz, memory_offset, seconds, checked_bytes, gbps, noise, errors, faults, in_doubt)
 
+// All the steps, and the clocks at which errors or retries begin.
 struct ClockTable {
   std::vector<ClockStep> steps;  // from the lowest clock up
   std::optional<double> lowest_failing_mhz{};

@@ -29,6 +29,7 @@ inline constexpr double kSecondsToWarm = 240;
 // In a read this brief, launch cost and the timer's steps outweigh all but a gross difference in speed.
 inline constexpr double kBriefReadSeconds = 12e-6;
 
+// An amount of testing. A trial passes only if what it proved reaches what was asked.
 struct Coverage {
   std::vector<std::string> tests;
   u64 bytes = 0;  // written, read back from DRAM and compared
@@ -38,12 +39,14 @@ struct Coverage {
 };
 VRAMWALK_FIELDS(Coverage, tests, bytes, bytes_in_both_polarities, seconds)
 
+// A kind of defect, or a part of the card, that a run did not test for.
 struct Gap {
   std::string kind;  // a fixed word for scripts
   std::string text;
 };
 VRAMWALK_FIELDS(Gap, kind, text)
 
+// All that a run left untested.
 struct Gaps {
   std::vector<Gap> list;
   std::string next;  // the command that closes the most of them

@@ -12,11 +12,13 @@
 
 namespace vramwalk {
 
+// Whose memory a device uses: its own, a share of the host's, or plain RAM with or without a software driver.
 VRAMWALK_ENUM(MemoryKind, discrete, integrated, host, software)
 
 // Drivers hand out larger allocations in pages of this size.
 inline constexpr u64 kDriverPageBytes = 2 * kMiB;
 
+// One device as one back end sees it. A card has one of these for each back end that reaches it.
 struct DeviceInfo {
   std::string backend;
   int ordinal = 0;

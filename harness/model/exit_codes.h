@@ -5,6 +5,7 @@
 
 namespace vramwalk {
 
+// Whose exit codes to use. npd is Kubernetes' node-problem-detector.
 VRAMWALK_ENUM(ExitCodes, default_, slurm, nagios, npd)
 
 constexpr int exit_code_of(Verdict verdict, ExitCodes codes) {

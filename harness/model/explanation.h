@@ -11,6 +11,7 @@
 
 namespace vramwalk {
 
+// A line of the log that speaks for a cause.
 struct Evidence {
   u64 line = 0;
   std::string text;
@@ -18,6 +19,7 @@ struct Evidence {
 };
 VRAMWALK_FIELDS(Evidence, line, text, meaning)
 
+// A likely cause, with the lines that speak for it.
 struct RankedCause {
   Cause cause = Cause::program;
   std::string gpu;  // as the log names it; empty where it does not
@@ -50,6 +52,7 @@ struct Origin {
 };
 VRAMWALK_FIELDS(Origin, host, rank, gpu, pci)
 
+// The result of `explain`.
 struct Explanation {
   u64 lines_read = 0;
   std::vector<RankedCause> causes;  // likeliest first
@@ -63,8 +66,10 @@ struct Explanation {
 };
 VRAMWALK_FIELDS(Explanation, lines_read, causes, facts, first_failure, unknown_errors, dismissed, notes)
 
+// Whether the tests of `repro` met the trouble of the log again.
 VRAMWALK_ENUM(Reproduction, reproduced, not_reproduced, inconclusive)
 
+// What `repro` makes of the log and its tests together.
 struct Conclusion {
   Reproduction outcome = Reproduction::inconclusive;
   std::optional<Cause> cause{};  // that the run points to

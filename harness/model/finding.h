@@ -16,6 +16,7 @@ inline constexpr const char* kLoads = "loads";
 
 inline constexpr const char* kHostPeer = "host";
 
+// The part that a finding blames.
 struct Subject {
   Component component = Component::card;
   std::optional<u32> unit{};  // the number of a multiprocessor
@@ -26,6 +27,7 @@ struct Subject {
 };
 VRAMWALK_FIELDS(Subject, component, unit, part, peer)
 
+// The rate of a slow range, beside that of the rest.
 struct Slowness {
   double gbps = 0;
   double typical_gbps = 0;
@@ -34,6 +36,7 @@ struct Slowness {
 };
 VRAMWALK_FIELDS(Slowness, gbps, typical_gbps, share, expected)
 
+// One thing that is wrong with a device, with its evidence and what to do about it.
 struct Finding {
   FindingKind kind = FindingKind::corruption;
   Subject subject{row_of(kind).subject};

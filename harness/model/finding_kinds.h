@@ -9,6 +9,7 @@
 
 namespace vramwalk {
 
+// What was found. Each kind has a row in the table below.
 VRAMWALK_ENUM(FindingKind, corruption, counter_corruption, chip_corruption, link_corruption, unlocated_corruption,
               lost_writes, fault, hang, miscalculation, uncorrectable, remap_failed, hardware_event, target_mismatch,
               host_limit, slow, corrected, remap_pending, hardware_warning, slowdown, low_rate, link_errors,

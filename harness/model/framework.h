@@ -11,6 +11,7 @@
 
 namespace vramwalk {
 
+// The container in which a file holds its GPU code.
 VRAMWALK_ENUM(CodeFormat, fat_binary, offload_bundle, kpack, tensile)
 
 // A module is the code of one source file. The modules of one library need not all have the same targets.
@@ -35,6 +36,7 @@ struct CodeFile {
   [[nodiscard]] bool is_for_amd() const { return format != CodeFormat::fat_binary; }
 };
 
+// The files with GPU code that were found under the user's paths.
 struct Framework {
   std::vector<CodeFile> files;
   std::string hip_library{};  // the HIP runtime that it brings, if any

@@ -12,6 +12,7 @@
 
 namespace vramwalk {
 
+// One reading of the values that change from second to second.
 struct Sensors {
   std::optional<double> core_celsius;
   std::optional<double> hotspot_celsius;
@@ -92,6 +93,7 @@ inline std::optional<u64> count_in(const Counters& counters, const std::string& 
   return count == counters.end() ? std::nullopt : std::optional(count->second);
 }
 
+// The card's identity, settings and error counters.
 struct Health {
   std::string driver;  // the kernel's
   std::string vbios;

@@ -19,6 +19,7 @@ VRAMWALK_ENUM(ImageChoice, auto_, machine_code, ptx)
 // When a card may be given work. One that gets none is checked passively: by what it reports of itself.
 VRAMWALK_ENUM(LoadPolicy, always, if_idle, never)
 
+// The options of a run that reach the workers.
 struct RunOptions {
   std::optional<Size> size;
   std::optional<Range> range;

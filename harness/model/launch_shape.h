@@ -9,6 +9,7 @@
 
 namespace vramwalk {
 
+// One value of --shape.
 struct LaunchShape {
   std::string_view name = "default";
   u32 loads = 4;  // that a thread has in flight

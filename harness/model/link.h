@@ -20,6 +20,7 @@ inline constexpr const char* kPathLabel = "path";
 inline constexpr const char* kDirect = "direct";
 inline constexpr const char* kThroughHost = "through-host";
 
+// The link from a card to one peer, which is the host or another card.
 struct Link {
   std::string peer;
   std::string path;

@@ -13,8 +13,8 @@ inline constexpr const char* kGbps = "GB/s";
 struct Measurement {
   std::string name;
   double value = 0;
-  std::optional<double> noise{};  // as a share of the value; none where it was measured once
-  std::string unit = kGbps;
+  std::optional<double> noise{};                // as a share of the value; none where it was measured once
+  std::string unit = kGbps;                     // of measure, such as GB/s; everywhere else a unit is a multiprocessor
   std::map<std::string, std::string> labels{};  // tell apart those of one name, as in {"peer", "cuda:1"}
 
   // More of a rate is better. More of anything else, such as a time, is worse.
@@ -29,6 +29,7 @@ VRAMWALK_FIELDS(Measurement, name, value, noise, unit, labels)
 // The median of one or more samples, with its standard error as the noise.
 Measurement median_of(const std::string& name, const std::vector<double>& samples);
 
+// The read rate of one range.
 struct SpeedBin {
   Range range;
   double gbps = 0;   // the best that was seen
@@ -37,12 +38,14 @@ struct SpeedBin {
 };
 VRAMWALK_FIELDS(SpeedBin, range, gbps, share, slow)
 
+// The time of one dependent load in one range.
 struct LatencyBin {
   Range range;
   double nanoseconds = 0;
 };
 VRAMWALK_FIELDS(LatencyBin, range, nanoseconds)
 
+// How the test of one size of buffer ended.
 VRAMWALK_ENUM(SizeOutcome, unfinished, right, slow, failed)
 
 // One buffer of this size, filled, checksummed and timed.

@@ -8,6 +8,7 @@
 
 namespace vramwalk {
 
+// An operating system.
 VRAMWALK_ENUM(Platform, linux_, windows)
 
 // "Linux", "Windows".

@@ -27,6 +27,7 @@ struct SecondOpinion {
 };
 VRAMWALK_FIELDS(SecondOpinion, id, through, points_to, sentence)
 
+// A run, with its trials and its verdict.
 struct Result {
   RunStarted run;
   std::string folder;         // or the file that it was read from

@@ -58,7 +58,8 @@ std::vector<TestSpec> read_tests(std::string_view origin, const toml::node& node
 
 toml::table read_toml(const SuiteSource& source) {
   if (source.text.find('\0') != std::string::npos)
-    throw InputError(fmt::format("{}: this is a binary or UTF-16 file; save the suite as UTF-8", source.origin));
+    throw InputError(fmt::format(
+        "{}: this file is binary, or UTF-16 without a byte order mark; save the suite as UTF-8", source.origin));
   if (std::ranges::count(source.text, '.') > kMaxSuiteDots)
     throw InputError(fmt::format("{}: it has more dots than the limit of {}", source.origin, kMaxSuiteDots));
   try {

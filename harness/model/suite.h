@@ -19,6 +19,7 @@ inline constexpr std::ptrdiff_t kMaxSuiteDots = 10000;
 inline constexpr const char* kSelfCheckName = "self-check";
 inline constexpr const char* kNarrowingName = "narrowing";
 
+// The value of one key of a test, and its line in the suite's file.
 struct Setting {
   std::string value;
   u32 line = 0;  // zero where it comes from --set
@@ -39,6 +40,7 @@ struct SuiteSource {
 };
 VRAMWALK_FIELDS(SuiteSource, origin, text)
 
+// A named list of tests, as its TOML file gives it.
 struct Suite {
   std::string origin;
   std::string name;

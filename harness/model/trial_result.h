@@ -10,8 +10,10 @@
 
 namespace vramwalk {
 
+// How far a test got.
 VRAMWALK_ENUM(TestStatus, not_run, unfinished, finished, skipped)
 
+// One test of a trial, summed over all rounds.
 struct TestResult {
   TestStatus status = TestStatus::not_run;
   TestFinished totals;
@@ -64,6 +66,7 @@ struct TelemetryResult {
 };
 VRAMWALK_FIELDS(TelemetryResult, health, counters_before, timeline, peak, under_load, clocks, ecc_enabled)
 
+// What a trial did and found, and its verdict.
 struct TrialResult {
   DeviceInfo info;
   TrialPlanned plan;

@@ -4,6 +4,7 @@
 
 namespace vramwalk {
 
+// The answer on a finding, a device or a run.
 VRAMWALK_ENUM(Verdict, pass, degraded, incomplete, fail)
 
 // The higher one stands for a run with several.

@@ -6,6 +6,7 @@
 
 namespace vramwalk::os {
 
+// Standard output or standard error.
 enum class Stream : std::uint8_t { output, errors };
 
 // Unbuffered, and takes no lock that would hold up the program's exit. Says whether it was all written.

@@ -10,6 +10,7 @@ namespace vramwalk::os {
 
 Platform platform();
 
+// The names under which one vendor's library may be installed.
 struct DriverFiles {
   std::string name;                     // for messages
   std::vector<std::string> candidates;  // for SharedLibrary::open, best first

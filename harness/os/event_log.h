@@ -10,6 +10,7 @@
 
 namespace vramwalk::os {
 
+// An entry of Windows' System log.
 struct SystemEvent {
   u64 number = 0;  // in the log
   std::string source;

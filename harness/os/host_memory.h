@@ -12,6 +12,7 @@
 
 namespace vramwalk::os {
 
+// The deleter of pages that were mapped from the system.
 struct Unmapper {
   u64 bytes = 0;
   void operator()(std::byte* pages) const;

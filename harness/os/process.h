@@ -16,6 +16,7 @@ namespace vramwalk::os {
 // The first call of `main`. Returns the arguments after the program's name, in UTF-8.
 std::vector<std::string> start_program(int count, char** arguments);
 
+// How a child process ended.
 struct ExitStatus {
   bool aborted = false;
   bool signalled = false;   // it did not choose its status

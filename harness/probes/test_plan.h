@@ -5,6 +5,7 @@
 
 namespace vramwalk {
 
+// A test of a suite, with its settings read and its probe made.
 struct PlannedTest {
   std::string name;
   Probe probe;

@@ -5,6 +5,7 @@
 
 namespace vramwalk {
 
+// One labelled line about the card.
 struct Fact {
   std::string label;
   std::string text;

@@ -65,6 +65,7 @@ struct Renderer {
   std::string (*coloured)(const Document&, const Palette&) = nullptr;
 };
 
+// One value of --format, and its writer for each kind of report.
 struct Format {
   std::string_view name;
   Renderer<Result> result;

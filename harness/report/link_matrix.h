@@ -5,6 +5,7 @@
 
 namespace vramwalk {
 
+// One cell of that table, and the verdict that colours it.
 struct LinkCell {
   std::string text;
   Verdict verdict = Verdict::pass;
@@ -13,6 +14,7 @@ struct LinkCell {
 
 inline constexpr const char* kLinkMatrixTitle = "Links, in GB/s from each row to each column";
 
+// That table, ready for the text report or the web page.
 struct LinkMatrix {
   std::vector<std::vector<LinkCell>> rows;  // the head first; empty where no link was tested
   std::string legend;                       // for the marks that are used

@@ -4,6 +4,7 @@
 
 namespace vramwalk {
 
+// How one multiprocessor is drawn.
 struct UnitMark {
   std::optional<u32> id;  // that of one which did not run is unknown
   Mark mark;

@@ -15,6 +15,7 @@ struct Crash {
   std::optional<std::string> override{};  // the log's value, or else the one that is set here
 };
 
+// The suite and the settings with which `repro` tests for one cause.
 struct Experiment {
   std::string suite;
   std::map<std::string, std::string> settings{};

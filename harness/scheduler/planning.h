@@ -6,11 +6,13 @@
 
 namespace vramwalk {
 
+// A suite to run, and its options.
 struct SuiteChoice {
   SuiteSource source;
   RunOptions options;
 };
 
+// The trials of a run, in order, and the cards that they use.
 struct Plan {
   std::vector<std::string> cards;
   std::vector<TrialPlanned> trials;
@@ -20,6 +22,7 @@ struct Plan {
 // Throws InputError for a bad suite, so it can be called before any device is known.
 TrialPlanned outline_trial(const SuiteChoice& suite);
 
+// What the user asked to have tested.
 struct Request {
   std::vector<SuiteChoice> suites;
   std::vector<Environment> environments;

@@ -7,6 +7,7 @@
 
 namespace vramwalk {
 
+// The job for a card's next worker.
 struct NextJob {
   std::string trial_name;  // in the journal
   TrialPlanned trial;      // with the job to run

@@ -10,6 +10,7 @@
 
 namespace vramwalk::result_fields {
 
+// The rules of result.json for JsonFields.
 struct Format {
   static constexpr bool kRequiresFields = true;
 };

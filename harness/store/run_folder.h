@@ -9,6 +9,7 @@
 
 namespace vramwalk {
 
+// The folder of the run in progress, to which it alone writes.
 class RunFolder {
  public:
   // Claims `wanted`, or else a new folder in `parent()`. Until then the journal is kept in memory. Throws InputError.

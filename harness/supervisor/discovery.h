@@ -9,6 +9,7 @@
 
 namespace vramwalk {
 
+// What to find out beyond the list of devices.
 struct Extras {
   bool involves_overrides = false;  // so GPUs are added that only an override could make HIP show
   bool health = false;

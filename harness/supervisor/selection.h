@@ -12,6 +12,7 @@ namespace vramwalk {
 // The back ends that must be asked to find the named devices; with no name, every GPU back end.
 std::vector<std::string> backends_for(const std::vector<std::string>& names, bool with_twins);
 
+// The devices that a run will test.
 struct Selection {
   std::vector<DeviceInfo> devices;
   std::vector<std::string> problems;  // why a device that may exist is not among them

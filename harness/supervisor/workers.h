@@ -7,6 +7,7 @@
 
 namespace vramwalk {
 
+// How the loop over the workers hands on their events, and asks for their jobs.
 struct WorkerCallbacks {
   // A worker's last event is always WorkerEnded. After TestStarted it waits until this has returned.
   std::function<void(size_t slot, const Event&)> on_event;

@@ -38,6 +38,7 @@ using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, std::function<void(
 // Throws DeviceFault for a lost device, and std::runtime_error for any other error.
 void check(VkResult result, const char* call);
 
+// The loader's functions, and the instance that they belong to.
 struct Api {
   // Throws BackendUnavailable.
   Api();

@@ -6,6 +6,7 @@
 
 namespace vramwalk {
 
+// The first event of every journal.
 struct RunStarted {
   int format = kFormat;
   std::string version;
@@ -51,6 +52,7 @@ inline std::string describe_trial(const TrialPlanned& trial) {
          (trial.job.environment.empty() ? "" : " with " + describe_environment(trial.job.environment));
 }
 
+// The trial's first worker is about to start.
 struct TrialStarted {};
 VRAMWALK_EVENT(TrialStarted, "trial-started")
 
@@ -58,13 +60,16 @@ VRAMWALK_EVENT(TrialStarted, "trial-started")
 struct TelemetryWorkerStarted {};
 VRAMWALK_EVENT(TelemetryWorkerStarted, "examining")
 
+// A further worker takes up a trial after a fault or a hang.
 struct WorkerRestarted {
   Recovery recovery;
 };
 VRAMWALK_EVENT(WorkerRestarted, "worker-restarted", recovery)
 
+// How a worker's process ended.
 VRAMWALK_ENUM(Ending, exited, aborted, crashed, killed, hung, silent, stopped)
 
+// The last event of every worker.
 struct WorkerEnded {
   Ending ending = Ending::exited;
   std::string message;
@@ -76,6 +81,7 @@ VRAMWALK_EVENT(WorkerEnded, "worker-ended", ending, message, output, bus_error)
 inline constexpr const char* kStoppedByFailFast = "--fail-fast";
 inline constexpr const char* kStoppedByTimeout = "--timeout";
 
+// The last event of a journal whose run was not killed.
 struct RunEnded {
   std::string stopped_by;  // empty unless it was cut short
 };

@@ -7,6 +7,7 @@
 
 namespace vramwalk {
 
+// A new reading of the card's sensors.
 struct SensorsRead {
   Sensors sensors;
 };

@@ -8,11 +8,13 @@
 
 namespace vramwalk {
 
+// A device that a back end lists.
 struct DeviceFound {
   DeviceInfo info;
 };
 VRAMWALK_EVENT(DeviceFound, "device-found", info)
 
+// Why a card is not tested: --passive was given, or another program is using it.
 VRAMWALK_ENUM(PassiveReason, asked, busy)
 
 // The worker runs no test, and only reads what the card reports.
@@ -21,9 +23,11 @@ struct CheckedPassively {
 };
 VRAMWALK_EVENT(CheckedPassively, "checked-passively", reason)
 
+// The driver has accepted the kernels.
 struct KernelsLoaded {};
 VRAMWALK_EVENT(KernelsLoaded, "kernels-loaded")
 
+// The memory for the tests, called the arena, has been allocated.
 struct ArenaTaken {
   std::string image;
   u64 free_bytes = 0;
@@ -33,6 +37,7 @@ struct ArenaTaken {
 };
 VRAMWALK_EVENT(ArenaTaken, "arena-taken", image, free_bytes, headroom_bytes, arena_bytes, range)
 
+// A test is about to launch its first kernel.
 struct TestStarted {
   std::string test;
 };
@@ -55,6 +60,7 @@ struct TestFinished {
 };
 VRAMWALK_EVENT(TestFinished, "test-finished", test, seconds, device_seconds, moved_bytes, runs)
 
+// A test cannot run on this device.
 struct TestSkipped {
   std::string test;
   std::string reason;
@@ -95,6 +101,7 @@ struct Measured {
 };
 VRAMWALK_EVENT(Measured, "measured", measurements)
 
+// Words were read back wrong.
 struct ErrorsFound {
   std::vector<BadRange> ranges;
 };
@@ -120,11 +127,13 @@ struct UnitsTested {
 };
 VRAMWALK_EVENT(UnitsTested, "units-tested", units)
 
+// The read rate of each part of the memory.
 struct SpeedsMeasured {
   std::vector<SpeedBin> bins;
 };
 VRAMWALK_EVENT(SpeedsMeasured, "speeds-measured", bins)
 
+// The latency of each part of the memory.
 struct LatenciesMeasured {
   std::vector<LatencyBin> bins;
 };
@@ -137,6 +146,7 @@ struct SizeTried {
 };
 VRAMWALK_EVENT(SizeTried, "size-tried", step, largest_bytes)
 
+// The operating system's limits on memory, as they are now.
 struct HostLimitsRead {
   std::vector<HostLimit> limits;
 };
@@ -162,6 +172,7 @@ struct Problem {
 };
 VRAMWALK_EVENT(Problem, "problem", message, blocks_fallback)
 
+// The driver reported a fault, after which this process cannot use the device.
 struct DeviceFailed {
   std::string message;
   bool timed_out = false;  // the launch hung, and the driver ended it
@@ -173,6 +184,7 @@ VRAMWALK_EVENT(DeviceFailed, "device-failed", message, timed_out, by_ecc)
 struct StopConfirmed {};
 VRAMWALK_EVENT(StopConfirmed, "stop-confirmed")
 
+// The worker has done all of its job.
 struct WorkerFinished {};
 VRAMWALK_EVENT(WorkerFinished, "worker-finished")
 

@@ -53,7 +53,7 @@ File memory_file(std::string_view contents) {
 ExitStatus exit_status_of(int status) {
   if (!WIFSIGNALED(status)) return {.description = fmt::format("exited with status {}", WEXITSTATUS(status))};
   const int signal = WTERMSIG(status);
-  const char* const meaning = ::strsignal(signal);  // NOLINT(concurrency-mt-unsafe): the supervisor has one thread
+  const char* const meaning = ::strsignal(signal);  // NOLINT(concurrency-mt-unsafe): no other thread calls it
   const bool crashed = signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE;
   return {signal == SIGABRT, true, crashed, fmt::format("was ended by signal {} ({})", signal, meaning),
           signal == SIGBUS};

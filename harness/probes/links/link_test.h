@@ -16,6 +16,7 @@ struct TransferMethod {
   Transfer transfer;
 };
 
+// What the test of a link found by one method of transfer.
 struct MethodResult {
   std::vector<Finding> findings{};
   std::optional<Measurement> rate{};

@@ -24,9 +24,8 @@ void invert_atomically(MemoryContext& context, Action action, const Pattern& pat
 
 void test_atomics(MemoryContext& context) {
   ensure_checked(context);
-  const Pattern pattern = random_pattern(context.random());
   context.emitter().begin_step("add");
-  sweep(context, {Action::fill, context.range(), pattern});
+  const Pattern pattern = fill_with_new_data(context, context.range());
   invert_atomically(context, Action::atomic_add, pattern);
   context.emitter().begin_step("xor");
   invert_atomically(context, Action::atomic_xor, flipped(pattern));

@@ -19,9 +19,8 @@ u64 expected_sum_of(const Step& chase) {
 }
 
 void measure_latencies(MemoryContext& context, u32 hops) {
-  const Pattern pattern = random_pattern(context.random());
   context.emitter().begin_step("fill");
-  sweep(context, {Action::fill, context.range(), pattern});
+  const Pattern pattern = fill_with_new_data(context, context.range());
   sweep(context, {Action::check, context.range(), pattern});
 
   context.emitter().begin_step("chase");

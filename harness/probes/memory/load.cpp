@@ -18,8 +18,7 @@ class Traffic {
     constexpr u64 kPassesPerPattern = 16;
     if (passes_ % kPassesPerPattern == 0) {
       check();
-      pattern_ = random_pattern(context_.random());
-      sweep(context_, {Action::fill, context_.range(), pattern_});
+      pattern_ = fill_with_new_data(context_, context_.range());
     }
     const bool descending = passes_++ / 2 % 2 == 1;
     return sweep(context_,

@@ -4,12 +4,14 @@
 
 namespace vramwalk::html {
 
+// A point of a line, in the units of the axes.
 struct Point {
   double x = 0;
   double y = 0;
   bool follows_gap = false;  // so no line leads to it
 };
 
+// One line of a chart.
 struct Series {
   std::string name;  // for the legend; empty where the title says it
   std::vector<Point> points{};
@@ -22,6 +24,7 @@ struct Band {
   std::string label;
 };
 
+// A chart to be drawn as SVG.
 struct Chart {
   std::string title;
   std::string x_label;  // with its unit

@@ -22,6 +22,7 @@ std::string explained_table(const ExplainedTable& table);
 std::string page(Verdict verdict, const std::string& summary, const std::string& subtitle,
                  const std::string& body_markup);
 
+// A style sheet that is built into the program.
 struct StyleFile {
   std::string_view name;
   std::string_view text;

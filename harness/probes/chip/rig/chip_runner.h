@@ -14,12 +14,14 @@ using kernels::WaveResult;
 // The key is not `time`, so that `--set time` in a burn-in stays with its loads.
 inline double read_length(const Settings& settings) { return settings.get("length", "300ms", parse_seconds); }
 
+// What one wave, which CUDA calls a warp, recorded in a launch.
 struct Wave {
   WaveResult result{};
   std::optional<u32> unit;  // nothing where it moved while it ran
   bool is_first = false;    // so it is the one in which the self-check plants its error
 };
 
+// The outcome of one launch of a chip kernel.
 struct ChipRun {
   std::vector<Wave> waves;  // but for those whose record is damaged
   kernels::Shape shape{};

@@ -5,6 +5,7 @@
 
 namespace vramwalk {
 
+// The layout of an integer or a floating-point type.
 struct NumberFormat {
   kernels::u32 bits = 0;
   kernels::u32 exponent_bits = 0;  // zero for an integer

@@ -15,6 +15,7 @@ struct PatternedData {
   kernels::Pattern pattern{};
 };
 
+// Counts each multiprocessor's wrong reads of the same words.
 class LoadExperiment {
  public:
   explicit LoadExperiment(ChipRunner& runner) : runner_(runner) {}

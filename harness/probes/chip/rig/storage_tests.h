@@ -5,6 +5,7 @@
 
 namespace vramwalk {
 
+// The test of the shared memory or the registers of every multiprocessor.
 class StorageTest {
  public:
   // `part` is the shared memory or the registers. It proves the kernel, and so throws as ChipRunner does.

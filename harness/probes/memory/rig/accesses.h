@@ -11,6 +11,7 @@ kernels::Order order_over(u64 bytes, u32 width, u64 stride_bytes, u32 key);
 // Runs all the accesses of `whole`, in as many launches as keep each one short. Returns their checksum and time.
 Outcome run_scattered(MemoryContext& context, const Step& whole);
 
+// The width of each access, and the order of their addresses.
 struct Access {
   u32 width = 0;
   u64 stride_bytes = 0;  // zero for a random permutation

@@ -11,6 +11,7 @@ namespace vramwalk {
 
 class MemoryContext;
 
+// Runs those experiments for one worker.
 class Blame {
  public:
   // Where words that were right when read again gather on one multiprocessor, has all of them read those words.

@@ -12,6 +12,7 @@ inline constexpr u64 kGranuleBytes = 4 * kKiB;
 inline constexpr u64 kCacheMultiple = 4;
 inline constexpr u64 kLeastCacheMultiple = 2;
 
+// How a device's free memory is divided.
 struct Budget {
   u64 headroom_bytes = 0;
   u64 arena_bytes = 0;

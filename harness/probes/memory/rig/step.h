@@ -38,6 +38,7 @@ struct Step {
   }
 };
 
+// What a step gave.
 struct Outcome {
   double seconds = 0;
   u64 checksum = 0;

@@ -8,6 +8,7 @@ namespace vramwalk {
 // Goes once over a range, and returns the device's seconds for each launch. Wrong data is reported as in any test.
 using TimedPass = std::function<std::vector<double>()>;
 
+// One pass to be timed, and the bytes that it moves.
 struct StreamingRate {
   std::string name;
   std::string baseline;  // the name of the one that it should keep up with; a baseline's is its own

@@ -5,6 +5,7 @@
 
 namespace vramwalk {
 
+// A copy from one range of the arena to another.
 struct Move {
   Range from;
   Range to;
