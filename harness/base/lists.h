@@ -22,7 +22,7 @@ auto transformed(const List& list, Convert convert) {
 }
 
 template <class Item, class Predicate>
-std::vector<Item> filtered(std::vector<Item> list, Predicate keep) {
+std::vector<Item> filtered(std::vector<Item> list, const Predicate& keep) {
   std::erase_if(list, std::not_fn(keep));
   return list;
 }

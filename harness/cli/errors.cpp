@@ -28,7 +28,7 @@ int refuse(const std::string& message, ErrorStyle style, int exit_code) {
   if (style.json) {
     show(error_json(message));
   } else if (style.codes == ExitCodes::nagios || style.codes == ExitCodes::npd) {
-    // They show only standard output.
+    // Nagios and node-problem-detector show only standard output, so the error goes there too.
     show(error_nagios(message));
   }
   return exit_code;

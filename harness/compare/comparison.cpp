@@ -21,7 +21,7 @@ std::string tests_of(const TrialResult& trial) {
   return joined(transformed(trial.tests, [](const TestResult& test) { return test.totals.test; }));
 }
 
-// Beside the card's own set-up.
+// How a trial was run, by name: all that can change its rates apart from the card's own set-up.
 std::map<std::string, std::string> circumstances_of(const Result& result, const TrialResult& trial) {
   if (!result.context.empty()) return result.context;
   const MemoryResult& memory = trial.memory;

@@ -16,7 +16,7 @@ constexpr const char* kErrorsSeverity = "errors";
 constexpr const char* kBytesSeverity = "bytes";
 constexpr const char* kSlowdownSeverity = "slowdown";
 
-// So many more errors can be chance.
+// The number of further errors that can be chance, and so do not make a finding worse.
 constexpr double kFewErrors = 10;
 
 std::optional<u64> errors_of(const Finding& finding, const TelemetryResult& telemetry) {

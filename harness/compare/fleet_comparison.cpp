@@ -9,7 +9,7 @@
 namespace vramwalk {
 namespace {
 
-// By host and suite.
+// The latest run of each host and suite.
 using LatestRuns = std::map<std::pair<std::string, std::string>, const Result*>;
 
 LatestRuns latest_runs_of(const FleetRuns& fleet, std::vector<std::string>& notes) {
@@ -19,7 +19,7 @@ LatestRuns latest_runs_of(const FleetRuns& fleet, std::vector<std::string>& note
       throw InputError(fmt::format(
           "'{}' does not name its node, so it cannot be paired; give results that are not redacted", run.folder));
     const Result*& known = latest[{run.run.host, run.run.suite_name}];
-    // Of two in one second, the worse stands.
+    // Of two runs that began in the same second, the one with the worse verdict is taken.
     const auto rank_of = [](const Result& each) { return std::pair(each.run.time, severity_of(each.verdict)); };
     if (known == nullptr || rank_of(run) > rank_of(*known)) known = &run;
   }

@@ -10,12 +10,12 @@ namespace {
 constexpr size_t kMostLevels = 256;
 constexpr size_t kMostRows = 256;
 constexpr size_t kMostWaiting = 1024;
-// The latest are those of the warm card.
+// How many rates are kept for a clock. They are the latest, which are those of the warm card.
 constexpr size_t kMostRates = 512;
 
-// A reading says nothing of what happens so much later.
+// How long a reading of the clock holds for the events that follow it.
 constexpr double kStaleSeconds = 10;
-// The counters are read this often.
+// The time between two readings of a card's error counters, within which a counted error may have come.
 constexpr double kCounterSeconds = 6;
 
 }  // namespace

@@ -37,7 +37,7 @@ std::optional<std::string> missing_readings(const TrialResult& result) {
                      is_silent && result.info.vendor == "NVIDIA" ? "; that needs NVIDIA's library NVML" : "");
 }
 
-// Against --min-coverage.
+// Says by how much the tested memory falls short of --min-coverage, if it does.
 std::optional<std::string> missing_share(const TrialResult& result, const ArenaTaken& arena) {
   const Job& job = result.plan.job;
   const RunOptions& options = job.options;
@@ -138,7 +138,7 @@ std::optional<std::string> missing_proof(const TrialResult& result) {
   if (!all_ran || (result.plan.tests_memory && !result.memory.arena) || proved.bytes < asked.bytes)
     return unless_named("not all of the memory was checked by the tests that ran");
   if (proved.bytes_in_both_polarities < asked.bytes_in_both_polarities)
-    return unless_named("not every bit was checked as both 0 and 1");
+    return unless_named("the run does not show that every bit was checked as both 0 and 1");
   if (proved.seconds < asked.seconds) {
     return unless_named(fmt::format("it was under test for {} of the {} asked for",
                                     format_seconds(proved.seconds.value_or(0)),

@@ -10,7 +10,7 @@
 namespace vramwalk {
 namespace {
 
-// A driver and a display keep the rest.
+// The share of a card's memory that counts as all of it, since a driver and a display keep the rest.
 constexpr double kNearlyWhole = 0.85;
 
 constexpr auto kChecks =
@@ -121,7 +121,7 @@ std::string next_command(const Result& result, const CardCoverage& covered, cons
   const Job& job = result.trials.front().plan.job;
   // The next run is longer and hotter, so the user's limit matters all the more.
   command += max_temp_option(job.options);
-  // The card may need them to run at all.
+  // The options that choose how kernels are loaded are repeated, since the card may need them to run at all.
   const std::string loading = loading_options(job);
   const auto loads_alike = [&](const TrialResult& trial) { return loading_options(trial.plan.job) == loading; };
   return std::ranges::all_of(result.trials, loads_alike) ? command + loading : command;

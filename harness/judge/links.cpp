@@ -36,7 +36,7 @@ double upper_median(std::vector<double> rates) {
   return rates[rates.size() / 2];
 }
 
-// Fastest first.
+// A card's links to other cards, the fastest first.
 std::vector<Link> peer_links_of(const TrialResult& trial) {
   std::vector<Link> links =
       filtered(links_in(trial.measurements), [](const Link& link) { return link.peer != kHostPeer; });
@@ -71,7 +71,7 @@ void compare_host_link(TrialResult& card, Cards alike) {
   if (*own < kFarBelow * usual) report_slow(card, {kHostPeer, kDirect, *own}, usual, alike);
 }
 
-// In the faster direction.
+// The rate between two cards, in the faster direction.
 double gbps_between(const TrialResult& one, const TrialResult& other) {
   const auto gbps = [](const TrialResult& from, const TrialResult& to) {
     return link_to(to.info.id(), from.measurements).value_or(Link{}).gbps;

@@ -24,7 +24,7 @@ std::vector<std::string> own_test(const TrialPlanned& plan, const Finding& findi
   return includes(plan.tests, finding.test) ? std::vector{finding.test} : std::vector<std::string>{};
 }
 
-// One test finds it again on a cold card.
+// Whether one test, run alone on a cold card, should meet this finding again.
 bool shows_at_once(const TrialPlanned& plan, const Finding& finding) {
   const auto position = std::ranges::find(plan.tests, finding.test) - plan.tests.begin();
   const bool is_of_card = finding.test.empty() || finding.test == kNarrowingName;

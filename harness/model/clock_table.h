@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <optional>
 #include <vector>
@@ -40,6 +41,11 @@ struct ClockTable {
   std::optional<double> highest_clean_mhz{};  // below both of those
   std::optional<double> rate_limit_mhz{};     // beyond which the rate stopped rising
 
+  // Whether `at` will find the clocks above.
+  [[nodiscard]] bool has_named_steps() const {
+    return std::ranges::all_of(std::array{lowest_failing_mhz, highest_clean_mhz, rate_limit_mhz},
+                               [&](const auto& mhz) { return !mhz || includes(steps, mhz, &ClockStep::memory_mhz); });
+  }
   [[nodiscard]] const ClockStep& at(double mhz) const { return *std::ranges::find(steps, mhz, &ClockStep::memory_mhz); }
   // Clean, and without retries as far as the rate shows.
   [[nodiscard]] std::optional<double> best_mhz() const {

@@ -28,7 +28,7 @@ std::vector<std::string> describe_nodes(const Comparison& comparison, Verdict ve
   return lines;
 }
 
-// The commonest first.
+// A line for each change of set-up, with the cards that have it. The commonest comes first.
 std::vector<std::string> tally_set_up_changes(const Comparison& comparison) {
   std::map<std::string, std::set<std::string>> cards;
   for (const TrialComparison& trial : comparison.trials) {

@@ -44,13 +44,19 @@ void scrub(std::string& text, const RE2& secrets) {
   for (int pass = 0; pass < 2; ++pass) RE2::GlobalReplace(&text, secrets, R"(\1[redacted]\2)");
 }
 
+// A log names its hosts in the prefixes of its lines: syslog's, NCCL's "host:pid:tid [gpu] " and pdsh's "host: ".
+void remove_prefix(std::string& line) {
+  static const RE2 host(R"([\w.-]+:\d+:\d+ \[\d+\] |^[\w.-]*\d[\w.-]*: +(\[))", RE2::Latin1);
+  RE2::GlobalReplace(&line, host, R"(\1)");
+  line.erase(0, prefix_length(line));
+}
+
 }  // namespace
 
 Result redacted(Result result) {
   const RE2 secrets(take_secrets(result), RE2::Quiet);
   for_each_value(result, [&]<class Value>(Value& value) {
-    // A log's own host stands in the prefix of its lines.
-    if constexpr (std::is_same_v<Value, Evidence>) value.text.erase(0, prefix_length(value.text));
+    if constexpr (std::is_same_v<Value, Evidence>) remove_prefix(value.text);
     if constexpr (std::is_same_v<Value, std::string>) scrub(value, secrets);
   });
   // A host may be named like one of their own words.

@@ -22,15 +22,27 @@ Result result_of(const nlohmann::json& document) {
   return result;
 }
 
+// Commands exit by the run's verdict, so no worse one may hide below it.
+void check_verdicts(const Result& result) {
+  for (const TrialResult& trial : result.trials) {
+    const auto is_hidden = [&](const Finding& finding) { return is_worse(finding.verdict, trial.verdict); };
+    if ((trial.counts && is_worse(trial.verdict, result.verdict)) || std::ranges::any_of(trial.findings, is_hidden))
+      throw InputError(fmt::format("its verdict is better than what it records of {}", trial.info.id()));
+  }
+}
+
 Result read_result(nlohmann::json document, const JournalJudge& judge_journal) {
   if (document.contains("error"))
     throw InputError("that run did not start: " + document.at("error").get<std::string>());
   if (document.contains("format") && document.at("format").is_number() && document.at("format") > kFormat)
     throw InputError("its format needs a newer vramwalk");
   if (!document.contains("suite") || !document.contains("devices")) throw NotAResult("it is not a result of vramwalk");
-  return result_of(upgraded_result(std::move(document), [&]() -> nlohmann::json {
+  Result result = result_of(upgraded_result(std::move(document), [&]() -> nlohmann::json {
     return json_of(judge_journal ? judge_journal() : std::nullopt);
   }));
+  // An older format may have no verdicts for its findings, and then has today's.
+  if (result.run.format == kFormat) check_verdicts(result);
+  return result;
 }
 
 Result parse_json(std::string_view text, const std::string& what, const std::function<Result(nlohmann::json)>& read) {

@@ -123,7 +123,7 @@ json upgraded_record(json record) {
     finding["subject"] = {{"component", finding.at("subject")}};
     record.update({{"event", "found"}, {"finding", finding}});
   } else if (event == "found") {
-    if (json& finding = record.at("finding"); finding.value("cause", json()) == "") finding.erase("cause");
+    if (json& finding = record.at("finding"); finding.value("cause", json()) == json("")) finding.erase("cause");
   } else if (event == "driver-reported") {
     if (!record.contains("verdict")) record["verdict"] = verdict_by_weight(record.at("cause"), record.at("weight"));
     if (record.at("verdict") == "note") record["verdict"] = "pass";

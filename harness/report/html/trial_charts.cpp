@@ -1,4 +1,4 @@
-
+// The charts of one trial: its rates, its errors and its sensors.
 #include <cmath>
 
 #include "report/html/chart.h"

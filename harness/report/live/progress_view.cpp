@@ -13,7 +13,7 @@ void ProgressView::add(size_t card, const Event& event, double now) {
   const auto* const finished = std::get_if<TestFinished>(&event);
   if (finished != nullptr && !screen_.is_terminal() && !row_seconds_ && status.progress().round == 1)
     say(status, fmt::format("{} took {}", finished->test, format_seconds(finished->seconds)));
-  // No later row would show what came last.
+  // A worker that ends gets a last row, so that its final errors are shown.
   if (row_seconds_ && std::holds_alternative<WorkerEnded>(event) && status.has_begun() &&
       (status.rows().empty() || status.has_unshown_trouble()))
     add_row(status, now);

@@ -8,7 +8,7 @@ namespace {
 constexpr size_t kHeadLines = 2;
 constexpr size_t kFootLines = 1;
 
-// In five columns at most.
+// A count in five columns at most, as in "123k".
 std::string short_count(u64 count) {
   constexpr u64 kWidest = 99999;
   if (count <= kWidest) return std::to_string(count);

@@ -163,7 +163,8 @@ TEST_F(ReleasedRuns, KeepAVerdictThatTodaysRulesWouldRefuse) {
               AllOf(::testing::StartsWith("PASS"), HasSubstr("This verdict was given by vramwalk 0.1.0")));
   machine.files().write("run/journal.jsonl", released_file(kReleasedRunsFolder, "format-1/one-polarity/journal.jsonl"));
   EXPECT_THAT(machine.vramwalk("report run").output,
-              AllOf(Not(::testing::StartsWith("PASS")), HasSubstr("not every bit was checked as both 0 and 1")));
+              AllOf(Not(::testing::StartsWith("PASS")),
+                    HasSubstr("the run does not show that every bit was checked as both 0 and 1")));
 }
 
 class ReleasedInterface : public OnMachine {

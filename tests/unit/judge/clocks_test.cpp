@@ -233,7 +233,7 @@ TEST_F(Watched, CtrlCWhileAFirstErrorIsExaminedIsNoPass) {
 TEST_F(Watched, CtrlCBeforeEveryBitIsCheckedIsNoPass) {
   progress.in_both_polarities = {{0, kMiB}};
   hold(9000, 800, 1);
-  EXPECT_THAT(stop().summary, HasSubstr("not every bit was checked"));
+  EXPECT_THAT(stop().summary, HasSubstr("does not show that every bit was checked"));
 }
 
 TEST_F(Watched, AGeForceBelowItsClockForGamesIsOfferedVulkan) {

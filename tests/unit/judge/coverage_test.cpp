@@ -59,7 +59,8 @@ TEST_F(CoverageOfATrial, NeedsBothPolaritiesAndTheWholeTime) {
   progress.seconds = 10;
   EXPECT_EQ(result().verdict, Verdict::pass);
   progress.in_both_polarities = {{0, kGiB - 16}};
-  EXPECT_THAT(result().trials[0].problems, ElementsAre("not every bit was checked as both 0 and 1"));
+  EXPECT_THAT(result().trials[0].problems,
+              ElementsAre("the run does not show that every bit was checked as both 0 and 1"));
   EXPECT_EQ(describe_gaps(result().gaps), "");
 }
 

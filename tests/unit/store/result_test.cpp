@@ -1,6 +1,8 @@
 // result.json holds all that any report shows.
 #include <gmock/gmock.h>
 
+#include <nlohmann/json.hpp>
+
 #include "report/formats.h"
 #include "repro/conclusion.h"
 #include "store/run_folder.h"
@@ -40,6 +42,25 @@ TEST(StoredResult, GivesTheSameReportsAsTheJournalThatItCameFrom) {
                 without_digits(format.result(result, Palette(false))));
     }
   }
+}
+
+auto is_refused_for(const std::string& cause) {
+  return ::testing::ThrowsMessage<InputError>(::testing::HasSubstr(cause));
+}
+
+TEST(StoredResult, IsRefusedWhereAPassHidesAFailure) {
+  Result result = result_with({wrong_bit(0)});
+  const auto read = [&] { parse_result(result_json(result)); };
+  result.verdict = Verdict::pass;
+  EXPECT_THAT(read, is_refused_for("its verdict is better than what it records of cuda:0"));
+  result.trials.at(0).verdict = Verdict::pass;
+  EXPECT_THAT(read, is_refused_for("its verdict is better than what it records of cuda:0"));
+}
+
+TEST(StoredResult, IsRefusedWhereItsCleanClockHasNoStep) {
+  auto document = nlohmann::json::parse(result_json(result_with({})));
+  document["devices"][0]["memory_clocks"]["highest_clean_mhz"] = 1000;
+  EXPECT_THAT([&] { parse_result(document.dump()); }, is_refused_for("a clock that has no step"));
 }
 
 TEST(StoredResult, HoldsTheMostSamplesOfEightCards) {
