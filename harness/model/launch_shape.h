@@ -26,17 +26,17 @@ inline constexpr auto kLaunchShapes =
 // As a value of --shape: time them all, and take the fastest.
 inline constexpr const char* kAutoShape = "auto";
 
-// The shapes of one run. The kernels that compare hold more registers than the others, and add less to the totals, so
-// each group may be fastest in another.
+// The shapes of one run. There are two, because a grid of many blocks can be the fastest and yet hold up the kernels
+// whose blocks all add to one checksum.
 struct ShapeChoice {
-  LaunchShape check{};  // of `check` and `rewrite`
-  LaunchShape fill{};   // of `fill`, `checksum` and the other streaming kernels
+  LaunchShape check{};     // of `fill`, `check` and `rewrite`
+  LaunchShape checksum{};  // of `checksum` and the other streaming kernels that compute one
 
   bool operator==(const ShapeChoice&) const = default;
 
   // As --shape takes it: one name, or two with a plus between them.
   [[nodiscard]] std::string name() const {
-    return check == fill ? std::string(check.name) : fmt::format("{}+{}", check.name, fill.name);
+    return check == checksum ? std::string(check.name) : fmt::format("{}+{}", check.name, checksum.name);
   }
 };
 
@@ -45,9 +45,9 @@ inline std::optional<ShapeChoice> find_shapes(std::string_view text) {
   const auto names = split(text, '+');
   if (names.empty() || names.size() > 2) return std::nullopt;
   const auto* const check = std::ranges::find(kLaunchShapes, names.front(), &LaunchShape::name);
-  const auto* const fill = std::ranges::find(kLaunchShapes, names.back(), &LaunchShape::name);
-  if (check == kLaunchShapes.end() || fill == kLaunchShapes.end()) return std::nullopt;
-  return ShapeChoice{*check, *fill};
+  const auto* const checksum = std::ranges::find(kLaunchShapes, names.back(), &LaunchShape::name);
+  if (check == kLaunchShapes.end() || checksum == kLaunchShapes.end()) return std::nullopt;
+  return ShapeChoice{*check, *checksum};
 }
 
 // What --shape takes. The parser throws InputError.

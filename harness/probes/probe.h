@@ -34,7 +34,7 @@ struct ProbeBody {
 struct Probe {
   double traffic = 0;  // in multiples of the tested range; for the progress bar
   ProbeBody run;
-  double idle_seconds = 0;            // that it spends waiting
+  double idle_seconds = 0;            // that its waits or its load last, however fast the card is
   std::vector<std::string> checks{};  // what it can find, beside stuck bits
 };
 

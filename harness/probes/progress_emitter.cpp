@@ -20,9 +20,9 @@ void ProgressEmitter::emit(const Event& event) {
   }
 }
 
-void ProgressEmitter::begin_test(const std::string& name, u64 round, double share, double planned_bytes) {
-  done_before_ += std::exchange(share_, share);
-  planned_bytes_ = planned_bytes;
+void ProgressEmitter::begin_test(const std::string& name, u64 round, const PlannedWork& work) {
+  done_before_ += std::exchange(work_, work).share;
+  test_began_ = clock_.seconds();
   totals_ = {.test = name};
   progress_.test = name;
   progress_.step.clear();
@@ -33,8 +33,9 @@ void ProgressEmitter::count_traffic(u64 bytes, double device_seconds) {
   totals_.moved_bytes += bytes;
   totals_.device_seconds += device_seconds;
   progress_.moved_bytes += bytes;
-  const double of_test = std::min(1.0, static_cast<double>(totals_.moved_bytes) / std::max(1.0, planned_bytes_));
-  progress_.done = std::min(1.0, done_before_ + (share_ * of_test));
+  const double of_bytes = static_cast<double>(totals_.moved_bytes) / std::max(1.0, work_.bytes);
+  const double of_time = work_.seconds > 0 ? (clock_.seconds() - test_began_) / work_.seconds : 1;
+  progress_.done = std::min(1.0, done_before_ + (work_.share * std::min({1.0, of_bytes, of_time})));
 }
 
 void ProgressEmitter::count_tested(Range range) {

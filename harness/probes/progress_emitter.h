@@ -13,6 +13,13 @@ namespace vramwalk {
 // Asked before any work is given to the device. It returns a reason to stop, such as overheating.
 using StopCheck = std::function<std::optional<std::string>()>;
 
+// What a test is expected to do, by which its progress is told.
+struct PlannedWork {
+  double share = 0;  // of the round
+  double bytes = 0;
+  double seconds = 0;  // that it lasts at least, however fast the card is
+};
+
 // Sends a worker's events. It keeps the running totals, and says what is in flight.
 class ProgressEmitter {
  public:
@@ -21,8 +28,7 @@ class ProgressEmitter {
   void emit(const Event& event);
   TestClock& clock() { return clock_; }
 
-  // `share` is this test's part of the round, and `planned_bytes` what it should move.
-  void begin_test(const std::string& name, u64 round, double share, double planned_bytes);
+  void begin_test(const std::string& name, u64 round, const PlannedWork& work = {});
   void begin_step(std::string step) { progress_.step = std::move(step); }
   void set_idle_card(std::string id) { progress_.idle_card = std::move(id); }
   [[nodiscard]] const TestFinished& test_totals() const { return totals_; }
@@ -99,8 +105,8 @@ class ProgressEmitter {
   std::set<std::pair<u64, u32>> sampled_;  // the offset and the wrong bits
   TestFinished totals_;
   double done_before_ = 0;
-  double share_ = 0;
-  double planned_bytes_ = 0;
+  PlannedWork work_;
+  double test_began_ = 0;  // by the clock
 };
 
 }  // namespace vramwalk

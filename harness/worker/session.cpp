@@ -104,8 +104,8 @@ class Session {
 
   // Says whether the device can do the test. Throws OutOfTime.
   bool run_test(const PlannedTest& test, u64 round, double share) {
-    emitter().begin_test(test.name, round, share,
-                         memory_ ? test.probe.traffic * static_cast<double>(memory_->range().size()) : 0);
+    const double bytes = memory_ ? test.probe.traffic * static_cast<double>(memory_->range().size()) : 0;
+    emitter().begin_test(test.name, round, {share, bytes, context_.clock().phase_seconds(test.probe.idle_seconds)});
     if (round == 1) emitter().emit(TestStarted{test.name});
     context_.random() = Random(seed_for(job_.options.seed, round, test.name));
     const double start = context_.clock().seconds();
@@ -134,14 +134,14 @@ class Session {
 
   // It counts as a step of `first_test`, so that a finding's rerun names a test that covers the same memory.
   void choose_shape(MemoryContext& memory, const PlannedTest& self_check, const PlannedTest& first_test) {
-    emitter().begin_test(first_test.name, 1, 0, 0);
+    emitter().begin_test(first_test.name, 1);
     emitter().begin_step("choosing the launch shape");
     const bool always = suite_.tunes_shape || job_.options.shape == kAutoShape;
     const ShapeChoice shapes = always || needs_tuning(memory) ? find_fastest_shapes(memory) : ShapeChoice{};
     if (shapes == ShapeChoice{}) return;
     // The self-check has proved only the default.
     memory.launcher().set_shapes(shapes);
-    emitter().begin_test(self_check.name, 1, 0, 0);
+    emitter().begin_test(self_check.name, 1);
     run_probe(self_check);
   }
 

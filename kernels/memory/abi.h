@@ -36,6 +36,8 @@ constexpr bool is_streaming(Action action) { return VRAMWALK_STREAMING_ACTIONS(V
 
 constexpr bool fills(Action action) { return action == Action::fill || action == Action::fill_and_sum; }
 constexpr bool compares(Action action) { return action == Action::check || action == Action::rewrite; }
+// Whether its blocks add to a checksum.
+constexpr bool sums(Action action) { return action != Action::fill && !compares(action); }
 
 // The others work on hashed data only.
 constexpr bool takes_plain_data(Action action) { return action == Action::fill || compares(action); }

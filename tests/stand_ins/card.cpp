@@ -196,14 +196,14 @@ void Card::run(const Launch& launch) {
   advance_clock(least_seconds(launch));
 }
 
-// Each thread waits for its loads before it issues more. Blocks add to a checksum one at a time.
+// Each thread waits for its accesses before it issues more. Blocks add to a checksum one at a time.
 double Card::least_seconds(const Launch& launch) const {
   const kernels::WalkArguments& arguments = launch.parameters.arguments;
   if (launch.action == kernels::Action::chase) return arguments.order.accesses * kLatencySeconds;
-  if (kernels::fills(launch.action) || !kernels::is_streaming(launch.action)) return 0;
+  if (!kernels::is_streaming(launch.action)) return 0;
   const u64 blocks = std::min<u64>(arguments.blocks, spec_.compute_units() * kBlocksPerUnit);
   return std::max(ratio(arguments.vectors, blocks * kernels::kBlockThreads * launch.loads) * spec_.latency_seconds,
-                  kernels::compares(launch.action) ? 0 : arguments.blocks * spec_.atomic_seconds);
+                  kernels::sums(launch.action) ? arguments.blocks * spec_.atomic_seconds : 0);
 }
 
 void Card::run_on_host(kernels::Action action, KernelParameters parameters) {

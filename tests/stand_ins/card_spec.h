@@ -77,7 +77,7 @@ struct CardSpec {
   u64 seed = 1;
   double gbps = 200;
   double peak_gbps = 0;            // that its clock and bus claim; `gbps` where zero
-  double latency_seconds = 0;      // of a load, so that too few in flight hold a kernel back
+  double latency_seconds = 0;      // of an access, so that too few in flight hold a kernel back
   double atomic_seconds = 0;       // for each block to add to a checksum
   u64 occupancy = kBlocksPerUnit;  // as the driver reports it
   std::optional<u64> function;     // of its PCI address, as a partition of the first card

@@ -5,7 +5,7 @@
 namespace vramwalk {
 
 void search_for_fault(MemoryContext& context, const std::vector<FaultSearchRange>& ranges) {
-  context.emitter().begin_test(kNarrowingName, 1, 0, 0);
+  context.emitter().begin_test(kNarrowingName, 1);
   // Each piece is a round trip to the device, so a large card gets larger ones.
   constexpr u64 kMostPieces = 4096;
   const u64 bytes =

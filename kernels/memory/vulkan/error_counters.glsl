@@ -1,4 +1,5 @@
 // The twin of error_counters.h: a block counts in its own memory, and adds to the launch's buckets once.
+// A barrier must stand between clearing, counting and publishing.
 const uint kSampleWords = 2 + kVectorWords;
 const uint kBucketWords = kBucketCounters + 1 + (kBucketSamples * kSampleWords);
 
@@ -6,11 +7,9 @@ shared uint block_counters[kBuckets * kBucketCounters];
 
 void clear_error_counters() {
   for (uint at = lane; at < kBuckets * kBucketCounters; at += kLanes) block_counters[at] = 0;
-  barrier();
 }
 
 void publish_error_counters() {
-  barrier();
   for (uint at = lane; at < kBuckets * kBucketCounters; at += kLanes) {
     const uint value = block_counters[at];
     if (value == 0) continue;

@@ -75,9 +75,15 @@ shared uint block_totals[4];
 #define ADD_WIDE(words, at, value) \
   atomicAdd(words[(at) + 1], (value).y + (atomicAdd(words[at], (value).x) > ~(value).x ? 1 : 0))
 
-void publish_totals() {
+// A barrier must follow.
+void clear_totals() {
   if (lane < 4) block_totals[lane] = 0;
-  barrier();
+}
+
+// Once `publish_totals` has been called.
+bool block_saw_errors() { return block_totals[1] != 0; }
+
+void publish_totals() {
   atomicAdd(block_totals[0], visited - wrong);
   if (wrong != 0) atomicAdd(block_totals[1], wrong);
   if (checksum != uvec2(0)) ADD_WIDE(block_totals, 2, checksum);

@@ -87,6 +87,8 @@ void chase() {
 #endif
 
 void main() {
+  clear_totals();
+  barrier();
   if (kAction == kChase) {
     if (gl_GlobalInvocationID.x == 0) chase();
   } else {

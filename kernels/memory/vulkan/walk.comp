@@ -135,7 +135,10 @@ void visit(uint count) {
 }
 
 void main() {
+  // A block may have only one tile, so what it does before and after must be short: one barrier each.
+  clear_totals();
   if (kCompares) clear_error_counters();
+  barrier();
   const bool descending = arguments.descending != 0;
   const uint tile_vectors = kLanes * kLoads;
   const uint tiles = arguments.vectors / tile_vectors;
@@ -155,5 +158,5 @@ void main() {
     }
   }
   publish_totals();
-  if (kCompares) publish_error_counters();
+  if (kCompares && block_saw_errors()) publish_error_counters();
 }

@@ -38,10 +38,11 @@ TEST_F(LaunchShapes, QuickLooksForOneWhereItFallsShortOfTheCopy) {
   EXPECT_THAT(machine.vramwalk("report run").output, HasSubstr("--shape loads-8"));
 }
 
-TEST_F(LaunchShapes, FillAndChecksumMayHaveOneOfTheirOwn) {
+TEST_F(LaunchShapes, ChecksumsMayHaveOneOfTheirOwn) {
   const Finished done = run(kNeedsMoreLoads, "rates --shape default+loads-8");
   EXPECT_EQ(done.device()["launch_shape"], "default+loads-8");
   EXPECT_LT(rate_of(done, "check"), 0.6 * rate_of(done, "checksum"));
+  EXPECT_LT(rate_of(done, "fill"), 0.6 * rate_of(done, "checksum"));
 
   // Here a grid of many blocks is needed, and each block's additions to a checksum cost time.
   const Finished tuned = run("memory=32MiB,cache=256KiB,latency=1600,occupancy=1,atomic=600", "rates");
@@ -53,6 +54,11 @@ TEST_F(LaunchShapes, QuickAlwaysLooksForOneOnTheFastestCards) {
   const std::string card = "memory=32MiB,cache=256KiB,latency=2850";
   EXPECT_EQ(run(card, "--test march").device()["launch_shape"], "default");
   EXPECT_THAT(run(card + ",peak=8000", "--test march").device()["launch_shape"], HasSubstr("loads-8"));
+}
+
+TEST_F(LaunchShapes, WatchAlwaysLooksForOne) {
+  EXPECT_THAT(run("memory=32MiB,cache=256KiB,latency=2850", "watch --set time=1ms").device()["launch_shape"],
+              HasSubstr("loads-8"));
 }
 
 TEST_F(LaunchShapes, ADriverThatUnderstatesWhatFitsDoesNotShrinkTheGrid) {

@@ -88,7 +88,7 @@ CounterBuffer::PendingBatch CounterBuffer::submit(std::span<const Step> steps, c
                                 .bucket_shift = bucket_shift_for(step),
                                 .descending = step.descending ? 1U : 0U,
                                 .blocks = 0},
-                               step.compares() ? shapes.check : shapes.fill});
+                               kernels::sums(step.action) ? shapes.checksum : shapes.check});
     ++slot;
   }
   commands.emplace_back(Download{host_totals, totals, totals_bytes});

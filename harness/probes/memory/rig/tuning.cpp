@@ -54,7 +54,7 @@ LaunchShape fastest_of(TimesByShape times) {
 
 // Each half of the result is timed by the sum of its actions.
 ShapeChoice time_shapes(MemoryContext& context, const std::vector<Action>& of_check,
-                        const std::vector<Action>& of_fill) {
+                        const std::vector<Action>& of_checksum) {
   constexpr double kLongestSeconds = 0.3;
   constexpr int kLeastRounds = 2;
   constexpr int kMostRounds = 6;
@@ -69,30 +69,32 @@ ShapeChoice time_shapes(MemoryContext& context, const std::vector<Action>& of_ch
   const Stopwatch watch;
   // A defect that any shape would meet is met in these, which the self-check has proved.
   time_in(before, of_check);
-  time_in(before, of_fill);
+  time_in(before, of_checksum);
   TimesByShape check_times;
-  TimesByShape fill_times;
+  TimesByShape checksum_times;
   for (int round = 0; round < kMostRounds && !timer.saw_errors(); ++round) {
     if (round >= kLeastRounds && watch.seconds() * (round + 1) / round > kLongestSeconds) break;
     // The default comes last, so that clocks which are still rising favour no other.
     for (size_t index = kLaunchShapes.size(); index-- > 0;) {
       const ShapeChoice shapes{kLaunchShapes[index], kLaunchShapes[index]};
       check_times[index].push_back(time_in(shapes, of_check));
-      fill_times[index].push_back(time_in(shapes, of_fill));
+      checksum_times[index].push_back(time_in(shapes, of_checksum));
     }
   }
   const ShapeChoice last = context.launcher().shapes();
   context.launcher().set_shapes(before);
-  return timer.saw_errors() ? last : ShapeChoice{fastest_of(check_times), fastest_of(fill_times)};
+  return timer.saw_errors() ? last : ShapeChoice{fastest_of(check_times), fastest_of(checksum_times)};
 }
 
 }  // namespace
 
 ShapeChoice find_fastest_shapes(MemoryContext& context) {
-  return time_shapes(context, {Action::check, Action::rewrite}, {Action::fill, Action::checksum});
+  return time_shapes(context, {Action::fill, Action::check, Action::rewrite}, {Action::checksum});
 }
 
-LaunchShape find_fastest_read_shape(MemoryContext& context) { return time_shapes(context, {}, {Action::read}).fill; }
+LaunchShape find_fastest_read_shape(MemoryContext& context) {
+  return time_shapes(context, {}, {Action::read}).checksum;
+}
 
 bool needs_tuning(MemoryContext& context) {
   constexpr double kFairShare = 0.9;
