@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "device/kfd.h"
 #include "model/gfx_targets.h"
+#include "os/drivers.h"
 #include "os/files.h"
 #include "os/graphics.h"
 

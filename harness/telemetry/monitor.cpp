@@ -55,9 +55,7 @@ struct Monitor::Shared {
       }
       const Sensors sensors = source->sensors();
       if (sensors.celsius() || sensors.watts || sensors.core_mhz || sensors.memory_mhz) emit(SensorsRead{sensors});
-      for (const std::string& line : log->new_lines()) {
-        if (const auto report = report_for_line(line, job.device.platform)) emit_once(*report);
-      }
+      emit_reports_in(log->new_lines(), job.device.platform);
       for (const DriverReported& report : source->announcements()) emit_once(report);
       if (is_last) break;
       update([&] {
@@ -79,6 +77,12 @@ struct Monitor::Shared {
     update([&] {
       if (sink) sink(event);
     });
+  }
+
+  void emit_reports_in(const std::vector<std::string>& lines, Platform platform) {
+    for (const std::string& line : lines) {
+      if (const auto report = report_for_line(line, platform)) emit_once(*report);
+    }
   }
 
   // A driver may repeat a message many times a second.
