@@ -134,6 +134,10 @@ RateChange judge(const Measurement& before, const Measurement& after, double thr
   constexpr double kStandardErrors = 2;
   RateChange rate{before, after, (after.value / before.value) - 1, std::nullopt};
   if (before.noise && after.noise) rate.noise = kStandardErrors * std::hypot(*before.noise, *after.noise);
+  // On one machine these differ by a quarter from run to run, however steady each run is. A link at half its width or
+  // speed still shows.
+  constexpr double kPinnedDrift = 1.0 / 3;
+  if (rate.noise && after.name.ends_with("pinned")) rate.noise = std::max(*rate.noise, kPinnedDrift);
   if (std::abs(rate.change) <= threshold) return rate;
   rate.judgement = (rate.change < 0) == after.is_rate() ? Judgement::loss : Judgement::gain;
   if (std::abs(rate.change) <= rate.noise) rate.judgement = Judgement::within_noise;

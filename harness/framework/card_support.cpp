@@ -1,5 +1,7 @@
 #include "framework/card_support.h"
 
+#include <span>
+
 #include "base/path.h"
 #include "framework/build_advice.h"
 #include "framework/file_support.h"
@@ -159,6 +161,9 @@ CardSupport support_without_override(const Framework& framework, const DeviceInf
   CardSupport answer{.target = chip, .runs = weakest->runs, .share = weakest->share(), .lacking = support.lacking()};
   if (answer.runs) {
     answer.sentence = fmt::format("{} runs on {}{}.", title, chip, how_it_runs(*weakest, target));
+    std::vector<std::string> named{title};
+    for (const FileSupport& each : support.required()) add_once(named, title_of(framework, *each.file));
+    for (const std::string& other : std::span(named).subspan(1)) answer.sentence += fmt::format(" {} runs too.", other);
     return answer;
   }
   if (Support(framework, target, {}).runs()) {

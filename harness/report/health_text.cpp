@@ -40,7 +40,7 @@ std::string describe_history(const DeviceInfo& device, const Health& health) {
   if (count(counters::kRetired)) parts.push_back("retired rows or pages: " + shown(counters::kRetired));
   if (count(counters::kPendingRemaps) > 0U) parts.emplace_back("a remap is pending");
   if (count(counters::kFailedRemaps) > 0U) parts.emplace_back("a remap has failed");
-  if (count(counters::kLinkReplays) > 0U) parts.push_back(shown(counters::kLinkReplays) + " link replays");
+  if (const u64 replays = count(counters::kLinkReplays).value_or(0)) parts.push_back(counted(replays, "link replay"));
   return joined(parts);
 }
 

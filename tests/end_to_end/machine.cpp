@@ -118,7 +118,8 @@ pid_t Machine::start(const std::string& arguments) { return spawn(fmt::format("e
 Finished Machine::finish(pid_t process) {
   int status = 0;
   ::waitpid(process, &status, 0);
-  Finished finished{WIFEXITED(status) ? WEXITSTATUS(status) : -1, files_.read("output"), files_.read("errors"), {}};
+  Finished finished{
+      WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status), files_.read("output"), files_.read("errors"), {}};
   if (finished.output.starts_with('{')) finished.json = Json::parse(finished.output);
   if (finished.json.contains("format")) {
     EXPECT_EQ(schema_violations(finished.json, schema_for(finished.json)), "");

@@ -18,7 +18,7 @@ namespace vramwalk::test {
 using Json = nlohmann::json;
 
 struct Finished {
-  int exit_code = -1;
+  int exit_code = -1;  // or the signal that killed it, negated
   std::string output;
   std::string errors;
   Json json;  // where --json was given; it has been held against its schema

@@ -84,6 +84,11 @@ using Sizes = OnOneBackend;
 using SizesOnEach = OnEachBackend;
 ON_EACH_BACKEND(SizesOnEach);
 
+TEST_F(Sizes, CallNoBufferSlowThatFitsInTheCache) {
+  const Json sizes = run("memory=64MiB,cache=4MiB,slow=0-2MiB:0.2", "sizes").device()["sizes"];
+  EXPECT_EQ(sizes["first_slow_bytes"], 8 * kMiB);
+}
+
 TEST_P(SizesOnEach, GiveTheFirstThatSlowsOrFailsAndTheLargest) {
   const Json sizes =
       run("memory=256MiB,largest=150MiB,slow=20MiB-28MiB:0.2,stuck=100MiB-101MiB:5:1", "sizes").device()["sizes"];

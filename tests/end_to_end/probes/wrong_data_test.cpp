@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "end_to_end/machine.h"
 
 namespace vramwalk::test {
@@ -112,7 +113,10 @@ TEST_P(WrongDataOnEach, ItsRerunCommandGivesTheSameWords) {
   machine.files().write("it's mine.toml", "test = [{probe='pattern', data='solid'}, {probe='march'}]");
   const Json first =
       run("memory=32MiB,couple=4MiB:9:20MiB", "\"it's mine.toml\" --test march --size 24MiB").findings().at(0);
-  const Finished again = machine.shell("PATH='" BUILD_FOLDER "' " + first["rerun"].get<std::string>() + " --json");
+  const std::string rerun = "PATH='" BUILD_FOLDER "' " + first["rerun"].get<std::string>() + " --json";
+  EXPECT_EQ(machine.shell(rerun).findings().at(0)["samples"], first["samples"]);
+  // A worker may do further rounds before it is stopped, so the counts are those of the same command for one round.
+  const Finished again = machine.shell(replaced(rerun, " --duration 30s --fail-fast", ""));
   Json second = again.findings().at(0);
   second["first_seconds"] = first["first_seconds"];
   EXPECT_EQ(second, first);

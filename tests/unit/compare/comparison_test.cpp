@@ -36,6 +36,12 @@ TEST(Comparisons, CountALossOnlyBeyondTheThresholdAndTheNoise) {
   EXPECT_EQ(compared({read_rate(200)}, {}).verdict, Verdict::incomplete);
 }
 
+TEST(Comparisons, AllowForTheDriftOfPinnedTransfers) {
+  const auto upload = [](double gbps) { return Measured{{{"upload-pinned", gbps, 0.005}}}; };
+  EXPECT_EQ(compared({upload(51.2)}, {upload(37.8)}).verdict, Verdict::pass);
+  EXPECT_EQ(compared({upload(51.2)}, {upload(25.6)}).verdict, Verdict::fail);
+}
+
 TEST(Comparisons, MatchFindingsByKindAndBits) {
   const auto verdict = [](const Event& after) {
     return compared({read_rate(200), wrong_bit(3)}, {read_rate(200), after}).verdict;

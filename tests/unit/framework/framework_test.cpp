@@ -196,6 +196,12 @@ TEST_F(Installed, IsJudgedByItsOwnLibrary) {
   EXPECT_THAT(on("sm_61").sentence, HasSubstr("install its cu126 build"));
 }
 
+TEST_F(Installed, NamesEachFrameworkThatRuns) {
+  files.write("jax_plugins/xla_cuda_plugin.so", cuda_library({"sm_90"}));
+  files.write("torch/lib/libtorch_cuda.so", cuda_library({"sm_90"}));
+  EXPECT_EQ(on("sm_90").sentence, "JAX runs on sm_90. PyTorch runs too.");
+}
+
 TEST_F(Installed, IsMisledByNeitherStrayNorSpecialModules) {
   files.write("libx.so", elf({{".nv_fatbin", repeated(fat_binary({"sm_75", "sm_80", "sm_90"}), 10) +
                                                  fat_binary({"sm_70", "sm_75", "sm_80", "sm_90"}) +

@@ -66,7 +66,8 @@ void try_size(MemoryContext& context, SizeTried tried, const std::function<void(
   const u64 reports_before = context.emitter().error_reports();
   const std::vector<SpeedBin> bins = measure_speeds(context, range);
   step.gbps = step.in_cache ? cached_gbps(context, range) : overall_gbps(bins);
-  step.outcome = std::ranges::any_of(bins, &SpeedBin::slow) ? SizeOutcome::slow : SizeOutcome::right;
+  // A buffer that fits in the cache is read in microseconds, in which allocations differ on a healthy card too.
+  step.outcome = !step.in_cache && std::ranges::any_of(bins, &SpeedBin::slow) ? SizeOutcome::slow : SizeOutcome::right;
   more(range);
   if (context.emitter().error_reports() != reports_before) step.outcome = SizeOutcome::failed;
   context.emitter().emit(tried);

@@ -39,20 +39,22 @@ class LaunchTimer {
   bool saw_errors_ = false;
 };
 
-using TimesByShape = std::array<std::vector<double>, kLaunchShapes.size()>;
-
-// Another shape must beat the best so far twice, which one lucky launch does not.
-LaunchShape fastest_of(TimesByShape times) {
+// One kernel must be clearly faster twice, which one lucky launch is not, and the kernels together must be faster.
+// The margin is on each kernel: on their sum, a close call could move one rate by more than `compare` allows.
+bool is_better(const KernelTimes& shape, const KernelTimes& other) {
   constexpr double kClearGain = 0.97;
-  size_t fastest = 0;
-  for (size_t index = 0; index < times.size(); ++index) {
-    std::ranges::sort(times[index]);
-    if (times[index][1] < kClearGain * times[fastest][0]) fastest = index;
+  bool has_clear_gain = false;
+  double saved_seconds = 0;
+  for (auto [action, seconds] : shape) {
+    std::ranges::sort(seconds);
+    const double to_beat = std::ranges::min(other.at(action));
+    has_clear_gain = has_clear_gain || seconds[1] < kClearGain * to_beat;
+    saved_seconds += to_beat - seconds[0];
   }
-  return kLaunchShapes[fastest];
+  return has_clear_gain && saved_seconds > 0;
 }
 
-// Each half of the result is timed by the sum of its actions.
+// Each half of the result is chosen by the times of its own actions.
 ShapeChoice time_shapes(MemoryContext& context, const std::vector<Action>& of_check,
                         const std::vector<Action>& of_checksum) {
   constexpr double kLongestSeconds = 0.3;
@@ -61,15 +63,16 @@ ShapeChoice time_shapes(MemoryContext& context, const std::vector<Action>& of_ch
   if (context.info().kind == MemoryKind::host) return {};  // its threads have one way to work
 
   LaunchTimer timer(context);
-  const auto time_in = [&](const ShapeChoice& shapes, const std::vector<Action>& actions) {
+  const auto time_in = [&](const ShapeChoice& shapes, const std::vector<Action>& actions, KernelTimes& times) {
     if (!timer.saw_errors()) context.launcher().set_shapes(shapes);
-    return sum_of(actions, [&](Action action) { return timer.seconds_of(action); });
+    for (const Action action : actions) times[action].push_back(timer.seconds_of(action));
   };
   const ShapeChoice before = context.launcher().shapes();
   const Stopwatch watch;
   // A defect that any shape would meet is met in these, which the self-check has proved.
-  time_in(before, of_check);
-  time_in(before, of_checksum);
+  KernelTimes first_times;
+  time_in(before, of_check, first_times);
+  time_in(before, of_checksum, first_times);
   TimesByShape check_times;
   TimesByShape checksum_times;
   for (int round = 0; round < kMostRounds && !timer.saw_errors(); ++round) {
@@ -77,8 +80,8 @@ ShapeChoice time_shapes(MemoryContext& context, const std::vector<Action>& of_ch
     // The default comes last, so that clocks which are still rising favour no other.
     for (size_t index = kLaunchShapes.size(); index-- > 0;) {
       const ShapeChoice shapes{kLaunchShapes[index], kLaunchShapes[index]};
-      check_times[index].push_back(time_in(shapes, of_check));
-      checksum_times[index].push_back(time_in(shapes, of_checksum));
+      time_in(shapes, of_check, check_times[index]);
+      time_in(shapes, of_checksum, checksum_times[index]);
     }
   }
   const ShapeChoice last = context.launcher().shapes();
@@ -87,6 +90,14 @@ ShapeChoice time_shapes(MemoryContext& context, const std::vector<Action>& of_ch
 }
 
 }  // namespace
+
+LaunchShape fastest_of(const TimesByShape& times) {
+  size_t fastest = 0;
+  for (size_t index = 1; index < times.size(); ++index) {
+    if (is_better(times[index], times[fastest])) fastest = index;
+  }
+  return kLaunchShapes[fastest];
+}
 
 ShapeChoice find_fastest_shapes(MemoryContext& context) {
   return time_shapes(context, {Action::fill, Action::check, Action::rewrite}, {Action::checksum});
