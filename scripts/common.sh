@@ -128,7 +128,8 @@ install_for_windows() {
 
 install_for_wine() {
   install_for_windows
-  install_packages wine wine64 xvfb xauth googletest
+  # Without the preloader, a process now and then finds the addresses that Wine needs taken, and does not start.
+  install_packages wine wine64 wine64-preloader xvfb xauth googletest
 }
 
 # Version 22 of clang-tidy is the quicker one, and not every distribution has it.

@@ -3,7 +3,6 @@
 #include <condition_variable>
 #include <mutex>
 #include <string>
-#include <thread>
 #include <utility>
 
 namespace vramwalk {
@@ -32,14 +31,18 @@ struct BackgroundWriter::Shared {
   bool is_closed = false;
 };
 
-BackgroundWriter::BackgroundWriter(std::function<bool(std::string_view)> write) : shared_(std::make_shared<Shared>()) {
-  std::thread([shared = shared_, write = std::move(write)] { shared->work(write); }).detach();
-}
+BackgroundWriter::BackgroundWriter(std::function<bool(std::string_view)> write)
+    : shared_(std::make_shared<Shared>()),
+      thread_([shared = shared_, write = std::move(write)] { shared->work(write); }) {}
 
 BackgroundWriter::~BackgroundWriter() {
-  const std::scoped_lock lock(shared_->mutex);
+  std::unique_lock lock(shared_->mutex);
   shared_->is_closed = true;
   shared_->changed.notify_all();
+  // An idle thread is joined, so that its end does not race with that of the process.
+  if (shared_->is_busy) thread_.detach();
+  lock.unlock();
+  if (thread_.joinable()) thread_.join();
 }
 
 bool BackgroundWriter::add(std::string_view text) {

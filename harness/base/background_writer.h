@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <string_view>
+#include <thread>
 
 namespace vramwalk {
 
@@ -27,6 +28,7 @@ class BackgroundWriter : boost::noncopyable {  // NOLINT(cppcoreguidelines-speci
  private:
   struct Shared;
   std::shared_ptr<Shared> shared_;
+  std::thread thread_;
 };
 
 }  // namespace vramwalk
