@@ -1,7 +1,5 @@
 #include "framework/card_support.h"
 
-#include <span>
-
 #include "base/path.h"
 #include "framework/build_advice.h"
 #include "framework/file_support.h"
@@ -162,8 +160,12 @@ CardSupport support_without_override(const Framework& framework, const DeviceInf
   if (answer.runs) {
     answer.sentence = fmt::format("{} runs on {}{}.", title, chip, how_it_runs(*weakest, target));
     std::vector<std::string> named{title};
-    for (const FileSupport& each : support.required()) add_once(named, title_of(framework, *each.file));
-    for (const std::string& other : std::span(named).subspan(1)) answer.sentence += fmt::format(" {} runs too.", other);
+    for (const FileSupport& each : support.required()) {
+      const std::string other = title_of(framework, *each.file);
+      if (includes(named, other)) continue;
+      named.push_back(other);
+      answer.sentence += fmt::format(" {} runs too{}.", other, how_it_runs(each, target));
+    }
     return answer;
   }
   if (Support(framework, target, {}).runs()) {

@@ -231,7 +231,6 @@ inline void list_fields(Fields& io, TelemetryResult& telemetry) {
     inner.added("link_width", loaded.link_width);
   });
   io.added("memory_clocks", telemetry.clocks);
-  if (!telemetry.clocks.has_named_steps()) throw InputError("its memory_clocks name a clock that has no step");
   // In columns, which keeps a fleet's results small.
   io.object("timeline", true, [&points = telemetry.timeline](Fields& inner) {
     const auto column = [&](const char* name, auto field, double steps = 0) {

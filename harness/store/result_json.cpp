@@ -40,6 +40,9 @@ Result read_result(nlohmann::json document, const JournalJudge& judge_journal) {
   Result result = result_of(upgraded_result(std::move(document), [&]() -> nlohmann::json {
     return json_of(judge_journal ? judge_journal() : std::nullopt);
   }));
+  for (const TrialResult& trial : result.trials) {
+    if (!trial.telemetry.clocks.has_named_steps()) throw InputError("its memory_clocks name a clock that has no step");
+  }
   // An older format may have no verdicts for its findings, and then has today's.
   if (result.run.format == kFormat) check_verdicts(result);
   return result;

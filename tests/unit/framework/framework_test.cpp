@@ -200,6 +200,8 @@ TEST_F(Installed, NamesEachFrameworkThatRuns) {
   files.write("jax_plugins/xla_cuda_plugin.so", cuda_library({"sm_90"}));
   files.write("torch/lib/libtorch_cuda.so", cuda_library({"sm_90"}));
   EXPECT_EQ(on("sm_90").sentence, "JAX runs on sm_90. PyTorch runs too.");
+  files.write("torch/lib/libtorch_cuda.so", cuda_library({"compute_80"}));
+  EXPECT_THAT(on("sm_90").sentence, HasSubstr("PyTorch runs too, after the driver has compiled its compute_80 code"));
 }
 
 TEST_F(Installed, IsMisledByNeitherStrayNorSpecialModules) {
