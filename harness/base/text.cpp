@@ -67,6 +67,13 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   return parts;
 }
 
+std::string listed(std::vector<std::string> parts) {
+  if (parts.size() < 2) return joined(parts);
+  const std::string last = parts.back();
+  parts.pop_back();
+  return joined(parts) + " and " + last;
+}
+
 std::optional<u64> whole_number(std::string_view text, int base) {
   u64 value = 0;
   const char* const end = std::to_address(text.end());

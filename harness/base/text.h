@@ -18,6 +18,8 @@ std::string capitalized(std::string_view text);
 std::string replaced(std::string_view text, std::string_view part, std::string_view replacement);
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string joined(const std::vector<std::string>& parts, std::string_view separator = ", ");
+// "a, b and c".
+std::string listed(std::vector<std::string> parts);
 
 // The whole of `text` as a number, or nothing.
 std::optional<u64> whole_number(std::string_view text, int base = 10);

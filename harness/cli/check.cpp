@@ -3,9 +3,11 @@
 #include <mutex>
 
 #include "base/input_error.h"
+#include "cli/acknowledged.h"
 #include "cli/common.h"
 #include "cli/hard_limit.h"
 #include "cli/testing.h"
+#include "os/files.h"
 
 namespace vramwalk {
 namespace {
@@ -29,8 +31,10 @@ class Answer {
         is_final_ = true;
       }
       const std::optional<std::string>& file = arguments_.output_file;
-      show(file ? result_line(result_) : format_.result(result_, Palette(false)));
-      is_delivered_ = !file || write_output_file(*file, format_.result(result_, Palette(false)));
+      const std::string report = format_.result(result_, Palette(false));
+      // The file comes first, since standard output may be stalled.
+      is_delivered_ = !file || write_output_file(*file, report);
+      if (!file || !os::is_standard_output(*file)) show(file ? result_line(result_) : report);
     });
   }
 
@@ -41,7 +45,11 @@ class Answer {
     const auto is_failure = [&](const TrialResult& trial) {
       return trial.counts && includes(arguments_.fail_on, trial.verdict);
     };
-    const bool fails = includes(arguments_.fail_on, verdict) || std::ranges::any_of(result_.trials, is_failure);
+    // A scheduler's only question is whether the node can take a job.
+    const bool is_for_scheduler = arguments_.exit_codes == ExitCodes::slurm || arguments_.exit_codes == ExitCodes::npd;
+    const bool drains = is_for_scheduler && is_unfit(result_) && !includes(arguments_.fail_on, Verdict::fail);
+    const bool fails =
+        drains || includes(arguments_.fail_on, verdict) || std::ranges::any_of(result_.trials, is_failure);
     return exit_code_of(fails ? Verdict::fail : verdict, arguments_.exit_codes);
   }
 
@@ -65,10 +73,22 @@ Result result_at_timeout(const RunStarted& start, double timeout) {
   return result;
 }
 
+// A run that cannot go where it was asked to is kept with the others.
+void open_folder(RunFolder& folder, const std::optional<std::string>& wanted, Verdict verdict) {
+  const auto usual = [&] { return checks_folder(verdict); };
+  try {
+    if (wanted) folder.open(wanted, usual);
+    if (wanted) return;
+  } catch (const InputError& error) {
+    complain(fmt::format("{}. This run goes to {} instead", error.what(), usual().string()));
+  }
+  folder.open(std::nullopt, usual);
+  prune_runs_beside(folder.path(), kKeptRunsPerVerdict);
+}
+
 // The verdict stands whatever becomes of the folder.
 void keep_run(Result& result, RunFolder& folder, const std::optional<std::string>& wanted) try {
-  folder.open(wanted, [&] { return checks_folder(result.verdict); });
-  if (!wanted) prune_runs_beside(folder.path(), kKeptRunsPerVerdict);
+  open_folder(folder, wanted, result.verdict);
   store_result(result, folder);
   if (const auto& trouble = folder.trouble()) complain("the run is not stored whole: " + *trouble);
 } catch (const InputError& error) {
@@ -90,6 +110,7 @@ int check_command(const CheckArguments& check, RunArguments arguments, const For
   answer.set(result_at_timeout(start, check.timeout));
   const HardLimit limit(check.timeout, [&] { answer.give(); }, [&] { return answer.exit_code(); });
 
+  if (check.acknowledged_file) arguments.log_limits.acknowledged = read_acknowledged(*check.acknowledged_file);
   PreparedRun run = prepare_run({{find_suite("check"), arguments.options}}, arguments, std::nullopt, deadline);
   run.start = start;
   // It touches no disk until the verdict is known.
@@ -100,6 +121,7 @@ int check_command(const CheckArguments& check, RunArguments arguments, const For
   if (arguments.out || result.verdict != Verdict::pass) keep_run(result, folder, arguments.out);
   answer.set(result);
   answer.give();
+  if (check.acknowledged_file) acknowledge_failures(*check.acknowledged_file, result);
   return answer.exit_code();
 }
 

@@ -3,10 +3,12 @@
 
 #include <random>
 
+#include "compare/comparison.h"
 #include "fleet/fleet.h"
 #include "model/explanation.h"
 #include "model/job.h"
 #include "report/formats.h"
+#include "telemetry/earlier_events.h"
 
 namespace vramwalk {
 
@@ -20,6 +22,7 @@ struct RunArguments {
   std::string note;
   std::optional<u64> expected_gpus;
   std::optional<double> row_seconds;  // only of `watch`
+  LogLimits log_limits;
   RunOptions options = [] {
     RunOptions fresh;
     fresh.seed = std::random_device()();
@@ -35,6 +38,7 @@ struct CheckArguments {
   std::optional<double> setup_timeout{};
   ExitCodes exit_codes = ExitCodes::default_;
   std::vector<Verdict> fail_on{};  // these get the exit code of a failure
+  std::optional<std::string> acknowledged_file{};
   std::optional<std::string> output_file{};
 };
 
@@ -63,8 +67,7 @@ struct TargetsArguments {
 struct CompareArguments {
   std::string base;
   std::string next;
-  double threshold = 0.05;
-  bool force = false;
+  CompareOptions options;
 };
 
 int list_command(bool json);

@@ -44,9 +44,23 @@ void show(const std::string& text) {
 }
 
 bool write_output_file(const std::string& name, const std::string& text) try {
-  const os::Path file = std::filesystem::weakly_canonical(os::Path(name));
+  if (os::is_standard_output(name)) {
+    show(text);
+    return !os::has_lost_output();
+  }
+  // A link stays, and its target is written, even one that does not exist yet.
+  constexpr int kMostLinks = 40;
+  os::Path file = name;
+  for (int links = 0; links < kMostLinks && std::filesystem::is_symlink(file); ++links) {
+    // Such a link is a stream that is open already, as /dev/stderr is.
+    if (std::filesystem::canonical(std::filesystem::absolute(file).parent_path()).string().starts_with("/proc/")) {
+      os::open_to_append(file).write(text);
+      return true;
+    }
+    file = file.parent_path() / std::filesystem::read_symlink(file);
+  }
   // The new file would take the place of a device such as /dev/null.
-  if (os::exists(file) && !std::filesystem::is_regular_file(file)) {
+  if (std::filesystem::exists(file) && !std::filesystem::is_regular_file(file)) {
     complain(fmt::format("--output: '{}' is not a regular file", name));
     return false;
   }

@@ -1,7 +1,7 @@
 #include "base/input_error.h"
 #include "cli/commands.h"
 #include "cli/common.h"
-#include "cli/stored_runs.h"
+#include "cli/fleet_loading.h"
 #include "compare/fleet_comparison.h"
 #include "store/result_json.h"
 #include "store/run_folder.h"
@@ -33,13 +33,22 @@ bool is_fleet(const std::string& name) {
   }
 }
 
+Comparison compare_fleets(const CompareArguments& arguments) {
+  StoredFleet base({arguments.base});
+  StoredFleet next({arguments.next});
+  Hosts all = base.hosts();
+  all.merge(next.hosts());
+  FleetComparison comparison(arguments.base, arguments.next, arguments.options);
+  for (const Hosts& hosts : in_batches(all)) comparison.add(base.load(hosts), next.load(hosts));
+  std::vector<DamagedRun> damaged = base.damaged();
+  extend(damaged, next.damaged());
+  return std::move(comparison).finish(damaged);
+}
+
 Comparison compare_named(const CompareArguments& arguments) {
-  if (is_fleet(arguments.base) || is_fleet(arguments.next)) {
-    const FleetRuns base = load_fleet({arguments.base});
-    return compare_fleets(base, load_fleet({arguments.next}), arguments.threshold, arguments.force);
-  }
+  if (is_fleet(arguments.base) || is_fleet(arguments.next)) return compare_fleets(arguments);
   const Result base = load_run_or_benchmarks(arguments.base);
-  return compare_runs(base, load_run_or_benchmarks(arguments.next), arguments.threshold, arguments.force);
+  return compare_runs(base, load_run_or_benchmarks(arguments.next), arguments.options);
 }
 
 }  // namespace

@@ -18,9 +18,11 @@ ErrorStyle error_style_of(const std::vector<std::string>& words) {
   const std::string format = value_of("--format");
   const ExitCodes implied =
       includes(formats(), format, &Format::name) ? format_named(format).exit_codes : ExitCodes::default_;
-  const bool takes_codes = includes(words, "check") || includes(words, "report");
-  return {includes(words, "--json"),
-          takes_codes ? enum_named<ExitCodes>(value_of("--exit-codes")).value_or(implied) : ExitCodes::default_};
+  const auto command = std::ranges::find_if(words, [](const std::string& word) { return !word.starts_with('-'); });
+  const auto is = [&](const char* name) { return command != words.end() && *command == name; };
+  ExitCodes codes = is("check") || is("report") ? implied : ExitCodes::default_;
+  if (is("check")) codes = enum_named<ExitCodes>(value_of("--exit-codes")).value_or(codes);
+  return {includes(words, "--json"), codes};
 }
 
 int refuse(const std::string& message, ErrorStyle style, int exit_code) {

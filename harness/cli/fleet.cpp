@@ -1,8 +1,9 @@
 #include "base/input_error.h"
 #include "cli/commands.h"
 #include "cli/common.h"
-#include "cli/stored_runs.h"
+#include "cli/fleet_loading.h"
 #include "fleet/host_list.h"
+#include "model/link.h"
 
 namespace vramwalk {
 namespace {
@@ -21,8 +22,17 @@ std::vector<std::string> read_host_list(const std::string& name) {
 int fleet_command(const FleetArguments& arguments, const Format& format) {
   Expectation expected = arguments.expected;
   if (arguments.hosts_file) expected.hosts = read_host_list(*arguments.hosts_file);
-  const FleetRuns stored = load_fleet(arguments.runs);
-  const Fleet fleet = merge_fleet(stored.runs, stored.damaged, expected);
+  StoredFleet stored(arguments.runs);
+  Fleet fleet;
+  for (const Hosts& hosts : in_batches(stored.hosts())) {
+    for (Result& run : stored.load(hosts)) {
+      // The links between cards are not compared, and are most of a large node's measurements.
+      for (TrialResult& trial : run.trials) std::erase_if(trial.measurements, is_of_peer_link);
+      add_run(fleet, run);
+    }
+  }
+  fleet.damaged = stored.damaged();
+  judge_fleet(fleet, expected);
   show(format.fleet(fleet, output_palette()));
   return exit_code_of(fleet.verdict);
 }

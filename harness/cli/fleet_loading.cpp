@@ -1,19 +1,23 @@
+#include "cli/fleet_loading.h"
+
 #include <cmath>
-#include <set>
 
 #include "base/input_error.h"
 #include "base/text.h"
 #include "base/thread_pool.h"
-#include "cli/stored_runs.h"
+
+#include <atomic>
 #include "compare/comparison.h"
+
 #include "os/host_memory.h"
 #include "store/result_json.h"
+#include "store/run_folder.h"
 
 namespace vramwalk {
 namespace {
 
 // Nothing for a file that was only come across and is about something else, or for one that gains a `damage`.
-std::optional<Result> load(FoundRun& found) {
+std::optional<Result> load_found(FoundRun& found) {
   if (!found.damage.empty()) return std::nullopt;
   try {
     Result result = found.kind == FoundRun::Kind::folder
@@ -38,47 +42,73 @@ std::string fingerprint_of(const Result& result) {
   return text;
 }
 
-// Parsing is nearly all of a merge's time, so it is shared out.
-std::vector<Result> load_runs(std::vector<FoundRun>& found) {
-  constexpr u32 kMostThreads = 4;
-  std::ranges::stable_partition(found, [](const FoundRun& run) { return run.kind == FoundRun::Kind::folder; });
-  std::vector<std::optional<Result>> loaded(found.size());
-  ThreadPool pool(std::min(kMostThreads, os::usable_processors()));
-  pool.run([&](u32 thread) {
-    for (size_t index = thread; index < found.size(); index += pool.size()) loaded[index] = load(found[index]);
-  });
+std::optional<std::string> host_in_file(const FoundRun& found) try {
+  return host_of_result(
+      read_json_file(found.kind == FoundRun::Kind::folder ? result_file_in(found.path).string() : found.path));
+} catch (const std::exception&) {
+  return std::nullopt;  // loading the run says what is wrong
+}
 
-  // What `run --json` or `report --json` printed is a copy of the result in the run's folder. A redacted one has no
-  // host.
-  std::set<std::string> with_host;
-  for (const std::optional<Result>& run : loaded) {
-    if (run && !run->run.host.empty()) with_host.insert(fingerprint_of(*run));
-  }
-  std::vector<Result> runs;
-  std::set<std::pair<std::string, std::string>> seen;
-  for (size_t index = 0; index < found.size(); ++index) {
-    std::optional<Result>& run = loaded[index];
-    if (!run) continue;
-    const bool is_copy = !seen.emplace(fingerprint_of(*run), run->run.host).second ||
-                         (run->run.host.empty() && with_host.contains(fingerprint_of(*run)));
-    if (!is_copy || found[index].kind == FoundRun::Kind::folder) runs.push_back(std::move(*run));
-  }
-  return runs;
+// Parsing is nearly all of the time, so it is shared out.
+void in_parallel(size_t count, const std::function<void(size_t)>& task) {
+  constexpr u32 kMostThreads = 4;
+  std::atomic<size_t> next = 0;
+  ThreadPool(std::min(kMostThreads, os::usable_processors())).run([&](u32 /*thread*/) {
+    for (size_t index = next++; index < count; index = next++) task(index);
+  });
 }
 
 }  // namespace
 
-FleetRuns load_fleet(const std::vector<std::string>& names) {
-  std::vector<FoundRun> found = find_runs(names);
-  FleetRuns fleet{joined(names), load_runs(found), {}};
-  for (const FoundRun& run : found) {
-    if (!run.damage.empty()) fleet.damaged.push_back({run.path, run.damage});
+std::vector<Hosts> in_batches(const Hosts& hosts) {
+  constexpr size_t kHostsAtOnce = 32;
+  std::vector<Hosts> batches(1);
+  for (const std::string& host : hosts) {
+    if (batches.back().size() == kHostsAtOnce) batches.emplace_back();
+    if (!host.empty()) batches.back().insert(host);
   }
-  if (fleet.runs.empty() && fleet.damaged.empty())
-    throw InputError("there is no run in " + names.front() + "; name a run's folder, or a folder of runs");
-  if (fleet.runs.empty() && fleet.damaged.size() == 1)
-    throw InputError(fleet.damaged.front().folder + ": " + fleet.damaged.front().reason);
-  return fleet;
+  batches.push_back({""});
+  return batches;
+}
+
+StoredFleet::StoredFleet(const std::vector<std::string>& names)
+    : name_(names.front()), found_(find_runs(names)), hosts_(found_.size()) {
+  std::ranges::stable_partition(found_, [](const FoundRun& run) { return run.kind == FoundRun::Kind::folder; });
+  in_parallel(found_.size(), [&](size_t index) {
+    const auto host = found_[index].damage.empty() ? host_in_file(found_[index]) : "";
+    hosts_[index] = host ? *host : load_found(found_[index]).value_or(Result{}).run.host;
+  });
+}
+
+std::vector<Result> StoredFleet::load(const Hosts& hosts) {
+  std::vector<FoundRun*> wanted;
+  for (size_t index = 0; index < found_.size(); ++index) {
+    if (hosts.contains(hosts_[index])) wanted.push_back(&found_[index]);
+  }
+  std::vector<std::optional<Result>> loaded(wanted.size());
+  in_parallel(wanted.size(), [&](size_t index) { loaded[index] = load_found(*wanted[index]); });
+  // What `run --json` or `report --json` printed is a copy of the result in the run's folder. A redacted one has no
+  // host, and is a copy of any with its fingerprint.
+  std::vector<Result> runs;
+  for (size_t index = 0; index < wanted.size(); ++index) {
+    std::optional<Result>& run = loaded[index];
+    if (!run) continue;
+    Hosts& seen = loaded_[fingerprint_of(*run)];
+    const bool is_copy = !seen.insert(run->run.host).second || (run->run.host.empty() && seen.size() > 1);
+    if (!is_copy || wanted[index]->kind == FoundRun::Kind::folder) runs.push_back(std::move(*run));
+  }
+  return runs;
+}
+
+std::vector<DamagedRun> StoredFleet::damaged() const {
+  std::vector<DamagedRun> runs;
+  for (const FoundRun& run : found_) {
+    if (!run.damage.empty()) runs.push_back({run.path, run.damage});
+  }
+  if (loaded_.empty() && runs.empty())
+    throw InputError("there is no run in " + name_ + "; name a run's folder, or a folder of runs");
+  if (loaded_.empty() && runs.size() == 1) throw InputError(runs.front().folder + ": " + runs.front().reason);
+  return runs;
 }
 
 }  // namespace vramwalk

@@ -76,9 +76,11 @@ std::vector<Verdict> parse_fail_on(const std::string& text) {
   return transformed(split(text, ','), [](std::string_view name) {
     if (const auto verdict = enum_named<Verdict>(name); verdict && verdict != Verdict::pass) return *verdict;
     throw InputError(
-        fmt::format("'{}' cannot count as a failure; {}", name, suggestion(name, {"degraded", "incomplete"})));
+        fmt::format("'{}' cannot count as a failure; {}", name, suggestion(name, {"degraded", "incomplete", "fail"})));
   });
 }
+
+double parse_since(const std::string& text) { return text == "0" || text == "0s" ? 0 : parse_seconds(text); }
 
 std::string parse_file_name(const std::string& text) {
   if (text.empty()) throw InputError("the file's name is empty");
@@ -121,6 +123,12 @@ void add_devices(CLI::App& command, RunArguments& arguments) {
                  "cuda:0, hip:1, vulkan:0, host, a PCI address or a UUID; repeatable (default: every GPU)");
 }
 
+void add_since(CLI::App& command, RunArguments& arguments) {
+  add_parsed(command, "--since", "TIME", arguments.log_limits.since_seconds, parse_since,
+             "Count fatal events in the kernel's log only from so long before the run, such as 10m or 0 (default: "
+             "since the driver was loaded)");
+}
+
 void add_check_options(CLI::App& command, CheckArguments& check, RunArguments& arguments) {
   add_devices(command, arguments);
   // A hook's own settings follow those for all hooks.
@@ -128,6 +136,9 @@ void add_check_options(CLI::App& command, CheckArguments& check, RunArguments& a
   command.add_flag("--passive", check.is_passive,
                    "Only read what the cards report; launches nothing, and takes no memory");
   add_expected_gpus(command, arguments);
+  add_since(command, arguments);
+  add_parsed(command, "--acknowledged", "FILE", check.acknowledged_file, parse_file_name,
+             "Fail a card only once for the same lines of the kernel's log, and keep the record of that in this file");
   add_parsed(command, "--timeout", "TIME", check.timeout, parse_seconds,
              "End within this time, even if a driver hangs (default: 30s)");
   add_parsed(command, "--hang-timeout", "TIME", check.hang_timeout, parse_seconds,
@@ -136,8 +147,9 @@ void add_check_options(CLI::App& command, CheckArguments& check, RunArguments& a
              "Give up on a driver that does not respond for this long (default: half of --timeout)");
   add_choice(command, "--exit-codes", {"default", "slurm", "nagios", "npd"}, check.exit_codes,
              "Exit as slurm, nagios or npd (node-problem-detector) expects");
-  add_parsed(command, "--fail-on", "degraded|incomplete", check.fail_on, parse_fail_on,
-             "Exit as for a failure on these too; give both with a comma");
+  add_parsed(
+      command, "--fail-on", "degraded|incomplete|fail", check.fail_on, parse_fail_on,
+      "Exit as for a failure on these too, given with commas; with fail, not for a card that is only unfit for a job");
   add_output_file(command, check.output_file);
   add_parsed(command, "--out", "DIR", arguments.out, as_given, "Keep the run in this folder, even if it passes");
 }
@@ -146,7 +158,7 @@ void add_fleet_options(CLI::App& fleet, FleetArguments& arguments) {
   Expectation& expected = arguments.expected;
   add_positional(fleet, "RUN", arguments.runs, "The folders of runs, or folders to search for runs");
   add_parsed(fleet, "--expect-gpus", "COUNT", expected.gpus, parse_integer,
-             "Fail if there are fewer GPUs in total; if any one node has this many, it is the number for each node");
+             "Fail if all nodes together have fewer GPUs than this");
   add_parsed(fleet, "--expect-gpus-per-node", "COUNT", expected.gpus_per_node, parse_integer,
              "Fail if any node has fewer GPUs than this");
   add_parsed(fleet, "--expect-nodes", "COUNT", expected.nodes, parse_integer,
@@ -178,6 +190,7 @@ void add_suite_options(CLI::App& run, RunArguments& arguments) {
 void add_run_options(CLI::App& run, RunArguments& arguments) {
   RunOptions& options = arguments.options;
   add_devices(run, arguments);
+  add_since(run, arguments);
   add_repeatable(
       run, "--env", "NAME=A,B", arguments.environments,
       "Run once for each value of an environment variable ('unset' removes it); if repeated, run every combination");
@@ -303,9 +316,11 @@ int dispatch(std::vector<std::string> words, ErrorStyle& style) {
                                         "compare before after --threshold 3%");
   add_positional(*compare, "BASE", pair.base, "The earlier one");
   add_positional(*compare, "NEW", pair.next, "The later one");
-  add_parsed(*compare, "--threshold", "SHARE", pair.threshold, parse_share,
+  add_parsed(*compare, "--threshold", "SHARE", pair.options.threshold, parse_share,
              "Fail if a bandwidth fell by more than this and by more than the noise (default: 5%)");
-  compare->add_flag("--force", pair.force, "Compare even if the card models, suites or tests differ");
+  compare->add_flag("--force", pair.options.force, "Compare even if the card models, suites or tests differ");
+  compare->add_flag("--regressions-only", pair.options.regressions_only,
+                    "Do not fail for a card that failed in both runs");
   add_format(*compare, format, formats_with(&Format::comparison));
 
   FleetArguments nodes;

@@ -33,6 +33,7 @@ int run_suites(const std::vector<SuiteChoice>& suites, const RunArguments& argum
   Screen screen(live_output(live, json));
   Result result = carry_out(run, arguments, folder, screen);
   store_result(result, folder);
+  os::release_signals();
   // The report must follow the rows, but need not wait for a stream that nothing reads.
   screen.drain(live == os::Stream::output ? kMaxSeconds : 1);
   show(format_named(json ? "json" : "text").result(result, output_palette()));
@@ -68,10 +69,12 @@ int repro_command(const std::string& log, const std::vector<std::string>& framew
   const std::vector<Experiment> experiments = experiments_for(crash.log);
   std::vector<SuiteChoice> suites;
   for (const Experiment& experiment : experiments) {
-    SuiteChoice& suite = suites.emplace_back(SuiteChoice{find_suite(experiment.suite), arguments.options});
+    SuiteChoice& suite =
+        suites.emplace_back(SuiteChoice{find_suite(experiment.suite), arguments.options, experiment.is_optional});
     suite.options.settings = experiment.settings;
     // The time is for the suite that looks for the trouble.
-    if (&experiment != &experiments.back()) suite.options.duration.reset();
+    if (&experiment != &experiments[experiments.size() - (experiments.back().is_optional ? 2 : 1)])
+      suite.options.duration.reset();
     if (!suite.options.duration) suite.options.duration = experiment.duration;
   }
   os::print(os::Stream::errors, explanation_lead(crash.log, Palette(false)));

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "fleet/fleet.h"
 #include "judge/run_history.h"
 
 namespace vramwalk {
@@ -34,8 +33,5 @@ struct FoundRun {
 
 // Every run's folder and every JSON file at or beneath these names. Each counts once, however it is named.
 std::vector<FoundRun> find_runs(const std::vector<std::string>& names);
-
-// Those runs, condensed. Throws InputError where there is none.
-FleetRuns load_fleet(const std::vector<std::string>& names);
 
 }  // namespace vramwalk

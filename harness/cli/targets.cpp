@@ -12,15 +12,12 @@
 namespace vramwalk {
 namespace {
 
-std::vector<DeviceInfo> cards_here(std::vector<std::string>& notes) {
+Inventory cards_here() {
   Inventory inventory = discover({"cuda", "hip"}, {}, {});
   // A framework may bring the only ROCm that the machine has.
   if (!variable_that_hides("AMD")) add_kfd_gpus(inventory);
-  for (const MissingBackend& missing : inventory.missing_backends) {
-    if (missing.cause != "no-library" && missing.cause != "no-device")
-      notes.push_back(fmt::format("{} shows no card: {}", missing.backend, missing.reason));
-  }
-  return inventory.gpus;
+  std::erase_if(inventory.missing_backends, std::mem_fn(&MissingBackend::is_plainly_absent));
+  return inventory;
 }
 
 }  // namespace
@@ -30,9 +27,17 @@ int targets_command(const TargetsArguments& arguments, bool json) {
     return DeviceInfo{.backend = "", .target = parse_card_target(text)};
   });
   Framework framework = read_framework(arguments.paths);
-  if (cards.empty()) cards = cards_here(framework.notes);
+  const Inventory here = cards.empty() ? cards_here() : Inventory{};
+  extend(cards, here.gpus);
+  std::vector<std::string> problems;
+  for (const MissingBackend& missing : here.missing_backends)
+    (cards.empty() ? problems : framework.notes)
+        .push_back(fmt::format("{} shows no card: {}", missing.backend,
+                               missing.reason + (cards.empty() ? ". " + missing.remedy : "")));
   const auto answers = support_for_all(framework, cards, os::environment(kOverrideVariable));
-  show(json ? targets_json(framework, answers) : targets_text(framework, answers, output_palette()));
+  show(json ? targets_json(framework, answers, problems)
+            : targets_text(framework, answers, problems, output_palette()));
+  if (!problems.empty()) return exit_code_of(Verdict::incomplete);
   return std::ranges::all_of(answers, &CardSupport::runs) ? 0 : 1;
 }
 

@@ -36,6 +36,17 @@ std::vector<std::string> backends_to_ask(const RunArguments& arguments, bool sec
   return all;
 }
 
+// The first trial of each device gets what the kernel has logged against it, and follows the log on from there.
+void add_earlier_events(PreparedRun& run, const std::vector<DeviceInfo>& devices, const LogLimits& limits) {
+  EarlierEvents earlier = read_earlier_events(devices, limits);
+  for (const DeviceInfo& device : devices) {
+    const auto first =
+        std::ranges::find(run.plan.trials, device.id(), [](const TrialPlanned& each) { return each.job.device.id(); });
+    if (first != run.plan.trials.end()) first->job.recovery.log_position = earlier.position;
+  }
+  run.earlier_events = std::move(earlier.by_device);
+}
+
 }  // namespace
 
 RunStarted start_of_run(const std::string& suite_name, const RunArguments& arguments) {
@@ -45,7 +56,8 @@ RunStarted start_of_run(const std::string& suite_name, const RunArguments& argum
 
 PreparedRun prepare_run(const std::vector<SuiteChoice>& suites, const RunArguments& arguments,
                         const std::optional<Crash>& crash, Deadline deadline) {
-  const auto names = transformed(transformed(suites, outline_trial), &TrialPlanned::suite_name);
+  const auto names = transformed(transformed(filtered(suites, std::not_fn(&SuiteChoice::is_optional)), outline_trial),
+                                 &TrialPlanned::suite_name);
   const std::vector<Environment> environments = parse_environments(arguments.environments);
   PreparedRun run{start_of_run(joined(names, "+"), arguments), {}, {}};
 
@@ -66,6 +78,7 @@ PreparedRun prepare_run(const std::vector<SuiteChoice>& suites, const RunArgumen
   }
   run.plan = plan_trials(request, selection.devices, inventory);
   check_all_can_start(run.plan, arguments.options);
+  add_earlier_events(run, selection.devices, arguments.log_limits);
 
   for (const MissingBackend& missing : inventory.missing_backends) run.opening.emplace_back(missing);
   if (arguments.expected_gpus) run.opening.push_back(count);
@@ -84,6 +97,9 @@ Result carry_out(const PreparedRun& run, const RunArguments& arguments, RunFolde
     recorder.record("", Note{warning});
   }
   for (const TrialPlanned& trial : run.plan.trials) recorder.plan(trial);
+  for (const auto& [device, reports] : run.earlier_events) {
+    for (const DriverReported& report : reports) recorder.record(device, report);
+  }
 
   ProgressView view(screen, run.plan.cards.size(), arguments.row_seconds);
   recorder.record("", RunEnded{supervise(run.plan.cards, arguments.options.fail_fast, recorder, view, deadline)});

@@ -14,6 +14,7 @@ struct PreparedRun {
   RunStarted start;
   std::vector<Event> opening;  // what the journal says before the first trial
   Plan plan;
+  std::map<std::string, std::vector<DriverReported>> earlier_events{};  // by device
 };
 
 RunStarted start_of_run(const std::string& suite_name, const RunArguments& arguments);

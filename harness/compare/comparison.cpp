@@ -6,6 +6,7 @@
 #include "base/input_error.h"
 #include "base/text.h"
 #include "compare/finding_growth.h"
+#include "model/link.h"
 
 namespace vramwalk {
 namespace {
@@ -132,7 +133,15 @@ bool did_less(const TrialResult& before, const TrialResult& after, bool took_hal
 
 RateChange judge(const Measurement& before, const Measurement& after, double threshold) {
   constexpr double kStandardErrors = 2;
-  RateChange rate{before, after, (after.value / before.value) - 1, std::nullopt};
+
+  RateChange rate{after.title(),
+                  after.unit,
+                  after.name.size(),
+                  is_of_peer_link(after),
+                  before.value,
+                  after.value,
+                  (after.value / before.value) - 1,
+                  std::nullopt};
   if (before.noise && after.noise) rate.noise = kStandardErrors * std::hypot(*before.noise, *after.noise);
   // On one machine these differ by a quarter from run to run, however steady each run is. A link at half its width or
   // speed still shows.
@@ -144,6 +153,23 @@ RateChange judge(const Measurement& before, const Measurement& after, double thr
   if (!rate.noise) rate.judgement = Judgement::noise_unknown;
   if (is_timed_by_host(after.name)) rate.judgement = Judgement::timed_by_host;
   return rate;
+}
+
+// A link is the same link whichever path it takes.
+bool is_same_rate(const Measurement& one, const Measurement& other) {
+  if (one.name != other.name || one.unit != other.unit) return false;
+  return is_of_link(one) && is_of_link(other) ? one.labels.at(kPeerLabel) == other.labels.at(kPeerLabel)
+                                              : one.labels == other.labels;
+}
+
+void add_path_changes(const TrialResult& before, const TrialResult& after, TrialComparison& trial) {
+  const std::vector<Link> earlier = links_in(before.measurements);
+  for (const Link& link : links_in(after.measurements)) {
+    const auto same = std::ranges::find(earlier, link.peer, &Link::peer);
+    if (same == earlier.end() || same->path == link.path) continue;
+    trial.set_up.push_back({"path to " + link.peer, same->path, link.path});
+    if (link.path == kThroughHost) trial.detoured_peers.push_back(link.peer);
+  }
 }
 
 TrialComparison compare_trials(const Result& base, const Result& next, size_t index, Comparison& whole) {
@@ -171,12 +197,13 @@ TrialComparison compare_trials(const Result& base, const Result& next, size_t in
   }
   add_changes(is_in_base ? circumstances_of(base, before) : std::map<std::string, std::string>(),
               circumstances_of(next, after), trial.set_up);
+  add_path_changes(before, after, trial);
   const std::vector<Measurement> later = measurements_of(after);
   std::vector<std::string> lost;
   for (const Measurement& rate : measurements_of(before)) {
-    const auto same = std::ranges::find_if(later, [&](const Measurement& other) {
-      return other.name == rate.name && other.labels == rate.labels && other.unit == rate.unit;
-    });
+    const auto same = std::ranges::find_if(later, [&](const Measurement& other) { return is_same_rate(rate, other); });
+    // Kernels need a direct path.
+    if (same == later.end() && is_of_link(rate) && includes(trial.detoured_peers, rate.labels.at(kPeerLabel))) continue;
     if (same == later.end()) {
       lost.push_back(rate.title());
       if (rate.noise) trial.lost_rates.push_back(rate.title());
@@ -235,16 +262,23 @@ std::optional<std::string> what_was_not_compared(const Counts& counts, const Res
   return std::nullopt;
 }
 
-void sum_up(Comparison& comparison, const Result& base, const Result& next) {
+void sum_up(Comparison& comparison, const Result& base, const Result& next, const CompareOptions& options) {
   const Counts counts = counts_of(comparison);
   const std::string threshold = fmt::format("{:g}%", comparison.threshold * 100);
+  std::string detours;
+  for (const TrialComparison& trial : comparison.trials) {
+    if (!trial.detoured_peers.empty())
+      detours += fmt::format("{} now reaches {} only through the host. ", trial.id, joined(trial.detoured_peers));
+  }
   const bool began_to_fail = next.verdict == Verdict::fail && base.verdict != Verdict::fail;
-  if (counts.losses + counts.new_findings + counts.grown_findings > 0 || began_to_fail) {
+  if (counts.losses + counts.new_findings + counts.grown_findings > 0 || began_to_fail || !detours.empty()) {
     comparison.verdict = Verdict::fail;
-    comparison.summary = fmt::format(
-        "{}{} of {} fell by more than {}, with {}.",
-        counts.grown_findings > 0 ? counted(counts.grown_findings, "finding") + " grew, and " : "", counts.losses,
-        counted(counts.rates, "rate"), threshold, counted(counts.new_findings, "new finding"));
+    comparison.summary =
+        detours +
+        fmt::format("{}{} of {} fell by more than {}, with {}.",
+                    counts.grown_findings > 0 ? counted(counts.grown_findings, "finding") + " grew, and " : "",
+                    counts.losses, counted(counts.rates, "rate"), threshold,
+                    counted(counts.new_findings, "new finding"));
   } else if (const auto shortfall = what_was_not_compared(counts, base, next)) {
     comparison.verdict = Verdict::incomplete;
     comparison.summary = *shortfall;
@@ -252,7 +286,13 @@ void sum_up(Comparison& comparison, const Result& base, const Result& next) {
     comparison.summary = fmt::format("no slowdown of more than {} (and more than the noise) in {}, and no new finding.",
                                      threshold, counted(counts.rates, "rate"));
   }
-  comparison.summary += state_of(base, next);
+  if (next.verdict == Verdict::fail && comparison.verdict != Verdict::fail && !options.regressions_only) {
+    comparison.verdict = Verdict::fail;
+    comparison.only_still_fails = true;
+    comparison.summary = fmt::format("{} The base failed too. {}", next.summary, capitalized(comparison.summary));
+  } else {
+    comparison.summary += state_of(base, next);
+  }
   for (const TrialComparison& trial : comparison.trials) {
     if (trial.repair && trial.repair->outcome != RepairOutcome::still_fails)
       comparison.summary += fmt::format(" {} {}.", trial.id, describe_repair(*trial.repair));
@@ -263,7 +303,7 @@ void sum_up(Comparison& comparison, const Result& base, const Result& next) {
 
 bool TrialComparison::has_regressed() const {
   return includes(rates, Judgement::loss, &RateChange::judgement) || std::ranges::any_of(new_findings, is_trouble) ||
-         !grown_findings.empty();
+         !grown_findings.empty() || !detoured_peers.empty();
 }
 
 void condense(TrialResult& trial) {
@@ -276,16 +316,17 @@ void condense(TrialResult& trial) {
   trial.memory.latencies = std::vector<LatencyBin>();
 }
 
-Comparison compare_runs(const Result& base, const Result& next, double threshold, bool force) {
-  Comparison comparison{base.folder, next.folder, threshold};
+Comparison compare_runs(const Result& base, const Result& next, const CompareOptions& options) {
+  Comparison comparison{base.folder, next.folder, options.threshold};
   for (const std::string& reason : mismatches_of(base, next)) {
     const std::string state = state_of(base, next);
-    if (!force) throw InputError(reason + "; --force compares them anyway" + (state.empty() ? "" : "." + state));
+    if (!options.force)
+      throw InputError(reason + "; --force compares them anyway" + (state.empty() ? "" : "." + state));
     comparison.notes.push_back("Forced, though " + reason);
   }
   for (size_t i = 0; i < next.trials.size(); ++i)
     comparison.trials.push_back(compare_trials(base, next, i, comparison));
-  sum_up(comparison, base, next);
+  sum_up(comparison, base, next, options);
   return comparison;
 }
 

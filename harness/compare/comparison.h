@@ -8,10 +8,14 @@ namespace vramwalk {
 // What the change in a rate amounts to. Only a loss is a regression.
 VRAMWALK_ENUM(Judgement, same, gain, within_noise, noise_unknown, timed_by_host, unlike_sizes, loss)
 
-// One rate in both runs.
+// One rate in both runs. A fleet has hundreds of thousands, so it keeps only what a report shows.
 struct RateChange {
-  Measurement before;
-  Measurement after;
+  std::string title;
+  std::string unit;
+  size_t name_size = 0;     // of the title, without its labels
+  bool is_to_card = false;  // it is that of a link to another card
+  double before = 0;
+  double after = 0;
   double change = 0;            // as a share of the rate before
   std::optional<double> noise;  // of that change
   Judgement judgement = Judgement::same;
@@ -33,10 +37,11 @@ struct TrialComparison {
   std::vector<Finding> vanished_findings{};
   std::vector<RateChange> rates{};
   std::vector<std::string> grown_findings{};
-  std::vector<std::string> lost_rates{};  // that the base could have been judged by
-  bool is_unproved = false;               // a finding vanished, but the new run did too little to have met it
-  std::optional<Repair> repair{};         // where it failed in the base
-  std::string host{};                     // only in a comparison of fleets
+  std::vector<std::string> lost_rates{};      // that the base could have been judged by
+  bool is_unproved = false;                   // a finding vanished, but the new run did too little to have met it
+  std::optional<Repair> repair{};             // where it failed in the base
+  std::string host{};                         // only in a comparison of fleets
+  std::vector<std::string> detoured_peers{};  // that it reached directly, and now reaches through the host
 
   [[nodiscard]] std::string title() const { return host.empty() ? id : host + " " + id; }
   [[nodiscard]] bool has_regressed() const;
@@ -51,6 +56,13 @@ struct NodeComparison {
 };
 VRAMWALK_FIELDS(NodeComparison, host, suite, verdict, summary)
 
+// What the user has asked of `compare`.
+struct CompareOptions {
+  double threshold = 0.05;
+  bool force = false;
+  bool regressions_only = false;  // so a card that failed in both runs passes
+};
+
 // The result of `compare`.
 struct Comparison {
   std::string base;
@@ -61,12 +73,13 @@ struct Comparison {
   std::vector<TrialComparison> trials{};
   std::vector<std::string> notes{};
   std::vector<NodeComparison> nodes{};  // worst first; none unless it is of fleets
+  bool only_still_fails = false;        // nothing became worse, but the new run fails as the base did
 };
 
 // Replaces a trial's maps and timeline, which are most of its size, with the typical rates that are compared.
 void condense(TrialResult& trial);
 
 // Throws InputError for unlike cards or suites, unless forced.
-Comparison compare_runs(const Result& base, const Result& next, double threshold, bool force);
+Comparison compare_runs(const Result& base, const Result& next, const CompareOptions& options);
 
 }  // namespace vramwalk

@@ -19,13 +19,16 @@ std::optional<u64> gigatransfers_in(const os::Path& file) {
   return whole_number(speed.substr(0, speed.find_first_of(". ")));
 }
 
-// The card's folder, and then that of each bridge above it, through which its real path leads.
+// The folder of the card's end of the link, and then that of each bridge above it, through which its real path leads.
 std::vector<os::Path> pcie_path_of(const std::string& pci) {
   std::error_code missing;
   std::vector<os::Path> steps;
   for (os::Path step = std::filesystem::canonical(pci_folder(pci), missing); as_pci_address(step.filename().string());
        step = step.parent_path())
     steps.push_back(step);
+  // An Arc and the inner bridge of its card always claim 2.5 GT/s x1. The link is that of the outer bridge.
+  if (!steps.empty() && os::read_attribute(steps.front() / "vendor") == "0x8086")
+    steps.erase(steps.begin(), steps.size() > 2 ? steps.begin() + 2 : steps.end());
   return steps;
 }
 

@@ -22,11 +22,6 @@ const Rule& rule_at(size_t index) { return rule_book().rules[index]; }
 
 bool finds(const RE2& pattern, std::string_view text) { return RE2::PartialMatch({text.data(), text.size()}, pattern); }
 
-bool suits_line(const Rule& rule, const LogWindow& window, size_t position) {
-  return (!rule.line || finds(*rule.line, window.whole_line(position))) &&
-         (!rule.unless || !finds(*rule.unless, window.whole_line(position)));
-}
-
 Certainty certainty_of(const Rule& rule) { return rule.of_gpu ? Certainty::names_gpu : Certainty::any_error; }
 
 }  // namespace
@@ -57,6 +52,19 @@ void Explainer::scan(Range starts) {
     }
   }
   note_survivals();
+}
+
+// A long line can hold thousands of matches, so a rule keeps its answer for the last line that it looked at.
+bool Explainer::suits_line(size_t index, size_t position) {
+  const Rule& rule = rule_at(index);
+  if (!rule.line && !rule.unless) return true;
+  auto& [line_end, suits] = log_.suited_lines[index];
+  const u64 end = window_.passed() + window_.end_of_line(position);
+  if (std::exchange(line_end, end) != end) {
+    const std::string_view line = window_.whole_line(position);
+    suits = (!rule.line || finds(*rule.line, line)) && (!rule.unless || !finds(*rule.unless, line));
+  }
+  return suits;
 }
 
 bool Explainer::is_only_mentioned(std::string_view match, const std::vector<size_t>& rules, size_t position) {
@@ -151,7 +159,7 @@ void Explainer::apply(const Hit& hit, const std::string& gpu, size_t position) {
     if (is_idle && ++idle_matches_[hit.rule] == kMostIdleMatches) matcher_.retire(hit.rule);
     if (is_idle || !quoted_lines.wants_unknown(certainty_of(rule), window_.line_at(position))) return;
   }
-  if (!suits_line(rule, window_, position)) return;
+  if (!suits_line(hit.rule, position)) return;
   if (rule.covers) log_.covered_until = std::max(log_.covered_until, window_.passed() + position + hit.end);
 
   if (rule.kind == RuleKind::unknown_error) {
@@ -175,7 +183,7 @@ void Explainer::apply_code(const Hit& hit, const std::string& gpu, size_t positi
   const auto meaning = hit.is_number ? api.codes.find(window_.word_at(position + hit.code_begin)) : hit.meaning;
   const u64 line = window_.line_at(position);
   if (meaning) {
-    if (*meaning && suits_line(rule_at(**meaning), window_, position)) note(**meaning, gpu, position);
+    if (*meaning && suits_line(**meaning, position)) note(**meaning, gpu, position);
     if (!*meaning) log_.quoted_lines.mark_known(line);
     return;
   }

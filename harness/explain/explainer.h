@@ -54,6 +54,7 @@ class Explainer {
     std::string named_gpu;
     u64 named_until = 0;
     u64 covered_until = 0;
+    std::map<size_t, std::pair<u64, bool>> suited_lines;  // by rule: where its last line ends, and whether it suited
   };
 
   LogWindow new_window() {
@@ -61,6 +62,7 @@ class Explainer {
   }
   // These take a position in the window.
   void scan(Range starts);
+  bool suits_line(size_t index, size_t position);
   bool is_only_mentioned(std::string_view match, const std::vector<size_t>& rules, size_t position);
   const Reading& reading_of(std::string_view match, const std::vector<size_t>& rules, size_t position);
   void read_rule(size_t index, std::string_view match, size_t position, Reading& reading);

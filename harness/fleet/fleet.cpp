@@ -2,9 +2,12 @@
 
 #include <set>
 
+#include "base/input_error.h"
 #include "base/text.h"
 #include "fleet/fleet_outliers.h"
 #include "fleet/host_list.h"
+#include "judge/advice.h"
+#include "judge/like_cards.h"
 #include "judge/summary.h"
 
 namespace vramwalk {
@@ -17,23 +20,56 @@ std::string card_key_of(const TrialResult& trial) {
 }
 
 // A run of the chip or the links belongs to the same card's run of the memory. The worse of the two stands for both.
-void add_card(std::vector<FleetCard>& cards, FleetCard card) {
-  const auto same = std::ranges::find_if(cards, [&](const FleetCard& other) {
-    return other.host == card.host && card_key_of(other.trial) == card_key_of(card.trial) &&
-           other.trial.plan.suite_name != card.trial.plan.suite_name &&
-           (!other.trial.memory.arena || !card.trial.memory.arena);
-  });
-  if (same == cards.end()) {
-    cards.push_back(std::move(card));
-    return;
+void merge_suites(FleetCards& cards) {
+  size_t kept = 0;
+  std::map<std::pair<std::string, std::string>, std::vector<size_t>> places;  // by host and card
+  for (FleetCard& card : cards) {
+    std::vector<size_t>& known = places[{card.host, card_key_of(card.trial)}];
+    const auto place = std::ranges::find_if(known, [&](size_t index) {
+      const TrialResult& other = cards[index].trial;
+      return other.plan.suite_name != card.trial.plan.suite_name && (!other.memory.arena || !card.trial.memory.arena);
+    });
+    if (place == known.end()) {
+      known.push_back(kept);
+      std::swap(cards[kept++], card);
+      continue;
+    }
+    FleetCard& same = cards[*place];
+    if (card.trial.plan.tests_memory && !same.trial.memory.arena) std::swap(same, card);
+    std::ranges::move(card.trial.measurements, std::back_inserter(same.trial.measurements));
+    extend(same.trial.findings, card.trial.findings);
+    if (!is_worse(card.verdict, same.verdict)) continue;
+    same.verdict = card.verdict;
+    same.summary = card.summary;
+    same.folder = card.folder;
   }
-  if (card.trial.memory.arena) std::swap(*same, card);
-  extend(same->trial.measurements, card.trial.measurements);
-  extend(same->trial.findings, card.trial.findings);
-  if (!is_worse(card.verdict, same->verdict)) return;
-  same->verdict = card.verdict;
-  same->summary = card.summary;
-  same->folder = card.folder;
+  cards.resize(kept);
+}
+
+// Each run has compared only the cards of its own node.
+void compare_across_nodes(FleetCards& cards) {
+  std::vector<TrialResult*> trials;
+  for (FleetCard& card : cards) trials.push_back(&card.trial);
+  compare_like_cards(trials);
+  for (FleetCard& card : cards) {
+    TrialResult& trial = card.trial;
+    if (trial.verdict != Verdict::pass || !includes(trial.findings, Verdict::degraded, &Finding::verdict)) continue;
+    card.verdict = trial.verdict = Verdict::degraded;
+    card.summary = summarize(trial) + ": " + trial.findings.back().message;
+    for (Finding& finding : trial.findings) finding.action = advice_on(finding, trial);
+  }
+}
+
+// Where other cards had their memory tested, this one's test did not start, or lost the card.
+void require_memory_tests(FleetCards& cards) {
+  if (std::ranges::none_of(cards, [](const FleetCard& card) { return card.trial.plan.tests_memory; })) return;
+  for (FleetCard& card : cards) {
+    const TrialResult& trial = card.trial;
+    if (trial.plan.tests_memory || trial.passive || !is_worse(Verdict::incomplete, card.verdict)) continue;
+    card.verdict = Verdict::incomplete;
+    card.summary =
+        fmt::format("{} has a run of {}, but its memory was not tested", trial.info.id(), trial.plan.suite_name);
+  }
 }
 
 std::set<std::string> nodes_with_discrete_cards(const Fleet& fleet) {
@@ -45,15 +81,18 @@ std::set<std::string> nodes_with_discrete_cards(const Fleet& fleet) {
 }
 
 // Neither an integrated GPU nor a card or a node that was run twice may stand in for a missing one.
-void count_against(const Expectation& expected, const std::vector<Result>& runs, Fleet& fleet) {
+void count_against(const Expectation& expected, Fleet& fleet) {
   std::map<std::string, std::set<std::string>> cards_by_node;
-  for (const Result& run : runs) cards_by_node[run.run.host];
+  for (const std::string& host : fleet.hosts) cards_by_node[host];
   const std::set<std::string> nodes_with_cards = nodes_with_discrete_cards(fleet);
   size_t results = 0;
   for (const FleetCard& card : fleet.cards) {
     if (card.trial.info.kind != MemoryKind::discrete && nodes_with_cards.contains(card.host)) continue;
-    ++results;
-    cards_by_node[card.host].insert(card_key_of(card.trial));
+    // The MIG instances of a card are one card.
+    const DeviceInfo& info = card.trial.info;
+    const bool is_new =
+        cards_by_node[card.host].insert(info.is_mig_instance() ? info.pci : card_key_of(card.trial)).second;
+    results += is_new || !info.is_mig_instance() ? 1U : 0U;
   }
   fleet.nodes = cards_by_node.size();
   u64 total = 0;
@@ -68,16 +107,14 @@ void count_against(const Expectation& expected, const std::vector<Result>& runs,
     fleet.missing.push_back({"", fmt::format("only {} of {} nodes reported", fleet.nodes, expected.nodes.value_or(0))});
   u64 on_each_node = expected.gpus_per_node.value_or(0);
   if (const auto gpus = expected.gpus) {
-    const bool is_ambiguous = fleet.nodes > 1 && !expected.gpus_per_node;
-    const bool is_for_each_node = is_ambiguous && *gpus <= fullest;
-    if (is_ambiguous) {
-      fleet.notes.push_back(fmt::format(
-          "--expect-gpus {} was read as {}; --expect-gpus-per-node is exact", *gpus,
-          is_for_each_node ? "the count on each node" : "the total of all nodes, since no node has so many"));
+    // As a total it would be met with cards to spare, and one node could have that many.
+    if (fleet.nodes > 1 && !expected.gpus_per_node && (*gpus <= fullest || (*gpus < total && *gpus <= 2 * fullest))) {
+      throw InputError(
+          fmt::format("--expect-gpus {0} could mean each of the {1} nodes, or all together; give "
+                      "--expect-gpus-per-node {0} for the first, and add --expect-gpus-per-node 1 for the second",
+                      *gpus, fleet.nodes));
     }
-    if (is_for_each_node) {
-      on_each_node = *gpus;
-    } else if (total < *gpus) {
+    if (total < *gpus) {
       fleet.missing.push_back({"", fmt::format("only {} of {} GPUs reported", total, *gpus)});
       on_each_node = expected.gpus_per_node.value_or(fullest);
     }
@@ -89,8 +126,8 @@ void count_against(const Expectation& expected, const std::vector<Result>& runs,
   }
 }
 
-void find_missing_hosts(const std::vector<std::string>& hosts, const std::vector<Result>& runs, Fleet& fleet) {
-  const auto reported = transformed(runs, [](const Result& run) -> std::string { return run.run.host; });
+void find_missing_hosts(const std::vector<std::string>& hosts, Fleet& fleet) {
+  const std::vector<std::string> reported(fleet.hosts.begin(), fleet.hosts.end());
   fleet.missing_hosts = hosts_not_in(hosts, reported);
   for (const std::string& host : fleet.missing_hosts) fleet.missing.push_back({host, host + " has no result"});
   if (const auto others = hosts_not_in(reported, hosts); !hosts.empty() && !others.empty())
@@ -103,7 +140,6 @@ void degrade_outliers(Fleet& fleet) {
     card.verdict = Verdict::degraded;
     card.summary =
         fmt::format("{} is unlike the others of its model: {}", card.trial.info.id(), joined(card.outliers, "; "));
-    fleet.verdict = worse_of(fleet.verdict, Verdict::degraded);
   }
 }
 
@@ -123,6 +159,10 @@ std::string tally_of(const Fleet& fleet) {
     if (const u64 count = fleet.count(verdict)) parts.push_back(fmt::format("{} {}", count, name_of(verdict)));
   }
   std::string text = joined(parts) + " on " + counted(fleet.nodes, "node");
+  const auto is_odd = [](const FleetCard& card) { return card.verdict == Verdict::pass && !card.outliers.empty(); };
+  if (const auto odd = std::ranges::count_if(fleet.cards, is_odd)) text += fmt::format("; {} unlike the others", odd);
+  const auto skips_memory = [](const FleetCard& card) { return !card.trial.plan.tests_memory; };
+  if (!fleet.cards.empty() && std::ranges::all_of(fleet.cards, skips_memory)) text += "; no memory was tested";
   if (!fleet.damaged.empty()) text += "; " + counted(fleet.damaged.size(), "damaged run");
   if (fleet.missing_hosts.size() > 1)
     return text + "; " + counted(fleet.missing_hosts.size(), "node") + " have no result.";
@@ -133,35 +173,39 @@ std::string tally_of(const Fleet& fleet) {
 
 std::string FleetCard::action() const {
   const auto finding = std::ranges::find(trial.findings, verdict, &Finding::verdict);
-  return finding == trial.findings.end() || verdict == Verdict::pass ? "" : finding->action;
+  if (finding != trial.findings.end() && verdict != Verdict::pass) return finding->action;
+  const bool is_only_odd = !outliers.empty() && !is_worse(verdict, Verdict::degraded);
+  return is_only_odd ? "Check its settings, its cooling and its slot against the others, and test it again." : "";
 }
 
 u64 Fleet::count(Verdict wanted) const {
   return static_cast<u64>(std::ranges::count(cards, wanted, &FleetCard::verdict));
 }
 
-Fleet merge_fleet(const std::vector<Result>& runs, const std::vector<DamagedRun>& damaged,
-                  const Expectation& expected) {
-  Fleet fleet;
-  fleet.damaged = damaged;
-  if (!damaged.empty()) fleet.verdict = Verdict::incomplete;
-  for (const Result& run : runs) {
-    fleet.verdict = worse_of(fleet.verdict, run.verdict);
-    for (const TrialResult* trial : worst_trials(run)) add_card(fleet.cards, {run.run.host, run.folder, *trial});
-    add_node_problems(run, fleet);
-  }
+void add_run(Fleet& fleet, const Result& run) {
+  fleet.verdict = worse_of(fleet.verdict, run.verdict);
+  fleet.hosts.insert(run.run.host);
+  add_node_problems(run, fleet);
+  for (const TrialResult* trial : worst_trials(run)) fleet.cards.push_back({run.run.host, run.folder, *trial});
+}
+
+void judge_fleet(Fleet& fleet, const Expectation& expected) {
+  if (!fleet.damaged.empty()) fleet.verdict = worse_of(fleet.verdict, Verdict::incomplete);
+  compare_across_nodes(fleet.cards);
+  merge_suites(fleet.cards);
+  require_memory_tests(fleet.cards);
   find_outliers(fleet.cards, expected.is_strict);
   if (expected.is_strict) degrade_outliers(fleet);
   std::ranges::stable_sort(fleet.cards, is_worse, &FleetCard::verdict);
+  if (!fleet.cards.empty()) fleet.verdict = worse_of(fleet.verdict, fleet.cards.front().verdict);
   const auto is_passive = [](const FleetCard& card) { return card.trial.passive.has_value(); };
   if (const auto count = static_cast<u64>(std::ranges::count_if(fleet.cards, is_passive)))
     fleet.notes.push_back("No memory was tested on " + counted(count, "card") + " with only a passive check");
 
-  find_missing_hosts(expected.hosts, runs, fleet);
-  count_against(expected, runs, fleet);
+  find_missing_hosts(expected.hosts, fleet);
+  count_against(expected, fleet);
   if (!fleet.missing.empty()) fleet.verdict = Verdict::fail;
   fleet.summary = tally_of(fleet);
-  return fleet;
 }
 
 }  // namespace vramwalk

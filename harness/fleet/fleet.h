@@ -1,8 +1,11 @@
 // Many runs, merged into a short list.
 #pragma once
 
+#include <deque>
+
 #include <array>
 
+#include <set>
 #include "model/result.h"
 
 namespace vramwalk {
@@ -18,9 +21,12 @@ struct FleetCard {
 
   [[nodiscard]] std::optional<double> typical_gbps() const { return trial.memory.typical_gbps; }
   [[nodiscard]] std::optional<double> peak_celsius() const { return trial.telemetry.peak.celsius(); }
-  // For its first finding that is as bad as its verdict.
+  // For its first finding that is as bad as its verdict, or else for being unlike the others.
   [[nodiscard]] std::string action() const;
 };
+
+// A card is large, so their list grows without moving them.
+using FleetCards = std::deque<FleetCard>;
 
 // A run that could not be read.
 struct DamagedRun {
@@ -28,13 +34,6 @@ struct DamagedRun {
   std::string reason;
 };
 VRAMWALK_FIELDS(DamagedRun, folder, reason)
-
-// The runs that were found, as the input of `fleet` or one side of `compare`.
-struct FleetRuns {
-  std::string name;  // as the user gave it
-  std::vector<Result> runs;
-  std::vector<DamagedRun> damaged;
-};
 
 // What to do with the cards of each verdict.
 inline constexpr auto kFleetLists = std::to_array<std::pair<Verdict, const char*>>(
@@ -60,8 +59,9 @@ struct NodeProblem {
 struct Fleet {
   Verdict verdict = Verdict::pass;
   std::string summary;
+  std::set<std::string> hosts;  // that have a run
   u64 nodes = 0;
-  std::vector<FleetCard> cards;      // worst first
+  FleetCards cards;                  // worst first
   std::vector<NodeProblem> missing;  // against what was expected
   std::vector<std::string> missing_hosts;
   std::vector<NodeProblem> unfinished;  // runs; `notes` has them too
@@ -71,6 +71,9 @@ struct Fleet {
   [[nodiscard]] u64 count(Verdict wanted) const;
 };
 
-Fleet merge_fleet(const std::vector<Result>& runs, const std::vector<DamagedRun>& damaged, const Expectation& expected);
+// A fleet takes its runs one by one, so that they need not all be in memory, and is then judged.
+void add_run(Fleet& fleet, const Result& run);
+// Throws InputError where the expected number of GPUs could mean two things.
+void judge_fleet(Fleet& fleet, const Expectation& expected);
 
 }  // namespace vramwalk

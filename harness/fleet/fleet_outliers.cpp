@@ -12,7 +12,7 @@ using Model = std::vector<FleetCard*>;
 // Beyond both the model's own scatter and what matters. `sign` is the bad direction.
 template <class Figure, class Format>
 void mark_outliers(const Model& model, Figure figure, double sign, double least_share, double least_amount,
-                   Format format, const std::string& lead = "") {
+                   Format format, const std::string& lead = "", const char* others = "for its model") {
   constexpr size_t kLeastCards = 3;
   std::vector<double> values;
   for (const FleetCard* card : model) {
@@ -24,8 +24,16 @@ void mark_outliers(const Model& model, Figure figure, double sign, double least_
   for (FleetCard* card : model) {
     const auto value = std::invoke(figure, *card);
     if (value && sign * (*value - usual) > bound)
-      card->outliers.push_back(fmt::format("{}{}, against {} for its model", lead, format(*value), format(usual)));
+      card->outliers.push_back(fmt::format("{}{}, against {} {}", lead, format(*value), format(usual), others));
   }
+}
+
+// Some slots of a node get the air that others have warmed, so a card is held against the same slot of other nodes.
+void mark_hot_cards(const Model& model) {
+  std::map<std::pair<std::string, std::string>, Model> slots;
+  for (FleetCard* card : model) slots[{card->trial.info.pci, card->trial.plan.suite_name}].push_back(card);
+  for (const auto& [slot, cards] : slots)
+    mark_outliers(cards, &FleetCard::peak_celsius, 1, 0, 8, format_celsius, "", "in the same slot of other nodes");
 }
 
 // The rate of each type of arithmetic, and of the link to the host. Clocks differ from chip to chip.
@@ -98,12 +106,17 @@ void mark_slowdowns(const Model& model) {
 
 }  // namespace
 
-void find_outliers(std::vector<FleetCard>& cards, bool is_strict) {
+void find_outliers(FleetCards& cards, bool is_strict) {
   std::map<std::string, Model> models;
   for (FleetCard& card : cards) models[card.trial.info.name].push_back(&card);
   for (const auto& [name, model] : models) {
-    mark_outliers(model, &FleetCard::typical_gbps, -1, 0.05, 0, format_gbps);
-    mark_outliers(model, &FleetCard::peak_celsius, 1, 0, 8, format_celsius);
+    // The march of a health check is slower than the reads of a speed map.
+    for (const bool is_check : {false, true}) {
+      mark_outliers(
+          filtered(model, [&](const FleetCard* card) { return (card->trial.plan.suite_name == "check") == is_check; }),
+          &FleetCard::typical_gbps, -1, is_check ? 0.1 : 0.05, 0, format_gbps);
+    }
+    mark_hot_cards(model);
     mark_slow_chips_and_links(model);
     mark_minority(model, set_up_of, is_strict);
     mark_minority(model, settings_of, true);

@@ -5,6 +5,6 @@
 namespace vramwalk {
 
 // Tells each card in what it is unlike the others of its model.
-void find_outliers(std::vector<FleetCard>& cards, bool is_strict);
+void find_outliers(FleetCards& cards, bool is_strict);
 
 }  // namespace vramwalk

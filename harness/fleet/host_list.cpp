@@ -13,7 +13,7 @@ std::string without_domain(const std::string& host) { return host.substr(0, host
 
 void add_hosts_of_line(std::string line, size_t number, std::vector<std::string>& hosts) {
   const auto is_separator = [](char letter) {
-    return std::string_view(",;\t\r\"").find(letter) != std::string_view::npos;
+    return std::string_view(",;\t\"").find(letter) != std::string_view::npos;
   };
   std::ranges::replace_if(line, is_separator, ' ');
   for (std::string_view word : split(line, ' ')) {
@@ -22,6 +22,8 @@ void add_hosts_of_line(std::string line, size_t number, std::vector<std::string>
       throw InputError(fmt::format("line {} has a range of names; expand it with `scontrol show hostnames`", number));
     if (printable(word) != word) throw InputError(fmt::format("line {} is not text", number));
     if (word.starts_with("node/")) word.remove_prefix(5);
+    // MPICH writes the number of processes after a name.
+    if (const auto parts = split(word, ':'); parts.size() == 2 && whole_number(parts[1])) word = parts[0];
     hosts.emplace_back(word);
   }
 }
@@ -30,7 +32,9 @@ void add_hosts_of_line(std::string line, size_t number, std::vector<std::string>
 
 std::vector<std::string> parse_host_list(std::string_view text) {
   std::vector<std::string> hosts;
-  for (size_t number = 0; const std::string_view line : split(text, '\n'))
+  // Lists that were joined into one keep their byte order marks.
+  const std::string lines = replaced(replaced(replaced(text, "\r\n", "\n"), "\r", "\n"), "\ufeff", " ");
+  for (size_t number = 0; const std::string_view line : split(lines, '\n'))
     add_hosts_of_line(replaced(line.substr(0, line.find('#')), "\u00a0", " "), ++number, hosts);
   if (hosts.empty()) throw InputError("it names no host");
   return hosts;

@@ -13,12 +13,12 @@ std::string nvidia_build_for(u64 capability, const std::string& framework) {
   const bool is_pytorch = framework == "PyTorch";
   if (is_tegra(capability)) return "NVIDIA's build for this Jetson";
   if (capability < 50) return "a build for CUDA 11 or older, made for this card";
-  if (capability < 75) return is_pytorch ? "its cu126 build" : "a build for CUDA 12.6 or older that lists it";
+  if (capability < 75) return is_pytorch ? "its cu126 build" : "a build for CUDA 12 or older that lists it";
   if (capability < 100)
     return is_pytorch ? "a current CUDA build, such as cu128" : "a current CUDA build that lists it";
   if (capability == 100 || capability == 120)
     return is_pytorch ? "its cu128 build, or a later one" : "a build for CUDA 12.8 or later that lists it";
-  return is_pytorch ? "its cu130 build, or a later one" : "a build for CUDA 13 or later that lists it";
+  return is_pytorch ? "its cu130 build, or a later one" : "a build for CUDA 12.9 or later that lists it";
 }
 
 // Those of PyTorch's ROCm wheels since 2.8. Other frameworks have much the same.

@@ -9,8 +9,12 @@
 namespace vramwalk {
 namespace {
 
-// Ollama has a folder for each version of CUDA or ROCm, and takes one that suits the card.
+bool is_fallback(const CodeFile& file) { return Path(file.path).parent_path().filename() == "fallback"; }
+
+// Ollama has a folder for each version of CUDA or ROCm, and takes one that suits the card. node-llama-cpp has a second
+// build of its library to fall back on.
 bool are_alternatives(const CodeFile& one, const CodeFile& other) {
+  if (is_fallback(one) != is_fallback(other)) return Path(one.path).filename() == Path(other.path).filename();
   const auto parent_of_variant = [](const CodeFile& file) -> std::optional<Path> {
     const Path folder = Path(file.path).parent_path();
     const std::string name = folder.filename().string();
@@ -91,9 +95,11 @@ std::string how_it_runs(const FileSupport& weakest, const std::string& target) {
   } else if (!weakest.code.empty() && weakest.code != bare_target(target)) {
     text = fmt::format(", with its code for {}", weakest.code);
   }
-  if (weakest.runnable == weakest.modules) return text;
-  return text + fmt::format("; {} of the {} modules in {} have code for it", weakest.runnable, weakest.modules,
-                            short_name(*weakest.file));
+  if (is_fallback(*weakest.file)) text += ", through its build in the folder fallback";
+  // Modules for a few other GPUs are no loss.
+  if (weakest.lacking == 0) return text;
+  return text + fmt::format("; {} of the {} modules in {} have code for it", weakest.runnable,
+                            weakest.runnable + weakest.lacking, short_name(*weakest.file));
 }
 
 std::string why_no_override(const Framework& framework, const std::string& chip, bool is_on_windows) {
@@ -169,7 +175,7 @@ CardSupport support_without_override(const Framework& framework, const DeviceInf
     return answer;
   }
   if (Support(framework, target, {}).runs()) {
-    const u32 needed = cuda_version_for_ptx(weakest->file->ptx_version);
+    const u32 needed = toolkit_version_of(*weakest->file);
     answer.sentence = fmt::format(
         "{} does not run on {} with this driver, which is too old for it; install a driver for CUDA {}.{} or later.",
         title, chip, needed / 10, needed % 10);

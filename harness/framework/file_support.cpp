@@ -40,7 +40,7 @@ FileSupport support_in(const CodeFile& file, const std::string& card, std::optio
   std::vector<Modules> kinds = filtered(file.modules, std::not_fn(&Modules::is_stub));
   if (kinds.empty()) kinds = file.modules;
   const size_t usual = usual_target_count(kinds);
-  const u64 toolkit = cuda_version_for_ptx(file.ptx_version);
+  const u64 toolkit = toolkit_version_of(file);
   FileSupport support{&file};
   std::map<std::string, u64> general_by_target;
   std::map<std::string, u64> chosen;
@@ -50,7 +50,7 @@ FileSupport support_in(const CodeFile& file, const std::string& card, std::optio
     support.modules += modules.count;
     support.runnable += code ? modules.count : 0;
     if (2 * modules.targets.size() < usual) continue;
-    if (code) chosen[*code] += modules.count;
+    (code ? chosen[*code] : support.lacking) += modules.count;
     for (const std::string& target : modules.targets)
       best_served = std::max(best_served, general_by_target[target] += modules.count);
   }

@@ -11,6 +11,7 @@ struct FileSupport {
   bool runs = false;
   u64 modules = 0;
   u64 runnable = 0;
+  u64 lacking = 0;     // of the modules that are built for many targets
   std::string code{};  // the target that the driver would choose most often
 
   [[nodiscard]] double share() const { return modules == 0 ? 0 : ratio(runnable, modules); }

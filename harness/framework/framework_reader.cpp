@@ -76,6 +76,8 @@ class FrameworkReader {
     // What another build has left behind must not answer for this one.
     if (!without_code_.empty() && std::ranges::all_of(framework_.files, &std::string::empty, &CodeFile::framework))
       throw InputError("found no GPU code of the framework's own: " + without_code_);
+    if (!cpu_pytorch_.empty() && !includes(framework_.files, "PyTorch", &CodeFile::framework))
+      framework_.notes.insert(framework_.notes.begin(), capitalized(cpu_pytorch_) + ", and has no GPU code");
     mark_required(framework_.files);
     framework_.hip_library = runtime_of(framework_.files, runtimes_);
     return framework_;
@@ -124,8 +126,9 @@ class FrameworkReader {
       seen_[real_path] = framework_.files.size();
     } else if (!framework.empty()) {
       without_code_ = fmt::format("'{}' has none, so it is damaged or a build for the CPU", path.string());
-    } else if (is_pytorch_for_cpu(path) && without_code_.empty()) {
-      without_code_ = fmt::format("the PyTorch in '{}' is a build for the CPU", path.parent_path().string());
+    } else if (is_pytorch_for_cpu(path)) {
+      cpu_pytorch_ = fmt::format("the PyTorch in '{}' is a build for the CPU", path.parent_path().string());
+      if (without_code_.empty()) without_code_ = cpu_pytorch_;
     }
     for (CodeFile& file : library.code) {
       file.path = path.string();
@@ -162,6 +165,7 @@ class FrameworkReader {
   std::map<std::string, size_t> seen_;  // by its real path, where a library is among the files
   std::vector<std::string> runtimes_;
   std::string without_code_;  // why a framework that is here has none
+  std::string cpu_pytorch_;   // that sentence, for a PyTorch whose library for the CPU was seen
   FileWalk walk_{[this](const Path& path) { add_file(path, false); },
                  [this](const Path& path, const std::string& why) { skip(path, why); }};
 };

@@ -36,19 +36,26 @@ std::string describe_count(const BadRange& bad) {
   return fmt::format("{} in {}", counted(bad.errors, "wrong read"), describe_bits(bad.bits()));
 }
 
-// An experiment has shown that its loads, or the shared memory through which checksums pass, go wrong.
+// An experiment has shown that a part goes wrong which the memory's kernels use: its loads, its registers, its
+// integers, or the shared memory through which checksums pass.
 bool is_bad_reader(const Finding& finding) {
   return finding.subject.unit &&
-         (finding.subject.part == parts::kLoads || finding.subject.part == parts::kSharedMemory);
+         includes(std::to_array<std::string_view>({parts::kLoads, parts::kSharedMemory, parts::kRegisters, "integer"}),
+                  finding.subject.part);
 }
 
-// Words that were right when read again, and that only bad multiprocessors read wrong; or a checksum without any.
+// Words that only bad multiprocessors read wrong; or a checksum without any. Bad loads leave a word right, and bad
+// registers or integers can also store it wrong.
 bool is_explained_by(const BadRange& bad, const std::vector<Finding>& readers) {
   if (bad.bit_mask() == 0) return !readers.empty();
-  return bad.signature == Signature::transient && std::ranges::all_of(bad.samples, [&](const Sample& sample) {
-           return sample.reread == sample.expected &&
-                  includes(readers, Subject{Component::multiprocessor, sample.unit, parts::kLoads}, &Finding::subject);
-         });
+  const auto explains = [&](const Finding& reader, const Sample& sample) {
+    if (reader.subject.unit != sample.unit || reader.subject.part == parts::kSharedMemory) return false;
+    if (bad.signature == Signature::transient) return sample.reread == sample.expected;
+    return bad.signature == Signature::disturbed && reader.subject.part != parts::kLoads;
+  };
+  return !bad.samples.empty() && std::ranges::all_of(bad.samples, [&](const Sample& sample) {
+    return std::ranges::any_of(readers, [&](const Finding& reader) { return explains(reader, sample); });
+  });
 }
 
 }  // namespace

@@ -37,12 +37,26 @@ std::optional<std::string> missing_readings(const TrialResult& result) {
                      is_silent && result.info.vendor == "NVIDIA" ? "; that needs NVIDIA's library NVML" : "");
 }
 
+// Unless the user has said how much is enough. What Linux keeps in a card as page cache is no program's.
+std::optional<std::string> held_by_others(const TrialResult& result, const ArenaTaken& arena) {
+  const RunOptions& options = result.plan.job.options;
+  const DeviceInfo& info = result.info;
+  const double free = ratio(arena.free_bytes, info.memory_bytes);
+  if (options.size || options.range || options.min_coverage_given || info.kind != MemoryKind::discrete ||
+      info.holds_page_cache || free >= kLeastFreeShare)
+    return std::nullopt;
+  const std::vector<std::string>& programs = result.telemetry.health.other_programs;
+  return fmt::format("other programs hold {} of the card; close {}, or accept less with --min-coverage",
+                     format_share(1 - free), programs.empty() ? "them" : joined(programs));
+}
+
 // Says by how much the tested memory falls short of --min-coverage, if it does.
 std::optional<std::string> missing_share(const TrialResult& result, const ArenaTaken& arena) {
   const Job& job = result.plan.job;
   const RunOptions& options = job.options;
   const bool is_limited = options.size || options.range;
   if (is_limited && !options.min_coverage_given) return std::nullopt;
+  if (auto held = held_by_others(result, arena)) return held;
   const DeviceInfo& info = result.info;
   if (misses_carve_out(info) &&
       ratio(info.memory_bytes, info.memory_bytes + info.carve_out_bytes) < options.min_coverage)

@@ -94,8 +94,7 @@ void add_gaps_of_trials(const Result& result, Gaps& gaps) {
     }
     hides_errors = hides_errors || trial.lacks_ecc_counts();
   }
-  if (!skipped.empty())
-    gaps.list.push_back({"tests", joined(skipped, skipped.size() > 2 ? ", " : " and ") + " (skipped)"});
+  if (!skipped.empty()) gaps.list.push_back({"tests", listed(skipped) + " (skipped)"});
   if (hides_errors) gaps.list.push_back({"ecc", "errors that ECC corrects"});
 }
 

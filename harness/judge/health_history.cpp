@@ -15,6 +15,8 @@ struct Alarm {
 };
 
 constexpr const char* kSinceBefore = ", since before this run";
+constexpr const char* kIfResetSince =
+    " If the card was reset after that line, which the log may not show, leave the line out with --since.";
 constexpr const char* kContactVendor = "Contact the card's vendor.";
 constexpr auto kAlarms = std::to_array<Alarm>({
     {alarms::kNeedsReset, FindingKind::hardware_event, "the driver says that the GPU needs a reset",
@@ -31,6 +33,10 @@ constexpr auto kAlarms = std::to_array<Alarm>({
      kContactVendor, Cause::vram},
     {alarms::kSramThreshold, FindingKind::hardware_warning,
      "errors in the chip's own memory have passed the vendor's limit", kContactVendor, Cause::vram},
+    {alarms::kChannelRepairPending, FindingKind::repair_pending, "a bad memory channel waits to be replaced by a spare",
+     "", Cause::vram},
+    {alarms::kTpcRepairPending, FindingKind::repair_pending, "bad multiprocessors wait to be replaced by spares", "",
+     Cause::driver},
 });
 
 Subject subject_of(Cause cause) { return {cause == Cause::vram ? Component::memory : Component::card}; }
@@ -58,7 +64,16 @@ void HealthHistory::follow_falls(const Counters& read, Counters& counts) {
 void HealthHistory::add(const HealthRead& read, Moment now) {
   // A card that has left the bus answers nothing, which must not wipe out what it said before.
   Counters counts = latest_.counters;
-  if (!was_read_ || !read.health.vbios.empty()) latest_ = read.health;
+  const bool is_silent =
+      (read.health.vbios.empty() && !latest_.vbios.empty()) || (!read.health.link_width && latest_.link_width);
+  if (!is_silent) latest_ = read.health;
+  const u64 nvlinks = count_of(latest_.nvlinks.value_or(Nvlinks{}));
+  most_nvlinks_ = std::max(most_nvlinks_, nvlinks);
+  if (nvlinks < most_nvlinks_ && !lost_nvlink_) {
+    lost_nvlink_ = {.kind = FindingKind::link_down,
+                    .message = fmt::format("{} of its {} NVLinks went down", most_nvlinks_ - nvlinks, most_nvlinks_),
+                    .first_seen = now};
+  }
   follow_falls(read.health.counters, counts);
   for (const auto& [name, count] : read.health.counters) {
     before_.try_emplace(name, count);
@@ -77,7 +92,8 @@ void HealthHistory::add(const HealthRead& read, Moment now) {
 
 void HealthHistory::add(const DriverReported& report, Moment now) {
   const auto is_same = [&](const auto& known) {
-    return known.first.meaning == report.meaning && known.first.verdict == report.verdict;
+    return known.first.meaning == report.meaning && known.first.verdict == report.verdict &&
+           known.first.is_from_before == report.is_from_before;
   };
   if (std::ranges::none_of(reports_, is_same)) reports_.emplace_back(report, now);
 }
@@ -163,6 +179,7 @@ std::vector<Finding> HealthHistory::findings() const {
   }
   if (const auto errors = link_errors()) findings.emplace_back(*errors).subject.peer = kHostPeer;
   if (const auto errors = peer_link_errors()) findings.push_back(*errors);
+  if (lost_nvlink_) findings.push_back(*lost_nvlink_);
   for (const auto& [name, moment] : alarms_) {
     const auto* const alarm = std::ranges::find(kAlarms, name, &Alarm::name);
     if (alarm == kAlarms.end()) continue;
@@ -175,12 +192,13 @@ std::vector<Finding> HealthHistory::findings() const {
   }
   for (const auto& [report, moment] : reports_) {
     if (const auto kind = kind_of(report)) {
-      findings.push_back({.kind = *kind,
-                          .subject = subject_of(report.cause),
-                          .message = report.meaning + ": " + report.text,
-                          .first_seen = moment,
-                          .action = report.action,
-                          .cause = report.cause});
+      findings.push_back(
+          {.kind = *kind,
+           .subject = subject_of(report.cause),
+           .message = report.meaning + (report.is_from_before ? ", before this run: " : ": ") + report.text,
+           .first_seen = report.is_from_before ? std::nullopt : std::optional(moment),
+           .action = report.action + (report.is_from_before ? kIfResetSince : ""),
+           .cause = report.cause});
     }
   }
   return findings;
@@ -203,7 +221,8 @@ u64 HealthHistory::new_hardware_errors() const {
 
 bool HealthHistory::blames_us_or_card() const {
   return std::ranges::any_of(reports_, [](const auto& report) {
-    return kind_of(report.first) || report.first.text.find("vramwalk") != std::string::npos;
+    return (kind_of(report.first) && !report.first.is_from_before) ||
+           report.first.text.find("vramwalk") != std::string::npos;
   });
 }
 
@@ -214,6 +233,7 @@ bool HealthHistory::saw_timeout() const {
 void HealthHistory::report_to(TrialResult& result) const {
   result.telemetry.health = latest_;
   result.telemetry.counters_before = before_;
+  result.telemetry.log_position = log_position_;
   // CUDA and HIP would have told of it, and Vulkan cannot.
   const bool has_ecc = result.info.ecc || latest_.ecc_enabled;
   if (has_ecc || (result.info.is_cuda_or_hip() && was_read_)) result.telemetry.ecc_enabled = has_ecc;

@@ -28,7 +28,7 @@ class HealthHistory {
   [[nodiscard]] bool blames_us_or_card() const;
   // The driver has logged that work on the card outlasted its time limit.
   [[nodiscard]] bool saw_timeout() const;
-  [[nodiscard]] std::optional<Finding> peer_link_errors() const;
+
   void report_to(TrialResult& result) const;
 
  private:
@@ -38,6 +38,7 @@ class HealthHistory {
   [[nodiscard]] std::optional<Finding> new_ecc_errors(FindingKind kind, const char* counter, const char* for_life,
                                                       const char* verb) const;
   [[nodiscard]] std::optional<Finding> link_errors() const;
+  [[nodiscard]] std::optional<Finding> peer_link_errors() const;
   [[nodiscard]] std::vector<Finding> findings() const;
 
   Platform platform_;
@@ -52,6 +53,8 @@ class HealthHistory {
   double last_seconds_ = 0;
   std::vector<std::pair<DriverReported, Moment>> reports_;
   std::optional<u64> log_position_;
+  u64 most_nvlinks_ = 0;
+  std::optional<Finding> lost_nvlink_;
   bool was_read_ = false;
   bool is_closed_ = false;
 };

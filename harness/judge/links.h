@@ -5,6 +5,11 @@
 
 namespace vramwalk {
 
+// The most lanes that the card's PCIe link was seen to have.
+std::optional<u64> lanes_of(const TrialResult& trial);
+// Whether that link was seen at its full speed. One that saves power drops its speed along with its lanes.
+bool is_link_awake(const TrialResult& trial);
+
 // Where the link to the host was tested: its width and its generation, against what card and slot can do.
 void judge_host_link(TrialResult& result);
 
@@ -13,5 +18,7 @@ void judge_link_width(TrialResult& result);
 
 // Adds a finding to each card for each of its links that is far slower than others like it.
 void compare_links(std::vector<TrialResult>& trials);
+// Whether it has given such a finding to the link of this pair.
+bool seems_slow(const TrialPlanned& pair, const Result& result);
 
 }  // namespace vramwalk

@@ -93,7 +93,8 @@ void blame_overrides(std::vector<TrialResult>& trials) {
     if (is_overridden(trial.plan.job) && has_appeared(trial.outcome)) blame_override(trial, others_work);
     // That a value nobody asked for gives no GPU, or no kernels, is an answer and not a shortfall.
     const bool answered = trial.outcome == TrialOutcome::absent || trial.outcome == TrialOutcome::not_loaded;
-    trial.counts = trial.plan.job.purpose == Purpose::asked || !answered || !others_work;
+    trial.counts = trial.plan.job.purpose == Purpose::asked || !answered || !others_work ||
+                   std::ranges::any_of(trial.findings, is_reported_by_card);
   }
 }
 

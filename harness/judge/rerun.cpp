@@ -118,19 +118,22 @@ std::string max_temp_option(const RunOptions& options) {
 std::string loading_options(const Job& job) { return code_options(job) + environment_options(job); }
 
 std::string rerun_command(const TrialResult& trial, const Finding& finding,
-                          const std::vector<std::string>& other_devices) {
+                          const std::vector<const TrialResult*>& others) {
   const Job& job = trial.plan.job;
   const RunOptions& options = job.options;
   // A scheduler's hook sees only the job's cards, so their numbers there hold nowhere else.
-  const bool by_address = options.is_health_check() && !job.device.pci.empty();
-  const std::string device = by_address ? job.device.pci : job.device.id();
+  const auto name_of_device = [&](const TrialResult* each) {
+    const DeviceInfo& device = each->plan.job.device;
+    return options.is_health_check() && !device.pci.empty() ? device.pci : device.id();
+  };
+  std::string devices = " --device " + name_of_device(&trial);
+  for (const TrialResult* other : others) devices += " --device " + name_of_device(other);
   if (options.is_health_check() && finding.test.empty() && finding.symptom() != Symptom::stopped)
-    return fmt::format("vramwalk check{} --device {}", trial.passive ? " --passive" : "", device);
+    return fmt::format("vramwalk check{}{}", trial.passive ? " --passive" : "", devices);
   const Replay replay = replay_of(trial, finding);
   std::string command = "vramwalk run " + shell_word(job.device.platform, job.suite.value_or(SuiteSource{}).origin);
   for (const std::string& test : replay.tests) command += " --test " + shell_word(job.device.platform, test);
-  command += " --device " + device;
-  for (const std::string& id : other_devices) command += " --device " + id;
+  command += devices;
   command += fmt::format(" --seed {}", replay.seed);
   if (replay.duration) command += fmt::format(" --duration {:.10g}s", *replay.duration);
   if (replay.fails_fast) command += " --fail-fast";

@@ -13,6 +13,6 @@ std::string loading_options(const Job& job);
 // The shell command that recreates the conditions of one of the trial's findings: the device, the data, and whatever
 // tests and time it took to show.
 std::string rerun_command(const TrialResult& trial, const Finding& finding,
-                          const std::vector<std::string>& other_devices = {});
+                          const std::vector<const TrialResult*>& others = {});
 
 }  // namespace vramwalk

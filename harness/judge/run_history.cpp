@@ -1,6 +1,7 @@
 #include "judge/run_history.h"
 
 #include "base/text.h"
+#include "judge/like_cards.h"
 #include "judge/links.h"
 #include "judge/overrides.h"
 #include "judge/pairs.h"
@@ -8,6 +9,16 @@
 #include "judge/verdict.h"
 
 namespace vramwalk {
+namespace {
+
+bool is_left_out(const TrialResult& trial) {
+  const auto is_skipped = [](const TestResult& test) { return test.status == TestStatus::skipped; };
+  const bool is_unusable = trial.outcome == TrialOutcome::absent || trial.outcome == TrialOutcome::not_loaded;
+  return trial.plan.is_optional && trial.findings.empty() &&
+         (is_unusable || std::ranges::all_of(trial.tests, is_skipped));
+}
+
+}  // namespace
 
 void RunHistory::add(const Record& record) {
   result_.seconds = record.seconds;
@@ -70,6 +81,11 @@ std::vector<std::string> RunHistory::cards_of(const TrialPlanned& trial) const {
   return cards;
 }
 
+std::vector<std::string> RunHistory::cards_reserved_for(const TrialPlanned& trial) const {
+  if (trial.job.purpose != Purpose::retiming) return cards_of(trial);
+  return transformed(trials_, [](const Trial& each) { return each.history.plan().card; });
+}
+
 // Nothing for a hang on the link between two cards, which no other trial uses.
 std::string RunHistory::hung_card_of(const TrialHistory& trial) const {
   const TrialPlanned& plan = trial.plan();
@@ -99,9 +115,18 @@ Result RunHistory::result() const {
   for (const Trial& trial : trials_) {
     result.trials.push_back(trial.history.result());
     if (would_hang_again(trial.history)) result.trials.back().problems = {"it was left out, since the card had hung"};
+    if (is_left_out(result.trials.back())) result.trials.pop_back();
+    result.is_driver_hung = result.is_driver_hung || trial.history.workers().is_driver_hung;
   }
+  // Beside a working stack, a broken Vulkan driver is common and stops no job.
+  for (const MissingBackend& missing : result.missing_backends)
+    result.is_driver_hung =
+        result.is_driver_hung || (missing.is_hung && (missing.backend != "vulkan" || trials_.empty()));
   merge_pairs(result.trials);
   compare_links(result.trials);
+  std::vector<TrialResult*> trials;
+  for (TrialResult& trial : result.trials) trials.push_back(&trial);
+  compare_like_cards(trials);
   blame_overrides(result.trials);
   compare_vulkan_trials(result);
   result.safe_overrides = find_safe_overrides(result);

@@ -24,6 +24,8 @@ class RunHistory {
   [[nodiscard]] std::vector<const TrialHistory*> trials_of(const std::string& card) const;
   // Its own card, and those of its peers.
   [[nodiscard]] std::vector<std::string> cards_of(const TrialPlanned& trial) const;
+  // Those that may do nothing else meanwhile.
+  [[nodiscard]] std::vector<std::string> cards_reserved_for(const TrialPlanned& trial) const;
   [[nodiscard]] bool would_hang_again(const TrialHistory& trial) const;
 
  private:

@@ -51,9 +51,11 @@ constexpr double kLeastShareOfPeak = 1.0 / 3;
 
 // The fastest that any range or any whole pass was, if that is too slow.
 std::optional<double> best_if_low(const TrialResult& result) {
+  const u64 tested = result.memory.tested_bytes;
   // A pass is made of launches, which are seldom shorter than this.
-  const Range launch{0, std::min(result.memory.tested_bytes / 8, 8 * kMiB)};
+  const Range launch{0, std::max(std::min(tested / 8, 8 * kMiB), std::min(tested / 64, 128 * kMiB))};
   std::vector<SpeedBin> readings = result.memory.speeds;
+  if (readings.empty() && result.memory.typical_gbps) readings.push_back({launch, *result.memory.typical_gbps});
   for (const Measurement& rate : result.measurements) {
     if (rate.name == "read" || rate.name == "driver-copy") readings.push_back({launch, rate.value});
   }
@@ -126,6 +128,17 @@ bool has_capped_memory_clock(const TrialResult& result) {
          *peak.memory_mhz < kNearlyFull * result.info.memory_khz / 1e3;
 }
 
+void take_rate_from_march(TrialResult& result) {
+  // Counting errors takes time.
+  if (result.memory.typical_gbps || includes(result.findings, Verdict::fail, &Finding::verdict)) return;
+  for (const TestResult& test : result.tests) {
+    const auto finds = result.plan.checks.find(test.totals.test);
+    if (test.status != TestStatus::finished || finds == result.plan.checks.end()) continue;
+    if (includes(finds->second, checks::kCoupling) && test.totals.device_seconds > 0)
+      result.memory.typical_gbps = gbps_of(test.totals.moved_bytes, test.totals.device_seconds);
+  }
+}
+
 void judge_against_peak(TrialResult& result) {
   // Where a part is slow, or is not on the card at all, that is the news.
   const auto best =
@@ -134,7 +147,7 @@ void judge_against_peak(TrialResult& result) {
   const double peak = result.info.peak_gbps.value_or(0);
   const std::string fact = fmt::format("reads at {} at best, {} of the {} that its memory clock and bus allow",
                                        format_gbps(*best), format_share(*best / peak), format_gbps(peak));
-  if (result.telemetry.peak.other_processes > 0U || result.info.under_mps) {
+  if (result.is_shared()) {
     result.notes.push_back("It " + fact + ", while it is shared with other programs");
   } else if (has_capped_memory_clock(result)) {
     result.notes.push_back("It " + fact + ". A power cap holds its memory clock down, as on a laptop's battery");

@@ -20,6 +20,8 @@ bool is_far_below_peak(const DeviceInfo& device, const SpeedBin& bin);
 // A power cap has held it down throughout, as on a laptop's battery.
 bool has_capped_memory_clock(const TrialResult& result);
 
+// For a health check, which has no speed map: its typical rate is that of its march.
+void take_rate_from_march(TrialResult& result);
 // A finding where even the fastest range is far below the peak; a note where a healthy card would look the same.
 void judge_against_peak(TrialResult& result);
 

@@ -1,5 +1,6 @@
 #include "judge/summary.h"
 
+#include <set>
 #include "base/text.h"
 #include "base/version.h"
 #include "model/link.h"
@@ -11,16 +12,18 @@ constexpr std::string_view kByDesign = "its slow {bytes} is by design";
 
 std::string where_are(const std::vector<Finding>& findings) {
   constexpr size_t kMostNamed = 4;
-  std::vector<std::string> units;
+  std::set<u32> units;
   std::vector<std::string> peers;
   for (const Finding& finding : findings) {
-    if (finding.subject.unit) add_once(units, std::to_string(*finding.subject.unit));
+    if (finding.subject.unit) units.insert(*finding.subject.unit);
     if (!finding.subject.peer.empty()) add_once(peers, finding.subject.peer);
   }
   if (!peers.empty())
     return " on " + (peers.size() > kMostNamed ? counted(peers.size(), "link") : describe_links_to(peers));
   if (units.size() > kMostNamed) return " on " + counted(units.size(), "multiprocessor");
-  return units.empty() ? "" : fmt::format(" on multiprocessor{} {}", units.size() == 1 ? "" : "s", joined(units));
+  return units.empty() ? ""
+                       : fmt::format(" on multiprocessor{} {}", units.size() == 1 ? "" : "s",
+                                     joined(transformed(units, [](u32 unit) { return std::to_string(unit); })));
 }
 
 // Of the findings of one kind and verdict. Empty where there are none.
@@ -116,6 +119,10 @@ std::string summarize(const TrialResult& device) {
   std::string text = device.plan.tests_memory
                          ? fmt::format("{} in all {} tested", right, format_bytes(device.memory.tested_bytes))
                          : name + " passed every test that ran";
+  constexpr double kNearlyAll = 0.9;
+  if (const double share = ratio(device.memory.tested_bytes, device.info.memory_bytes);
+      device.plan.tests_memory && device.info.kind == MemoryKind::discrete && share < kNearlyAll)
+    text += fmt::format(" ({} of the card)", format_share(share));
   for (const KindRow& row : kFindingKinds) {
     // A slow range passes only where it is by design.
     if (const std::string phrase = phrase_for(row, device, Verdict::pass); !phrase.empty())

@@ -180,7 +180,8 @@ void Timeline::explain_drop(std::span<const Interval> loaded, size_t start, Tria
     result.notes.push_back("The rate " + fall + ", while another process used the card");
   } else if (reasons.empty() && change) {
     result.notes.push_back("The rate " + fall + ", after the memory clock changed " + *change);
-  } else if (reasons.empty() && result.info.display.value_or(false)) {
+  } else if (reasons.empty() && result.info.display.value_or(false) &&
+             !mostly(after, std::mem_fn(&Sensors::sees_graphics))) {
     result.notes.push_back(
         "The rate " + fall +
         ". The card drives a display, so the cause may be desktop programs or retries on the memory bus");

@@ -94,7 +94,7 @@ void TrialHistory::on(const ErrorsSampled& sampled) {
 
 void TrialHistory::on(const Found& found) {
   Finding finding = found.finding;
-  if (finding.test.empty()) finding.test = tests_.progress().test;
+  if (finding.test.empty() && finding.symptom() != Symptom::reported) finding.test = tests_.progress().test;
   add_finding(found_, finding);
   if (finding.count) timeline_.add_errors(finding.first_seen.value_or(moment()).seconds, *finding.count);
 }
@@ -113,10 +113,11 @@ void TrialHistory::on(const SpeedsMeasured& speeds) {
   speed_map_origin_ = {.test = tests_.progress().test, .round = tests_.progress().round, .first_seen = moment()};
 }
 
-void TrialHistory::on(const PeerCountersRead& read) {
-  HealthRead health;
-  health.health.counters = read.counters;
-  peer_health_.add(health, {now_});
+void TrialHistory::on(const PeerRead& read) {
+  const Moment now{now_, peer_timeline_.celsius()};
+  if (read.sensors) peer_timeline_.add_sensors(now_, *read.sensors);
+  if (read.health) peer_health_.add(*read.health, now);
+  if (read.report) peer_health_.add(*read.report, now);
 }
 
 void TrialHistory::on(const WorkerRestarted& /*restarted*/) {
@@ -128,6 +129,7 @@ void TrialHistory::on(const WorkerRestarted& /*restarted*/) {
 
 void TrialHistory::on(const Problem& problem) {
   workers_.blocks_fallback = workers_.blocks_fallback || problem.blocks_fallback;
+  workers_.is_driver_hung = workers_.is_driver_hung || problem.is_driver_hung;
   add_once(result_.problems, problem.message);
 }
 
@@ -137,7 +139,7 @@ WorkerHistory::Situation TrialHistory::situation() {
 
 bool TrialHistory::has_failed() const {
   return !errors_.empty() || !result_.findings.empty() || !workers_.hangs.empty() || !workers_.faults.empty() ||
-         includes(found_, Verdict::fail, &Finding::verdict) || health_.has_failed();
+         includes(found_, Verdict::fail, &Finding::verdict) || health_.has_failed() || peer_health_.has_failed();
 }
 
 bool TrialHistory::can_go_on() const {
@@ -158,8 +160,7 @@ TrialOutcome TrialHistory::outcome() const {
 
 void TrialHistory::add_telemetry(TrialResult& result) const {
   health_.report_to(result);
-  if (const auto errors = peer_health_.peer_link_errors())
-    result.findings.emplace_back(*errors).subject.peer = result.info.id();
+  if (!result.telemetry.log_position) result.telemetry.log_position = plan().job.recovery.log_position;
   timeline_.judge_rate(result);
   timeline_.judge_sensors(result);
   result.telemetry.timeline = timeline_.points();
@@ -177,6 +178,21 @@ void TrialHistory::add_telemetry(TrialResult& result) const {
     result.notes.emplace_back("ECC is on, and its counters cannot be read. Errors that it corrected would go unseen");
   if (plan().job.options.max_celsius && workers_.finished && !result.telemetry.peak.celsius())
     result.notes.emplace_back("The temperature cannot be read, so --max-temp had no effect");
+}
+
+// Each finding of the two cards' own says which card it is about.
+void TrialHistory::add_peer_telemetry(TrialResult& result) const {
+  if (plan().job.peers.empty()) return;
+  for (Finding& finding : result.findings) {
+    if (finding.symptom() == Symptom::reported || finding.kind == FindingKind::slowdown)
+      finding.found_on = result.info.id();
+  }
+  result.telemetry.peer_peak = peer_timeline_.peak();
+  TrialResult peer;
+  peer_health_.report_to(peer);
+  peer_timeline_.judge_sensors(peer);
+  for (const Finding& finding : peer.findings)
+    result.findings.emplace_back(finding).found_on = plan().job.peers.front().id();
 }
 
 void TrialHistory::add_findings(TrialResult& result) const {
@@ -210,6 +226,7 @@ void TrialHistory::add_findings(TrialResult& result) const {
     result.findings.push_back(std::move(slow));
   }
   extend(result.findings, found);
+  if (plan().job.options.is_health_check()) take_rate_from_march(result);
   judge_against_peak(result);
   judge_host_link(result);
   if (plan().job.options.is_health_check()) judge_link_width(result);
@@ -238,6 +255,7 @@ TrialResult TrialHistory::result() const {
   result.outcome = outcome();
   extend(result.findings, workers_.hangs);
   add_telemetry(result);
+  add_peer_telemetry(result);
   tests_.report_to(result);
   add_findings(result);
   add_shortfall(result);

@@ -78,12 +78,13 @@ class TrialHistory {
   void on(const LoadMeasured& load);
   void on(const SensorsRead& read);
   void on(const HealthRead& read) { health_.add(read, moment()); }
-  void on(const PeerCountersRead& read);
+  void on(const PeerRead& read);
   void on(const DriverReported& report) { health_.add(report, moment()); }
 
   [[nodiscard]] Moment moment() const { return {now_, timeline_.celsius()}; }
   WorkerHistory::Situation situation();
   void add_telemetry(TrialResult& result) const;
+  void add_peer_telemetry(TrialResult& result) const;
   void add_findings(TrialResult& result) const;
   void add_shortfall(TrialResult& result) const;
 
@@ -93,6 +94,7 @@ class TrialHistory {
   HealthHistory health_;
   HealthHistory peer_health_;
   Timeline timeline_;
+  Timeline peer_timeline_;
   ClockHistory clocks_;
   std::vector<BadRange> errors_;
   std::vector<Finding> found_;

@@ -75,6 +75,7 @@ void WorkerHistory::add(const WorkerEnded& end, const Situation& at) {
   if (!just_faulted) faults.add_clean(at.progress.searched_clean);
   if (finished) return;
   stopped_ = end.ending == Ending::stopped;
+  is_driver_hung = is_driver_hung || end.ending == Ending::silent;
   const EndCause cause = just_faulted || was_reset ? EndCause::unrelated
                                                    : cause_of(end, result.info, at.progress.in_flight.has_value(),
                                                               result.memory.arena.has_value());

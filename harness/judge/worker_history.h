@@ -35,6 +35,7 @@ class WorkerHistory {
   bool was_reset = false;
   bool blocks_fallback = false;
   bool has_telemetry_worker = false;
+  bool is_driver_hung = false;  // outside a launch
 
  private:
   void add_failure(FindingKind kind, const std::string& message, const Situation& at);

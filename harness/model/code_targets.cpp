@@ -91,4 +91,8 @@ u32 cuda_version_for_ptx(u32 ptx_version) {
   return ptx_version + (ptx_version >= 86 && ptx_version < 90 ? 41 : 40);
 }
 
+u32 toolkit_version_of(const CodeFile& file) {
+  return std::max(cuda_version_for_ptx(file.ptx_version), file.runtime_version);
+}
+
 }  // namespace vramwalk

@@ -28,6 +28,8 @@ std::string parse_card_target(const std::string& text);
 // Whether the driver loads code for `target` on that card, with no override.
 bool loads_on(std::string_view target, std::string_view card);
 
+// The oldest version of CUDA that the file can have been built with, as 129 for 12.9. Zero where it does not show.
+u32 toolkit_version_of(const CodeFile& file);
 // The first version of CUDA whose driver compiles that version of PTX: 129 for 88.
 u32 cuda_version_for_ptx(u32 ptx_version);
 

@@ -16,13 +16,16 @@ inline constexpr const char* kRetention = "retention";
 inline constexpr const char* kAccess = "access";
 inline constexpr const char* kArithmetic = "arithmetic";
 inline constexpr const char* kChip = "chip";
-inline constexpr const char* kLinks = "links";
+inline constexpr const char* kLinks = "links";  // between cards
+inline constexpr const char* kHostLink = "host-link";
 inline constexpr const char* kSpeed = "speed";
 }  // namespace checks
 
 // A shorter wait does not count as a check of retention.
 inline constexpr double kRetentionSeconds = 10;
 
+// A driver and a desktop leave at least this share of a card free. With less, other programs are using it.
+inline constexpr double kLeastFreeShare = 0.75;
 // A card under load is close to its final temperature after this long.
 inline constexpr double kSecondsToWarm = 240;
 

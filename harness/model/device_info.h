@@ -107,8 +107,12 @@ struct MissingBackend {
   std::string reason;
   std::string remedy;
   bool is_transient = false;  // it comes from other programs, or from a machine that is still starting
+  bool is_hung = false;
+
+  // Whether the machine simply has no such driver, or no such card.
+  [[nodiscard]] bool is_plainly_absent() const { return cause == "no-library" || cause == "no-device"; }
 };
-VRAMWALK_EVENT(MissingBackend, "backend-missing", backend, cause, reason, remedy, is_transient)
+VRAMWALK_EVENT(MissingBackend, "backend-missing", backend, cause, reason, remedy, is_transient, is_hung)
 
 // The cause where the driver is there, and does not start.
 inline constexpr const char* kDriverError = "driver-error";

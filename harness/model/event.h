@@ -17,7 +17,7 @@ using Event =
                  KernelsLoaded, ArenaTaken, TestStarted, TestFinished, TestSkipped, Progress, Found, Measured,
                  ErrorsFound, ErrorsSampled, CountersCorrupted, UnitsTested, SpeedsMeasured, LatenciesMeasured,
                  SizeTried, HostLimitsRead, LoadMeasured, Note, Problem, DeviceFailed, StopConfirmed, WorkerFinished,
-                 SensorsRead, HealthRead, PeerCountersRead, DriverReported>;
+                 SensorsRead, HealthRead, DriverReported, PeerRead>;
 
 template <class... Types>
 bool holds_any(const Event& event) {
@@ -26,7 +26,7 @@ bool holds_any(const Event& event) {
 
 // These come from a thread of their own, so they are no sign that the tests are alive.
 inline bool is_telemetry(const Event& event) {
-  return holds_any<SensorsRead, HealthRead, PeerCountersRead, DriverReported>(event);
+  return holds_any<SensorsRead, HealthRead, DriverReported, PeerRead>(event);
 }
 
 using EventSink = std::function<void(const Event&)>;

@@ -54,13 +54,14 @@ struct Finding {
   std::string action{};          // what to do; judge/ gives it that of its kind where it is empty
   std::optional<Cause> cause{};  // of a hardware event
   u64 wrong_bits = 0;            // where they are known, and `errors` does not hold them
+  std::string found_on{};        // in the trial of a pair: the id of the one card that it is about, where that is known
 
   [[nodiscard]] bool is_by_design() const { return slowness && slowness->expected; }
   [[nodiscard]] std::string_view heading() const { return is_by_design() ? "Slow by design" : row_of(kind).heading; }
   [[nodiscard]] Symptom symptom() const { return row_of(kind).symptom; }
 };
 VRAMWALK_FIELDS(Finding, kind, subject, verdict, range, test, message, count, errors, slowness, intermittent, round,
-                rerun, first_seen, action, cause, wrong_bits)
+                rerun, first_seen, action, cause, wrong_bits, found_on)
 
 // Whether it is there whenever one looks, and owes nothing to heat, time or luck.
 inline bool is_lasting(const Finding& finding) {
@@ -77,7 +78,8 @@ inline bool is_reported_by_card(const Finding& finding) {
 // A finding that repeats one in the list only adds its count and its bits, so the list does not grow with time.
 inline void add_finding(std::vector<Finding>& findings, const Finding& finding) {
   const auto same = std::ranges::find_if(findings, [&](const Finding& other) {
-    return other.kind == finding.kind && other.subject == finding.subject && other.message == finding.message;
+    return other.kind == finding.kind && other.subject == finding.subject && other.message == finding.message &&
+           other.found_on == finding.found_on;
   });
   if (same == findings.end()) {
     findings.push_back(finding);

@@ -13,7 +13,8 @@ namespace vramwalk {
 VRAMWALK_ENUM(FindingKind, corruption, counter_corruption, chip_corruption, link_corruption, unlocated_corruption,
               lost_writes, fault, hang, miscalculation, uncorrectable, remap_failed, hardware_event, target_mismatch,
               host_limit, slow, corrected, remap_pending, hardware_warning, slowdown, low_rate, link_errors,
-              peer_link_errors, slow_link, link_downgraded, rate_drop, throttling)
+              peer_link_errors, slow_link, link_downgraded, rate_drop, throttling, repair_pending, overheating,
+              slow_card, link_down)
 
 // The part that a finding is about.
 VRAMWALK_ENUM(Component, memory, multiprocessor, link, card)
@@ -37,6 +38,7 @@ struct KindRow {
   std::string_view memory_phrase{};  // in place of `phrase`, where the finding's subject is the memory
   bool always_recurs = false;        // it owes nothing to heat, time or luck
   const char* counter = nullptr;     // of the card's, whose rise says how bad it is
+  bool is_unfit = false;             // though it is no failure, the card should not be given a job
 };
 
 // No advice of its own: judge/advice.cpp asks for a second test, in words that suit the card's clocks.
@@ -48,6 +50,9 @@ inline constexpr std::string_view kWatchTheCount =
 inline constexpr std::string_view kReseat = "Reseat the card, and take out any riser. This says nothing of its memory.";
 inline constexpr std::string_view kReseatBoth =
     "Reseat both cards, and any bridge or riser between them. This says nothing of their memory.";
+inline constexpr std::string_view kLiftLimits =
+    "Close other programs, undo any limit on its clocks or power, and run it again. If the rate stays low, contact the "
+    "card's vendor.";
 inline constexpr std::string_view kCheckCooling = "Check the card's cooling and its power supply.";
 
 // clang-format off
@@ -105,16 +110,29 @@ inline constexpr auto kFindingKinds = std::to_array<KindRow>({
      .action = kWatchTheCount, .counter = counters::kCorrected},
     {.kind = FindingKind::remap_pending, .heading = "Pending remap", .subject = Component::memory,
      .verdict = Verdict::degraded, .symptom = Symptom::reported, .phrase = "a bad row waits to be retired",
-     .action = "{Reset} when the card is idle, and test it again."},
+     .action = "{Reset} when the card is idle, and test it again.", .is_unfit = true},
+    {.kind = FindingKind::repair_pending, .heading = "Pending repair", .subject = Component::card,
+     .verdict = Verdict::degraded, .symptom = Symptom::reported, .phrase = "a bad part waits to be replaced by a spare",
+     .action = "{Reset} when the card is idle, and test it again.", .is_unfit = true},
+    {.kind = FindingKind::overheating, .heading = "Overheating", .subject = Component::card,
+     .verdict = Verdict::degraded, .symptom = Symptom::reported, .phrase = "it is about to shut down from heat",
+     .action = "Take the load off the card, and check its cooling.", .is_unfit = true},
     {.kind = FindingKind::hardware_warning, .heading = "Hardware warning", .subject = Component::card,
      .verdict = Verdict::degraded, .symptom = Symptom::reported, .phrase = "its driver gave a warning",
      .action = kWatchTheCount, .memory_phrase = "its driver warned of weak memory"},
     {.kind = FindingKind::slowdown, .heading = "Slowdown", .subject = Component::card, .verdict = Verdict::degraded,
-     .symptom = Symptom::slow, .phrase = "its hardware holds its clock down", .action = kCheckCooling},
+     .symptom = Symptom::slow, .phrase = "its hardware holds its clock down", .action = kCheckCooling,
+     .is_unfit = true},
     {.kind = FindingKind::low_rate, .heading = "Low rate", .subject = Component::card, .verdict = Verdict::degraded,
      .symptom = Symptom::slow, .phrase = "it is far slower than its clock and bus allow",
-     .action = "Close other programs, undo any limit on its clocks or power, and run it again. If the rate stays "
-               "low, contact the card's vendor."},
+     .action = kLiftLimits, .is_unfit = true},
+    {.kind = FindingKind::slow_card, .heading = "Slow card", .subject = Component::card, .verdict = Verdict::degraded,
+     .symptom = Symptom::slow, .phrase = "it is far slower than the other cards of its model",
+     .action = kLiftLimits, .is_unfit = true},
+    {.kind = FindingKind::link_down, .heading = "Dead link", .subject = Component::link, .verdict = Verdict::degraded,
+     .symptom = Symptom::reported, .phrase = "it has NVLinks that are down",
+     .action = "{Reset}. If the links stay down, reseat the card and any bridge. This says nothing of its memory.",
+     .is_unfit = true},
     {.kind = FindingKind::link_errors, .heading = "Link errors", .subject = Component::link,
      .verdict = Verdict::degraded, .symptom = Symptom::reported, .phrase = "its PCIe link has errors",
      .action = kReseat, .counter = counters::kLinkReplays},

@@ -32,6 +32,7 @@ struct CodeFile {
   bool is_nvidias = false;  // one of CUDA's own libraries, which have mostly modules for single GPUs
   bool hides_code = false;  // it shows only the oldest target that it serves
   bool is_required = true;  // the framework does not run on a card that this has no code for
+  u32 runtime_version = 0;  // of the CUDA runtime that it links to, as 120 for 12
 
   [[nodiscard]] bool is_for_amd() const { return format != CodeFormat::fat_binary; }
 };

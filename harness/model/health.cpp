@@ -11,6 +11,7 @@ void raise_to(Sensors& peak, const Sensors& other) {
     peak.*count = std::max(peak.*count, other.*count);
   for (const auto offset : {&Sensors::core_offset, &Sensors::memory_offset})
     peak.*offset = std::max(peak.*offset, other.*offset);
+  peak.sees_graphics = peak.sees_graphics || other.sees_graphics;
   for (const std::string& reason : other.throttle) add_once(peak.throttle, reason);
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/fields.h"
+#include "base/lists.h"
 #include "base/range.h"
 
 namespace vramwalk {
@@ -28,12 +29,14 @@ struct Sensors {
   // That an overclocking tool has set, in the driver's own unit.
   std::optional<double> core_offset{};
   std::optional<double> memory_offset{};
+  bool sees_graphics = false;  // `other_processes` includes every graphics program that is busy
 
   // Some cards have no sensor at the edge of the core.
   [[nodiscard]] std::optional<double> celsius() const { return core_celsius ? core_celsius : hotspot_celsius; }
 };
 VRAMWALK_FIELDS(Sensors, core_celsius, hotspot_celsius, memory_celsius, watts, core_mhz, memory_mhz, throttle,
-                other_processes, link_generation, link_width, performance_state, core_offset, memory_offset)
+                other_processes, link_generation, link_width, performance_state, core_offset, memory_offset,
+                sees_graphics)
 
 // Keeps the highest of each reading, and every reason.
 void raise_to(Sensors& peak, const Sensors& other);
@@ -67,6 +70,8 @@ inline constexpr const char* kSramThreshold = "sram-threshold";
 inline constexpr const char* kTooManyRetiredPages = "too-many-retired-pages";
 inline constexpr const char* kManyRemappedRows = "many-remapped-rows";
 inline constexpr const char* kUnknownPageState = "unknown-page-state";
+inline constexpr const char* kChannelRepairPending = "channel-repair-pending";
+inline constexpr const char* kTpcRepairPending = "tpc-repair-pending";
 }  // namespace alarms
 
 namespace counters {
@@ -93,6 +98,11 @@ inline std::optional<u64> count_in(const Counters& counters, const std::string& 
   return count == counters.end() ? std::nullopt : std::optional(count->second);
 }
 
+// A card's active NVLinks, counted by what they lead to: a PCI address, or a switch.
+using Nvlinks = std::map<std::string, u64>;
+inline constexpr const char* kSwitch = "switch";
+inline u64 count_of(const Nvlinks& links) { return sum_of(links, &Nvlinks::value_type::second); }
+
 // The card's identity, settings and error counters.
 struct Health {
   std::string driver;  // the kernel's
@@ -112,12 +122,15 @@ struct Health {
   // The highest that the card runs at without an overclock.
   std::optional<double> default_core_mhz{};
   std::optional<double> default_memory_mhz{};
+  std::optional<Nvlinks> nvlinks{};  // empty for a card that has none, and nothing where there is no way to tell
+  bool has_inactive_nvlinks = false;
+  std::vector<std::string> other_programs{};  // that hold its memory, as "python (pid 1234)"
 
   bool operator==(const Health&) const = default;
 };
 VRAMWALK_FIELDS(Health, driver, vbios, serial, link_generation, link_width, full_link_width, power_limit_watts,
                 counters, full_link_generation, ecc_enabled, alarms, slot_link_width, subsystem, default_core_mhz,
-                default_memory_mhz)
+                default_memory_mhz, nvlinks, has_inactive_nvlinks, other_programs)
 
 // "PCIe 4 x8 of 16", or nothing where the link is unknown.
 std::string describe_link(const Health& health);

@@ -86,8 +86,9 @@ struct Recovery {
 VRAMWALK_FIELDS(Recovery, scout, suspect, avoid, finished_tests, elapsed_seconds, log_position, round)
 
 // Why a suite is run: the user asked for it; it tries a value of the override unasked; it repeats without
-// the override what went wrong with one; or it repeats through Vulkan what did not start, or what failed.
-VRAMWALK_ENUM(Purpose, asked, exploring, control, fallback, second_opinion)
+// the override what went wrong with one; or it repeats through Vulkan what did not start, or what failed; or it times
+// a pair that seemed slow again, while all other cards are idle.
+VRAMWALK_ENUM(Purpose, asked, exploring, control, fallback, second_opinion, retiming)
 
 // What one worker process is to do: list a back end's devices, or (given a suite) test one of them.
 struct Job {

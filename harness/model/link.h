@@ -31,6 +31,11 @@ inline bool is_of_link(const Measurement& each) {
   return each.labels.contains(kPeerLabel) && each.labels.contains(kPathLabel);
 }
 
+// Of a link to another card.
+inline bool is_of_peer_link(const Measurement& each) {
+  return is_of_link(each) && each.labels.at(kPeerLabel) != kHostPeer;
+}
+
 std::vector<Link> links_in(const std::vector<Measurement>& measurements);
 std::optional<Link> link_to(const std::string& peer, const std::vector<Measurement>& measurements);
 

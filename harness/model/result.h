@@ -48,11 +48,20 @@ struct Result {
   std::map<std::string, std::string> context;  // only of a benchmark file: the driver, the clocks and so on
   std::optional<GpusCounted> gpu_count;
   std::vector<CardSupport> framework_support;  // of each card, where `repro` was given the framework
+  bool is_driver_hung = false;
 
   [[nodiscard]] bool lacks_gpus() const { return gpu_count && gpu_count->is_short(); }
 };
 VRAMWALK_FIELDS(Result, run, folder, has_web_page, verdict, judged_by, summary, seconds, trials, missing_backends,
                 problems, notes, safe_overrides, second_opinions, explanation, conclusion, gaps, context, gpu_count,
-                framework_support)
+                framework_support, is_driver_hung)
+
+// Whether the machine should not be given a job, even if nothing has failed.
+inline bool is_unfit(const Result& result) {
+  return result.is_driver_hung || std::ranges::any_of(result.trials, [](const TrialResult& trial) {
+           return trial.counts &&
+                  includes(trial.findings, true, [](const Finding& each) { return row_of(each.kind).is_unfit; });
+         });
+}
 
 }  // namespace vramwalk

@@ -63,8 +63,11 @@ struct TelemetryResult {
   Sensors under_load;  // the same, without the readings from before the first test
   ClockTable clocks;
   std::optional<bool> ecc_enabled;
+  std::optional<u64> log_position;  // up to which the system's log was read; nothing where it cannot be
+  Sensors peer_peak;                // of the second card of a pair, until that is shared out
 };
-VRAMWALK_FIELDS(TelemetryResult, health, counters_before, timeline, peak, under_load, clocks, ecc_enabled)
+VRAMWALK_FIELDS(TelemetryResult, health, counters_before, timeline, peak, under_load, clocks, ecc_enabled, log_position,
+                peer_peak)
 
 // What a trial did and found, and its verdict.
 struct TrialResult {
@@ -94,6 +97,7 @@ struct TrialResult {
   std::optional<PassiveReason> passive;          // why no test was run
 
   [[nodiscard]] bool has(FindingKind kind) const { return includes(findings, kind, &Finding::kind); }
+  [[nodiscard]] bool is_shared() const { return telemetry.peak.other_processes > 0U || info.under_mps; }
   [[nodiscard]] bool passed_self_check() const {
     return !tests.empty() && tests.front().status == TestStatus::finished;
   }

@@ -22,6 +22,7 @@ void write_whole(const Path& path, std::string_view bytes) {
   try {
     {
       const File file = create_new(draft);
+      copy_mode_and_owner(path, file);
       file.write(bytes);
       file.flush_to_disk();
     }

@@ -19,14 +19,18 @@ File open_to_read(const Path& path);
 File open_to_follow(const Path& path);
 File standard_input();
 
+// Makes the file where there is none.
+File open_to_append(const Path& path);
 // Fails where the file exists.
 File create_new(const Path& path);
 
 // Fails with std::errc::file_too_large past `limit` bytes.
 std::string read_all(const File& file, u64 limit);
 
-// Readers see the whole new file, or none.
+// Readers see the whole new file, or none. It keeps the mode and the owner of the one that it replaces.
 void write_whole(const Path& path, std::string_view bytes);
+// As far as this user may. It does nothing where `from` does not exist.
+void copy_mode_and_owner(const Path& from, const File& to);
 
 // Where programs keep this user's records. Throws InputError where the environment does not say.
 Path state_folder();

@@ -89,6 +89,8 @@ void on_exhausted_memory(std::function<void()> last_work);
 // From now on Ctrl-C, SIGTERM, SIGHUP and the closing of the window are noted, and a closed pipe or an oversized file
 // is an error, not a death.
 void catch_signals();
+// From now on they end the process again, which may be stuck on a stream that nothing reads.
+void release_signals();
 std::optional<std::string> stop_request();
 
 }  // namespace vramwalk::os

@@ -70,7 +70,7 @@ std::string describe_traffic(const TrialResult& trial) {
 std::string describe_unread(const TrialResult& trial) {
   const Sensors& peak = trial.telemetry.peak;
   const bool is_discrete = trial.info.kind == MemoryKind::discrete;
-  if (!trial.loaded || (!is_discrete && trial.info.kind != MemoryKind::integrated)) return "";
+  if ((!trial.loaded && !trial.passive) || (!is_discrete && trial.info.kind != MemoryKind::integrated)) return "";
   std::vector<std::string> unread;
   for (const auto& [is_missing, name] :
        {std::pair{is_discrete && !peak.memory_celsius, "memory temperature"},
@@ -78,7 +78,9 @@ std::string describe_unread(const TrialResult& trial) {
         {!peak.memory_mhz, "memory clock"},
         {!peak.core_mhz, "core clock"},
         {!peak.watts, "power"},
-        {is_discrete && !trial.telemetry.under_load.link_width && !trial.telemetry.health.link_width, "PCIe link"}}) {
+        {is_discrete && !trial.telemetry.under_load.link_width && !trial.telemetry.health.link_width, "PCIe link"},
+        {is_discrete && !trial.telemetry.health.counters.contains(counters::kLinkReplays), "PCIe errors"},
+        {trial.info.platform == Platform::linux_ && !trial.telemetry.log_position, "the kernel's log"}}) {
     if (is_missing) unread.emplace_back(name);
   }
   const bool may_be_hot = is_discrete && !peak.memory_celsius && peak.celsius();

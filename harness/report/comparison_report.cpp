@@ -5,7 +5,7 @@
 #include "base/statistics.h"
 #include "base/text.h"
 #include "compare/finding_growth.h"
-#include "model/link.h"
+
 #include "report/layout.h"
 
 namespace vramwalk {
@@ -47,10 +47,8 @@ std::vector<std::string> tally_rates(const Comparison& comparison) {
   std::map<std::pair<std::string, std::string>, std::vector<double>> changes;
   for (const TrialComparison& trial : comparison.trials) {
     for (const RateChange& rate : trial.rates) {
-      const auto peer = rate.after.labels.find(kPeerLabel);
-      const bool is_to_card = peer != rate.after.labels.end() && peer->second != kHostPeer;
-      changes[{trial.name, is_to_card ? rate.after.name + " between cards" : rate.after.title()}].push_back(
-          100 * rate.change);
+      changes[{trial.name, rate.is_to_card ? rate.title.substr(0, rate.name_size) + " between cards" : rate.title}]
+          .push_back(100 * rate.change);
     }
   }
   return transformed(changes, [](const auto& each) {
@@ -65,7 +63,7 @@ std::vector<std::string> tally_rates(const Comparison& comparison) {
 std::vector<std::pair<std::string, std::vector<std::string>>> fleet_sections(const Comparison& comparison) {
   if (comparison.nodes.empty()) return {};
   std::vector<std::pair<std::string, std::vector<std::string>>> sections{
-      {"Worse", describe_nodes(comparison, Verdict::fail)},
+      {"Worse, or still failing", describe_nodes(comparison, Verdict::fail)},
       {"Not fully compared", describe_nodes(comparison, Verdict::incomplete)},
       {"Set-up", tally_set_up_changes(comparison)},
       {"Median change of each rate", tally_rates(comparison)}};
@@ -92,7 +90,8 @@ std::vector<std::vector<std::string>> rate_rows(const TrialComparison& trial) {
   for (const RateChange& each : trial.rates) {
     const std::string judgement =
         each.judgement == Judgement::loss ? "LOSS" : replaced(name_of(each.judgement), "-", " ");
-    rows.push_back({printable(each.after.title()), each.before.formatted_value(), each.after.formatted_value(),
+    const auto formatted = [&](double value) { return Measurement{"", value, {}, each.unit}.formatted_value(); };
+    rows.push_back({printable(each.title), formatted(each.before), formatted(each.after),
                     fmt::format("{:+.1f}%", 100 * each.change),
                     each.noise ? fmt::format("{:.1f}%", 100 * *each.noise) : "unknown",
                     each.judgement == Judgement::same ? "" : judgement});
@@ -112,7 +111,10 @@ std::vector<std::string> describe_changes(const TrialComparison& trial) {
 }
 
 std::string comparison_text(const Comparison& comparison, const Palette& palette) {
-  std::string text = fmt::format("{}: {}\n", palette.badge(comparison.verdict), printable(comparison.summary));
+  std::string text = fmt::format(
+      "{}: {}\n",
+      comparison.only_still_fails ? palette.as(Verdict::fail, "STILL FAILS") : palette.badge(comparison.verdict),
+      printable(comparison.summary));
   for (const auto& [heading, lines] : fleet_sections(comparison)) {
     text += "\n" + palette.bold(heading) + "\n";
     for (const std::string& line : lines) text += paragraph(printable(line), 2, 2);

@@ -46,10 +46,10 @@ inline void list_fields(Fields& io, SetUpChange& change) {
 }
 
 inline void list_fields(Fields& io, RateChange& rate) {
-  io.derived("name", rate.after.title());
-  io("unit", rate.after.unit);
-  io("base", rate.before.value);
-  io("new", rate.after.value);
+  io("name", rate.title);
+  io("unit", rate.unit);
+  io("base", rate.before);
+  io("new", rate.after);
   io("change", rate.change, kShareSteps);
   io("noise", rate.noise, kShareSteps);
   io("judgement", rate.judgement);

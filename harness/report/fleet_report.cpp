@@ -57,7 +57,9 @@ std::string fleet_text(const Fleet& fleet, const Palette& palette) {
   }
   std::vector<std::string> odd;
   for (const FleetCard& card : fleet.cards) {
-    if (!card.outliers.empty()) odd.push_back(card_lines(card, card.outliers));
+    std::vector<std::string> details = card.outliers;
+    if (card.verdict == Verdict::pass) details.push_back(card.action());
+    if (!card.outliers.empty()) odd.push_back(card_lines(card, details));
   }
   return text + section("Unlike the others", odd, palette) +
          section("Damaged runs", as_lines(describe_damage(fleet)), palette) +

@@ -26,7 +26,8 @@ std::string comparison_json(const Comparison& comparison);
 std::string fleet_json(const Fleet& fleet);
 std::string explanation_json(const Explanation& explanation);
 std::string inventory_json(const Inventory& inventory);
-std::string targets_json(const Framework& framework, const std::vector<CardSupport>& cards);
+std::string targets_json(const Framework& framework, const std::vector<CardSupport>& cards,
+                         const std::vector<std::string>& problems);
 std::string suites_json(const std::vector<SuiteSource>& suites);
 std::string error_json(const std::string& message);
 

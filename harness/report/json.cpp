@@ -15,6 +15,25 @@ std::string document_of(const List& list) {
   }));
 }
 
+// The same, with a long list as its last field. That is written an element at a time, since a whole tree of JSON is
+// many times the size of its text.
+template <class Elements, class List>
+std::string document_of(const List& list, const std::string& key, const Elements& elements) {
+  std::string text = document_of([&](Fields& io) {
+    list(io);
+    io.derived(key, Elements());
+  });
+  if (elements.empty()) return text;
+  text.erase(text.rfind(']'));
+  for (auto element : elements) {
+    text += replaced("\n" + json_text(Fields::write(element)), "\n", "\n    ");
+    text.replace(text.rfind('\n'), std::string::npos, ",");
+  }
+  text.pop_back();
+  text += "\n  ]\n}\n";
+  return text;
+}
+
 }  // namespace
 
 std::string explanation_json(const Explanation& explanation) {
@@ -34,43 +53,47 @@ std::string inventory_json(const Inventory& inventory) {
   });
 }
 
-std::string targets_json(const Framework& framework, const std::vector<CardSupport>& cards) {
+std::string targets_json(const Framework& framework, const std::vector<CardSupport>& cards,
+                         const std::vector<std::string>& problems) {
   return document_of([&](Fields& io) {
     io.derived("files", framework.files);
     io.derived("cards", cards);
     io.derived("hip_library", text_or_null(framework.hip_library));
     io.derived("notes", framework.notes);
+    io.derived("problems", problems);
   });
 }
 
 std::string comparison_json(const Comparison& comparison) {
-  return document_of([&](Fields& io) {
-    io.derived("verdict", comparison.verdict);
-    io.derived("summary", comparison.summary);
-    io.derived("base", comparison.base);
-    io.derived("new", comparison.next);
-    io.derived("threshold", comparison.threshold);
-    io.derived("notes", comparison.notes);
-    io.derived("nodes", comparison.nodes);
-    io.derived("devices", comparison.trials);
-  });
+  return document_of(
+      [&](Fields& io) {
+        io.derived("verdict", comparison.verdict);
+        io.derived("summary", comparison.summary);
+        io.derived("base", comparison.base);
+        io.derived("new", comparison.next);
+        io.derived("threshold", comparison.threshold);
+        io.derived("notes", comparison.notes);
+        io.derived("nodes", comparison.nodes);
+      },
+      "devices", comparison.trials);
 }
 
 std::string fleet_json(const Fleet& fleet) {
-  return document_of([&](Fields& io) {
-    io.derived("verdict", fleet.verdict);
-    io.derived("summary", fleet.summary);
-    io.object("counts", true, [&](Fields& counts) {
-      for (const Verdict verdict : {Verdict::pass, Verdict::fail, Verdict::incomplete, Verdict::degraded})
-        counts.derived(name_of(verdict), fleet.count(verdict));
-    });
-    io.derived("nodes", fleet.nodes);
-    io.derived("missing", describe_missing(fleet));
-    io.derived("missing_hosts", fleet.missing_hosts);
-    io.derived("damaged", fleet.damaged);
-    io.derived("notes", fleet.notes);
-    io.derived("cards", fleet.cards);
-  });
+  return document_of(
+      [&](Fields& io) {
+        io.derived("verdict", fleet.verdict);
+        io.derived("summary", fleet.summary);
+        io.object("counts", true, [&](Fields& counts) {
+          for (const Verdict verdict : {Verdict::pass, Verdict::fail, Verdict::incomplete, Verdict::degraded})
+            counts.derived(name_of(verdict), fleet.count(verdict));
+        });
+        io.derived("nodes", fleet.nodes);
+        io.derived("missing", describe_missing(fleet));
+        io.derived("missing_hosts", fleet.missing_hosts);
+        io.derived("damaged", fleet.damaged);
+        io.derived("notes", fleet.notes);
+      },
+      "cards", fleet.cards);
 }
 
 std::string suites_json(const std::vector<SuiteSource>& suites) {

@@ -31,6 +31,7 @@ LinkCell cell_of(const TrialResult& card, const std::string& peer, bool from_hos
     cell.verdict = finding.verdict;
     word = word_for(finding);
   }
+  if (!word.empty() && !cell.legend.empty()) cell.legend = "* through the host";
   if (!word.empty()) cell.text += (gbps ? " " : "") + word;
   return cell.text.empty() ? LinkCell{"?", Verdict::pass, "? not measured"} : cell;
 }
@@ -65,6 +66,9 @@ LinkMatrix link_matrix(const Result& result) {
       if (!cell.legend.empty()) add_once(notes, std::string(cell.legend));
     }
   }
+  // Beside a pair that is slow for it, the way through the host is not normal.
+  if (includes(notes, "* through the host"))
+    std::erase_if(notes, [](const std::string& note) { return note.starts_with("* through the host,"); });
   matrix.legend = joined(notes, "   ");
   return matrix;
 }

@@ -22,8 +22,7 @@ std::string trouble_of(const TrialResult& trial) {
 // With no card to name, the reason lies with a driver.
 std::string why_no_gpu(const Result& result) {
   for (const MissingBackend& missing : result.missing_backends) {
-    if (missing.cause != "no-library" && missing.cause != "no-device")
-      return fmt::format(" ({}: {})", missing.backend, missing.reason);
+    if (!missing.is_plainly_absent()) return fmt::format(" ({}: {})", missing.backend, missing.reason);
   }
   return "";
 }

@@ -16,13 +16,17 @@ std::string card_lines(const CardSupport& card, const Palette& palette) {
   std::string text = palette.bold(paragraph(printable(who + card.sentence), 0, 2));
   if (card.lacking.empty() || !(card.runs || card.override)) return text;
   auto names = transformed(card.lacking, [](const std::string& path) { return Path(path).filename().string(); });
+  const bool lacks_blas =
+      std::ranges::any_of(names, [](const std::string& name) { return name.find("cublas") != std::string::npos; });
   if (names.size() > kShownLacking) {
     names.resize(kShownLacking);
     names.back() += fmt::format(" and {} more", card.lacking.size() - kShownLacking);
   }
-  return text + paragraph(printable("Without code for this card: " + joined(names) +
-                                    ". That matters only to a program that uses such a library."),
-                          2);
+  return text +
+         paragraph(printable("Without code for this card: " + joined(names) +
+                             (lacks_blas ? ". Nearly every model multiplies matrices with cuBLAS, and will fail there."
+                                         : ". That matters only to a program that uses such a library.")),
+                   2);
 }
 
 std::string file_lines(const std::string& heading, const std::vector<CodeFile>& files, const Palette& palette) {
@@ -38,10 +42,12 @@ std::string file_lines(const std::string& heading, const std::vector<CodeFile>& 
 
 }  // namespace
 
-std::string targets_text(const Framework& framework, const std::vector<CardSupport>& cards, const Palette& palette) {
+std::string targets_text(const Framework& framework, const std::vector<CardSupport>& cards,
+                         const std::vector<std::string>& problems, const Palette& palette) {
   std::string text;
   for (const CardSupport& card : cards) text += card_lines(card, palette);
-  if (cards.empty())
+  for (const std::string& problem : problems) text += palette.bold(paragraph(printable(problem), 0, 2));
+  if (text.empty())
     text = "No NVIDIA or AMD card was found here. To ask about one, add --target sm_86 or --target gfx1031.\n";
   text += file_lines("The files that decide, and the GPUs that they were built for:",
                      filtered(framework.files, &CodeFile::is_required), palette);

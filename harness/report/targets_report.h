@@ -5,6 +5,8 @@
 
 namespace vramwalk {
 
-std::string targets_text(const Framework& framework, const std::vector<CardSupport>& cards, const Palette& palette);
+// `problems` say why no card could be asked about.
+std::string targets_text(const Framework& framework, const std::vector<CardSupport>& cards,
+                         const std::vector<std::string>& problems, const Palette& palette);
 
 }  // namespace vramwalk

@@ -170,8 +170,7 @@ std::string result_text(const Result& result, const Palette& palette) {
     text += fmt::format("Note: {}.\n", printable(problem));
   for (const MissingBackend& missing : result.missing_backends) {
     // Beside a tested card, the absence of another vendor's is no news.
-    const bool plainly_absent = missing.cause == "no-library" || missing.cause == "no-device";
-    if (result.trials.empty() || !plainly_absent) text += missing_lines(missing, palette);
+    if (result.trials.empty() || !missing.is_plainly_absent()) text += missing_lines(missing, palette);
   }
   if (result.trials.empty()) text += "To test this machine's own RAM instead, pass --device host.\n\n";
   for (const SecondOpinion& opinion : result.second_opinions)

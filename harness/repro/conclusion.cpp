@@ -48,7 +48,8 @@ Conclusion card_failed(const TrialResult& trial, const Result& result) {
       reported != trial.findings.end()) {
     return {Reproduction::reproduced,
             reported->cause.value_or(Cause::vram),
-            what + ", without your program.",
+            what + (reported->first_seen ? ", without your program."
+                                         : ", from before the test, and it has not been reset since."),
             {Cause::program},
             reported->action};
   }
@@ -121,6 +122,13 @@ std::optional<Conclusion> trouble_seen(const Explanation& log, Result& result) {
     const auto is_of_gpu = [](const RankedCause& cause) {
       return cause.cause != Cause::host_memory && cause.cause != Cause::vram_exhausted && cause.cause != Cause::setup;
     };
+    // A new card would lack the code too.
+    if (auto missing = code_is_missing(log, result)) {
+      const Conclusion failed = card_failed(*trial, result);
+      missing->sentence += fmt::format(" Apart from that, {} in suite {}.", trial->summary, trial->plan.suite_name);
+      missing->next_step = trimmed(missing->next_step + " For the card: " + failed.next_step);
+      return unless_unrelated(*missing, true);
+    }
     return unless_unrelated(card_failed(*trial, result), std::ranges::any_of(log.causes, is_of_gpu));
   }
   if (const auto missing = code_is_missing(log, result)) return unless_unrelated(*missing, true);
@@ -169,15 +177,14 @@ Conclusion nothing_seen(const Explanation& log, Result& result, bool is_logs_car
   u64 tested = kMaxSize;
   for (const TrialResult& trial : filtered(result.trials, &TrialResult::counts)) {
     add_once(suites, trial.plan.suite_name);
-    tested = std::min(tested, trial.memory.tested_bytes);
+    if (trial.plan.tests_memory) tested = std::min(tested, trial.memory.tested_bytes);
   }
   Conclusion conclusion{Reproduction::not_reproduced};
-  conclusion.sentence =
-      fmt::format("{} found no wrong data and no fault in {}", joined(suites, " and "), format_bytes(tested));
+  conclusion.sentence = fmt::format("{} found no wrong data and no fault in {}", listed(suites), format_bytes(tested));
   if (log.causes.empty()) {
     conclusion.outcome = Reproduction::inconclusive;
     conclusion.sentence =
-        "nothing in the log was recognised, so only the quick suite ran: " + conclusion.sentence + ".";
+        "nothing in the log was recognised, so only the short tests ran: " + conclusion.sentence + ".";
     if (!result.framework_support.empty()) conclusion.next_step = result.framework_support.front().sentence;
     return conclusion;
   }

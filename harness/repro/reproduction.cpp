@@ -52,6 +52,8 @@ std::vector<Experiment> experiments_for(const Explanation& log) {
     const Experiment experiment = with_sizes(cause.suite, log.facts);
     if (!includes(experiments, experiment.suite, &Experiment::suite)) experiments.push_back(experiment);
   }
+  // A core that computes wrongly can cause nearly any error, and its test takes seconds.
+  if (!includes(experiments, "chip", &Experiment::suite)) experiments.push_back({.suite = "chip", .is_optional = true});
   return experiments;
 }
 

@@ -20,9 +20,10 @@ struct Experiment {
   std::string suite;
   std::map<std::string, std::string> settings{};
   std::optional<double> duration{};
+  bool is_optional = false;  // the log does not call for it, so a card that cannot run it goes without
 };
 
-// The control, then the suites that tell the likeliest causes apart, with the log's sizes.
+// The control, then the suites that tell the likeliest causes apart, with the log's sizes, and the tests of the chip.
 std::vector<Experiment> experiments_for(const Explanation& log);
 
 // The one that failed first, else by the log's PCI addresses, its model or its vendor, else all of them. `host` is this

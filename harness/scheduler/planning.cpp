@@ -97,15 +97,21 @@ std::string card_of(const DeviceInfo& device, const std::vector<DeviceInfo>& dev
       ->id();
 }
 
+// The first of a card's MIG instances stands for all of them, since they share its links.
+bool has_own_links(const DeviceInfo& device, const std::vector<DeviceInfo>& devices) {
+  return !device.is_mig_instance() || std::ranges::find(devices, device.pci, &DeviceInfo::pci)->id() == device.id();
+}
+
 // The run's other cards that the same driver reaches.
 std::vector<DeviceInfo> peers_of(const DeviceInfo& device, const std::vector<DeviceInfo>& devices) {
+  if (!device.is_cuda_or_hip() || !has_own_links(device, devices)) return {};
   return filtered(devices, [&](const DeviceInfo& other) {
-    return device.is_cuda_or_hip() && other.backend == device.backend &&
-           card_of(other, devices) != card_of(device, devices);
+    return other.backend == device.backend && card_of(other, devices) != card_of(device, devices) &&
+           has_own_links(other, devices);
   });
 }
 
-// Only a job's own card has its sensors and its driver's log read, so each card leads about half of its pairs.
+// A pair is tested in the slot of its leader, so each card leads about half of its pairs.
 bool leads(const DeviceInfo& device, const DeviceInfo& peer) {
   return (device.ordinal < peer.ordinal) == ((device.ordinal + peer.ordinal) % 2 == 1);
 }
@@ -152,7 +158,8 @@ TrialPlanned outline_trial(const SuiteChoice& suite) {
                      .card = "",
                      .suite_name = parsed.name,
                      .duration = duration_of(parsed, suite.options),
-                     .if_clean = parsed.if_clean};
+                     .if_clean = parsed.if_clean,
+                     .is_optional = suite.is_optional};
   const std::vector<PlannedTest> tests = plan_tests(parsed, suite.options);
   trial.tests_memory = std::ranges::any_of(tests, &PlannedTest::tests_memory);
   for (const PlannedTest& test : tests) {

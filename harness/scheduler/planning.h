@@ -10,6 +10,7 @@ namespace vramwalk {
 struct SuiteChoice {
   SuiteSource source;
   RunOptions options;
+  bool is_optional = false;  // a device that can run none of its tests goes without it
 };
 
 // The trials of a run, in order, and the cards that they use.

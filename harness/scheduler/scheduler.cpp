@@ -1,5 +1,6 @@
 #include "scheduler/scheduler.h"
 
+#include "judge/links.h"
 #include "judge/overrides.h"
 #include "judge/second_opinion.h"
 #include "scheduler/recovery.h"
@@ -14,6 +15,7 @@ std::optional<TrialPlanned> control_for(const TrialPlanned& trial, TrialOutcome 
     return std::nullopt;
   TrialPlanned control = trial;
   control.job.purpose = Purpose::control;
+  control.job.recovery = {};
   for (Variable& variable : control.job.environment) {
     if (is_override_variable(variable.name)) variable.value.reset();
   }
@@ -40,12 +42,38 @@ std::optional<TrialPlanned> through_vulkan(const TrialResult& trial) {
   plan.job.device = *trial.plan.twin;
   plan.twin.reset();
   plan.job.environment.clear();
+  plan.job.recovery = {};
   plan.job.purpose = *purpose;
   if (purpose == Purpose::second_opinion) {
     plan.if_clean.clear();
     keep_failed_tests(plan, trial);
   }
   return plan;
+}
+
+// Pairs that run at the same time may share a PCIe switch. So once all are done, each that seemed slow runs alone.
+std::optional<TrialPlanned> retiming_for(const RunHistory& history, const std::string& card) {
+  const auto is_done = [&](const RunHistory::Trial& trial) {
+    return (trial.history.workers().ended && !recovery_job(trial.history)) || history.would_hang_again(trial.history);
+  };
+  const std::vector<const TrialHistory*> trials = history.trials_of(card);
+  const auto pairs = filtered(trials, [](const TrialHistory* trial) { return !trial->plan().job.peers.empty(); });
+  if (pairs.empty() || !std::ranges::all_of(history.trials(), is_done)) return std::nullopt;
+  const Result result = history.result();
+  for (const TrialHistory* pair : pairs) {
+    const Job& job = pair->plan().job;
+    const auto is_same_pair = [&](const TrialHistory* other) {
+      return other->plan().job.peers.front().id() == job.peers.front().id() &&
+             other->plan().job.environment == job.environment;
+    };
+    if (std::ranges::count_if(pairs, is_same_pair) > 1 || !seems_slow(pair->plan(), result)) continue;
+    TrialPlanned alone = pair->plan();
+    alone.job.purpose = Purpose::retiming;
+    alone.job.recovery = {};
+    alone.duration = alone.job.options.duration = std::nullopt;
+    return alone;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -70,7 +98,7 @@ std::optional<TrialPlanned> follow_up_for(const RunHistory& history, const std::
     };
     if (std::ranges::none_of(trials, is_that)) return again;
   }
-  return std::nullopt;
+  return retiming_for(history, card);
 }
 
 std::optional<NextJob> next_job(const RunHistory& history, const std::string& card, const std::set<std::string>& busy) {
@@ -84,7 +112,7 @@ std::optional<NextJob> next_job(const RunHistory& history, const std::string& ca
       continue;
     }
     const auto is_busy = [&](const std::string& each) { return busy.contains(each); };
-    if (std::ranges::none_of(history.cards_of(trial.plan()), is_busy)) return next;
+    if (std::ranges::none_of(history.cards_reserved_for(trial.plan()), is_busy)) return next;
     // While one partner is busy, another may be free.
     if (trial.plan().job.peers.empty()) return std::nullopt;
   }

@@ -14,7 +14,8 @@ struct NextJob {
   Event opening;           // that the journal gets before the worker starts
 };
 
-// A further trial that the card's trials so far call for: one without the override, or one through Vulkan.
+// A further trial that the card's trials so far call for: one without the override, one through Vulkan, or a pair
+// alone.
 std::optional<TrialPlanned> follow_up_for(const RunHistory& history, const std::string& card);
 
 // A trial goes on after a fault, has its card's counters read, or the next one starts. Nothing where the card is done,

@@ -191,6 +191,8 @@ inline void list_fields(Fields& io, Health& health) {
   io("link_width", health.link_width);
   io.added("full_link_generation", health.full_link_generation);
   io("full_link_width", health.full_link_width);
+  io.added("slot_link_width", health.slot_link_width);
+  io.added("nvlinks", health.nvlinks);
   io.added("subsystem_id", health.subsystem);
   io.derived("board_maker", text_or_null(health.subsystem ? board_maker_of(*health.subsystem) : ""));
   io.added("default_core_mhz", health.default_core_mhz);
@@ -215,6 +217,7 @@ inline void list_fields(Fields& io, ClockStep& step) {
 inline void list_fields(Fields& io, TelemetryResult& telemetry) {
   io("health", telemetry.health);
   io.added("ecc_enabled", telemetry.ecc_enabled);
+  io.added("log_position", telemetry.log_position);
   telemetry.health.ecc_enabled = telemetry.ecc_enabled.value_or(false);
   list_counters(io, "counters_before", telemetry.counters_before);
   io.object("peak", true, [&](Fields& inner) {
@@ -404,6 +407,7 @@ inline void list_fields(Fields& io, Result& result) {
   io.or_null("note", result.run.note);
   io("folder", result.folder);
   io.added("gpu_count", result.gpu_count);
+  io.added("driver_hung", result.is_driver_hung);
   io("problems", result.problems);
   io("notes", result.notes);
   io("explanation", result.explanation);

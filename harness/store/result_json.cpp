@@ -72,6 +72,15 @@ Result parse_result(std::string_view text, const JournalJudge& judge_journal) {
                     [&](nlohmann::json document) { return read_result(std::move(document), judge_journal); });
 }
 
+std::optional<std::string> host_of_result(std::string_view text) {
+  // The devices come last, and are nearly all of it.
+  const std::string head = std::string(text.substr(0, text.find(R"("devices":)"))) + R"("devices": []})";
+  if (broken_json_limit(head)) return std::nullopt;
+  const auto document = nlohmann::json::parse(head, nullptr, false);
+  const auto host = document.find("host");
+  return host != document.end() && host->is_string() ? std::optional(host->get<std::string>()) : std::nullopt;
+}
+
 Result parse_result_or_benchmarks(std::string_view text) {
   return parse_json(text, "a file of vramwalk-bench or a result", [](nlohmann::json document) {
     return document.contains("verdict") ? read_result(std::move(document), {}) : read_benchmarks(document);

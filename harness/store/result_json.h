@@ -25,4 +25,7 @@ Result parse_result(std::string_view text, const JournalJudge& judge_journal = {
 // The same, or what vramwalk-bench wrote, as a run with one trial.
 Result parse_result_or_benchmarks(std::string_view text);
 
+// The node that a result names, at a small part of the cost of parsing it. Nothing where its start does not tell.
+std::optional<std::string> host_of_result(std::string_view text);
+
 }  // namespace vramwalk

@@ -3,6 +3,7 @@
 #include <system_error>
 #include <utility>
 
+#include <fstream>
 #include "base/input_error.h"
 #include "base/text.h"
 #include "store/journal_reader.h"
@@ -14,6 +15,8 @@ namespace {
 constexpr const char* kJournalName = "journal.jsonl";
 constexpr const char* kResultName = "result.json";
 constexpr const char* kReportName = "report.html";
+// Holds the name that the folder was given, for as long as it may be pruned.
+constexpr const char* kPrunableName = ".prunable";
 constexpr double kSyncSeconds = 0.5;
 
 }  // namespace
@@ -91,10 +94,15 @@ os::Path checks_folder(Verdict verdict) { return os::state_folder() / "vramwalk"
 os::Path new_run_folder(const os::Path& parent) { return parent / replaced(current_time(), ":", ""); }
 
 void prune_runs_beside(const os::Path& newest, size_t count) {
-  // A run that someone has renamed was meant to stay.
+  std::ofstream(static_cast<const std::filesystem::path&>(newest / kPrunableName)) << newest.filename().string();
+  // A run that someone has renamed, or added a file to, was meant to stay.
+  const auto is_ours = [](const os::Path& file) {
+    return includes(std::to_array<std::string_view>({kJournalName, kResultName, kReportName, kPrunableName}),
+                    file.filename().string());
+  };
   const auto is_prunable = [&](const os::Path& folder) {
-    const std::string name = folder.filename().string();
-    return folder != newest && name.find_first_not_of("0123456789-TZ") == std::string::npos && holds_journal(folder);
+    return folder != newest && os::read_attribute(folder / kPrunableName) == folder.filename().string() &&
+           std::ranges::all_of(os::entries_of(folder), is_ours);
   };
   const std::vector<os::Path> older = filtered(os::entries_of(newest.parent_path()), is_prunable);
   std::error_code ignored;

@@ -42,7 +42,8 @@ os::Path runs_folder();
 os::Path checks_folder(Verdict verdict);
 // Named by the time.
 os::Path new_run_folder(const os::Path& parent);
-// Leaves `newest` and the latest of the runs beside it, `count` in all. It never throws.
+// Marks `newest` as prunable, and leaves it and the latest of the marked runs beside it, `count` in all. It never
+// throws.
 void prune_runs_beside(const os::Path& newest, size_t count);
 
 bool holds_journal(const os::Path& folder);

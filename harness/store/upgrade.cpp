@@ -15,7 +15,8 @@ using nlohmann::json;
 constexpr auto kFactsOfDevice = std::to_array<const char*>(
     {"/vendor", "/bus_bits", "/peak_gbps", "/rated_core_khz", "/rated_memory_khz", "/managed_by_windows", "/purpose",
      "/until_stopped", "/tests_memory", "/kernels_loaded", "/kept_samples", "/ecc_enabled", "/under_load",
-     "/health/link_generation", "/health/link_width", "/health/full_link_generation", "/health/full_link_width"});
+     "/health/link_generation", "/health/link_width", "/health/full_link_generation", "/health/full_link_width",
+     "/health/slot_link_width", "/log_position"});
 
 // Adds the fields of `fields` that `object` lacks.
 void add_missing(json& object, const json& fields) {
@@ -122,6 +123,8 @@ json upgraded_record(json record) {
     add_defaults_of_kind(finding);
     finding["subject"] = {{"component", finding.at("subject")}};
     record.update({{"event", "found"}, {"finding", finding}});
+  } else if (event == "peer-counters-read") {
+    record.update({{"event", "peer-read"}, {"health", {{"health", {{"counters", record.at("counters")}}}}}});
   } else if (event == "found") {
     if (json& finding = record.at("finding"); finding.value("cause", json()) == json("")) finding.erase("cause");
   } else if (event == "driver-reported") {

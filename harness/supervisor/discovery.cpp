@@ -14,6 +14,7 @@ struct Listing {
   std::map<std::string, Health> health;
   std::optional<MissingBackend> missing;
   bool finished = false;
+  bool is_hung = false;
   std::string trouble;
 
   void add(const Event& event) {
@@ -22,8 +23,11 @@ struct Listing {
     if (const auto* absent = std::get_if<MissingBackend>(&event)) missing = *absent;
     if (const auto* problem = std::get_if<Problem>(&event)) trouble = problem->message;
     if (const auto* failure = std::get_if<DeviceFailed>(&event)) trouble = failure->message;
-    if (const auto* end = std::get_if<WorkerEnded>(&event); end != nullptr && trouble.empty())
-      trouble = end->output.empty() ? end->message : end->message + " after printing: " + end->output;
+    if (const auto* end = std::get_if<WorkerEnded>(&event)) {
+      is_hung = end->ending == Ending::silent;
+      if (trouble.empty())
+        trouble = end->output.empty() ? end->message : end->message + " after printing: " + end->output;
+    }
     finished = finished || std::holds_alternative<WorkerFinished>(event);
   }
 };
@@ -36,7 +40,8 @@ Inventory inventory_of(const std::vector<std::string>& backends, const std::vect
     if (!listing.finished) {
       inventory.missing_backends.push_back(listing.missing.value_or(
           MissingBackend{backends[i], kListingFailed, "its devices could not be listed: " + listing.trouble,
-                         advice_for(os::platform(), "Look at {log}: the driver or a card is in a bad state.")}));
+                         advice_for(os::platform(), "Look at {log}: the driver or a card is in a bad state."), false,
+                         listing.is_hung}));
     }
     for (DeviceInfo device : listing.devices) {
       if (device.backend == "hip" && device.chip.empty()) device.chip = device.target;

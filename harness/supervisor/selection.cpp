@@ -1,5 +1,6 @@
 #include "supervisor/selection.h"
 
+#include <set>
 #include "base/input_error.h"
 #include "base/text.h"
 #include "device/backends.h"
@@ -110,8 +111,12 @@ Selection select_devices(const std::vector<std::string>& names, const Inventory&
 }
 
 Event count_gpus(u64 expected, const Inventory& inventory) {
-  // A processor's own GPU must not stand in for a lost card.
-  const auto discrete = static_cast<u64>(std::ranges::count(inventory.gpus, MemoryKind::discrete, &DeviceInfo::kind));
+  // Neither a processor's own GPU nor a further MIG instance may stand in for a lost card.
+  std::set<std::string> cards;
+  for (const DeviceInfo& gpu : inventory.gpus) {
+    if (gpu.kind == MemoryKind::discrete) cards.insert(gpu.is_mig_instance() ? gpu.pci : gpu.id());
+  }
+  const u64 discrete = cards.size();
   const bool has_cards = discrete > 0 || !inventory.unreached.empty();
   GpusCounted count{expected, has_cards ? discrete : inventory.gpus.size(), inventory.unreached_addresses};
   if (!count.is_short()) return count;

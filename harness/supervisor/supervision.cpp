@@ -67,7 +67,7 @@ class Supervision {
     if (!next || slot.is_paused) return std::nullopt;
 
     if (!next->trial.job.telemetry_only) pacer_.start(card);
-    slot.reserved_cards = history.cards_of(next->trial);
+    slot.reserved_cards = history.cards_reserved_for(next->trial);
     if (std::holds_alternative<TrialStarted>(next->opening)) {
       slot.throttle =
           JournalThrottle([this, name = next->trial_name](const Event& event) { recorder_.record(name, event); });

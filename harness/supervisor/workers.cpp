@@ -92,7 +92,8 @@ class Worker {
   }
 
   void abandon() {
-    kill(Ending::stopped, fmt::format("it had not finished at the {}{}", kStoppedByTimeout, slow_start_hint()));
+    kill(watchdog_.quiet_seconds() > options_.setup_timeout ? Ending::silent : Ending::stopped,
+         fmt::format("it had not finished at the {}{}", kStoppedByTimeout, slow_start_hint()));
     relay_messages();
     send_end();
   }
@@ -117,8 +118,7 @@ class Worker {
       const Event event = record ? record->event : Problem{"the worker sent a message that cannot be read"};
       if (std::holds_alternative<WorkerFinished>(event)) watchdog_ = {kSecondsToLeave, kSecondsToLeave};
       if (std::holds_alternative<KernelsLoaded>(event)) is_starting_cuda_ = false;
-      const auto* const progress = std::get_if<Progress>(&event);
-      if (!is_telemetry(event)) watchdog_.heard(progress != nullptr && progress->in_flight);
+      if (!is_telemetry(event)) watchdog_.heard(event);
       spoke = spoke || !is_telemetry(event);
       sink_(event);
       if (std::holds_alternative<TestStarted>(event)) process_.acknowledge();

@@ -21,19 +21,22 @@ constexpr u64 kSamplesPerHealth = 10;
 // With the last reading, these are as many as judge/timeline.cpp asks for.
 constexpr u64 kSamplesOfSlowdown = 3;
 
-std::optional<std::string> too_hot(const Sensors& sensors, const ThermalLimits& limits,
-                                   std::optional<double> max_celsius) {
+// "its core is at 94 °C, and it shuts down at 95 °C", where a card is that close to its limit.
+std::optional<std::string> near_shutdown(const Sensors& sensors, const ThermalLimits& limits) {
   constexpr double kMargin = 2;
-  if (max_celsius && sensors.celsius() >= max_celsius)
-    return fmt::format("it was stopped at {}, the limit of --max-temp", format_celsius(sensors.celsius().value_or(0)));
   for (const auto& [part, value, limit] : {std::tuple{"core", sensors.core_celsius, limits.core_celsius},
                                            {"junction", sensors.hotspot_celsius, limits.hotspot_celsius},
                                            {"memory", sensors.memory_celsius, limits.memory_celsius}}) {
     if (!value || !limit || *limit < kLowestShutdownCelsius || *value < *limit - kMargin) continue;
-    return fmt::format("it was stopped with its {} at {}, just below the {} at which it shuts down; check its cooling",
-                       part, format_celsius(*value), format_celsius(*limit));
+    return fmt::format("its {} is at {}, and it shuts down at {}", part, format_celsius(*value),
+                       format_celsius(*limit));
   }
   return std::nullopt;
+}
+
+std::optional<std::string> above_max_temp(const Sensors& sensors, std::optional<double> max_celsius) {
+  if (!max_celsius || sensors.celsius() < max_celsius) return std::nullopt;
+  return fmt::format("it was stopped at {}, the limit of --max-temp", format_celsius(sensors.celsius().value_or(0)));
 }
 
 }  // namespace
@@ -43,10 +46,11 @@ struct Monitor::Shared {
     const auto log = follow_driver_log(job.device, job.recovery.log_position);
     const auto source = open_telemetry(job.device);
     if (!source) return;
-    const ThermalLimits limits = source->limits();
+
     if (job.options.load == LoadPolicy::if_idle && source->is_in_use()) update([&] { is_in_use = true; });
 
     std::optional<Health> known;
+    std::optional<std::string> danger;
     for (u64 sample = 0;; ++sample) {
       const bool is_last = sample > 0 && await_next_sample();
       if (is_last || sample % kSamplesPerHealth == 0) {
@@ -57,11 +61,16 @@ struct Monitor::Shared {
       if (sensors.celsius() || sensors.watts || sensors.core_mhz || sensors.memory_mhz) emit(SensorsRead{sensors});
       emit_reports_in(log->new_lines(), job.device.platform);
       for (const DriverReported& report : source->announcements()) emit_once(report);
+      if (!danger) {
+        danger = near_shutdown(sensors, source->limits());
+        if (danger) emit(Found{{.kind = FindingKind::overheating, .message = *danger, .found_on = job.device.id()}});
+      }
       if (is_last) break;
       update([&] {
         ++samples;
         is_slowed = std::ranges::any_of(sensors.throttle, is_hardware_slowdown);
-        if (!overheating) overheating = too_hot(sensors, limits, job.options.max_celsius);
+        if (!overheating) overheating = above_max_temp(sensors, job.options.max_celsius);
+        if (!overheating && danger) overheating = "it was stopped, since " + *danger + "; check its cooling";
       });
     }
     emit(HealthRead{known.value_or(Health{}), log->position(), true});

@@ -6,7 +6,9 @@
 #include "device/sysfs.h"
 #include "driver_messages/lookup.h"
 #include "os/drivers.h"
+#include "telemetry/nvlink.h"
 #include "telemetry/nvml_library.h"
+#include "telemetry/nvml_processes.h"
 #include "telemetry/source.h"
 
 namespace vramwalk {
@@ -34,7 +36,10 @@ std::vector<std::string> reasons_in(u64 bits) {
 class NvmlCard final : public TelemetrySource {
  public:
   NvmlCard(const nvml::Api& api, nvml::Handle card, const DeviceInfo& device)
-      : api_(api), card_(card), pci_(device.pci), under_wddm_(device.under_wddm) {
+      : api_(api), card_(card), pci_(device.pci), under_wddm_(device.under_wddm), memory_owner_(card) {
+    if (device.is_mig_instance() &&
+        try_call(api_.by_uuid, driver_name_of(device).c_str(), &memory_owner_) != nvml::kSuccess)
+      memory_owner_ = nullptr;
     nvml::Handle events = nullptr;
     if (try_call(api_.create_events, &events) != nvml::kSuccess) return;
     events_ = {events, [free = api_.free_events](nvml::Handle set) { try_call(free, set); }};
@@ -68,9 +73,8 @@ class NvmlCard final : public TelemetrySource {
     keep(counters::kLifetimeCorrected, ask<u64>(api_.ecc_errors, nvml::kCorrected, nvml::kAggregate));
     keep(counters::kLifetimeUncorrected, ask<u64>(api_.ecc_errors, nvml::kUncorrected, nvml::kAggregate));
     keep(counters::kLinkReplays, ask<u32>(api_.replays));
-    if (const auto flits = count_field(nvml::kNvlinkFlitErrorsField))
-      keep(counters::kPeerLinkErrors, *flits + count_field(nvml::kNvlinkDataErrorsField).value_or(0));
-    keep(counters::kPeerLinkFailures, count_field(nvml::kNvlinkRecoveriesField));
+    read_nvlinks(api_, card_, health);
+    if (memory_owner_ != nullptr) health.other_programs = name_other_programs(api_, memory_owner_);
 
     u32 ecc_mode = 0;
     ask<u32>(api_.ecc_mode, &ecc_mode);
@@ -83,19 +87,22 @@ class NvmlCard final : public TelemetrySource {
   Sensors sensors() override {
     const auto reasons = ask<u64>(api_.reasons != nullptr ? api_.reasons : api_.old_reasons);
     const auto state = ask<u32>(api_.performance_state);
-    return {scaled(ask<u32>(api_.temperature, nvml::kCoreSensor)),
-            std::nullopt,
-            memory_temperature(),
-            scaled(ask<u32>(api_.power), 1e-3),
-            scaled(ask<u32>(api_.clock, nvml::kCoreClock)),
-            scaled(ask<u32>(api_.clock, nvml::kMemoryClock)),
-            reasons_in(reasons.value_or(0)),
-            other_processes(),
-            ask<u32>(api_.current_link_generation),
-            ask<u32>(api_.link_width),
-            state < u64{nvml::kUnknownState} ? state : std::nullopt,
-            offset_from(api_.core_offset),
-            offset_from(api_.memory_offset)};
+    Sensors read{scaled(ask<u32>(api_.temperature, nvml::kCoreSensor)),
+                 std::nullopt,
+                 memory_temperature(),
+                 scaled(ask<u32>(api_.power), 1e-3),
+                 scaled(ask<u32>(api_.clock, nvml::kCoreClock)),
+                 scaled(ask<u32>(api_.clock, nvml::kMemoryClock)),
+                 reasons_in(reasons.value_or(0)),
+                 std::nullopt,
+                 ask<u32>(api_.current_link_generation),
+                 ask<u32>(api_.link_width),
+                 state < u64{nvml::kUnknownState} ? state : std::nullopt,
+                 offset_from(api_.core_offset),
+                 offset_from(api_.memory_offset)};
+    // Under Windows every program with a window is listed, however idle.
+    if (!under_wddm_ && memory_owner_ != nullptr) count_other_processes(api_, memory_owner_, read);
+    return read;
   }
 
   ThermalLimits limits() override {
@@ -106,10 +113,11 @@ class NvmlCard final : public TelemetrySource {
   // A container may hide every process, but not the memory that they hold. An idle X server holds a few MiB.
   bool is_in_use() override {
     constexpr u64 kLessThanAContext = 64 * kMiB;
-    if (under_wddm_) return false;
+    if (under_wddm_ || memory_owner_ == nullptr) return false;
     nvml::MemoryInfo memory{nvml::kSecondVersion<nvml::MemoryInfo>, 0, 0, 0, 0};
-    return !list_processes(api_.processes).empty() || (try_call(api_.memory, card_, &memory) == nvml::kSuccess &&
-                                                       memory.used > std::min(kLessThanAContext, memory.total / 16));
+    return has_compute_process(api_, memory_owner_) ||
+           (try_call(api_.memory, memory_owner_, &memory) == nvml::kSuccess &&
+            memory.used > std::min(kLessThanAContext, memory.total / 16));
   }
 
   std::vector<DriverReported> announcements() override {
@@ -168,9 +176,13 @@ class NvmlCard final : public TelemetrySource {
   void read_alarms(Health& health) {
     const auto action = field(nvml::kRecoveryActionField);
     nvml::SramErrors sram{nvml::kFirstVersion<nvml::SramErrors>, {}, 0};
+    nvml::RepairStatus repairs{nvml::kFirstVersion<nvml::RepairStatus>, 0, 0};
+    try_call(api_.repairs, card_, &repairs);
     for (const auto& [is_raised, alarm] :
          {std::pair{action == nvml::kResetAction || action == nvml::kDrainAndResetAction, alarms::kNeedsReset},
           {action == nvml::kRebootAction, alarms::kNeedsReboot},
+          {repairs.channel_pending != 0, alarms::kChannelRepairPending},
+          {repairs.tpc_pending != 0, alarms::kTpcRepairPending},
           {action == nvml::kDrainPeersAction, alarms::kNeedsPeerDrain},
           {ask<u32>(api_.unrepairable) > 0U, alarms::kUnrepairableMemory},
           {try_call(api_.sram_errors, card_, &sram) == nvml::kSuccess && sram.threshold_exceeded != 0,
@@ -179,16 +191,9 @@ class NvmlCard final : public TelemetrySource {
     }
   }
 
-  [[nodiscard]] std::optional<u64> count_field(u32 which) const {
-    nvml::FieldValue answer{};
-    answer.field = which;
-    const bool answered = try_call(api_.fields, card_, 1, &answer) == nvml::kSuccess && answer.status == nvml::kSuccess;
-    return answered && answer.type != nvml::kDoubleValue ? std::optional(answer.value) : std::nullopt;
-  }
-
   // For the fields that are small whole numbers.
   [[nodiscard]] std::optional<int> field(u32 which) const {
-    const auto value = count_field(which);
+    const auto value = nvml::read_field(api_, card_, which);
     return value ? std::optional(static_cast<int>(*value)) : std::nullopt;
   }
 
@@ -199,43 +204,24 @@ class NvmlCard final : public TelemetrySource {
   }
 
   // From Ada on, a card may give only margins: how far it is below its highest working temperature, and the margin,
-  // below zero, at which it shuts down. Some cards wrongly give the first as zero or less.
+  // below zero, at which it shuts down. Some cards wrongly give the first as zero or less, so that counts only
+  // on a card that is hot, or that has given more before.
   std::optional<double> shutdown_by_margin() {
     nvml::TemperatureMargin margin{nvml::kFirstVersion<nvml::TemperatureMargin>, 0};
     const auto now = scaled(ask<u32>(api_.temperature, nvml::kCoreSensor));
     const auto at_shutdown = field(nvml::kShutdownMarginField);
-    if (!now || !at_shutdown || try_call(api_.margin, card_, &margin) != nvml::kSuccess || margin.celsius <= 0)
-      return std::nullopt;
-    return *now + margin.celsius - *at_shutdown;
-  }
-
-  // Empty where the list cannot be read.
-  [[nodiscard]] std::vector<nvml::ProcessInfo> list_processes(decltype(nvml::Api::processes) list) const {
-    u32 count = 64;
-    std::vector<nvml::ProcessInfo> processes(count);
-    const int status = try_call(list, card_, &count, processes.data());
-    processes.resize(status == nvml::kSuccess || status == nvml::kInsufficientSize ? count : 0);
-    return processes;
-  }
-
-  // By count: in a container the process numbers are the host's, and ours cannot be told.
-  [[nodiscard]] std::optional<u64> other_processes() const {
-    // Every program with a window is listed there, however idle.
-    if (under_wddm_) return std::nullopt;
-    const std::vector<nvml::ProcessInfo> computing = list_processes(api_.processes);
-    u64 count = computing.size();
-    for (const nvml::ProcessInfo& drawing : list_processes(api_.graphics_processes))
-      count += !includes(computing, drawing.id, &nvml::ProcessInfo::id) ? 1U : 0U;
-    // The MPS server stands in the first list for all its clients.
-    count += subtract_or_zero(list_processes(api_.mps_clients).size(), 1);
-    // Lists that lack even this process hide others too.
-    return count > 0 ? std::optional(count - 1) : std::nullopt;
+    if (!now || !at_shutdown || try_call(api_.margin, card_, &margin) != nvml::kSuccess) return std::nullopt;
+    constexpr double kHotCelsius = 75;
+    had_margin_ = had_margin_ || margin.celsius > 0;
+    return had_margin_ || *now >= kHotCelsius ? std::optional(*now + margin.celsius - *at_shutdown) : std::nullopt;
   }
 
   nvml::Api api_;
   nvml::Handle card_;
   std::string pci_;
   bool under_wddm_;
+  nvml::Handle memory_owner_;  // the card, or its MIG instance; null where that cannot be found
+  bool had_margin_ = false;
   std::unique_ptr<void, std::function<void(nvml::Handle)>> events_;
   bool is_lost_ = false;
   bool loss_announced_ = false;

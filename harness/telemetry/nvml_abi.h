@@ -59,6 +59,19 @@ struct SramErrors {
   u32 threshold_exceeded;
 };
 
+struct RepairStatus {
+  u32 version;
+  u32 channel_pending;
+  u32 tpc_pending;
+};
+
+struct ProcessLoad {
+  u32 id;
+  u64 timestamp;
+  u32 core_percent;
+  std::array<u32, 3> other_percents;
+};
+
 struct TemperatureMargin {
   u32 version;
   int celsius;
@@ -110,6 +123,12 @@ struct TemperatureMargin {
   X(processes, nvmlDeviceGetComputeRunningProcesses_v2, (Handle, u32*, void*))           \
   X(graphics_processes, nvmlDeviceGetGraphicsRunningProcesses_v2, (Handle, u32*, void*)) \
   X(mps_clients, nvmlDeviceGetMPSComputeRunningProcesses_v2, (Handle, u32*, void*))      \
+  X(process_loads, nvmlDeviceGetProcessUtilization, (Handle, void*, u32*, u64))          \
+  X(process_name, nvmlSystemGetProcessName, (u32, char*, u32))                           \
+  X(repairs, nvmlDeviceGetRepairStatus, (Handle, void*))                                 \
+  X(nvlink_state, nvmlDeviceGetNvLinkState, (Handle, u32, u32*))                         \
+  X(nvlink_end_type, nvmlDeviceGetNvLinkRemoteDeviceType, (Handle, u32, u32*))           \
+  X(nvlink_end, nvmlDeviceGetNvLinkRemotePciInfo_v2, (Handle, u32, void*))               \
   X(create_events, nvmlEventSetCreate, (Handle*))                                        \
   X(free_events, nvmlEventSetFree, (Handle))                                             \
   X(register_events, nvmlDeviceRegisterEvents, (Handle, u64, Handle))                    \
@@ -125,6 +144,7 @@ struct Api {
 // Our name, the number, and the header's name.
 #define VRAMWALK_NVML_CONSTANTS(X)                                                       \
   X(kSuccess, 0, NVML_SUCCESS)                                                           \
+  X(kNotFound, 6, NVML_ERROR_NOT_FOUND)                                                  \
   X(kInsufficientSize, 7, NVML_ERROR_INSUFFICIENT_SIZE)                                  \
   X(kGpuIsLost, 15, NVML_ERROR_GPU_IS_LOST)                                              \
   X(kCoreSensor, 0, NVML_TEMPERATURE_GPU)                                                \
@@ -141,6 +161,11 @@ struct Api {
   X(kNvlinkFlitErrorsField, 38, NVML_FI_DEV_NVLINK_CRC_FLIT_ERROR_COUNT_TOTAL)           \
   X(kNvlinkDataErrorsField, 45, NVML_FI_DEV_NVLINK_CRC_DATA_ERROR_COUNT_TOTAL)           \
   X(kNvlinkRecoveriesField, 59, NVML_FI_DEV_NVLINK_RECOVERY_ERROR_COUNT_TOTAL)           \
+  X(kLinkRecoveriesField, 162, NVML_FI_DEV_NVLINK_ERROR_DL_RECOVERY)                     \
+  X(kLinkCrcErrorsField, 163, NVML_FI_DEV_NVLINK_ERROR_DL_CRC)                           \
+  X(kLink5RecoveriesField, 215, NVML_FI_DEV_NVLINK_COUNT_LINK_RECOVERY_EVENTS)           \
+  X(kLink5SymbolErrorsField, 221, NVML_FI_DEV_NVLINK_COUNT_SYMBOL_ERRORS)                \
+  X(kSwitchEnd, 2, NVML_NVLINK_DEVICE_TYPE_SWITCH)                                       \
   X(kMemoryTemperatureField, 82, NVML_FI_DEV_MEMORY_TEMP)                                \
   X(kShutdownMarginField, 193, NVML_FI_DEV_TEMPERATURE_SHUTDOWN_TLIMIT)                  \
   X(kRecoveryActionField, 230, NVML_FI_DEV_GET_GPU_RECOVERY_ACTION)                      \

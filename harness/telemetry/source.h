@@ -19,6 +19,16 @@ struct ThermalLimits {
   std::optional<double> memory_celsius;
 };
 
+// A process that holds memory of a card.
+struct MemoryHolder {
+  u64 id = 0;
+  std::string program;  // its name or its path; empty where that cannot be read
+  u64 bytes = 0;
+};
+
+// The few that hold the most, but for vramwalk itself, as in "python (pid 1234)".
+std::vector<std::string> describe_holders(std::vector<MemoryHolder> holders);
+
 // One card's sensors and counters. Nothing here throws, but any call may never return.
 class TelemetrySource : boost::noncopyable {  // NOLINT(cppcoreguidelines-special-member-functions)
  public:
@@ -26,6 +36,7 @@ class TelemetrySource : boost::noncopyable {  // NOLINT(cppcoreguidelines-specia
 
   virtual Health health() = 0;
   virtual Sensors sensors() = 0;
+  // As they are now, since a card that gives only a margin does not measure it at the core.
   virtual ThermalLimits limits() = 0;
   // Whether a program is seen to use the card. It must be asked before this process opens the card.
   virtual bool is_in_use() { return false; }
@@ -40,10 +51,7 @@ std::unique_ptr<TelemetrySource> open_sysfs(const DeviceInfo& device);
 // For any card under Windows.
 std::unique_ptr<TelemetrySource> watch_adapter(std::unique_ptr<os::Adapter> adapter);
 
-inline std::unique_ptr<TelemetrySource> open_telemetry(const DeviceInfo& device) {
-  if (auto nvidia = device.vendor == "NVIDIA" ? open_nvml(device) : nullptr) return nvidia;
-  auto adapter = os::open_adapter(device.luid);
-  return adapter ? watch_adapter(std::move(adapter)) : open_sysfs(device);
-}
+// The best of those for this card. Null where there is none.
+std::unique_ptr<TelemetrySource> open_telemetry(const DeviceInfo& device);
 
 }  // namespace vramwalk

@@ -57,13 +57,16 @@ class SysfsCard final : public TelemetrySource {
         own_processes_(through_rocm ? 1 : 0) {
     if (const auto monitors = os::entries_of(device_ / "hwmon"); !monitors.empty()) monitor_ = monitors.front();
     for (const std::string sensor : {"temp1", "temp2", "temp3"}) {
-      if (os::exists(monitor_ / (sensor + "_input")))
-        sensors_[os::read_attribute(monitor_ / (sensor + "_label")).value_or("edge")] = sensor;
+      if (!os::exists(monitor_ / (sensor + "_input"))) continue;
+      const std::string label = os::read_attribute(monitor_ / (sensor + "_label")).value_or("edge");
+      // Intel's xe has its own names for two of amdgpu's sensors.
+      const std::map<std::string, std::string> of_xe{{"pkg", "edge"}, {"vram", "mem"}};
+      sensors_[of_xe.contains(label) ? of_xe.at(label) : label] = sensor;
     }
   }
 
   Health health() override {
-    const auto text = [&](const char* file) { return os::read_attribute(device_ / file).value_or(""); };
+    const auto text = [&](const std::string& file) { return os::read_attribute(device_ / file).value_or(""); };
     const PcieLink link = pcie_link_of(pci_);
     Health health{text("driver/module/version"),
                   text("vbios_version"),
@@ -82,17 +85,23 @@ class SysfsCard final : public TelemetrySource {
     if (const auto replays = os::read_number(device_ / "pcie_replay_count"))
       health.counters[counters::kLinkReplays] = *replays;
 
-    const std::string xgmi_errors = text("ras/xgmi_wafl_err_count");
+    // A driver that counts through ACA, as on newer Instinct cards, has the same lines under another name.
+    const auto ras_file = [&](const std::string& block) {
+      const std::string aca = "ras/aca_" + block;
+      return os::exists(device_ / aca) ? aca : "ras/" + block + "_err_count";
+    };
+    const std::string xgmi_errors = text(ras_file("xgmi_wafl"));
     for (const auto& [key, counter] :
          {std::pair{"ce:", counters::kPeerLinkErrors}, {"ue:", counters::kPeerLinkFailures}}) {
       if (const auto count = os::number_after(xgmi_errors, key)) health.counters[counter] = *count;
     }
 
-    const std::string errors = text("ras/umc_err_count");
+    const std::string errors = text(ras_file("umc"));
     if (const auto corrected = os::number_after(errors, "ce:")) health.counters[counters::kCorrected] = *corrected;
     if (const auto uncorrected = os::number_after(errors, "ue:"))
       health.counters[counters::kUncorrected] = *uncorrected + os::number_after(errors, "de:").value_or(0);
-    health.ecc_enabled = os::exists(device_ / "ras/umc_err_count");
+    health.ecc_enabled = os::exists(device_ / ras_file("umc"));
+    health.other_programs = describe_holders(rocm_processes().value_or(std::vector<MemoryHolder>()));
     if (const auto pages = os::read_attribute(device_ / "ras/gpu_vram_bad_pages")) read_bad_pages(*pages, health);
     return health;
   }
@@ -134,28 +143,37 @@ class SysfsCard final : public TelemetrySource {
   // Only ROCm's programs are listed. The driver itself holds a few hundred MiB of a large card.
   bool is_in_use() override {
     const u64 total = amdgpu_total_bytes(pci_).value_or(0);
-    return rocm_processes() > 0U || total - amdgpu_free_bytes(pci_).value_or(total) > total / 16;
+    const auto processes = rocm_processes();
+    return (processes && !processes->empty()) || total - amdgpu_free_bytes(pci_).value_or(total) > total / 16;
   }
 
  private:
+  // A card gives zero for a sensor that it lacks.
   [[nodiscard]] std::optional<double> temperature(const std::string& label, const char* suffix) const {
     const auto sensor = sensors_.find(label);
-    return sensor == sensors_.end() ? std::nullopt : quantity_in(monitor_ / (sensor->second + suffix), 1e3);
+    const auto celsius =
+        sensor == sensors_.end() ? std::nullopt : quantity_in(monitor_ / (sensor->second + suffix), 1e3);
+    return celsius > 0.0 ? celsius : std::nullopt;
   }
 
   // Every ROCm process has a file for each GPU. Those that hold memory on this one use it.
-  [[nodiscard]] std::optional<u64> rocm_processes() const {
+  [[nodiscard]] std::optional<std::vector<MemoryHolder>> rocm_processes() const {
     const auto processes = os::entries_of(os::system_path("/sys/class/kfd/kfd/proc"));
     if (processes.empty() || gpu_id_.empty()) return std::nullopt;
-    const auto uses_card = [&](const os::Path& process) {
-      return os::read_number(process / ("vram_" + gpu_id_)) > 16 * kMiB;
-    };
-    return static_cast<u64>(std::ranges::count_if(processes, uses_card));
+    std::vector<MemoryHolder> holders;
+    for (const os::Path& process : processes) {
+      const u64 bytes = os::read_number(process / ("vram_" + gpu_id_)).value_or(0);
+      if (bytes <= 16 * kMiB) continue;
+      const std::string id = process.filename().string();
+      holders.push_back({whole_number(id).value_or(0),
+                         os::read_attribute(os::system_path("/proc/" + id + "/comm")).value_or(""), bytes});
+    }
+    return holders;
   }
 
   [[nodiscard]] std::optional<u64> other_processes() const {
-    const auto count = rocm_processes();
-    return count ? std::optional(subtract_or_zero(*count, own_processes_)) : std::nullopt;
+    const auto processes = rocm_processes();
+    return processes ? std::optional(subtract_or_zero(processes->size(), own_processes_)) : std::nullopt;
   }
 
   std::string pci_;

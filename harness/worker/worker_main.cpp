@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "device/backends.h"
+#include "model/coverage.h"
 #include "os/files.h"
 #include "os/process.h"
 #include "store/record_json.h"
@@ -33,26 +34,35 @@ void list_backend(const Job& job, const EventSink& sink) {
   sink(WorkerFinished{});
 }
 
-// All else that the card says is for its own trials to hear.
-void watch_peer(std::optional<Monitor>& monitor, const DeviceInfo& peer, const EventSink& sink) {
-  monitor.emplace(Job{peer}, [&sink](const Event& event) {
-    if (const auto* read = std::get_if<HealthRead>(&event)) sink(PeerCountersRead{read->health.counters});
-  });
+// The second card of a pair is watched like the first.
+void watch_peer(std::optional<Monitor>& monitor, const Job& job, const EventSink& sink) {
+  monitor.emplace(Job{.device = job.peers.front(), .options = job.options, .recovery = job.recovery},
+                  [&sink](const Event& event) {
+                    PeerRead read;
+                    if (const auto* sensors = std::get_if<SensorsRead>(&event)) read.sensors = sensors->sensors;
+                    if (const auto* health = std::get_if<HealthRead>(&event)) read.health = *health;
+                    if (const auto* report = std::get_if<DriverReported>(&event)) read.report = *report;
+                    sink(is_telemetry(event) ? read : event);
+                  });
   std::ignore = monitor->await_first_reading();
 }
+
+class DriverHung : public std::runtime_error {
+ public:
+  DriverHung() : std::runtime_error("its driver does not answer when asked for its health") {}
+};
 
 // Before the card is opened, which alone would take hundreds of MiB from a job.
 std::optional<PassiveReason> reason_not_to_open(const Job& job, const Monitor& monitor) {
   if (!job.options.is_health_check()) return std::nullopt;
-  if (!monitor.await_first_reading()) throw std::runtime_error("its driver does not answer when asked for its health");
+  if (!monitor.await_first_reading()) throw DriverHung();
   monitor.await_end_of_slowdown();
   if (job.options.load == LoadPolicy::never) return PassiveReason::asked;
   return monitor.is_in_use() ? std::optional(PassiveReason::busy) : std::nullopt;
 }
 
-// For a card whose telemetry shows no programs. A driver and a desktop hold less than this.
+// For a card whose telemetry shows no programs.
 bool is_partly_taken(Device& device) {
-  constexpr double kLeastFreeShare = 0.75;
   const DeviceInfo& info = device.info();
   return info.kind == MemoryKind::discrete && ratio(device.free_bytes(), info.memory_bytes) < kLeastFreeShare;
 }
@@ -64,7 +74,7 @@ void end_passively(PassiveReason reason, const EventSink& sink) {
 
 // `devices` outlive a failure: freeing them would call into a driver that may never answer again.
 void test_device(Job job, std::vector<std::unique_ptr<Device>>& devices, const Monitor& monitor,
-                 const EventSink& sink) {
+                 const std::optional<Monitor>& of_peer, const EventSink& sink) {
   if (const auto reason = reason_not_to_open(job, monitor)) {
     end_passively(*reason, sink);
     return;
@@ -80,7 +90,12 @@ void test_device(Job job, std::vector<std::unique_ptr<Device>>& devices, const M
   if (!monitor.await_first_reading())
     sink(Note{"The card's counters could not be read before the tests began, so the first errors may be missed"});
   const Suite suite = parse_suite(job.suite.value_or(SuiteSource{}));
-  ProgressEmitter emitter(sink, [&] { return monitor.overheating(); });
+  ProgressEmitter emitter(sink, [&]() -> std::optional<std::string> {
+    const auto own = monitor.overheating();
+    const auto reason = own || !of_peer ? own : of_peer->overheating();
+    if (!reason || !of_peer) return reason;
+    return (own ? job.device : job.peers.front()).id() + " is too hot: " + *reason;
+  });
   Random random(0);
   run_tests({*devices.front(), emitter, random, std::span(devices).subspan(1)}, plan_tests(suite, job.options), job,
             suite);
@@ -117,7 +132,7 @@ void worker_main() {
   };
   try {
     if (job->suite) monitor.emplace(*job, sink);
-    if (!job->peers.empty()) watch_peer(of_peer, job->peers.front(), sink);
+    if (!job->peers.empty()) watch_peer(of_peer, *job, sink);
     os::on_stop_request([&] {
       // A user who sees the card hang presses Ctrl-C before the deadline, and that must not be a pass.
       if (job->suite && job->options.until_stopped && progress.await(kStopPatience)) sink(StopConfirmed{});
@@ -126,12 +141,14 @@ void worker_main() {
     if (!monitor) {
       list_backend(*job, sink);
     } else if (!job->telemetry_only) {
-      test_device(*job, devices, *monitor, sink);
+      test_device(*job, devices, *monitor, of_peer, sink);
     }
   } catch (const BackendUnavailable& error) {
     sink(job->suite ? Event(Problem{error.what()}) : Event(error.missing()));
   } catch (const KernelsRefused& refusal) {
     sink(Problem{refusal.what()});
+  } catch (const DriverHung& hang) {
+    sink(Problem{hang.what(), true, true});
   } catch (const DeviceFault& fault) {
     sink(DeviceFailed{fault.what(), fault.kind() == DeviceFault::Kind::hang, fault.kind() == DeviceFault::Kind::ecc});
   } catch (const std::exception& error) {

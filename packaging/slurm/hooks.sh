@@ -19,18 +19,22 @@ lock() {
   (umask 077 && : >>"$VRAMWALK_LOCK") && exec 9<"$VRAMWALK_LOCK" && flock "$@" 9
 }
 
-# check OPTION...: drains the node and returns 1 on a failure. A missing or broken vramwalk must not drain a cluster.
+# check OPTION...: drains the node and returns 1 if a card is unfit for a job. A missing or broken vramwalk must not
+# drain a cluster.
 check() {
   local line status=0 errors options
   read -ra options <<<"${VRAMWALK_OPTIONS:-}"
   errors=$(mktemp) || errors=/dev/null
+  # A node that its operator has resumed must not be drained again for the same lines of the kernel's log.
+  local acknowledged=$XDG_STATE_HOME/vramwalk/acknowledged
   # A worker that is stuck in the driver must not keep the lock.
-  line=$("$VRAMWALK" check --exit-codes slurm "${options[@]}" "$@" 2>"$errors" 9<&-) || status=$?
+  line=$("$VRAMWALK" check --exit-codes slurm --acknowledged "$acknowledged" "${options[@]}" "$@" \
+    2>"$errors" 9<&-) || status=$?
   # A pass too, since it may say that a card was busy.
   cat - "$errors" <<<"$line" | logger --tag vramwalk --skip-empty
   [[ $errors == /dev/null ]] || rm -f "$errors"
   [[ $status == 1 && $line ]] || return 0
-  timeout 10 scontrol update NodeName="$node" State=DRAIN Reason="$line"
+  timeout 10 scontrol update NodeName="$node" State=DRAIN Reason="$line" || rm -f "$acknowledged"
   return 1
 }
 
@@ -46,7 +50,7 @@ check_job_gpus() {
   else
     export CUDA_VISIBLE_DEVICES=$gpus ROCR_VISIBLE_DEVICES=
   fi
-  # CUDA shows a process only one MIG instance.
+  # Several MIG instances may be of one card, and an older driver shows only one of them.
   IFS=, read -ra list <<<"$gpus"
   [[ $gpus == *MIG-* ]] || options+=(--expect-gpus "${#list[@]}")
   lock --shared --wait 35 || options+=(--passive)

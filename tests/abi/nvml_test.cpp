@@ -39,6 +39,13 @@ TEST(NvmlHeader, HasOurConstantsAndLayouts) {
   EXPECT_EQ(kFirstVersion<TemperatureMargin>, nvmlMarginTemperature_v1);
   EXPECT_EQ(offsetof(TemperatureMargin, celsius), offsetof(nvmlMarginTemperature_v1_t, marginTemperature));
   EXPECT_EQ(sizeof(u32), sizeof(nvmlUnrepairableMemoryStatus_v1_t));
+  EXPECT_EQ(kFirstVersion<RepairStatus>, nvmlRepairStatus_v1);
+  EXPECT_EQ(offsetof(RepairStatus, channel_pending), offsetof(nvmlRepairStatus_v1_t, bChannelRepairPending));
+  EXPECT_EQ(offsetof(RepairStatus, tpc_pending), offsetof(nvmlRepairStatus_v1_t, bTpcRepairPending));
+  EXPECT_EQ(sizeof(ProcessLoad), sizeof(nvmlProcessUtilizationSample_t));
+  EXPECT_EQ(offsetof(ProcessLoad, core_percent), offsetof(nvmlProcessUtilizationSample_t, smUtil));
+  EXPECT_EQ(offsetof(ProcessInfo, memory_bytes), offsetof(nvmlProcessInfo_v2_t, usedGpuMemory));
+  EXPECT_EQ(offsetof(FieldValue, scope), offsetof(nvmlFieldValue_t, scopeId));
 }
 
 }  // namespace

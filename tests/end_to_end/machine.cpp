@@ -8,6 +8,7 @@
 #include <chrono>
 #include <thread>
 
+#include <fstream>
 #include "base/stopwatch.h"
 #include "base/text.h"
 #include "os/files.h"
@@ -94,6 +95,22 @@ void Machine::describe_to_kernel(std::string_view card, int bus) {
 void Machine::put_amd_attribute(const std::string& name, const std::string& text) {
   const std::string path = "root/sys/bus/pci/devices/0000:41:00.0/" + name;
   std::filesystem::rename(files_.write(path + ".new", text), files_.path(path));
+}
+
+void Machine::put_in_wide_slot(int bus) {
+  const std::string slot = fmt::format("root/sys/devices/pci0000:00/0000:00:{:02x}.0", bus);
+  const std::string card = fmt::format("0000:{:02x}:00.0", bus);
+  files_.write(slot + "/max_link_width", "16");
+  files_.write(slot + "/" + card + "/max_link_width", "16");
+  std::filesystem::create_directories(files_.path("root/sys/bus/pci/devices"));
+  std::filesystem::create_symlink(files_.path(slot + "/" + card), files_.path("root/sys/bus/pci/devices/" + card));
+}
+
+void Machine::log_to_kernel(const std::string& line, double seconds_ago) {
+  const auto then = std::chrono::steady_clock::now().time_since_epoch() - std::chrono::duration<double>(seconds_ago);
+  std::filesystem::create_directories(files_.path("root/dev"));
+  std::ofstream(files_.path("root/dev/kmsg"), std::ios::app) << fmt::format(
+      "3,{},{},-;{}\n", ++logged_lines_, std::chrono::duration_cast<std::chrono::microseconds>(then).count(), line);
 }
 
 pid_t Machine::spawn(const std::string& command) {

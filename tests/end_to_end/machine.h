@@ -47,6 +47,11 @@ class Machine {
   // Replaces a file in sysfs of the first AMD card, at one stroke.
   void put_amd_attribute(const std::string& name, const std::string& text);
 
+  // Shows the slot of the NVIDIA card on this bus. Without it, nothing says how many lanes the slot has.
+  void put_in_wide_slot(int bus);
+  // Appends a line to the kernel's log, as if it was written so long ago.
+  void log_to_kernel(const std::string& line, double seconds_ago = 0);
+
   // `arguments` is shell text. The working directory is files().
   Finished vramwalk(const std::string& arguments);
   Finished shell(const std::string& command);
@@ -71,6 +76,7 @@ class Machine {
   std::map<std::string, std::string> environment_;
   std::string program_;
   std::string hip_library_ = "hip5";
+  u64 logged_lines_ = 0;
 };
 
 class OnMachine : public ::testing::Test {

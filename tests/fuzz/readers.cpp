@@ -26,7 +26,9 @@ void read_suite(std::string_view bytes) {
 }
 
 void merge_and_compare(const Result& run) {
-  const Fleet fleet = merge_fleet({run, run, run}, {}, {2, 2, 2});
+  Fleet fleet;
+  for (int copy = 0; copy < 3; ++copy) add_run(fleet, run);
+  judge_fleet(fleet, {2, 2, 2});
   // Against a base in which everything is a little better, so that every change is described.
   Result base = run;
   for (TrialResult& trial : base.trials) {
@@ -36,7 +38,7 @@ void merge_and_compare(const Result& run) {
       if (finding.errors) finding.errors->errors = 0;
     }
   }
-  const Comparison comparison = compare_runs(base, run, 0.05, true);
+  const Comparison comparison = compare_runs(base, run, {.force = true});
   for (const Format& format : formats()) {
     if (format.fleet.exists()) format.fleet(fleet, Palette(false));
     if (format.comparison.exists()) format.comparison(comparison, Palette(false));
@@ -75,8 +77,8 @@ void read_library_bytes(std::string_view bytes) {
   const auto cards = transformed(std::array{"sm_86", "gfx1031"}, [&](const char* target) {
     return support_for(framework, {.backend = "", .target = target, .driver = "CUDA 12.0"});
   });
-  targets_text(framework, cards, Palette(true));
-  targets_json(framework, cards);
+  targets_text(framework, cards, {}, Palette(true));
+  targets_json(framework, cards, {});
 }
 
 }  // namespace

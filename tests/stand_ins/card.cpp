@@ -231,6 +231,7 @@ void Card::copy_in(u64 to, const std::byte* from, u64 bytes) {
   for (u64 done = 0, piece = 0; done < bytes; done += piece) {
     piece = std::min(bytes - done, to_end_of_line(to + done));
     std::byte* const data = access(to + done, piece, true);
+    if (links_.to_host().drops_writes()) continue;
     std::memcpy(data, from + done, piece);
     links_.to_host().carry(data, piece);
   }

@@ -17,9 +17,9 @@ using Fields = std::vector<std::string_view>;
 
 const Stopwatch since_loading;
 
-constexpr auto kTraits =
-    std::to_array<std::string_view>({"ecc", "mig", "mps", "numa", "margins", "drawing", "unlisted", "compresses",
-                                     "poisons", "hbm", "refuses-submit", "sparse", "consumer", "ecc-off"});
+constexpr auto kTraits = std::to_array<std::string_view>({"ecc", "mig", "mps", "numa", "margins", "drawing", "gaming",
+                                                          "unlisted", "compresses", "poisons", "hbm", "refuses-submit",
+                                                          "sparse", "consumer", "ecc-off"});
 
 double real(std::string_view text) { return std::stod(std::string(text)); }
 
@@ -63,9 +63,11 @@ Defect parse_defect(std::string_view key, const Fields& fields) {
   throw std::invalid_argument("unknown key " + std::string(key));
 }
 
+u64 link_end(std::string_view text) { return text == "host" ? kToHost : parse_integer(text); }
+
 LinkDefect parse_link_defect(const Fields& fields) {
-  return {fields.at(0) == "host" ? kToHost : parse_integer(fields[0]), real(fields.at(1)),
-          static_cast<u32>(parse_integer(fields.at(2))), real(fields.at(3))};
+  return {link_end(fields.at(0)), real(fields.at(1)), static_cast<u32>(parse_integer(fields.at(2))),
+          real(fields.at(3))};
 }
 
 // The first of the fields is the unit's number, here and below.
@@ -160,8 +162,11 @@ void apply(CardSpec& card, std::string_view key, std::string_view value) {
       {"host", [&] { card.host_gbps = real(value); }},
       {"peer", [&] { card.peer_gbps = real(value); }},
       {"link", [&] { card.link_defects.push_back(parse_link_defect(fields)); }},
-      {"drops", [&] { card.drops.insert(parse_integer(value)); }},
-      {"stalls", [&] { card.stalls.insert(parse_integer(value)); }},
+      {"drops", [&] { card.drops.insert(link_end(value)); }},
+      {"stalls", [&] { card.stalls.insert(link_end(value)); }},
+      {"nvlinks", [&] { card.nvlinks = parse_integer(value); }},
+      {"bridges", [&] { card.bridges = transformed(fields, link_end); }},
+      {"parent", [&] { card.parent = parse_integer(value); }},
       {"units", [&] { card.units = parse_integer(value); }},
       {"shared", [&] { card.shared = address(value); }},
       {"clock", [&] { card.clock = real(value); }},

@@ -124,8 +124,11 @@ struct CardSpec {
   std::vector<Defect> defects;
   double host_gbps = 12;
   double peer_gbps = 0;
+  std::optional<u64> nvlinks;  // that lead to a switch
+  std::vector<u64> bridges;    // the card at the other end of each NVLink
+  std::optional<u64> parent;   // the card of which it is a further MIG instance
   std::vector<LinkDefect> link_defects;
-  std::set<u64> drops;   // the cards that its direct writes do not reach
+  std::set<u64> drops;   // the ends that its writes do not reach
   std::set<u64> stalls;  // those with which a direct access never ends
   std::optional<u64> units;
   u64 shared = 16 * kKiB;

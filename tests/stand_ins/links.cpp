@@ -42,6 +42,8 @@ Link::Link(const CardSpec& card, const CardSpec* peer)
       random_(seed_of_link(card, peer == nullptr ? kToHost : peer->number)) {
   if (peer == nullptr) {
     take_defects(card, kToHost);
+    drops_writes_ = card.drops.contains(kToHost);
+    stalls_ = card.stalls.contains(kToHost);
     return;
   }
   take_defects(card, peer->number);

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "base/text.h"
 #include "model/device_info.h"
 #include "os/files.h"
 #include "stand_ins/runtime.h"
@@ -17,20 +18,26 @@ using nvml::Handle;
 namespace {
 
 constexpr int kNotSupported = 3;
-constexpr int kNotFound = 6;
+
 constexpr int kDriverNotLoaded = 9;
 constexpr int kTimeout = 10;
 constexpr int kVersionMismatch = 25;
 constexpr int kUnsignedValue = 1;
 
-constexpr double kCrcErrorsPerSecond = 500;  // in each of NVLink's two fields
+constexpr double kCrcErrorsPerSecond = 1000;
+constexpr u64 kSwitchedLinks = 18;
 
 constexpr int kHighestWorkingCelsius = 90;
 constexpr int kShutdownCelsius = 95;
 
 std::vector<CardSpec> cards = parse_cards(os::environment("SIMULATED_CUDA").value_or(""));
-const CardSpec* watched = nullptr;
-bool xid_delivered = false;
+// The handles of MIG instances point here, and those of their cards into `cards`.
+std::vector<CardSpec> instances = cards;
+
+// The card whose Xid is still to be delivered.
+struct EventSet {
+  const CardSpec* watched = nullptr;
+};
 
 int answer(Handle device, bool on_geforce, const std::function<void(const CardSpec&)>& body) {
   const auto& card = *static_cast<const CardSpec*>(device);
@@ -70,17 +77,62 @@ u64 ecc_errors_of(const CardSpec& card, int kind, int span) {
          (card.suffers(kind == nvml::kCorrected ? "corrected" : "uncorrected") ? 3U : 0U);
 }
 
-// Only a card with peers has NVLink, unless that is its trouble.
-std::optional<int> nvlink_errors_of(const CardSpec& card, u32 field) {
-  if (card.peer_gbps == 0 && !card.trouble.starts_with("nvlink-")) return std::nullopt;
-  if (field == nvml::kNvlinkRecoveriesField) return card.suffers("nvlink-recovery") ? 1 : 0;
-  return static_cast<int>(card.seconds_of("nvlink-crc") * kCrcErrorsPerSecond);
+// Without a word on it, a card has all its links and leads them to a switch if it is faster than PCIe, or if it or a
+// peer has trouble with them.
+u64 active_links_of(const CardSpec& card) {
+  if (!card.bridges.empty()) return card.bridges.size();
+  const auto has_trouble = [](const CardSpec& each) { return each.trouble.starts_with("nvlink-"); };
+  const bool is_joined =
+      card.peer_gbps >= 100 || has_trouble(card) || (card.peer_gbps > 0 && std::ranges::any_of(cards, has_trouble));
+  return card.nvlinks.value_or(is_joined ? kSwitchedLinks : 0);
 }
 
-std::optional<int> field_of(const CardSpec& card, u32 field) {
-  if (field == nvml::kNvlinkFlitErrorsField || field == nvml::kNvlinkDataErrorsField ||
-      field == nvml::kNvlinkRecoveriesField)
-    return nvlink_errors_of(card, field);
+// Every card of a machine has as many as the one with most.
+u64 links_of_machine() {
+  return std::ranges::max(
+      transformed(cards, [](const CardSpec& card) { return card.nvlinks ? kSwitchedLinks : active_links_of(card); }));
+}
+
+bool is_link_active(const CardSpec& card, u32 link) {
+  require(link < links_of_machine());
+  return link + flag(card.suffers("nvlink-down")) < active_links_of(card);
+}
+
+// The errors are on the second link. Hopper and Blackwell answer the totals of earlier cards with zero.
+std::optional<int> nvlink_errors_of(const CardSpec& card, const nvml::FieldValue& asked) {
+  constexpr u64 kHopper = 90;
+  constexpr u64 kBlackwell = 100;
+  const auto field = static_cast<int>(asked.field);
+  if (active_links_of(card) == 0 || asked.scope >= links_of_machine()) return std::nullopt;
+  std::pair fields{nvml::kNvlinkDataErrorsField, nvml::kNvlinkRecoveriesField};
+  const bool is_total = field == fields.first || field == fields.second || field == nvml::kNvlinkFlitErrorsField;
+  if (card.capability() >= kHopper) fields = {nvml::kLinkCrcErrorsField, nvml::kLinkRecoveriesField};
+  if (card.capability() >= kBlackwell) fields = {nvml::kLink5SymbolErrorsField, nvml::kLink5RecoveriesField};
+  if (field != fields.first && field != fields.second) return is_total ? std::optional(0) : std::nullopt;
+  if (!is_total && asked.scope != 1) return 0;
+  return static_cast<int>(field == fields.first ? card.seconds_of("nvlink-crc") * kCrcErrorsPerSecond
+                                                : flag(card.suffers("nvlink-recovery")));
+}
+
+// As on a real card, it falls faster than the core's temperature rises.
+int margin_of(const CardSpec& card) {
+  const double rise = card.has("margins") ? card.celsius() - card.first_celsius : 0;
+  return kHighestWorkingCelsius - static_cast<int>(card.celsius() + (rise / 4));
+}
+
+void describe_address(nvml::PciInfo* pci, u64 card) {
+  copy_text(pci->address.data(), static_cast<int>(pci->address.size()), fmt::format("00000000:{:02X}:00.0", card + 1));
+}
+
+// A partitioned card holds some memory itself, and counts what its instances hold.
+u64 used_bytes_of(const CardSpec& card) {
+  const bool is_whole = card.name.find(" MIG ") != std::string::npos && &card == &cards[card.number];
+  return card.busy + (is_whole ? card.memory / 8 : 0);
+}
+
+std::optional<int> field_of(const CardSpec& card, const nvml::FieldValue& asked) {
+  const u32 field = asked.field;
+  if (const auto errors = nvlink_errors_of(card, asked)) return errors;
   if (field == nvml::kMemoryTemperatureField)
     return card.geforce || card.has("consumer") ? 0 : static_cast<int>(card.celsius()) + 6;
   if (field == nvml::kShutdownMarginField && card.has("margins")) return kHighestWorkingCelsius - kShutdownCelsius;
@@ -121,7 +173,22 @@ int nvmlDeviceGetHandleByPciBusId_v2(const char* address, Handle* device) {
     *device = &cards[index];
     return nvml::kSuccess;
   }
-  return kNotFound;
+  return nvml::kNotFound;
+}
+
+int nvmlDeviceGetHandleByUUID(const char* uuid, Handle* device) {
+  for (CardSpec& instance : instances) {
+    if (uuid != replaced(uuid_on_bus(static_cast<int>(instance.number) + 1), "GPU", "MIG")) continue;
+    *device = &instance;
+    return nvml::kSuccess;
+  }
+  return nvml::kNotFound;
+}
+
+int nvmlSystemGetProcessName(u32 id, char* name, u32 length) {
+  const bool is_ours = id == 100 && has_loaded_cuda();
+  copy_text(name, static_cast<int>(length), id == 300 ? "/usr/lib/xorg/Xorg" : (is_ours ? "vramwalk" : "/usr/bin/python3"));
+  return nvml::kSuccess;
 }
 
 int nvmlSystemGetCudaDriverVersion(int* version) {
@@ -148,10 +215,10 @@ int nvmlDeviceGetMigMode(Handle device, u32* current, u32* pending) ANSWER(*curr
 int nvmlDeviceGetVbiosVersion(Handle device, char* version, u32 length)
     ANSWER_ALWAYS(copy_text(version, static_cast<int>(length), card.vbios))
 int nvmlDeviceGetSerial(Handle device, char* serial, u32 length)
-    ANSWER(require(!card.has("consumer")); copy_text(serial, static_cast<int>(length), fmt::format("165000000{}", &card - cards.data())))
+    ANSWER(require(!card.has("consumer")); copy_text(serial, static_cast<int>(length), fmt::format("165000000{}", card.number)))
 int nvmlDeviceGetPciInfo_v3(Handle device, nvml::PciInfo* pci)
     ANSWER_ALWAYS(pci->subsystem = card.has("consumer") ? 0x403b1458 : 0x16c110de;
-                  copy_text(pci->address.data(), static_cast<int>(pci->address.size()), fmt::format("00000000:{:02X}:00.0", card.number + 1)))
+                  describe_address(pci, card.number))
 
 // In a narrow slot, the highest figures too are the slot's.
 int nvmlDeviceGetGpuMaxPcieLinkGeneration(Handle device, u32* generation) ANSWER(*generation = 5)
@@ -160,7 +227,7 @@ int nvmlDeviceGetCurrPcieLinkGeneration(Handle device, u32* generation)
     ANSWER(*generation = card.suffers("narrow-slot") || card.suffers("generation") ? 1 : 5)
 int nvmlDeviceGetMaxPcieLinkWidth(Handle device, u32* width) ANSWER(*width = card.suffers("narrow-slot") ? 4 : 16)
 int nvmlDeviceGetCurrPcieLinkWidth(Handle device, u32* width)
-    ANSWER(*width = card.suffers("narrow-slot") || card.suffers("lanes") ? 4 : 16)
+    ANSWER(*width = card.suffers("narrow-slot") || card.suffers("lanes") ? 4 : 16 / (card.suffers("x8") ? 2 : 1))
 int nvmlDeviceGetPcieReplayCounter(Handle device, u32* count) ANSWER(*count = card.suffers("replays") ? 5000 : 0)
 
 int nvmlDeviceGetTemperature(Handle device, int /*sensor*/, u32* celsius) ANSWER_ALWAYS(*celsius = static_cast<u32>(card.celsius()))
@@ -168,7 +235,7 @@ int nvmlDeviceGetTemperatureThreshold(Handle device, int which, u32* celsius)
     ANSWER(require(!card.has("margins")); *celsius = which == nvml::kShutdown ? kShutdownCelsius : kHighestWorkingCelsius)
 int nvmlDeviceGetMarginTemperature(Handle device, nvml::TemperatureMargin* margin)
     ANSWER(require(margin->version == 0x01000008, kVersionMismatch);
-           margin->celsius = kHighestWorkingCelsius - static_cast<int>(card.celsius()))
+           margin->celsius = margin_of(card))
 int nvmlDeviceGetPowerUsage(Handle device, u32* milliwatts) ANSWER(*milliwatts = 270'000)
 int nvmlDeviceGetEnforcedPowerLimit(Handle device, u32* milliwatts) ANSWER(*milliwatts = static_cast<u32>(card.watts * 1000))
 int nvmlDeviceGetClockInfo(Handle device, int type, u32* mhz)
@@ -195,15 +262,22 @@ int nvmlDeviceGetRetiredPages(Handle device, int /*cause*/, u32* count, u64* /*a
 int nvmlDeviceGetUnrepairableMemoryFlag_v1(Handle device, u32* is_set) ANSWER(*is_set = flag(card.suffers("unrepairable")))
 int nvmlDeviceGetSramEccErrorStatus(Handle device, nvml::SramErrors* errors)
     ANSWER(require(errors->version == 0x01000068, kVersionMismatch); errors->threshold_exceeded = flag(card.suffers("sram")))
+int nvmlDeviceGetRepairStatus(Handle device, nvml::RepairStatus* repairs)
+    ANSWER(require(repairs->version == 0x0100000c, kVersionMismatch);
+           repairs->channel_pending = flag(card.suffers("channel-repair")); repairs->tpc_pending = flag(card.suffers("tpc-repair")))
+int nvmlDeviceGetNvLinkState(Handle device, u32 link, u32* is_active) ANSWER(*is_active = flag(is_link_active(card, link)))
+int nvmlDeviceGetNvLinkRemoteDeviceType(Handle device, u32 /*link*/, u32* type) ANSWER(*type = card.bridges.empty() ? nvml::kSwitchEnd : 0)
+int nvmlDeviceGetNvLinkRemotePciInfo_v2(Handle device, u32 link, nvml::PciInfo* pci)
+    ANSWER(require(link < card.bridges.size()); describe_address(pci, card.bridges[link]))
 int nvmlDeviceGetFieldValues(Handle device, int /*count*/, nvml::FieldValue* field)
-    ANSWER_ALWAYS(const auto value = field_of(card, field->field);
+    ANSWER_ALWAYS(const auto value = field_of(card, *field);
                   field->status = value ? nvml::kSuccess : kNotSupported;
                   field->type = kUnsignedValue;
                   field->value = static_cast<u32>(value.value_or(0)))
 
 int nvmlDeviceGetMemoryInfo_v2(Handle device, nvml::MemoryInfo* memory)
     ANSWER(require(memory->version == 0x02000028, kVersionMismatch); require(!card.integrated);
-           memory->total = card.memory; memory->used = card.busy)
+           memory->total = card.memory; memory->used = used_bytes_of(card))
 
 // Under MPS, the first list has only the server.
 int nvmlDeviceGetComputeRunningProcesses_v2(Handle device, u32* count, nvml::ProcessInfo* processes)
@@ -211,20 +285,28 @@ int nvmlDeviceGetComputeRunningProcesses_v2(Handle device, u32* count, nvml::Pro
 int nvmlDeviceGetMPSComputeRunningProcesses_v2(Handle device, u32* count, nvml::ProcessInfo* processes)
     ANSWER(list(count, processes, card.has("mps") ? 1 + card.others : 0, 200))
 int nvmlDeviceGetGraphicsRunningProcesses_v2(Handle device, u32* count, nvml::ProcessInfo* processes)
-    ANSWER(list(count, processes, flag(card.has("drawing")), 300))
+    ANSWER(list(count, processes, flag(card.has("drawing") || card.has("gaming")), 300))
+int nvmlDeviceGetProcessUtilization(Handle device, nvml::ProcessLoad* loads, u32* count, u64 /*since*/)
+    ANSWER(require(card.has("gaming"), nvml::kNotFound); *count = 1; loads[0] = {300, 0, 80, {}})
 
 int nvmlEventSetCreate(Handle* set) {
-  *set = static_cast<void*>(&watched);
+  *set = new EventSet;
   return nvml::kSuccess;
 }
 
-int nvmlDeviceRegisterEvents(Handle device, u64 types, Handle /*set*/) ANSWER(watched = types == nvml::kXidEvents ? &card : nullptr)
+int nvmlEventSetFree(Handle set) {
+  delete static_cast<EventSet*>(set);
+  return nvml::kSuccess;
+}
 
-int nvmlEventSetWait_v2(Handle /*set*/, nvml::EventData* data, u32 /*milliseconds*/) {
-  const bool is_due = watched != nullptr && watched->trouble.starts_with("xid-") && watched->suffers(watched->trouble);
-  if (!is_due || std::exchange(xid_delivered, true)) return kTimeout;
+int nvmlDeviceRegisterEvents(Handle device, u64 types, Handle set)
+    ANSWER(static_cast<EventSet*>(set)->watched = types == nvml::kXidEvents ? &card : nullptr)
+
+int nvmlEventSetWait_v2(Handle set, nvml::EventData* data, u32 /*milliseconds*/) {
+  const CardSpec*& watched = static_cast<EventSet*>(set)->watched;
+  if (watched == nullptr || !watched->trouble.starts_with("xid-") || !watched->suffers(watched->trouble)) return kTimeout;
   data->type = nvml::kXidEvents;
-  data->xid = std::stoull(watched->trouble.substr(4));
+  data->xid = std::stoull(std::exchange(watched, nullptr)->trouble.substr(4));
   return nvml::kSuccess;
 }
 

@@ -42,9 +42,10 @@ struct TrialPlanned {
   bool wants_second_opinion = false;
   std::map<std::string, std::vector<std::string>> checks{};  // for each test, what it can find (model/coverage.h)
   bool tests_memory = true;                                  // so it takes the arena, and must check all of it
+  bool is_optional = false;  // it is left out of the result where the device can run none of its tests
 };
 VRAMWALK_EVENT(TrialPlanned, "trial-planned", job, card, suite_name, tests, duration, if_clean, twin, may_fall_back,
-               wants_second_opinion, checks, tests_memory)
+               wants_second_opinion, checks, tests_memory, is_optional)
 
 // "quick with A=1".
 inline std::string describe_trial(const TrialPlanned& trial) {

@@ -21,12 +21,6 @@ struct HealthRead {
 };
 VRAMWALK_EVENT(HealthRead, "health-read", health, log_position, is_last)
 
-// The same, of the second card of a pair. Errors on a link are counted by the card that receives them.
-struct PeerCountersRead {
-  Counters counters;
-};
-VRAMWALK_EVENT(PeerCountersRead, "peer-counters-read", counters)
-
 // An Xid, or a line of the system's log about this card, with what the table of driver messages says of it.
 struct DriverReported {
   std::string text{};
@@ -34,7 +28,16 @@ struct DriverReported {
   Cause cause = Cause::driver;
   std::string action;
   Verdict verdict = Verdict::pass;  // for a pass, it is only a note
+  bool is_from_before = false;      // it was logged before the run
 };
-VRAMWALK_EVENT(DriverReported, "driver-reported", text, meaning, cause, action, verdict)
+VRAMWALK_EVENT(DriverReported, "driver-reported", text, meaning, cause, action, verdict, is_from_before)
+
+// One of the three events above, of the second card of a pair.
+struct PeerRead {
+  std::optional<Sensors> sensors{};
+  std::optional<HealthRead> health{};
+  std::optional<DriverReported> report{};
+};
+VRAMWALK_EVENT(PeerRead, "peer-read", sensors, health, report)
 
 }  // namespace vramwalk

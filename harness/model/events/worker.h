@@ -169,8 +169,9 @@ VRAMWALK_EVENT(Note, "note", message)
 struct Problem {
   std::string message;
   bool blocks_fallback = false;  // it is not that the kernels do not load, so Vulkan is no way round it
+  bool is_driver_hung = false;
 };
-VRAMWALK_EVENT(Problem, "problem", message, blocks_fallback)
+VRAMWALK_EVENT(Problem, "problem", message, blocks_fallback, is_driver_hung)
 
 // The driver reported a fault, after which this process cannot use the device.
 struct DeviceFailed {

@@ -6,10 +6,13 @@
 #include <cstdlib>
 #include <system_error>
 
+#include <sys/stat.h>
 #include "base/input_error.h"
 #include "os/posix/descriptor.h"
 
 namespace vramwalk::os {
+
+constexpr mode_t kReadWrite = 0666;
 
 File open_to_read(const Path& path) { return file_from(checked(::open(path.c_str(), O_RDONLY | O_CLOEXEC))); }
 
@@ -20,12 +23,25 @@ File open_to_follow(const Path& path) {
 File standard_input() { return file_from(checked(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0))); }
 
 File create_new(const Path& path) {
-  constexpr mode_t kReadWrite = 0666;
   File file = file_from(checked(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, kReadWrite)));
   // Without this the file's name may be lost in a power cut. Not every file system can do it.
   const File folder = file_from(::open((path.parent_path() / ".").c_str(), O_RDONLY | O_CLOEXEC));
   if (folder.is_open()) ::fsync(descriptor_of(folder));
   return file;
+}
+
+File open_to_append(const Path& path) {
+  return file_from(checked(::open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, kReadWrite)));
+}
+
+void copy_mode_and_owner(const Path& from, const File& to) {
+  struct stat old{};
+  if (::stat(from.c_str(), &old) != 0) return;
+  // Only root may give a file away, but its owner may still choose the group.
+  for (const uid_t owner : {old.st_uid, static_cast<uid_t>(-1)}) {
+    if (::fchown(descriptor_of(to), owner, old.st_gid) == 0) break;
+  }
+  ::fchmod(descriptor_of(to), old.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO));
 }
 
 std::optional<std::string> environment(const char* name) {

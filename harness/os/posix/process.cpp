@@ -198,6 +198,10 @@ void catch_signals() {
   for (const int number : {SIGPIPE, SIGXFSZ}) static_cast<void>(std::signal(number, SIG_IGN));
 }
 
+void release_signals() {
+  for (const int number : {SIGINT, SIGTERM}) static_cast<void>(std::signal(number, SIG_DFL));
+}
+
 std::optional<std::string> stop_request() {
   switch (stop_signal) {
     case 0: return std::nullopt;

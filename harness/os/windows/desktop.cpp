@@ -33,6 +33,8 @@ std::optional<DWORD> input_mode() {
 
 void catch_signals() { ::SetConsoleCtrlHandler(note_console_event, TRUE); }
 
+void release_signals() { ::SetConsoleCtrlHandler(note_console_event, FALSE); }
+
 std::optional<std::string> stop_request() {
   switch (console_event) {
     case kNoEvent: return std::nullopt;

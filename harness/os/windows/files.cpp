@@ -40,6 +40,11 @@ File standard_input() {
 
 File create_new(const Path& path) { return open_shared(path, GENERIC_WRITE, CREATE_NEW); }
 
+File open_to_append(const Path& path) { return open_shared(path, FILE_APPEND_DATA, OPEN_ALWAYS); }
+
+// A new file has the rights of its folder, as the old one most likely had.
+void copy_mode_and_owner(const Path& /*from*/, const File& /*to*/) {}
+
 Path state_folder() {
   const std::string folder = environment("LOCALAPPDATA").value_or("");
   if (folder.empty()) throw InputError("LOCALAPPDATA is not set; name the run's folder with --out");

@@ -38,18 +38,18 @@ struct HostLink {
 void test_host_link(ProbeContext& context, u64 bytes, double seconds) {
   if (context.info().kind == MemoryKind::host) throw Unsupported("the host's own memory is behind no link");
   HostLink link(context, bytes);
-  for (const TransferMethod& method : link.methods()) link.test.run_and_report(method, seconds / 2);
+  for (const TransferMethod& method : link.methods()) link.test.report(link.test.run(method, seconds / 2));
   link.test.finish();
 }
 
 }  // namespace
 
-std::vector<Finding> try_host_link(ProbeContext& context) try {
+std::vector<Finding> try_host_link(ProbeContext& context, double seconds) try {
   if (context.info().kind != MemoryKind::discrete) return {};
   HostLink link(context, 16 * kMiB);
   std::vector<Finding> findings;
-  for (const TransferMethod& method : link.methods()) extend(findings, link.test.run(method, 0).findings);
-  return filtered(findings, [](const Finding& finding) { return finding.subject.component == Component::link; });
+  for (const TransferMethod& method : link.methods()) extend(findings, link.test.run(method, seconds / 2).findings);
+  return filtered(findings, [](const Finding& finding) { return finding.subject.peer == kHostPeer; });
 } catch (const DeviceFault&) {
   throw;
 } catch (const std::runtime_error&) {
@@ -59,7 +59,7 @@ std::vector<Finding> try_host_link(ProbeContext& context) try {
 Probe make_host_link(const Settings& settings) {
   const u64 bytes = read_transfer_size(settings);
   const double time = settings.get("time", "2s", parse_seconds);
-  return {1, [bytes, time](ProbeContext& context) { test_host_link(context, bytes, time); }, time, {checks::kLinks}};
+  return {1, [bytes, time](ProbeContext& context) { test_host_link(context, bytes, time); }, time, {checks::kHostLink}};
 }
 
 }  // namespace vramwalk

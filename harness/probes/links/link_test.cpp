@@ -54,8 +54,7 @@ MethodResult LinkTest::run(const TransferMethod& method, double seconds) {
 }
 
 // At once, so that a later hang loses nothing.
-void LinkTest::run_and_report(const TransferMethod& method, double seconds) {
-  const MethodResult result = run(method, seconds);
+void LinkTest::report(const MethodResult& result) {
   context_.emitter().report_all(result.findings);
   if (result.rate) context_.emitter().emit(Measured{{*result.rate}});
 }

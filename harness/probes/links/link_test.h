@@ -32,8 +32,9 @@ class LinkTest {
   // At least three times, with fresh data each time, and for at least so many seconds. For half of them the link is
   // only kept busy, since it would otherwise wait for the checks, and its sensors and counters would see it idle.
   MethodResult run(const TransferMethod& method, double seconds);
-  void run_and_report(const TransferMethod& method, double seconds);
+  void report(const MethodResult& result);
 
+  [[nodiscard]] bool saw_wrong_data() const { return culprit_ && culprit_ != Component::memory; }
   // Throws Unproved where counts were damaged, and no finding explains it.
   void finish() const;
 

@@ -136,11 +136,26 @@ class WindowCheck {
   Pattern pattern_;
 };
 
-void audit_counters(MemoryContext& context, Range window) {
+// A link knows no addresses, so a word that is wrong in two audits lies in a cell.
+bool share_a_word(const Outcome& one, const Outcome& other) {
+  const BadRange all = one.all_errors();
+  return all.errors <= kMaxRangeSamples && std::ranges::any_of(other.all_errors().samples, [&](const Sample& sample) {
+           return includes(all.samples, sample.offset, &Sample::offset);
+         });
+}
+
+void audit_counters(MemoryContext& context) {
   const Pattern pattern = random_pattern(context.random());
-  const Outcome outcome = context.counters().audit(pattern, [&] { context.launcher().empty_cache_for(window); });
+  const auto audit = [&] {
+    return context.counters().audit(pattern,
+                                    [&] { driver_memset(context, {0, context.launch_sizes().cache_distance}); });
+  };
+  const Outcome outcome = audit();
+  if (outcome.clean) return;
   // About as many bytes as the audit moves, so that a bad link goes wrong as often.
-  if (outcome.clean || context.blame().is_host_link(context, outcome, choose_block(context, 2 * kMiB), pattern)) return;
+  if (!share_a_word(outcome, audit()) &&
+      context.blame().is_host_link(context, outcome, choose_block(context, 2 * kMiB), pattern))
+    return;
   context.emitter().emit(CountersCorrupted{outcome.all_errors()});
 }
 
@@ -148,9 +163,8 @@ void audit_counters(MemoryContext& context, Range window) {
 
 Probe make_self_check() {
   return {0.5, [](MemoryContext& context) {
-            const std::vector<Range> windows = choose_windows(context);
-            audit_counters(context, windows.front());
-            for (const Range& window : windows) WindowCheck(context, window).run();
+            audit_counters(context);
+            for (const Range& window : choose_windows(context)) WindowCheck(context, window).run();
           }};
 }
 

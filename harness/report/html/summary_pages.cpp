@@ -89,7 +89,10 @@ std::string fleet_html(const Fleet& fleet) {
       return card.verdict == wanted ? card.summary + ". " + card.action() : "";
     });
   }
-  body += card_table(fleet, "Unlike the others", [](const FleetCard& card) { return joined(card.outliers, "; "); });
+  body += card_table(fleet, "Unlike the others", [](const FleetCard& card) {
+    return joined(card.outliers, "; ") +
+           (card.verdict == Verdict::pass && !card.outliers.empty() ? ". " + card.action() : "");
+  });
   body += section("Damaged runs", describe_damage(fleet)) + section("Notes", fleet.notes) + model_charts(fleet);
   return page(fleet.verdict, fleet.summary, "vramwalk fleet · " + counted(fleet.cards.size(), "card"), body);
 }

@@ -34,15 +34,6 @@ class Check : public OnMachine {
   std::vector<os::Path> kept(const std::string& verdict) {
     return os::entries_of(machine.files().path("home/.local/state/vramwalk/checks/" + verdict));
   }
-
-  // Without it, nothing says how many lanes the slot has.
-  void put_first_card_in_wide_slot() {
-    const std::string bridge = "root/sys/devices/pci0000:00/0000:00:01.0";
-    machine.files().write(bridge + "/max_link_width", "16");
-    machine.files().write(bridge + "/0000:01:00.0/max_link_width", "16");
-    machine.shell(fmt::format(
-        "mkdir -p root/sys/bus/pci/devices && ln -s \"$PWD/{}/0000:01:00.0\" root/sys/bus/pci/devices", bridge));
-  }
 };
 
 TEST_F(Check, APassIsOneLineAndLeavesNothing) {
@@ -129,10 +120,11 @@ TEST_F(Check, TellsABusyAmdCardFromAnIdleOne) {
 
 TEST_F(Check, ANarrowLinkIsDegradedOnlyWhereNothingElseExplainsIt) {
   EXPECT_THAT(check({"trouble=lanes"}, "--passive --json").device()["notes"].dump(), HasSubstr("x4 of 16"));
-  put_first_card_in_wide_slot();
+  machine.put_in_wide_slot(1);
   EXPECT_THAT(check({"trouble=lanes"}, "--passive").output,
               StartsWith("DEGRADED: 0000:01:00.0: its PCIe link is x4, though card and slot can do x16"));
-  for (const std::string card : {"", "trouble=narrow-slot", "trouble=generation"})
+  EXPECT_EQ(check({"trouble=x8"}, "--passive").exit_code, 4);
+  for (const std::string card : {"", "trouble=narrow-slot", "trouble=generation", "consumer,trouble=x8"})
     EXPECT_EQ(check({card}, "--passive").exit_code, 0) << card;
 }
 
@@ -210,11 +202,12 @@ TEST_F(Check, ExitsAsEachHookExpects) {
   const std::vector<std::string> cards{"", "trouble=remap-pending", "call=nvmlInit_v2:9", "trouble=recovery-1"};
   for (const auto& [options, codes] : std::vector<std::pair<std::string, std::vector<int>>>{
            {"", {0, 4, 3, 1, 2}},
-           {"--exit-codes slurm", {0, 0, 0, 1, 0}},
+           {"--exit-codes slurm", {0, 1, 0, 1, 0}},
+           {"--exit-codes slurm --fail-on fail", {0, 0, 0, 1, 0}},
            {"--exit-codes=nagios", {0, 1, 3, 2, 3}},
            {"--format nagios", {0, 1, 3, 2, 3}},
-           {"--exit-codes npd", {0, 0, 2, 1, 2}},
-           {"--format nagios --exit-codes slurm", {0, 0, 0, 1, 0}},
+           {"--exit-codes npd", {0, 1, 2, 1, 2}},
+           {"--format nagios --exit-codes slurm", {0, 1, 0, 1, 0}},
            {"--exit-codes slurm --fail-on degraded", {0, 1, 0, 1, 0}},
            {"--exit-codes npd --fail-on degraded,incomplete", {0, 1, 1, 1, 2}}}) {
     std::vector<int> seen = transformed(
@@ -225,6 +218,41 @@ TEST_F(Check, ExitsAsEachHookExpects) {
   EXPECT_EQ(check({"kernels=dead", "trouble=remap-pending"}, "--exit-codes slurm --fail-on degraded").exit_code, 1);
   EXPECT_THAT(check({""}, "--exit-codes slrum").errors, HasSubstr("did you mean 'slurm'?"));
   EXPECT_EQ(check({""}, "--fail-on pass").exit_code, 2);
+}
+
+TEST_F(Check, DrainsANodeForWhateverMakesACardUnfitForAJob) {
+  for (const std::string card : {"trouble=power-brake", "trouble=thermal-slowdown", "trouble=channel-repair",
+                                 "trouble=tpc-repair", "heat=94:94:1s", "heat=120:120:1s", "trouble=stuck-nvml"})
+    EXPECT_EQ(check({card}, "--passive --exit-codes slurm --setup-timeout 2s").exit_code, 1) << card;
+  EXPECT_EQ(check({"call=cuInit:hang"}, "--exit-codes slurm --setup-timeout 1s").exit_code, 1);
+  for (const std::string card : {"trouble=corrected", "trouble=remapped-rows", "others=1"})
+    EXPECT_EQ(check({card}, "--exit-codes slurm").exit_code, 0) << card;
+  EXPECT_THAT(check({"heat=120:120:1s"}).output, HasSubstr("is at 120 °C, and it shuts down at 95 °C"));
+}
+
+TEST_F(Check, JudgesTheRateOfItsMarch) {
+  const Finished done = check({"memory=32MiB,gbps=20,peak=200"}, "--json --exit-codes slurm");
+  EXPECT_THAT(kinds_in(done.device()), ::testing::ElementsAre("low-rate"));
+  EXPECT_EQ(done.exit_code, 1);
+  EXPECT_THAT(check({""}, "--format prometheus").output, HasSubstr("\nvramwalk_gpu_read_bytes_per_second{"));
+}
+
+TEST_F(Check, FindsAStuckBitInThePageOfItsCounters) {
+  for (const std::string offset : {"16MiB", "16MiB+4", "16MiB+8", "16MiB+16"})
+    EXPECT_EQ(check({"stuck=" + offset + ":3:1"}, "--exit-codes slurm").exit_code, 1) << offset;
+}
+
+TEST_F(Check, TestsAnIdleMigInstanceAndCountsCardsNotInstances) {
+  const std::string instance = "name=H100 MIG 1g.10gb,mig";
+  const Finished done = check({instance + ",others=1,busy=2MiB", instance + ",parent=0," + kStuckBit}, "--json");
+  EXPECT_EQ(done.device(0)["passive"], "busy");
+  EXPECT_THAT(kinds_in(done.device(1)), ::testing::ElementsAre("corruption"));
+  EXPECT_THAT(check({instance, instance + ",parent=0"}, "--expect-gpus 2").output, StartsWith("FAIL: found 1 of 2"));
+}
+
+TEST_F(Check, OnlyItTakesAHooksExitCodes) {
+  check({kStuckBit}, "--out run");
+  EXPECT_EQ(machine.vramwalk("report run --exit-codes slurm").exit_code, 2);
 }
 
 TEST_F(Check, SpeaksAsANagiosPlugin) {
@@ -270,8 +298,11 @@ TEST_F(Check, AStoredRunsMetricsSayWhenItEnded) {
 
 TEST_F(Check, KeepsTheLatestFailuresAndTheirRerunFailsAgain) {
   const std::string folder = "home/.local/state/vramwalk/checks/fail/";
-  for (int day = 1; day <= 25; ++day)
-    machine.files().write(fmt::format("{}2020-01-{:02}T000000Z/journal.jsonl", folder, day), "");
+  for (int day = 1; day <= 25; ++day) {
+    const std::string name = fmt::format("2020-01-{:02}T000000Z", day);
+    machine.files().write(folder + name + "/journal.jsonl", "");
+    machine.files().write(folder + name + "/.prunable", name);
+  }
   machine.files().write(folder + "1-for-the-vendor/journal.jsonl", "");
   check({"kernels=dead"});
   EXPECT_THAT(kept("fail"), SizeIs(26));
@@ -285,6 +316,51 @@ TEST_F(Check, KeepsTheLatestFailuresAndTheirRerunFailsAgain) {
 
   machine.unset("CUDA_VISIBLE_DEVICES");
   EXPECT_EQ(machine.vramwalk(replaced(done.findings()[0]["rerun"].get<std::string>(), "vramwalk ", "")).exit_code, 1);
+}
+
+TEST_F(Check, PrunesNoRunThatTheUserHasNamedOrAddedTo) {
+  const std::string folder = "home/.local/state/vramwalk/checks/fail/";
+  const auto fail = [&](const std::string& more = "") {
+    return check({"trouble=recovery-1"}, "--passive --json " + more).json["folder"].get<std::string>();
+  };
+  machine.shell("mv " + fail() + " " + folder + "1042");
+  const std::string added_to = fail();
+  machine.shell("touch " + added_to + "/rma.txt");
+  fail("--out " + folder + "007");
+  for (int run = 0; run < 22; ++run) fail();
+  EXPECT_THAT(kept("fail"), SizeIs(23));
+  for (const std::string& name :
+       {machine.files().path(folder + "1042"), machine.files().path(folder + "007"), added_to})
+    EXPECT_TRUE(os::exists(name + "/result.json")) << name;
+}
+
+TEST_F(Check, KeepsARunWhoseFolderIsTaken) {
+  check({""}, "--out run");
+  const std::string before = machine.files().read("run/result.json");
+  const Finished done = check({kStuckBit}, "--out run");
+  EXPECT_EQ(done.exit_code, 1);
+  ASSERT_THAT(kept("fail"), SizeIs(1));
+  EXPECT_THAT(done.errors, HasSubstr("This run goes to " + kept("fail")[0].parent_path().string()));
+  EXPECT_EQ(machine.files().read("run/result.json"), before);
+}
+
+TEST_F(Check, WritesIntoWhatItsOutputLeadsTo) {
+  machine.shell("ln -s /proc/self/fd/1 stdout && ln -s later link && echo old | tee log >private && chmod 640 private");
+  EXPECT_EQ(check({""}, "--passive --output stdout >>log").exit_code, 0);
+  EXPECT_THAT(machine.files().read("log"), MatchesRegex("old\nPASS: [^\n]*\n"));
+  check({""}, "--passive --output link");
+  EXPECT_THAT(machine.files().read("later"), StartsWith("PASS: "));
+  check({""}, "--passive --output private");
+  EXPECT_EQ(machine.shell("stat -c %a private && head -c 4 private").output, "640\nPASS");
+}
+
+TEST_F(Check, WritesItsFileThoughNothingReadsItsOutput) {
+  install({kStuckBit});
+  machine.set_program(
+      "sh -c 'mkfifo full; exec 3<>full; head -c 65536 /dev/zero >&3; exec \"$0\" \"$@\" >&3' '" BUILD_FOLDER
+      "/vramwalk'");
+  EXPECT_EQ(machine.vramwalk("check --timeout 5s --format prometheus --output metrics").exit_code, 1);
+  EXPECT_THAT(machine.files().read("metrics"), HasSubstr("verdict=\"fail\"} 1"));
 }
 
 TEST_F(Check, AFolderThatCannotBeWrittenChangesNoVerdict) {

@@ -52,7 +52,8 @@ TEST_F(Compare, ShowsTheSetUpAndTheFindings) {
   run("base", "driver=12040,stuck=9MiB:3:1", "quick");
   run("moved", "driver=12040,stuck=11MiB:3:1", "quick");
   run("new", "driver=13000,slow=8MiB-16MiB:0.5", "quick");
-  EXPECT_EQ(machine.vramwalk("compare base moved --json").exit_code, 0) << "findings are matched by kind and bits";
+  EXPECT_EQ(machine.vramwalk("compare base moved --regressions-only").exit_code, 0)
+      << "findings are matched by kind and bits";
   const Finished done = machine.vramwalk("compare base new/result.json");
   EXPECT_EQ(done.exit_code, 1);
   EXPECT_THAT(done.output, AllOf(HasSubstr("Changed runtime: from CUDA 12.4 to CUDA 13.0"),
@@ -94,11 +95,24 @@ TEST_F(Compare, NeverLeavesAFailingCardUnmentioned) {
   run("slow", "slow=8MiB-16MiB:0.5");
   run("second-is-bad", ";memory=8MiB,cache=128KiB,stuck=1MiB:3:1");
   run("one", "");
-  EXPECT_THAT(machine.vramwalk("compare bad bad --json").json["summary"], HasSubstr("The new run still fails: cuda:0"));
+  const Finished still = machine.vramwalk("compare bad bad");
+  EXPECT_EQ(still.exit_code, 1);
+  EXPECT_THAT(still.output, ::testing::StartsWith("STILL FAILS: cuda:0 returned wrong data"));
+  EXPECT_THAT(machine.vramwalk("compare bad bad --regressions-only --json").json["summary"],
+              HasSubstr("The new run still fails: cuda:0"));
   EXPECT_THAT(machine.vramwalk("compare slow slow --json").json["summary"], HasSubstr("is still degraded"));
   EXPECT_THAT(machine.vramwalk("compare one second-is-bad").errors, HasSubstr("1 failed (cuda:1)"));
   EXPECT_EQ(machine.vramwalk("compare one second-is-bad --force").exit_code, 1);
   EXPECT_EQ(machine.vramwalk("compare second-is-bad one --force").exit_code, 3);
+}
+
+TEST_F(Compare, APairThatNowGoesThroughTheHostIsARegression) {
+  run("direct", "peer=300;memory=32MiB,cache=256KiB,peer=300", "links --set time=1ms");
+  run("detour", ";memory=32MiB,cache=256KiB", "links --set time=1ms");
+  const Finished done = machine.vramwalk("compare direct detour");
+  EXPECT_EQ(done.exit_code, 1);
+  EXPECT_THAT(done.output, ::testing::StartsWith("FAIL: cuda:0 now reaches cuda:1 only through the host."));
+  EXPECT_EQ(machine.vramwalk("compare detour direct").exit_code, 0);
 }
 
 TEST_F(Compare, RaisesNoAlarmForHostTimingsOrUnlikeSizes) {

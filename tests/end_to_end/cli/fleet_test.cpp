@@ -24,15 +24,16 @@ class Cluster : public OnMachine {
 
 TEST_F(Cluster, GivesTheTallyTheCardsToPullAndTheOddOnes) {
   run_node("a", {"", "", "stuck=1MiB:1:1"});
-  run_node("b", {"", "gbps=150", "kernels=dead"});
+  run_node("b", {"", "gbps=170", "kernels=dead"});
   run_node("c", {"heat=70:70:1s", "vbios=95.02", "name=another model,gbps=50"});
   std::filesystem::remove(machine.files().path("job/b/result.json"));
   machine.files().write("job/d/result.json", R"({"format": 1, "verd)");
 
   const Finished done = machine.vramwalk("fleet job job/a/");
   EXPECT_EQ(done.exit_code, 1);
-  EXPECT_THAT(done.output, AllOf(StartsWith("FAIL: 7 pass, 1 fail, 1 incomplete on 3 nodes; 1 damaged run.\n"),
-                                 HasSubstr("Pull\n  a cuda:2"), HasSubstr("job/d: its result.json cannot be used")));
+  EXPECT_THAT(done.output,
+              AllOf(StartsWith("FAIL: 7 pass, 1 fail, 1 incomplete on 3 nodes; 3 unlike the others; 1 damaged run.\n"),
+                    HasSubstr("Pull\n  a cuda:2"), HasSubstr("job/d: its result.json cannot be used")));
 
   std::vector<std::string> odd;
   const Finished merged = machine.vramwalk("fleet job --json");
@@ -48,8 +49,8 @@ TEST_F(Cluster, AMissingCardOrNodeIsAFailure) {
   run_node("b", {""}, "-again");
   EXPECT_EQ(machine.vramwalk("fleet job --expect-gpus 3 --expect-nodes 2").exit_code, 0);
   EXPECT_EQ(machine.vramwalk("fleet job --expect-nodes 3").exit_code, 1);
-  for (const std::string count : {"4", "2"}) {
-    const Finished done = machine.vramwalk("fleet job --expect-gpus " + count);
+  for (const std::string count : {" 4", "-per-node 2"}) {
+    const Finished done = machine.vramwalk("fleet job --expect-gpus" + count);
     EXPECT_EQ(done.exit_code, 1);
     EXPECT_THAT(done.output, HasSubstr("b has 1 GPU, not 2"));
   }
@@ -57,11 +58,15 @@ TEST_F(Cluster, AMissingCardOrNodeIsAFailure) {
   EXPECT_EQ(machine.vramwalk("fleet nowhere").exit_code, 2);
 }
 
-TEST_F(Cluster, SaysHowItReadTheExpectedCount) {
+TEST_F(Cluster, RefusesAnExpectedCountThatCouldMeanTwoThings) {
   run_node("a", {"", "", ""});
   run_node("b", {"", "", ""});
-  EXPECT_THAT(machine.vramwalk("fleet job --expect-gpus 4").output, HasSubstr("was read as the total of all nodes"));
-  EXPECT_THAT(machine.vramwalk("fleet job --expect-gpus 3").output, HasSubstr("was read as the count on each node"));
+  for (const std::string count : {"3", "4"}) {
+    const Finished done = machine.vramwalk("fleet job --expect-gpus " + count);
+    EXPECT_EQ(done.exit_code, 2);
+    EXPECT_THAT(done.errors, HasSubstr("give --expect-gpus-per-node " + count));
+  }
+  EXPECT_EQ(machine.vramwalk("fleet job --expect-gpus 6").exit_code, 0);
   EXPECT_EQ(machine.vramwalk("fleet job --expect-gpus-per-node 3").exit_code, 0);
   EXPECT_THAT(machine.vramwalk("fleet job --expect-gpus-per-node 4").output,
               StartsWith("FAIL: 6 pass on 2 nodes; a has 3 GPUs, not 4"));
@@ -109,7 +114,8 @@ TEST_F(Cluster, ReadsRenamedResultsAndListsEveryCardToPull) {
 
 TEST_F(Cluster, NamesCardsWhoseHistoryOrSettingsDifferAndDegradesThemIfStrict) {
   run_node("a", {"", "", "", "trouble=corrected"});
-  run_node("b", {"", "trouble=throttle", "watts=250", "ecc-off"});
+  // It has the rate of the others even so.
+  run_node("b", {"", "gbps=300,trouble=throttle", "watts=250", "ecc-off"});
   const Finished done = machine.vramwalk("fleet job");
   EXPECT_EQ(done.exit_code, 0);
   EXPECT_THAT(done.output,
@@ -171,14 +177,48 @@ TEST_F(Cluster, ComparesTwoFleetsCardByCard) {
 
   const Finished done = machine.vramwalk("compare before job");
   EXPECT_EQ(done.exit_code, 1);
-  EXPECT_THAT(done.output,
-              AllOf(StartsWith("FAIL: of 4 nodes, 2 became worse, 1 could not be fully compared, and 1 did not"),
-                    HasSubstr("d, suite quick: It has no new run."), HasSubstr("to 97, on 6 cards"),
-                    HasSubstr("\nb cuda:1 "), HasSubstr("\nc cuda:0 "), ::testing::Not(HasSubstr("\na cuda"))));
+  EXPECT_THAT(
+      done.output,
+      AllOf(StartsWith("FAIL: of 4 nodes, 2 became worse or still fail, 1 could not be fully compared, and 1 did not"),
+            HasSubstr("d, suite quick: It has no new run."), HasSubstr("to 97, on 6 cards"), HasSubstr("\nb cuda:1 "),
+            HasSubstr("\nc cuda:0 "), ::testing::Not(HasSubstr("\na cuda"))));
   EXPECT_EQ(machine.vramwalk("compare before job --json").json["devices"].size(), 6);
   EXPECT_THAT(machine.vramwalk("compare before job --format html").output, HasSubstr("b cuda:1"));
   machine.vramwalk("fleet before --json >before/result.json");
   EXPECT_EQ(machine.vramwalk("compare before before").exit_code, 0);
+}
+
+TEST_F(Cluster, ARunOfTheLinksStandsInForNoTestOfTheMemory) {
+  machine.install("cuda", "memory=8MiB,cache=128KiB;memory=8MiB,cache=128KiB");
+  machine.set("SLURMD_NODENAME", "a");
+  machine.vramwalk("run links --set time=1ms --out job/a-links");
+  EXPECT_THAT(machine.vramwalk("fleet job").output, StartsWith("PASS: 2 pass on 1 node; no memory was tested."));
+  run_node("a", {""});
+  EXPECT_THAT(machine.vramwalk("fleet job --expect-gpus-per-node 2").output,
+              AllOf(StartsWith("INCOMPLETE: 1 pass, 1 incomplete"), HasSubstr("its memory was not tested")));
+}
+
+// As on a board of eight B200s, every second slot gets the air that another has warmed.
+TEST_F(Cluster, HoldsACardsHeatAgainstTheSameSlotOfOtherNodes) {
+  const std::string cool = "heat=39:39:1s";
+  const std::string warm = "heat=53:53:1s";
+  for (const std::string node : {"a", "b", "c"}) run_node(node, {cool, warm, cool});
+  EXPECT_EQ(machine.vramwalk("fleet job --strict").exit_code, 0);
+  run_node("d", {warm, warm, cool});
+  EXPECT_THAT(machine.vramwalk("fleet job").output,
+              AllOf(StartsWith("PASS: 12 pass on 4 nodes; 1 unlike the others."), HasSubstr("d cuda:0"),
+                    HasSubstr("53 °C, against 39 °C in the same slot"), HasSubstr("Check its settings, its cooling")));
+}
+
+TEST_F(Cluster, PairsManyNodesWhateverTheirFilesAreCalled) {
+  run_node("a", {"memory=32MiB"});
+  machine.shell(R"(mkdir one two && for n in $(seq 70); do
+                     sed "s/\"a\"/\"node$n\"/" job/a/result.json | tee one/$n.json >two/$((100 - n)).json; done)");
+  // Its keys are sorted, so its host comes after its devices.
+  machine.files().write("two/99.json", Json::parse(machine.files().read("two/99.json")).dump());
+  const Finished done = machine.vramwalk("compare one two --json");
+  EXPECT_EQ(done.exit_code, 0) << done.json["summary"];
+  EXPECT_EQ(done.json["devices"].size(), 70);
 }
 
 }  // namespace

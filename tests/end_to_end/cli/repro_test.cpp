@@ -152,5 +152,17 @@ TEST_F(Repro, ExplainKeepsControlCharactersOffTheTerminal) {
   EXPECT_THAT(machine.vramwalk("explain log").output, HasSubstr("No GPU trouble was recognised in 1 line"));
 }
 
+TEST_F(Repro, AlwaysTestsTheChip) {
+  for (const auto& [kind, log] :
+       {std::pair{"fp32", "RuntimeError: CUDA error: an illegal memory access was encountered"},
+        {"mma", "ValueError: Loss is NaN"}}) {
+    const Finished done =
+        repro("cuda", std::string("memory=4MiB,cache=128KiB,kernels=ptx,units=2,unit=1:") + kind + ":14:1", log);
+    EXPECT_EQ(done.exit_code, 1);
+    EXPECT_EQ(done.json["conclusion"]["outcome"], "reproduced");
+    EXPECT_THAT(done.json["conclusion"]["sentence"], HasSubstr("multiprocessor 1"));
+  }
+}
+
 }  // namespace
 }  // namespace vramwalk::test

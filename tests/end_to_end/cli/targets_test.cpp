@@ -142,5 +142,28 @@ TEST_F(Targets, ReproPassesTheValueOnTheRealRuntimeOfAFramework) {
   EXPECT_EQ(done.device()["library"], runtime);
 }
 
+TEST_F(Targets, SaysWhyADriverShowsNoCard) {
+  machine.install("cuda", "call=cuInit:803");
+  const Finished done = machine.vramwalk("targets env");
+  EXPECT_EQ(done.exit_code, 3);
+  EXPECT_THAT(done.output, ::testing::AllOf(HasSubstr("cuda shows no card"), Not(HasSubstr("No NVIDIA or AMD card"))));
+}
+
+TEST_F(Targets, NamesAPyTorchForTheCpuBesideAnotherFramework) {
+  machine.files().write("mixed/torch/lib/libtorch_cpu.so", elf({}));
+  machine.files().write("mixed/libonnxruntime_providers_cuda.so", cuda_library({"sm_86"}));
+  EXPECT_THAT(machine.vramwalk("targets mixed --target sm_86").output, HasSubstr("is a build for the CPU"));
+}
+
+TEST_F(Targets, ReproNamesTheMissingCodeThoughTheCardIsBadToo) {
+  machine.files().write("old/libtorch_cuda.so", cuda_library({"sm_86"}));
+  machine.files().write("log", "CUDA error: no kernel image is available for execution on the device\n");
+  machine.install("cuda", "memory=8MiB,cache=128KiB,target=sm_90,stuck=1MiB:1:1");
+  const Finished done = machine.vramwalk("repro log --framework old --json");
+  EXPECT_EQ(done.exit_code, 1);
+  EXPECT_THAT(done.json["conclusion"]["sentence"],
+              ::testing::AllOf(HasSubstr("sm_90"), HasSubstr("returned wrong data")));
+}
+
 }  // namespace
 }  // namespace vramwalk::test

@@ -93,7 +93,7 @@ TEST_F(Watch, NamesTheClocksAtWhichRetriesAndErrorsBegin) {
 TEST_F(Watch, ARateThatFallsIsToldFromThrottling) {
   std::string cards;
   for (const char* trouble :
-       {"retries", "throttle", "retries,others=1", "retries,geforce", "retries,unlisted", "retries,drawing"})
+       {"retries", "throttle", "retries,others=1", "retries,geforce", "retries,unlisted", "retries,gaming"})
     cards += fmt::format("{},when=now,trouble={};", kWatchedCard, trouble);
   machine.install("cuda", cards);
   machine.files().write("output", "");

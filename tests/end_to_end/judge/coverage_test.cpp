@@ -108,11 +108,23 @@ TEST_F(Claims, ASkippedTestIsNoPass) {
 }
 
 TEST_F(Claims, AMinimumCoverageThatIsGivenHolds) {
-  EXPECT_THAT(run("busy=12MiB", "--size 90% --min-coverage 90%").problems(), HasSubstr("12.5% of the card was tested"));
+  EXPECT_THAT(run("busy=12MiB", "--size 90% --min-coverage 90%").problems(), HasSubstr("22.5% of the card was tested"));
   EXPECT_EQ(run("", "--range 0-4MiB --min-coverage 50%").exit_code, 3);
   EXPECT_EQ(run("", "--range 0-4MiB --min-coverage 25%").exit_code, 0);
   EXPECT_EQ(run("integrated", "--size 2MiB --min-coverage 90%").exit_code, 3);
   EXPECT_EQ(run("integrated", "--min-coverage 50%").exit_code, 0);
+}
+
+TEST_F(Claims, ACardOfWhichOthersHoldOverAQuarterIsNoPass) {
+  const Finished done = run("memory=32MiB,others=1,busy=12MiB", "");
+  EXPECT_EQ(done.exit_code, 3);
+  EXPECT_THAT(done.problems(), HasSubstr("close python3"));
+  EXPECT_EQ(run("memory=32MiB,others=1,busy=12MiB", "--min-coverage 50%").exit_code, 0);
+  EXPECT_THAT(run("memory=32MiB,others=1,busy=6MiB", "").json["summary"], HasSubstr("(75% of the card)"));
+}
+
+TEST_F(Claims, AllOfACardIncludesItsReserve) {
+  EXPECT_EQ(run("memory=64MiB,stuck=63MiB+36:5:1", "--size 100%").exit_code, 1);
 }
 
 TEST_F(Claims, TimesAndRoundsAreTotals) {

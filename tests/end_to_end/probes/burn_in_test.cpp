@@ -44,7 +44,7 @@ TEST_F(BurnIn, EightCardsEachGetTheirOwnVerdict) {
   EXPECT_THAT(card(3)["findings"].dump(),
               AllOf(HasSubstr("hardware-event"), HasSubstr("PCIe bus: Xid 79"), HasSubstr("Restart the machine")));
   EXPECT_EQ(card(4)["verdict"], "incomplete");
-  EXPECT_THAT(card(4)["problems"][0], HasSubstr("just below the 95 °C"));
+  EXPECT_THAT(card(4)["problems"][0], HasSubstr("it shuts down at 95 °C"));
 
   EXPECT_EQ(card(5)["verdict"], "pass");
   EXPECT_EQ(card(5)["health"]["counters"]["uncorrected_errors"], nullptr);

@@ -173,5 +173,15 @@ TEST_F(Chip, IsNotBlamedForAWrongReadWhileItComputes) {
   }
 }
 
+TEST_F(Chip, NamesNoSoundMultiprocessorWhereMostAreBad) {
+  for (const auto& [defect, arguments] :
+       {std::pair{"fp32:3:1", "chip --test fp32 --set length=10ms"}, {"load:3:0.01", "quick"}}) {
+    const Finished done = run(std::string("units=3,unit=0:") + defect + ",unit=1:" + defect, arguments);
+    EXPECT_THAT(transformed(done.findings(), [](const Json& finding) { return finding.value("unit", Json()); }),
+                ::testing::UnorderedElementsAre(0, 1))
+        << done.findings();
+  }
+}
+
 }  // namespace
 }  // namespace vramwalk::test

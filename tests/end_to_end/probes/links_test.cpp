@@ -160,18 +160,12 @@ TEST_F(Links, ToTheHostAreBlamedInATestOfTheMemory) {
 }
 
 TEST_F(Links, AreJudgedByTheirStateUnderLoad) {
-  // Only the first card's slot can be seen.
-  const std::string slot = "root/sys/devices/pci0000:00/0000:00:01.0";
-  machine.files().write(slot + "/max_link_width", "16");
-  machine.files().write(slot + "/0000:01:00.0/max_link_width", "16");
-  std::filesystem::create_directories(machine.files().path("root/sys/bus/pci/devices"));
-  std::filesystem::create_symlink(machine.files().path(slot + "/0000:01:00.0"),
-                                  machine.files().path("root/sys/bus/pci/devices/0000:01:00.0"));
-  const Finished done =
-      run(cards_of({"name=A,host=6,trouble=lanes", "name=B,host=3,trouble=generation",
-                    "name=C,host=0.9,trouble=narrow-slot", "name=D,trouble=generation", "name=E,trouble=nvlink-crc",
-                    "name=F,trouble=nvlink-recovery:1s", "name=G,host=6,trouble=lanes"}),
-          "links --test host-link");
+  for (int bus = 1; bus <= 4; ++bus) machine.put_in_wide_slot(bus);
+  const Finished done = run(cards_of({"name=A,host=6,trouble=lanes", "name=B,host=3,trouble=generation",
+                                      "name=C,host=0.9,trouble=narrow-slot", "name=D,trouble=generation",
+                                      "name=E,trouble=nvlink-crc", "name=F,trouble=nvlink-recovery:1s",
+                                      "name=G,host=6,trouble=lanes", "name=H,host=3,trouble=generation"}),
+                            "links --test host-link");
   EXPECT_THAT(done.device(0)["findings"].dump(),
               HasSubstr("ran as PCIe 5 x4 under load, though card and slot can do PCIe 5 x16"));
   EXPECT_THAT(kinds_in(done.device(1)), ElementsAre("link-downgraded"));
@@ -180,6 +174,8 @@ TEST_F(Links, AreJudgedByTheirStateUnderLoad) {
   EXPECT_EQ(done.device(3)["verdict"], "pass") << "its rate shows that it was read at idle";
   EXPECT_EQ(done.device(6)["verdict"], "pass");
   EXPECT_THAT(done.device(6)["notes"].dump(), HasSubstr("4 of the card's 16 lanes"));
+  EXPECT_EQ(done.device(7)["verdict"], "pass");
+  EXPECT_THAT(done.device(7)["notes"].dump(), HasSubstr("The slot cannot be seen"));
   for (const size_t card : {4U, 5U}) EXPECT_THAT(kinds_in(done.device(card)), ElementsAre("peer-link-errors"));
 }
 
@@ -188,6 +184,83 @@ TEST_F(Links, CountInAFleetWithTheSameCardsOtherRun) {
   machine.vramwalk("run links --set time=1ms --out runs/links");
   machine.vramwalk("run map --out runs/map");
   EXPECT_THAT(machine.vramwalk("fleet runs").output, AllOf(HasSubstr("1 pass, 1 fail on 1 node"), HasSubstr("IOMMU")));
+}
+
+TEST_F(Links, WatchBothCardsOfAPair) {
+  for (const size_t bad : {0U, 1U}) {
+    std::vector<std::string> cards{"peer=50", "peer=50"};
+    cards[bad] = "peer=50,trouble=uncorrected:500ms";
+    const Finished failed = run(cards_of(cards), "links --test peer-link --set time=2s");
+    EXPECT_THAT(kinds_in(failed.device(bad)), ElementsAre("uncorrectable"));
+    EXPECT_THAT(kinds_in(failed.device(1 - bad)), IsEmpty());
+
+    cards[bad] = "peer=50,heat=40:90:2s";
+    const Finished hot = run(cards_of(cards), "links --test peer-link --set time=1m --max-temp 80C");
+    EXPECT_THAT(hot.problems(), HasSubstr("cuda:" + std::to_string(bad) + " is too hot"));
+    EXPECT_GE(hot.device(bad)["peak"]["core_celsius"], 80);
+    EXPECT_LT(hot.device(1 - bad)["peak"]["core_celsius"], 80);
+  }
+}
+
+TEST_F(Links, FailNoPartnerOfACardWithABadHostLink) {
+  const Finished done = run(cards_of({"link=host:1:0x4:0.001", "", ""}), kBriefly + std::string(" --test peer-link"));
+  EXPECT_EQ(done.device(0)["verdict"], "fail");
+  EXPECT_THAT(peers_blamed_by(done.device(0)), Each("host"));
+  for (const size_t card : {1U, 2U}) EXPECT_THAT(kinds_in(done.device(card)), IsEmpty());
+  for (const std::string seed : {"1", "2", "3"}) {
+    const Finished rare = run(cards_of({"link=host:1:0x4:0.000001,seed=" + seed, ""}), "links --set time=300ms");
+    EXPECT_THAT(kinds_in(rare.device(1)), IsEmpty());
+  }
+}
+
+TEST_F(Links, FailNoPartnerOfACardThatFallsOffTheBus) {
+  for (const size_t bad : {0U, 1U}) {
+    std::vector<std::string> cards{"peer=50", "peer=50"};
+    cards[bad] += ",trouble=xid-79:300ms";
+    const Finished done = run(cards_of(cards), "links --test peer-link --set time=2s");
+    EXPECT_EQ(done.device(bad)["verdict"], "fail");
+    EXPECT_THAT(kinds_in(done.device(1 - bad)), IsEmpty());
+  }
+}
+
+TEST_F(Links, KeepTheRunsOwnNamesWhereTheEnvironmentReordersTheCards) {
+  const Finished done =
+      run(cards_of({"peer=50,drops=1", "peer=50"}), kBriefly + std::string(" --env 'CUDA_VISIBLE_DEVICES=1\\,0'"));
+  EXPECT_THAT(peers_blamed_by(done.device(0)), ElementsAre("cuda:1", "cuda:1"));
+  EXPECT_EQ(done.device(1)["verdict"], "pass");
+}
+
+// Four cards of a DGX-1, in which a pair is joined by one link or by two.
+TEST_F(Links, AreHeldAgainstTheirOwnNumberOfNvlinks) {
+  std::vector<std::string> cards{"peer=48,link=1:.5:0:0,link=2:.501:0:0", "peer=48,link=3:.501:0:0", "peer=48",
+                                 "peer=48"};
+  EXPECT_EQ(run(cards_of(cards), kBriefly).exit_code, 0) << "without their counts";
+  // Each has six links, some of them to cards that are not in the run.
+  for (size_t card = 0; const char* peers : {"1:2:3:3:4:4", "0:2:2:3:5:5", "0:1:1:3:3:6", "0:0:1:2:2:7"})
+    cards[card++] += std::string(",bridges=") + peers;
+  EXPECT_EQ(run(cards_of(cards), kBriefly).exit_code, 0);
+  cards[2] += ",link=3:.5:0:0";
+  EXPECT_THAT(peers_blamed_by(run(cards_of(cards), kBriefly).device(2)), ElementsAre("cuda:3"));
+}
+
+TEST_F(Links, ThatSeemSlowAreTimedAgainAlone) {
+  run(cards_of({"peer=50,link=2:0.3:0:0", "peer=50", "peer=50", "peer=50"}), kBriefly + std::string(" --out run"));
+  EXPECT_EQ(machine.shell("grep -c '\"purpose\":\"retiming\"' run/journal.jsonl").output, "1\n");
+}
+
+TEST_F(Links, CloseOnlyTheGapThatTheyTest) {
+  const auto gaps_after = [&](const std::string& test) {
+    return run(cards_of({"peer=50", "peer=50"}), kBriefly + (" --test " + test)).json["not_covered"].dump();
+  };
+  EXPECT_THAT(gaps_after("host-link"), HasSubstr("links between cards"));
+  EXPECT_THAT(gaps_after("peer-link"), ::testing::Not(HasSubstr("links between cards")));
+}
+
+TEST_F(Links, OfMigInstancesAreThoseOfTheirCard) {
+  const std::string instance = "name=H100 MIG 1g.10gb,mig";
+  const Finished done = run(cards_of({instance, instance + ",parent=0", instance + ",parent=0"}), kBriefly);
+  EXPECT_EQ(done.exit_code, 0);
+  for (const Json& device : done.json["devices"]) EXPECT_EQ(device["links"].size(), 1);
 }
 
 }  // namespace

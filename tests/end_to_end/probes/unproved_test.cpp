@@ -35,7 +35,8 @@ TEST_P(Unproved, KernelsThatGoWrong) {
 }
 
 TEST_P(Unproved, ACardThatIsMostlyTaken) {
-  expect_incomplete(run("memory=128MiB,busy=96MiB"), "23.4% of the card could be tested");
+  expect_incomplete(run("memory=128MiB,busy=96MiB"), "other programs hold 75% of the card");
+  expect_incomplete(run("memory=128MiB,busy=96MiB", "--min-coverage 50%"), "23.4% of the card");
   EXPECT_EQ(run("memory=128MiB,busy=96MiB", "--min-coverage 20%").exit_code, 0);
   expect_incomplete(run("memory=128MiB,busy=96MiB", "--size 64MiB"), "only 32 MiB of the 64 MiB");
   expect_incomplete(run("memory=128MiB,busy=96MiB", "--range 16MiB-64MiB"), "--range ends beyond");

@@ -157,8 +157,8 @@ TEST_F(WrongData, ADefectUnderTheCountersNeverPassesOrBlamesTheArena) {
   EXPECT_EQ(cells.findings()[0]["kind"], "counter-corruption");
 
   const Finished totals = run("memory=32MiB,stuck=32MiB+4:0:1");
-  EXPECT_EQ(totals.exit_code, 3);
-  EXPECT_EQ(totals.findings(), Json::array());
+  EXPECT_EQ(totals.exit_code, 1);
+  EXPECT_THAT(kinds_in(totals.device()), ::testing::ElementsAre("counter-corruption"));
 
   const Finished hiding = run("memory=32MiB,stuck=32MiB+4:0:0,stuck=9MiB:5:1");
   EXPECT_NE(hiding.exit_code, 0);

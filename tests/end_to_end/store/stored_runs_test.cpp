@@ -110,7 +110,7 @@ TEST_P(RunOfARelease, OpensWholeWithAndWithoutItsJournal) {
     EXPECT_EQ(machine.vramwalk(report + "upgraded.json").output, machine.vramwalk(report + folder).output);
   }
   machine.files().write("alone/result.json", stored("result.json"));
-  const Finished compared = machine.vramwalk("compare alone " + folder);
+  const Finished compared = machine.vramwalk("compare --regressions-only alone " + folder);
   EXPECT_EQ(compared.exit_code, GetParam().exit_code_against_itself) << compared.output << compared.errors;
   const Finished merged = machine.vramwalk("fleet alone");
   EXPECT_EQ(merged.exit_code, GetParam().exit_code) << merged.output << merged.errors;

@@ -26,10 +26,27 @@ class Radeon : public OnMachine {
       put(file, text);
     }
     machine.files().write("root/dev/kmsg",
-                          "3,40,1000,-;amdgpu 0000:41:00.0: 9 uncorrectable hardware errors detected in umc block\n");
+                          "3,39,1000,-;amdgpu 0000:41:00.0: 9 uncorrectable hardware errors detected in umc block\n"
+                          "3,40,1001,-;amdgpu 0000:41:00.0: amdgpu: GPU reset(1) succeeded!\n");
   }
 
   void put(const std::string& file, const std::string& text) { machine.put_amd_attribute(file, text); }
+
+  // Each step from the processor to the card: its address, vendor, speed, lanes and most lanes.
+  void put_behind(const std::vector<std::array<const char*, 5>>& steps) {
+    std::string folder = "root/sys/devices/pci0000:00";
+    for (const auto& [address, vendor, speed, lanes, most_lanes] : steps) {
+      folder += std::string("/") + address;
+      for (const auto& [name, text] : {std::pair{"/vendor", vendor},
+                                       {"/max_link_speed", speed},
+                                       {"/current_link_width", lanes},
+                                       {"/max_link_width", most_lanes}})
+        machine.files().write(folder + name, text);
+    }
+    const std::string card = machine.files().path("root/sys/bus/pci/devices/0000:41:00.0");
+    std::filesystem::remove_all(card);
+    std::filesystem::create_symlink(machine.files().path(folder), card);
+  }
 
   void log(const char* records) { std::ofstream(machine.files().path("root/dev/kmsg"), std::ios::app) << records; }
 };
@@ -54,7 +71,7 @@ TEST_F(Radeon, NewCountsAndPendingPagesAreFound) {
 TEST_F(Radeon, IsStoppedJustBelowItsEmergencyTemperature) {
   const Finished done = machine.run_while([&] { put("hwmon/hwmon3/temp2_input", "114000"); }, "--duration 1h");
   EXPECT_EQ(done.exit_code, 3);
-  EXPECT_THAT(done.problems(), HasSubstr("junction at 114 °C"));
+  EXPECT_THAT(done.problems(), HasSubstr("junction is at 114 °C"));
 }
 
 TEST_F(Radeon, IsExaminedAfterItsWorkerHasDied) {
@@ -113,23 +130,56 @@ TEST_F(Radeon, DeferredErrorsFailItThoughNoBlockIsNamed) {
 
 TEST_F(Radeon, ItsLinkIsTheWeakestOnTheWayToTheProcessor) {
   // A card of eight lanes, behind its own switch, in a slot of four.
-  std::string folder = "root/sys/devices/pci0000:00";
-  for (const auto& [address, vendor, speed, lanes, most_lanes] :
-       {std::tuple{"0000:00:01.1", "0x1022", "8.0 GT/s PCIe", "4", "4"},
-        {"0000:3f:00.0", "0x1002", "16.0 GT/s PCIe", "4", "8"},
-        {"0000:40:00.0", "0x1002", "16.0 GT/s PCIe", "16", "16"},
-        {"0000:41:00.0", "0x1002", "16.0 GT/s PCIe", "16", "16"}}) {
-    folder += std::string("/") + address;
-    for (const auto& [name, text] : {std::pair{"/vendor", vendor},
-                                     {"/max_link_speed", speed},
-                                     {"/current_link_width", lanes},
-                                     {"/max_link_width", most_lanes}})
-      machine.files().write(folder + name, text);
-  }
-  const std::string card = machine.files().path("root/sys/bus/pci/devices/0000:41:00.0");
-  std::filesystem::remove_all(card);
-  std::filesystem::create_symlink(machine.files().path(folder), card);
+  put_behind({{"0000:00:01.1", "0x1022", "8.0 GT/s PCIe", "4", "4"},
+              {"0000:3f:00.0", "0x1002", "16.0 GT/s PCIe", "4", "8"},
+              {"0000:40:00.0", "0x1002", "16.0 GT/s PCIe", "16", "16"},
+              {"0000:41:00.0", "0x1002", "16.0 GT/s PCIe", "16", "16"}});
   EXPECT_EQ(machine.vramwalk("list --json").device()["health"]["link"], "PCIe 3 x4 of 8");
+}
+
+TEST_F(Radeon, CountsThroughAcaAreRead) {
+  machine.shell("rm root/sys/bus/pci/devices/*/ras/umc_err_count");
+  put("ras/aca_umc", "ue: 0\nce: 3\nde: 0\n");
+  EXPECT_EQ(machine.vramwalk("check --passive").exit_code, 0);
+  put("ras/aca_umc", "ue: 2\nce: 3\nde: 0\n");
+  EXPECT_THAT(kinds_in(machine.vramwalk("check --json").device()), ElementsAre("uncorrectable"));
+}
+
+TEST_F(Radeon, ASensorThatReadsZeroIsUnknown) {
+  put("hwmon/hwmon3/temp3_label", "mem");
+  put("hwmon/hwmon3/temp3_input", "0");
+  EXPECT_EQ(machine.vramwalk("run --json").device()["peak"]["memory_celsius"], nullptr);
+}
+
+TEST_F(Radeon, AFatalLineAmongHundredsIsNotLost) {
+  std::string lines;
+  for (int number = 41; number < 1000; ++number)
+    lines += "3," + std::to_string(number) + ",2000,-;amdgpu 0000:41:00.0: amdgpu: SMU is resuming...\n";
+  lines += "3,1000,2000,-;amdgpu 0000:41:00.0: 1 uncorrectable hardware errors detected in umc block\n";
+  EXPECT_THAT(kinds_in(machine.run_while([&] { log(lines.c_str()); }).device()), ElementsAre("hardware-event"));
+}
+
+// The same code reads Intel's files in sysfs.
+using Arc = Radeon;
+
+TEST_F(Arc, HasItsSensorsReadUnderXe) {
+  machine.shell("rm -r root/sys/bus/pci/devices/*/hwmon root/sys/bus/pci/devices/*/ras");
+  for (const auto& [file, text] :
+       {std::pair{"temp2_label", "pkg"}, {"temp2_input", "54000"}, {"temp3_label", "vram"}, {"temp3_input", "56000"}})
+    put(std::string("hwmon/hwmon2/") + file, text);
+  const Finished done = machine.vramwalk("check --passive --json");
+  EXPECT_EQ(done.exit_code, 0);
+  EXPECT_EQ(done.device()["peak"]["core_celsius"], 54);
+  EXPECT_EQ(done.device()["peak"]["memory_celsius"], 56);
+  EXPECT_THAT(machine.vramwalk("run --max-temp 50C --json").problems(), HasSubstr("stopped at 54 °C"));
+}
+
+TEST_F(Arc, HasTheLinkOfItsOuterBridge) {
+  put_behind({{"0000:00:01.1", "0x1022", "16.0 GT/s PCIe", "8", "16"},
+              {"0000:3f:00.0", "0x8086", "16.0 GT/s PCIe", "8", "8"},
+              {"0000:40:01.0", "0x8086", "2.5 GT/s PCIe", "1", "1"},
+              {"0000:41:00.0", "0x8086", "2.5 GT/s PCIe", "1", "1"}});
+  EXPECT_EQ(machine.vramwalk("list --json").device()["health"]["link"], "PCIe 4 x8");
 }
 
 }  // namespace

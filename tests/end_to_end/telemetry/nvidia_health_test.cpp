@@ -50,6 +50,8 @@ TEST_F(NvidiaHealth, ACardCanBeSickFromTheStart) {
        {"trouble=unrepairable", "fail", "cannot be repaired"},
        {"trouble=retired-pages", "fail", "no more pages"},
        {"trouble=remapped-rows", "degraded", "512 or more rows"},
+       {"trouble=channel-repair", "degraded", "repair-pending"},
+       {"trouble=tpc-repair", "degraded", "repair-pending"},
        {"trouble=sram", "degraded", "the chip's own memory"}});
 }
 
@@ -60,8 +62,8 @@ TEST_F(NvidiaHealth, TroubleThatLastsOrGrowsIsFound) {
        {"mig", "pass"},
        {"mig,trouble=uncorrected:2s", "fail", "another MIG instance"},
        {"trouble=replays:2s", "degraded", "says nothing of its memory"},
-       {"margins,heat=80:99:2s", "incomplete", "at which it shuts down"},
-       {"margins,heat=88:88:1s", "pass"}},
+       {"margins,heat=80:99:2s", "incomplete", "and it shuts down at"},
+       {"margins,heat=80:80:1s", "pass"}},
       "--duration 4s");
 }
 
@@ -112,6 +114,8 @@ TEST_F(NvidiaHealth, ARateFarBelowThePeakIsFoundUnlessAHealthyCardLooksTheSame) 
   run({{slow, "degraded", "low-rate"},
        {"memory=32MiB,gbps=180,peak=400", "pass"},
        {slow + ",others=1", "pass", "shared with other programs"},
+       {slow + ",drawing", "degraded", "low-rate"},
+       {slow + ",gaming", "pass", "shared with other programs"},
        {slow + ",trouble=battery", "pass", "A power cap holds"},
        {slow + ",name=H100 MIG 1g.10gb", "pass", R"("peak_gbps":null)"},
        {slow + ",integrated", "pass", R"("peak_gbps":null)"}});
@@ -138,6 +142,23 @@ TEST_F(NvidiaHealth, ANarrowSlotIsToldFromANarrowCard) {
 }
 
 TEST_F(NvidiaHealth, PageCacheInTheCardsMemoryIsNamed) { run({{"numa,busy=2MiB", "pass", "drop_caches"}}); }
+
+TEST_F(NvidiaHealth, TheMarginOfTemperatureIsReadInEverySample) {
+  // The first reading of the first card implies a limit of 95 degrees, which its margin reaches 10 degrees sooner.
+  run({{"margins,heat=40:86:1s", "incomplete", "overheating"}, {"margins,heat=93:93:1s", "incomplete", "overheating"}},
+      "--duration 3s");
+}
+
+TEST_F(NvidiaHealth, NvlinksAreReadOnEveryGeneration) {
+  for (const std::string target : {"sm_80", "sm_90", "sm_100"}) {
+    SCOPED_TRACE(target);
+    const std::string card = "nvlinks=18,target=" + target;
+    run({{card, "pass", R"("nvlinks":{"switch":18})"},
+         {card + ",trouble=nvlink-recovery:1s", "degraded", "peer-link-errors"},
+         {card + ",trouble=nvlink-down:1s", "degraded", "1 of its 18 NVLinks went down"}},
+        "--duration 2s");
+  }
+}
 
 }  // namespace
 }  // namespace vramwalk::test

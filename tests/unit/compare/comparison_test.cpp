@@ -14,7 +14,7 @@ using ::testing::HasSubstr;
 Event read_rate(double gbps, std::optional<double> noise = 0.001) { return Measured{{{"read", gbps, noise}}}; }
 
 Comparison compared(const std::vector<Event>& before, const std::vector<Event>& after) {
-  return compare_runs(result_with(before), result_with(after), 0.05, false);
+  return compare_runs(result_with(before), result_with(after), {.regressions_only = true});
 }
 
 Result node_reading_at(const std::string& host, double gbps, std::vector<Event> more = {}) {
@@ -53,11 +53,20 @@ TEST(Comparisons, MatchFindingsByKindAndBits) {
               HasSubstr("still fails"));
 }
 
+Fleet merge_fleet(const std::vector<Result>& runs, const std::vector<DamagedRun>& damaged,
+                  const Expectation& expected) {
+  Fleet fleet;
+  for (const Result& run : runs) add_run(fleet, run);
+  fleet.damaged = damaged;
+  judge_fleet(fleet, expected);
+  return fleet;
+}
+
 TEST(Fleets, ListTheWorstCardFirstAndNameTheSlowOne) {
   const Fleet fleet = merge_fleet({node_reading_at("a", 200), node_reading_at("b", 150), node_reading_at("c", 201),
                                    node_reading_at("d", 199, {wrong_bit(3)})},
                                   {}, {});
-  EXPECT_EQ(fleet.summary, "3 pass, 1 fail on 4 nodes.");
+  EXPECT_EQ(fleet.summary, "2 pass, 1 fail, 1 degraded on 4 nodes.");
   EXPECT_EQ(fleet.cards.at(0).host, "d");
   EXPECT_THAT(fleet.cards[0].action(), HasSubstr("return the card"));
   for (const FleetCard& card : fleet.cards) EXPECT_EQ(card.outliers.empty(), card.host != "b") << card.host;

@@ -216,5 +216,16 @@ TEST(Explain, UsesTheTargetsThatTheLogListsOrElseNamesTheCommand) {
   EXPECT_THAT(advice_on("HIP error: invalid device function"), HasSubstr("vramwalk targets FOLDER"));
 }
 
+TEST(Explain, ANanPointsToTheProgramAndThenToTheCard) {
+  for (const char* log : {"ValueError: Loss is NaN", "step 412 | loss: nan | lr 3e-4",
+                          "RuntimeError: Function 'MulBackward0' returned nan values in its 0th output."}) {
+    const Explanation explanation = explained(log);
+    ASSERT_THAT(explanation.causes, SizeIs(2)) << log;
+    EXPECT_EQ(explanation.causes[0].cause, Cause::program);
+    EXPECT_THAT(explanation.causes[0].next_step, HasSubstr("vramwalk run chip"));
+  }
+  EXPECT_THAT(explained("the loss is nanoseconds of delay").causes, IsEmpty());
+}
+
 }  // namespace
 }  // namespace vramwalk

@@ -13,8 +13,9 @@ using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
 TEST(HostList, IsReadAsPeopleAndProgramsWriteIt) {
-  for (const char* text : {"a\nb\n", "a b", "a,b,", "\ufeffa\r\nb\r\n", "# rack 1\na slots=8\n\n\tb # new\n",
-                           "node/a\nnode/b", R"("a";"b")", "a\rb\r"})
+  for (const char* text :
+       {"a\nb\n", "a b", "a,b,", "\ufeffa\r\nb\r\n", "# rack 1\na slots=8\n\n\tb # new\n", "node/a\nnode/b",
+        R"("a";"b")", "a\rb\r", "# rack 1\ra # spare\rb\r", "a:8\nb:8\n", "\ufeffa\n\ufeffb\n"})
     EXPECT_THAT(parse_host_list(TextDecoder().decode(text)), ElementsAre("a", "b")) << text;
   for (const char* text : {"", "# none\n", "gpu[01-08]", "\x01\x02"})
     EXPECT_THROW(parse_host_list(text), InputError) << text;
@@ -43,8 +44,11 @@ Result run_of_node(const std::string& host, const std::vector<double>& rates, co
   return run;
 }
 
-Comparison compare_nodes(const std::vector<Result>& before, const std::vector<Result>& after) {
-  return compare_fleets({"before", before, {}}, {"after", after, {}}, 0.05, false);
+Comparison compare_nodes(const std::vector<Result>& before, const std::vector<Result>& after,
+                         const std::vector<DamagedRun>& damaged = {}) {
+  FleetComparison comparison("before", "after", {});
+  comparison.add(before, after);
+  return std::move(comparison).finish(damaged);
 }
 
 TEST(FleetComparison, ALostCardDoesNotShiftTheOthers) {
@@ -85,8 +89,7 @@ TEST(FleetComparison, WhatCannotBeComparedIsNoPassAndHidesNoFailure) {
   added.verdict = Verdict::fail;
   EXPECT_EQ(compare_nodes({node}, {node, added}).verdict, Verdict::fail);
   EXPECT_THROW(compare_nodes({node}, {added}), InputError);
-  EXPECT_EQ(compare_fleets({"", {node}, {}}, {"", {node}, {{"b", "it is empty"}}}, 0.05, false).verdict,
-            Verdict::incomplete);
+  EXPECT_EQ(compare_nodes({node}, {node}, {{"b", "it is empty"}}).verdict, Verdict::incomplete);
 }
 
 }  // namespace

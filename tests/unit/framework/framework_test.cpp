@@ -237,6 +237,30 @@ TEST_F(Installed, NeedsADriverThatKnowsItsPtxOrAnotherBuildBesideIt) {
   EXPECT_THAT(on("sm_52").sentence, HasSubstr("Ollama runs on sm_52"));
 }
 
+TEST_F(Installed, NeedsADriverForTheRuntimeThatItLinksTo) {
+  const std::string needed = little_endian(1, 8) + little_endian(1, 8);
+  files.write("libonnxruntime_providers_cuda.so", elf({{".nv_fatbin", fat_binary({"sm_86"}, 0)},
+                                                       {".dynamic", needed},
+                                                       {".dynstr", std::string(1, '\0') + "libcudart.so.12" + '\0'}}));
+  EXPECT_TRUE(on("sm_86", "CUDA 12.0").runs);
+  EXPECT_THAT(on("sm_86", "CUDA 11.8").sentence, HasSubstr("install a driver for CUDA 12.0 or later"));
+}
+
+TEST_F(Installed, RunsThroughItsFallbackBuild) {
+  files.write("cuda/bins/libggml-cuda.so", cuda_library({"sm_86"}));
+  EXPECT_THAT(on("sm_61").sentence, HasSubstr("a build for CUDA 12 or older"));
+  files.write("cuda-ext/bins/fallback/libggml-cuda.so", cuda_library({"compute_61"}));
+  EXPECT_TRUE(on("sm_61").runs);
+  EXPECT_THAT(on("sm_61").sentence, HasSubstr("in the folder fallback"));
+}
+
+TEST_F(Installed, DoesNotCountModulesForOneOtherGpuAsLacking) {
+  files.write("libonnxruntime_providers_cuda.so",
+              elf({{".nv_fatbin",
+                    repeated(fat_binary({"sm_75", "sm_86", "sm_90"}), 3) + repeated(fat_binary({"sm_90a"}), 3)}}));
+  EXPECT_EQ(on("sm_86").sentence, "ONNX Runtime runs on sm_86.");
+}
+
 TEST_F(Installed, LeavesOutADamagedFileUnlessItDecides) {
   const std::string cut = cuda_library({"sm_86"}).substr(0, 100);
   files.write("test/broken.so", cut);

@@ -70,8 +70,8 @@ TEST(Findings, AreKeptApartByTheirSubjectAndAddUpWithinIt) {
   EXPECT_THAT(result_json(result), HasSubstr(R"("subject": "multiprocessor",)"));
 
   const Result base = result_with({wrong_unit(5)});
-  EXPECT_EQ(compare_runs(base, result, 0.05, false).trials.at(0).new_findings.size(), 1);
-  EXPECT_EQ(compare_runs(base, result_with({wrong_unit(5, 100)}), 0.05, false).trials.at(0).grown_findings.size(), 1);
+  EXPECT_EQ(compare_runs(base, result, {}).trials.at(0).new_findings.size(), 1);
+  EXPECT_EQ(compare_runs(base, result_with({wrong_unit(5, 100)}), {}).trials.at(0).grown_findings.size(), 1);
 }
 
 TEST(Findings, OfEveryKindAreInTheSchema) {
@@ -88,9 +88,9 @@ TEST(Measurements, OfAnyUnitArePrintedAndCompared) {
   const Result base = measured(800, 500);
   EXPECT_THAT(result_text(base, Palette(false)), HasSubstr("matrix (type fp16) 800 TFLOP/s"));
   EXPECT_THAT(result_html(base), HasSubstr("500 ns"));
-  EXPECT_EQ(compare_runs(base, measured(900, 400), 0.05, false).verdict, Verdict::pass);
-  EXPECT_EQ(compare_runs(base, measured(700, 500), 0.05, false).verdict, Verdict::fail);
-  EXPECT_EQ(compare_runs(base, measured(800, 600), 0.05, false).verdict, Verdict::fail);
+  EXPECT_EQ(compare_runs(base, measured(900, 400), {}).verdict, Verdict::pass);
+  EXPECT_EQ(compare_runs(base, measured(700, 500), {}).verdict, Verdict::fail);
+  EXPECT_EQ(compare_runs(base, measured(800, 600), {}).verdict, Verdict::fail);
 }
 
 }  // namespace

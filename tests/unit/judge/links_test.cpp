@@ -75,7 +75,8 @@ TEST(LinkRates, ThroughTheHostAreAFindingOnlyBesideAFabric) {
     return cards;
   };
   EXPECT_THAT(slow_links_in(with_one_cut_off(25)), IsEmpty());
-  EXPECT_THAT(slow_links_in(with_one_cut_off(370)), ElementsAre("cuda:3 to cuda:0", "cuda:3 to cuda:1"));
+  EXPECT_THAT(slow_links_in(with_one_cut_off(370)),
+              ElementsAre("cuda:3 to cuda:0", "cuda:3 to cuda:1", "cuda:3 to cuda:2"));
 }
 
 TEST(LinkRates, ToTheHostAreComparedOnlyBetweenLikeSlots) {

@@ -3,6 +3,7 @@
 #include "judge/run_history.h"
 #include "judge/slowness.h"
 #include "report/formats.h"
+#include "unit/recorded_run.h"
 
 namespace vramwalk {
 namespace {
@@ -93,6 +94,15 @@ TEST(Verdicts, OnlyTheGtx970sOwnSegmentIsExcused) {
   EXPECT_FALSE(excused("GeForce GTX 970", {1001 * kMiB, 1540 * kMiB}, 0.143));
   EXPECT_FALSE(excused("GeForce GTX 970", unaligned, 0.05));
   EXPECT_FALSE(excused("GeForce GTX 970", unaligned, 0.5));
+}
+
+TEST(Verdicts, FollowTheHealthOfACardThatGivesNoVbios) {
+  const auto with_lanes = [](u64 lanes) {
+    HealthRead read;
+    read.health.link_width = lanes;
+    return read;
+  };
+  EXPECT_EQ(test::result_with({with_lanes(16), with_lanes(4)}).trials.at(0).telemetry.health.link_width, 4);
 }
 
 }  // namespace

@@ -19,10 +19,21 @@ std::optional<Ending> after(Watchdog& watchdog, int tenths, bool suspended = fal
   return ending;
 }
 
+Event launch_begun() { return Progress{"march", "", Range{0, kMiB}, 1, 1, 0, {}}; }
+
+TEST(Watchdog, SeesAHangThoughANoteCameAfterTheLaunch) {
+  Watchdog watchdog(3, 60);
+  watchdog.heard(launch_begun());
+  watchdog.heard(Note{"It is warm"});
+  EXPECT_EQ(after(watchdog, 31), Ending::hung);
+  watchdog.heard(WorkerFinished{});
+  EXPECT_EQ(after(watchdog, 31), std::nullopt);
+}
+
 TEST(Watchdog, CountsEachLaunchAlone) {
   Watchdog watchdog(3, 60);
   for (int launch = 0; launch < 5; ++launch) {
-    watchdog.heard(true);
+    watchdog.heard(launch_begun());
     EXPECT_EQ(after(watchdog, 29), std::nullopt);
   }
   EXPECT_EQ(after(watchdog, 2), Ending::hung);
@@ -32,7 +43,7 @@ TEST(Watchdog, NeverTakesSetUpOrSleepForAHang) {
   Watchdog watchdog(3, 60);
   EXPECT_EQ(after(watchdog, 590), std::nullopt);
   EXPECT_EQ(after(watchdog, 20), Ending::silent);
-  watchdog.heard(true);
+  watchdog.heard(launch_begun());
   EXPECT_EQ(watchdog.advance(8 * 3600, false), std::nullopt);
   EXPECT_EQ(after(watchdog, 590, true), std::nullopt);
   EXPECT_EQ(after(watchdog, 20, true), Ending::silent);

@@ -142,13 +142,18 @@ void ArithmeticTest::judge_exact(const ChipRun& run, const WaveResult& truth) {
     return agree(result, right) ? std::nullopt
                                 : std::optional((result.bits ^ right.bits) | (result.some_bits ^ right.some_bits));
   });
+  for (const Wave& wave : run.waves) {
+    if (wave.unit && !agree(wave.result, right)) wrong_units_.insert(wave.unit);
+  }
 }
 
 ChipRun ArithmeticTest::run_wide(ChipArguments arguments, const ChipData& data) {
   arguments.seed = runner_.new_seed();
   operation_.choose_wide_operands(arguments);
   ChipRun run = runner_.run(kernel_, arguments, data);
-  if (const auto usual = majority_of(run)) {
+  // Those that the host has found wrong have no vote, or they could outvote a sound one.
+  const ChipRun voters{filtered(run.waves, [&](const Wave& wave) { return !wrong_units_.contains(wave.unit); })};
+  if (const auto usual = majority_of(voters.waves.empty() ? run : voters)) {
     // Later instructions have spread an error over the other bits.
     errors_.add(run,
                 [&](const WaveResult& result) { return agree(result, *usual) ? std::nullopt : std::optional<u64>(0); });
@@ -156,6 +161,18 @@ ChipRun ArithmeticTest::run_wide(ChipArguments arguments, const ChipData& data) 
     errors_.add_unplaced();
   }
   return run;
+}
+
+std::vector<Finding> try_integers(ProbeContext& context) try {
+  constexpr u32 kRounds = 32;
+  ChipRunner runner(context);
+  ArithmeticTest test(runner, "integer");
+  test.run_exact(kRounds);
+  return test.errors().take_findings();
+} catch (const Unsupported&) {
+  return {};
+} catch (const Unproved&) {
+  return {};
 }
 
 double ArithmeticTest::rate_of(const ChipRun& run, u64 steps) const {

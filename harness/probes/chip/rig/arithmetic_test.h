@@ -38,6 +38,11 @@ class ArithmeticTest {
   ChipRun empty_run_;
   Operation operation_;
   UnitErrors errors_;
+  std::set<std::optional<u32>> wrong_units_;
 };
+
+// A short test of the arithmetic that the memory's kernels use, to explain other trouble. It finds nothing where it
+// cannot be done or proved.
+std::vector<Finding> try_integers(ProbeContext& context);
 
 }  // namespace vramwalk

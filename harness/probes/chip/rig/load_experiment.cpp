@@ -53,10 +53,11 @@ void LoadExperiment::add(const ChipRun& run, const ChipArguments& arguments) {
     if (wave.result.bits != 0) wrong[*wave.unit] |= wave.result.bits;
   }
   if (bits == 0) return;
-  const bool are_most = 2 * wrong.size() > ran.size();
-  Evidence& all = are_most ? of_most_ : of_few_;
+  Evidence& all = 2 * wrong.size() > ran.size() ? of_most_ : of_few_;
   all = {all.launches + 1, all.bits | bits};
-  if (are_most) return;
+  // A launch in which every one was wrong does not tell them apart.
+  if (wrong.size() == ran.size()) return;
+  ++telling_launches_;
   for (const auto& [id, its_bits] : wrong) {
     Evidence& unit = units_[id];
     unit = {unit.launches + 1, unit.bits | its_bits, unit.log_chance + std::log(ratio(wrong.size(), ran.size()))};
@@ -67,7 +68,7 @@ void LoadExperiment::add(const ChipRun& run, const ChipArguments& arguments) {
 bool LoadExperiment::is_bad(const Evidence& unit) const {
   constexpr double kMostChance = 1e-5;
   double log_ways = std::log(runner_.context().info().compute_units);
-  for (u64 i = 0; i < unit.launches; ++i) log_ways += std::log(ratio(of_few_.launches - i, i + 1));
+  for (u64 i = 0; i < unit.launches; ++i) log_ways += std::log(ratio(telling_launches_ - i, i + 1));
   return log_ways + unit.log_chance < std::log(kMostChance);
 }
 
@@ -81,9 +82,9 @@ void LoadExperiment::follow_up(const PatternedData& memory, u64 focus, u64 most_
   constexpr u64 kGrowth = 4;
   u64 bytes = 32 * kKiB;
   for (int launch = 0, in_vain = 0; launch < kMostLaunches && in_vain < kMostInVain; ++launch) {
-    const auto before = std::pair(of_few_.launches, of_most_.launches);
+    const auto before = std::pair(telling_launches_, of_most_.launches);
     read(memory, focus, bytes);
-    if (of_few_.launches > before.first) {
+    if (telling_launches_ > before.first) {
       if (!is_undecided()) return;
       in_vain = 0;
     } else if (of_most_.launches == before.second && kGrowth * bytes * runner_.blocks() <= most_bytes) {
@@ -124,7 +125,9 @@ std::vector<Finding> LoadExperiment::findings() const {
                         .count = evidence.launches,
                         .wrong_bits = evidence.bits});
   };
-  if (findings.empty())
+  const bool is_placed = !findings.empty();
+  if (is_placed && telling_launches_ == of_few_.launches + of_most_.launches) return findings;
+  if (!is_placed)
     add(of_few_, Component::card,
         "the loads test went wrong, and the errors followed no multiprocessor, so the part is unknown");
   if (runner_.context().info().compute_units == 1) {

@@ -47,8 +47,9 @@ class LoadExperiment {
 
   ChipRunner& runner_;
   std::map<u32, Evidence> units_;
-  Evidence of_few_;   // launches in which at most half of the multiprocessors were wrong
-  Evidence of_most_;  // and those in which more were
+  Evidence of_few_;           // launches in which at most half of the multiprocessors were wrong
+  Evidence of_most_;          // and those in which more were
+  u64 telling_launches_ = 0;  // in which some were wrong and some right
 };
 
 // The findings of LoadExperiment::follow_up. There are none where the device has no kernels for it.

@@ -1,5 +1,6 @@
 #include "probes/memory/rig/blame.h"
 
+#include "probes/chip/rig/arithmetic_test.h"
 #include "probes/chip/rig/load_experiment.h"
 #include "probes/chip/rig/storage_tests.h"
 #include "probes/memory/rig/link_experiment.h"
@@ -14,6 +15,7 @@ constexpr u64 kBackOff = 4;
 
 void Blame::examine_readers(MemoryContext& context, const std::vector<BadRange>& errors, Range range,
                             const Pattern& pattern) {
+  examine_sole_reader(context, errors);
   std::map<u32, u64> latest_offsets;
   for (const BadRange& bad : errors) {
     for (const Sample& sample : bad.samples) {
@@ -23,14 +25,44 @@ void Blame::examine_readers(MemoryContext& context, const std::vector<BadRange>&
     }
   }
   // Twice its fair share is enough for a look, since the look is what decides.
-  const double least_share = std::min(0.75, 2.0 / context.info().compute_units);
+  const u32 units = context.info().compute_units;
   const u64 all = sum_of(readers_, [](const auto& each) { return each.second.samples; });
+  // So is a multiprocessor that has read none of many wrong words.
+  const bool spares_one = all >= kBackOff * units && readers_.size() + bad_units_.size() < units;
+  const double least_share = spares_one ? 0 : std::min(0.75, 2.0 / units);
   for (const auto& [unit, offset] : latest_offsets) {
     Reader& reader = readers_[unit];
     if (reader.samples < reader.next_examination || ratio(reader.samples, all) < least_share) continue;
     reader.next_examination = kBackOff * reader.samples;
     examine_loads(context, range, pattern, offset, reader.samples);
     return;
+  }
+}
+
+void Blame::examine_sole_reader(MemoryContext& context, const std::vector<BadRange>& errors) {
+  for (const BadRange& bad : errors) {
+    // These were wrong for the host too, even after it had written them.
+    if (bad.signature == Signature::stuck || bad.signature == Signature::alias) continue;
+    for (const Sample& sample : bad.samples) all_readers_.insert(sample.unit);
+    sole_reader_.samples += bad.samples.size();
+  }
+  if (all_readers_.size() != 1 || all_readers_.contains(std::nullopt) ||
+      sole_reader_.samples < sole_reader_.next_examination || !bad_units_.empty())
+    return;
+  sole_reader_.next_examination = kBackOff * sole_reader_.samples;
+  Random random = context.random();
+  ProbeContext own(context.device(), context.emitter(), random);
+  for (const auto& findings :
+       {try_storage(own, parts::kRegisters), try_storage(own, parts::kSharedMemory), try_integers(own)})
+    report(context, findings);
+}
+
+void Blame::report(MemoryContext& context, const std::vector<Finding>& findings) {
+  for (const Finding& finding : findings) {
+    context.emitter().report(finding);
+    if (!finding.subject.unit) continue;
+    bad_units_.insert(*finding.subject.unit);
+    readers_.erase(*finding.subject.unit);
   }
 }
 
@@ -43,12 +75,7 @@ void Blame::examine_loads(MemoryContext& context, Range range, const Pattern& pa
   Random random = context.random();
   const ProbeContext own(context.device(), context.emitter(), random);
   const PatternedData memory{{context.arena().place_of(range.begin), range}, range, pattern};
-  for (const Finding& finding : find_bad_readers(own, memory, focus, most_bytes)) {
-    const u32 unit = finding.subject.unit.value_or(0);
-    bad_units_.insert(unit);
-    readers_.erase(unit);
-    context.emitter().report(finding);
-  }
+  report(context, find_bad_readers(own, memory, focus, most_bytes));
 }
 
 bool Blame::examine_checksum(MemoryContext& context, Range range, const Pattern& pattern) {
@@ -56,10 +83,7 @@ bool Blame::examine_checksum(MemoryContext& context, Range range, const Pattern&
   checksums_.next_examination = kBackOff * checksums_.samples;
   Random random = context.random();
   ProbeContext own(context.device(), context.emitter(), random);
-  for (const Finding& finding : try_storage(own, parts::kSharedMemory)) {
-    if (finding.subject.unit) bad_units_.insert(*finding.subject.unit);
-    context.emitter().report(finding);
-  }
+  report(context, try_storage(own, parts::kSharedMemory));
   if (bad_units_.empty()) examine_loads(context, range, pattern, range.begin, checksums_.samples);
   return !bad_units_.empty();
 }

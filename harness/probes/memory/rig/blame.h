@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "model/finding.h"
 #include "probes/memory/rig/step.h"
 
 namespace vramwalk {
@@ -33,11 +34,16 @@ class Blame {
     u64 next_examination = 1;  // at so many samples, so that bad memory is not examined for ever
   };
 
+  // Where one multiprocessor has read every wrong word, runs the tests of the chip.
+  void examine_sole_reader(MemoryContext& context, const std::vector<BadRange>& errors);
+  void report(MemoryContext& context, const std::vector<Finding>& findings);
   void examine_loads(MemoryContext& context, Range range, const Pattern& pattern, u64 focus, u64 errors);
 
   std::map<u32, Reader> readers_;
   std::set<u32> bad_units_;
   Reader checksums_;
+  std::set<std::optional<u32>> all_readers_;
+  Reader sole_reader_;
   bool is_link_bad_ = false;
 };
 

@@ -34,7 +34,7 @@ Budget plan_budget(const Job& job, u64 free_bytes) {
   u64 wanted = std::min(limit, round_down(subtract_or_zero(free_bytes, sliver), kDriverPageBytes));
   if (const auto& size = job.options.size) {
     const auto share = static_cast<u64>(size->share * static_cast<double>(free_bytes));
-    wanted = size->bytes != 0 ? size->bytes : std::min(wanted, std::max<u64>(share, 1));
+    wanted = size->bytes != 0 ? size->bytes : std::max<u64>(share, 1);
   } else if (job.options.range) {
     wanted = std::max(wanted, job.options.range->end);
   }

@@ -138,16 +138,15 @@ void CounterBuffer::read_errors(const Step& step, size_t slot, u32 wrong_vectors
 }
 
 Outcome CounterBuffer::audit(const Pattern& pattern, const std::function<void()>& empty_cache) {
-  // Only the buckets: emptying the cache uses the totals, which vouch for themselves.
   Outcome outcome;
+  std::vector<std::byte> bytes(kWarmUpOffset);
   for (const Pattern& polarity : {pattern, flipped(pattern)}) {
-    std::vector<u32> written(kBucketBytes / sizeof(u32));
-    for (size_t i = 0; i < written.size(); ++i) written[i] = word_at(polarity, i * sizeof(u32));
-    device_.write(buffer_.at(kBucketsOffset), std::as_bytes(std::span(written)));
+    write_on_host(polarity, 0, bytes);
+    device_.write(buffer_.at(0), bytes);
     empty_cache();
-    std::vector<u32> read(written.size());
-    device_.read(buffer_.at(kBucketsOffset), std::as_writable_bytes(std::span(read)));
-    compare_on_host(polarity, 0, std::as_bytes(std::span(read)), outcome);
+    std::ranges::fill(bytes, std::byte{});
+    device_.read(buffer_.at(0), bytes);
+    compare_on_host(polarity, 0, bytes, outcome);
   }
   clear_buckets(0, kAllSlots);
   return outcome;

@@ -38,7 +38,7 @@ class CounterBuffer {
   // At most two are pending, and they are awaited in order.
   PendingBatch submit(std::span<const Step> steps, const ShapeChoice& shapes, const PlaceOf& place_of);
 
-  // Tests the buffer's own memory with host copies.
+  // Tests the buffer's own memory with host copies. `empty_cache` must launch nothing that counts in it.
   Outcome audit(const Pattern& pattern, const std::function<void()>& empty_cache);
 
  private:

@@ -86,7 +86,9 @@ void MemoryContext::report_missing_commit() {
 }
 
 void MemoryContext::report_shortfalls(const RunOptions& options) {
-  if (options.size && arena_bytes_ < std::max(options.size->bytes, budget_.arena_bytes)) {
+  // No driver grants quite all that it calls free, so a share may fall short by a sliver or two.
+  const u64 least_share = subtract_or_zero(budget_.arena_bytes, 2 * budget_.sliver_bytes);
+  if (options.size && arena_bytes_ < (options.size->bytes != 0 ? options.size->bytes : least_share)) {
     emitter().report_problem(fmt::format("only {} of the {} asked for could be taken", format_bytes(arena_bytes_),
                                          format_bytes(std::max(options.size->bytes, budget_.arena_bytes))));
   } else if (options.range && arena_bytes_ < options.range->end) {
