@@ -6,6 +6,7 @@
 #include "framework/framework_reader.h"
 #include "os/desktop.h"
 #include "os/files.h"
+#include "os/process.h"
 #include "report/explanation_text.h"
 
 namespace vramwalk {

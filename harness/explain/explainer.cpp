@@ -11,6 +11,8 @@ namespace {
 
 constexpr size_t kMostReadings = 4096;
 constexpr size_t kMostGpus = 256;
+// A rule that has matched for more GPUs keeps only the first line of each, which bounds the memory.
+constexpr size_t kMostGpusInDetail = 32;
 
 // A message that has come this often is a program's, so the words around it are no longer looked at.
 constexpr u64 kRoutineCount = 32;
@@ -215,6 +217,7 @@ void Explainer::note(size_t rule, const std::string& gpu, size_t position) {
   matched.last_position = in_log;
   matched.is_survived = false;
   if (std::exchange(matched.last_line, line) == line || ++matched.line_count > kKeptLines) return;
+  if (by_gpu.size() > kMostGpusInDetail && !matched.occurrences.empty()) return;
   const std::string_view text = window_.whole_line(position);
   matched.occurrences.push_back({line, origin_of_line(text), time_of_line(text)});
 }

@@ -19,12 +19,16 @@ std::string card_key_of(const TrialResult& trial) {
   return by_uuid ? trial.info.pci + trial.info.uuid : trial.info.pci;
 }
 
+// Its node, and what tells it from the node's other cards.
+using CardPlace = std::pair<std::string, std::string>;
+CardPlace place_of(const FleetCard& card) { return {card.host, card_key_of(card.trial)}; }
+
 // A run of the chip or the links belongs to the same card's run of the memory. The worse of the two stands for both.
 void merge_suites(FleetCards& cards) {
   size_t kept = 0;
-  std::map<std::pair<std::string, std::string>, std::vector<size_t>> places;  // by host and card
+  std::map<CardPlace, std::vector<size_t>> places;
   for (FleetCard& card : cards) {
-    std::vector<size_t>& known = places[{card.host, card_key_of(card.trial)}];
+    std::vector<size_t>& known = places[place_of(card)];
     const auto place = std::ranges::find_if(known, [&](size_t index) {
       const TrialResult& other = cards[index].trial;
       return other.plan.suite_name != card.trial.plan.suite_name && (!other.memory.arena || !card.trial.memory.arena);
@@ -48,6 +52,9 @@ void merge_suites(FleetCards& cards) {
 
 // Each run has compared only the cards of its own node.
 void compare_across_nodes(FleetCards& cards) {
+  // A card is not held against its own other runs alone.
+  const auto is_first = [&](const FleetCard& card) { return place_of(card) == place_of(cards.front()); };
+  if (std::ranges::all_of(cards, is_first)) return;
   std::vector<TrialResult*> trials;
   for (FleetCard& card : cards) trials.push_back(&card.trial);
   compare_like_cards(trials);
@@ -62,10 +69,14 @@ void compare_across_nodes(FleetCards& cards) {
 
 // Where other cards had their memory tested, this one's test did not start, or lost the card.
 void require_memory_tests(FleetCards& cards) {
-  if (std::ranges::none_of(cards, [](const FleetCard& card) { return card.trial.plan.tests_memory; })) return;
+  std::set<CardPlace> tested;
+  for (const FleetCard& card : cards) {
+    if (card.trial.plan.tests_memory) tested.insert(place_of(card));
+  }
+  if (tested.empty()) return;
   for (FleetCard& card : cards) {
     const TrialResult& trial = card.trial;
-    if (trial.plan.tests_memory || trial.passive || !is_worse(Verdict::incomplete, card.verdict)) continue;
+    if (tested.contains(place_of(card)) || trial.passive || !is_worse(Verdict::incomplete, card.verdict)) continue;
     card.verdict = Verdict::incomplete;
     card.summary =
         fmt::format("{} has a run of {}, but its memory was not tested", trial.info.id(), trial.plan.suite_name);
@@ -111,7 +122,7 @@ void count_against(const Expectation& expected, Fleet& fleet) {
     if (fleet.nodes > 1 && !expected.gpus_per_node && (*gpus <= fullest || (*gpus < total && *gpus <= 2 * fullest))) {
       throw InputError(
           fmt::format("--expect-gpus {0} could mean each of the {1} nodes, or all together; give "
-                      "--expect-gpus-per-node {0} for the first, and add --expect-gpus-per-node 1 for the second",
+                      "--expect-gpus-per-node {0} for each node, or give both options, and --expect-gpus is the total",
                       *gpus, fleet.nodes));
     }
     if (total < *gpus) {

@@ -16,7 +16,7 @@ struct Alarm {
 
 constexpr const char* kSinceBefore = ", since before this run";
 constexpr const char* kIfResetSince =
-    " If the card was reset after that line, which the log may not show, leave the line out with --since.";
+    " The log may not show a reset. If you have reset the card, run this with the time since then, as in --since 10m.";
 constexpr const char* kContactVendor = "Contact the card's vendor.";
 constexpr auto kAlarms = std::to_array<Alarm>({
     {alarms::kNeedsReset, FindingKind::hardware_event, "the driver says that the GPU needs a reset",

@@ -4,6 +4,7 @@
 
 #include "base/statistics.h"
 #include "base/units.h"
+#include "judge/clocks.h"
 #include "judge/links.h"
 #include "judge/rerun.h"
 #include "model/link.h"
@@ -42,7 +43,8 @@ std::vector<Rate> rates_of(TrialResult& card) {
   constexpr double kLeastOfMarch = 2.0 / 3;
   constexpr double kLeastArithmetic = 0.7;
   std::vector<Rate> rates;
-  if (card.is_shared() || card.verdict == Verdict::fail || includes(card.findings, Verdict::fail, &Finding::verdict))
+  if (card.is_shared() || has_overclocked_memory(card) || has_overclocked_core(card) || card.verdict == Verdict::fail ||
+      includes(card.findings, Verdict::fail, &Finding::verdict))
     return rates;
   // Over little memory, the cost of a launch is much of a rate.
   if (card.memory.typical_gbps && 4 * card.memory.tested_bytes >= card.info.memory_bytes)
@@ -57,9 +59,13 @@ std::vector<Rate> rates_of(TrialResult& card) {
 
 void compare_rates(const LikeCards& alike) {
   constexpr size_t kEnoughForSpread = 5;
-  std::map<std::string, std::vector<Rate>> by_name;
+  // Arithmetic follows the power limit, which an administrator may have lowered on purpose.
+  std::map<std::pair<std::string, std::optional<double>>, std::vector<Rate>> by_name;
   for (TrialResult* card : alike) {
-    for (const Rate& rate : rates_of(*card)) by_name[rate.measured.name].push_back(rate);
+    for (const Rate& rate : rates_of(*card)) {
+      const auto watts = rate.measured.unit == kGbps ? std::nullopt : card->telemetry.health.power_limit_watts;
+      by_name[{rate.measured.name, watts}].push_back(rate);
+    }
   }
   // One finding is enough for a card, so the bandwidth comes first.
   std::vector<std::vector<Rate>> kinds = transformed(by_name, [](const auto& each) { return each.second; });
@@ -68,8 +74,11 @@ void compare_rates(const LikeCards& alike) {
   for (std::vector<Rate>& rates : kinds) {
     const auto value_of = [](const Rate& rate) { return rate.measured.value; };
     std::ranges::sort(rates, {}, value_of);
-    const Rate& usual = rates[rates.size() / 2];
-    const double spread = rates.size() < kEnoughForSpread ? 0 : robust_deviation(transformed(rates, value_of));
+    // One bad supply or node can slow half of the cards, so the usual rate and its spread come from the faster ones.
+    const Rate& usual = rates[rates.size() * 3 / 4];
+    const auto alike_values = filtered(transformed(rates, value_of),
+                                       [&](double value) { return value >= usual.least_share * usual.measured.value; });
+    const double spread = alike_values.size() < kEnoughForSpread ? 0 : robust_deviation(alike_values);
     for (const auto& [card, own, least_share] : rates) {
       const double noise = usual.measured.value * std::hypot(own.noise.value_or(0), usual.measured.noise.value_or(0));
       const double gap = std::max((1 - least_share) * usual.measured.value, 4 * std::max(spread, noise));
@@ -85,14 +94,15 @@ void compare_rates(const LikeCards& alike) {
   }
 }
 
-// Only where its slot is not known to be the reason.
+// Only where its slot is not known to be the reason. A desktop's second slot often has 8 lanes.
 void compare_lanes(const LikeCards& alike) {
   const TrialResult& widest = *std::ranges::max(alike, {}, [](const TrialResult* card) { return lanes_of(*card); });
   for (TrialResult* card : alike) {
     const Health& health = card->telemetry.health;
     const auto lanes = lanes_of(*card);
     if (!lanes || lanes >= lanes_of(widest) || !is_link_awake(*card) || card->has(FindingKind::link_downgraded) ||
-        lanes >= (health.slot_link_width ? health.slot_link_width : health.full_link_width))
+        lanes >= (health.slot_link_width ? health.slot_link_width : health.full_link_width) ||
+        (!health.slot_link_width && may_be_wired_narrower(*card, *lanes)))
       continue;
     report(*card, widest,
            {.kind = FindingKind::link_downgraded,
@@ -102,8 +112,8 @@ void compare_lanes(const LikeCards& alike) {
   }
 }
 
-// A card with none at all may lack a bridge, unless the others are joined by a switch or to several cards. MIG turns
-// the links off.
+// A card with none at all may lack a bridge, unless the others are joined by a switch, or by a mesh from which it is
+// missing. MIG turns the links off.
 void compare_nvlinks(const LikeCards& alike) {
   const auto links_of = [](const TrialResult* card) { return card->telemetry.health.nvlinks.value_or(Nvlinks{}); };
   const TrialResult* const best =
@@ -111,7 +121,8 @@ void compare_nvlinks(const LikeCards& alike) {
   const Nvlinks usual = links_of(best);
   for (TrialResult* card : alike) {
     const u64 count = count_of(links_of(card));
-    const bool may_lack_bridge = count == 0 && usual.size() == 1 && !usual.contains(kSwitch);
+    const bool may_lack_bridge =
+        count == 0 && !usual.contains(kSwitch) && (usual.size() == 1 || !best->telemetry.health.has_inactive_nvlinks);
     if (!card->telemetry.health.nvlinks || count >= count_of(usual) || may_lack_bridge ||
         card->info.is_mig_instance() || card->has(FindingKind::link_down))
       continue;

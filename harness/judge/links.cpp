@@ -34,9 +34,6 @@ bool is_consumer_card(const TrialResult& trial) {
          (info.vendor == "NVIDIA" && trial.telemetry.health.serial.empty() && trial.telemetry.ecc_enabled != true);
 }
 
-// Some of those advertise 16 lanes and have 8, and so do the ports of laptops.
-bool may_be_wired_narrower(const TrialResult& trial, u64 lanes) { return lanes == 8 && is_consumer_card(trial); }
-
 std::string test_of_link(const TrialResult& trial, bool to_host) {
   for (const auto& [test, finds] : trial.plan.checks) {
     if (to_host && includes(finds, checks::kHostLink)) return test;
@@ -184,6 +181,24 @@ void compare_peer_links(TrialResult& card, const Cards& alike) {
   }
 }
 
+// A card has 12 or 18 links to a switch, or 9 at most by design: as an older or a restricted model, or in a virtual
+// machine that has only some of the switches. Any other number needs no second card to show a loss.
+void judge_inactive_nvlinks(TrialResult& card) {
+  const Health& health = card.telemetry.health;
+  const Nvlinks links = health.nvlinks.value_or(Nvlinks{});
+  const u64 count = count_of(links);
+  if (!health.has_inactive_nvlinks || count == 0 || card.has(FindingKind::link_down)) return;
+  if (!links.contains(kSwitch) || count <= 9 || count == 12 || count >= 18) {
+    card.notes.push_back(fmt::format("It has {} and some inactive ones, as some bridges and models do by design",
+                                     counted(count, "active NVLink")));
+    return;
+  }
+  Finding finding{.kind = FindingKind::link_down,
+                  .message = fmt::format("only {} of its NVLinks to the switch are active", count)};
+  finding.rerun = rerun_command(card, finding);
+  card.findings.push_back(finding);
+}
+
 // What was not seen of the card's links to other cards.
 void note_unseen_links(TrialResult& card) {
   const Health& health = card.telemetry.health;
@@ -204,6 +219,8 @@ std::optional<u64> lanes_of(const TrialResult& trial) {
   const TelemetryResult& read = trial.telemetry;
   return std::max({read.peak.link_width, read.under_load.link_width, read.health.link_width});
 }
+
+bool may_be_wired_narrower(const TrialResult& trial, u64 lanes) { return lanes == 8 && is_consumer_card(trial); }
 
 bool is_link_awake(const TrialResult& trial) {
   const TelemetryResult& read = trial.telemetry;
@@ -280,6 +297,7 @@ void compare_links(std::vector<TrialResult>& trials) {
     }
     compare_host_link(card, alike);
     compare_peer_links(card, alike);
+    judge_inactive_nvlinks(card);
     note_unseen_links(card);
   }
 }

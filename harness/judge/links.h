@@ -21,4 +21,7 @@ void compare_links(std::vector<TrialResult>& trials);
 // Whether it has given such a finding to the link of this pair.
 bool seems_slow(const TrialPlanned& pair, const Result& result);
 
+// Some cards for desktops advertise 16 lanes and have 8, and so do the ports of laptops.
+bool may_be_wired_narrower(const TrialResult& trial, u64 lanes);
+
 }  // namespace vramwalk

@@ -143,7 +143,7 @@ inline constexpr auto kFindingKinds = std::to_array<KindRow>({
      .symptom = Symptom::slow, .phrase = "it is slow{where}", .action = kReseatBoth, .always_recurs = true},
     {.kind = FindingKind::link_downgraded, .heading = "Downgraded link", .subject = Component::link,
      .verdict = Verdict::degraded, .symptom = Symptom::slow,
-     .phrase = "its PCIe link runs below what card and slot can do",
+     .phrase = "its PCIe link is narrower or slower than it should be",
      .action = "Reseat the card, take out any riser, and check the slot's settings in the firmware. This says nothing "
                "of its memory.", .always_recurs = true},
     {.kind = FindingKind::rate_drop, .heading = "Lost rate", .subject = Component::card, .verdict = Verdict::degraded,

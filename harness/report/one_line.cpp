@@ -1,6 +1,7 @@
 // A run in one line, for a drain reason, a node condition or an alert.
 #include "base/text.h"
 #include "judge/summary.h"
+#include "model/format.h"
 #include "report/formats.h"
 
 namespace vramwalk {
@@ -14,7 +15,8 @@ std::string trouble_of(const TrialResult& trial) {
   const auto is_wrong_data = [](const Finding& each) { return each.symptom() == Symptom::wrong_data; };
   // For these the phrase is vague, and the message is short and exact.
   const bool is_read_from_card = finding->symptom() == Symptom::reported || finding->kind == FindingKind::slowdown ||
-                                 finding->kind == FindingKind::link_downgraded;
+                                 finding->kind == FindingKind::link_downgraded ||
+                                 finding->kind == FindingKind::slow_card;
   if (is_read_from_card && std::ranges::none_of(trial.findings, is_wrong_data)) return finding->message;
   return joined(phrases_of(trial), " and ") + (finding->symptom() == Symptom::stopped ? ": " + finding->message : "");
 }
@@ -76,6 +78,13 @@ std::string line_of(const Result& result) {
   const Trials cards = worst_trials(result);
   std::vector<std::string> parts = troubles_of(result, cards);
   extend(parts, passes_of(cards));
+  // A passing check keeps no report, so only this line can say so. Older formats did not record it.
+  const auto lacks_log = [](const TrialResult* card) {
+    return card->verdict == Verdict::pass && card->info.kind == MemoryKind::discrete &&
+           card->info.platform == Platform::linux_ && !card->telemetry.log_position;
+  };
+  if (result.run.format == kFormat && std::ranges::any_of(cards, lacks_log))
+    parts.emplace_back("the kernel's log could not be read");
   if (!result.folder.empty() && result.verdict != Verdict::pass) parts.push_back("see " + result.folder);
   return printable(joined(parts, "; "));
 }

@@ -46,12 +46,12 @@ Conclusion card_failed(const TrialResult& trial, const Result& result) {
   const std::string what = fmt::format("{} in suite {}", trial.summary, trial.plan.suite_name);
   if (const auto reported = std::ranges::find_if(trial.findings, is_reported_by_card);
       reported != trial.findings.end()) {
-    return {Reproduction::reproduced,
-            reported->cause.value_or(Cause::vram),
-            what + (reported->first_seen ? ", without your program."
-                                         : ", from before the test, and it has not been reset since."),
-            {Cause::program},
-            reported->action};
+    return {
+        Reproduction::reproduced,
+        reported->cause.value_or(Cause::vram),
+        what + (reported->first_seen ? ", without your program." : ", from before the test, and no reset shows since."),
+        {Cause::program},
+        reported->action};
   }
   if (const auto placed = std::ranges::find_if(trial.findings, is_of_unit_or_link); placed != trial.findings.end()) {
     return {Reproduction::reproduced,

@@ -79,7 +79,7 @@ Selection select_devices(const std::vector<std::string>& names, const Inventory&
                                                  upper_case(missing.backend), missing.reason));
       }
       if (!may_hide_cards(missing, inventory)) continue;
-      selection.problems.push_back(fmt::format("any {} device went untested: {}", missing.backend, missing.reason));
+      selection.problems.push_back(fmt::format("no {} device was tested: {}", missing.backend, missing.reason));
     }
   }
   std::vector<DeviceInfo> known = inventory.gpus;

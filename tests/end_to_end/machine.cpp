@@ -97,6 +97,10 @@ void Machine::put_amd_attribute(const std::string& name, const std::string& text
   std::filesystem::rename(files_.write(path + ".new", text), files_.path(path));
 }
 
+void Machine::stall_output() {
+  program_ = R"(sh -c 'mkfifo full; exec 3<>full; head -c 65536 /dev/zero >&3; exec "$0" "$@" >&3' )" + program_;
+}
+
 void Machine::put_in_wide_slot(int bus) {
   const std::string slot = fmt::format("root/sys/devices/pci0000:00/0000:00:{:02x}.0", bus);
   const std::string card = fmt::format("0000:{:02x}:00.0", bus);

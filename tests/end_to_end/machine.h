@@ -42,6 +42,8 @@ class Machine {
   void unset(const std::string& variable) { environment_.erase(variable); }
   // As shell text.
   void set_program(const std::string& program) { program_ = program; }
+  // From now on, the program's standard output is a full pipe that nothing reads.
+  void stall_output();
   Scratch& files() { return files_; }
 
   // Replaces a file in sysfs of the first AMD card, at one stroke.

@@ -20,6 +20,8 @@ class Check : public OnMachine {
  protected:
   static constexpr const char* kStuckBit = "stuck=1MiB:1:1";
 
+  Check() { machine.log_to_kernel("Linux version 6.8.0"); }
+
   void install(const std::vector<std::string>& cards, const std::string& library = "cuda") {
     std::string all;
     for (const std::string& card : cards) all += "memory=16MiB,cache=128KiB," + card + ";";
@@ -356,9 +358,7 @@ TEST_F(Check, WritesIntoWhatItsOutputLeadsTo) {
 
 TEST_F(Check, WritesItsFileThoughNothingReadsItsOutput) {
   install({kStuckBit});
-  machine.set_program(
-      "sh -c 'mkfifo full; exec 3<>full; head -c 65536 /dev/zero >&3; exec \"$0\" \"$@\" >&3' '" BUILD_FOLDER
-      "/vramwalk'");
+  machine.stall_output();
   EXPECT_EQ(machine.vramwalk("check --timeout 5s --format prometheus --output metrics").exit_code, 1);
   EXPECT_THAT(machine.files().read("metrics"), HasSubstr("verdict=\"fail\"} 1"));
 }

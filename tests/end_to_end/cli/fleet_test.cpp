@@ -221,5 +221,12 @@ TEST_F(Cluster, PairsManyNodesWhateverTheirFilesAreCalled) {
   EXPECT_EQ(done.json["devices"].size(), 70);
 }
 
+TEST_F(Cluster, JudgesACardThatRanSeveralTimesByAllItsRuns) {
+  run_node("a", {"memory=32MiB"}, "-3");
+  run_node("a", {"memory=32MiB,gbps=160"}, "-4");
+  for (const std::string folder : {"a-1", "a-2"}) machine.vramwalk("run links --set time=1ms --out job/" + folder);
+  EXPECT_EQ(machine.vramwalk("fleet job").exit_code, 0);
+}
+
 }  // namespace
 }  // namespace vramwalk::test

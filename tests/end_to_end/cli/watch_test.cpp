@@ -185,5 +185,18 @@ TEST_F(Watch, ALongRunShowsTheSameFiguresOnAPipe) {
               ContainsRegex("GB/s  0 errors \\(0 new\\)  memory 3125 MHz 46°C  core 1900 MHz 40°C  270 W"));
 }
 
+TEST_F(Watch, CanBeEndedThoughNothingReadsItsReport) {
+  machine.stall_output();
+  const pid_t process = machine.start("watch --out run");
+  machine.await_journal("test-finished");
+  // The first signal ends the run, and a later one the wait to print it.
+  std::jthread signals([process](const std::stop_token& stop) {
+    for (; !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::seconds(2))) ::kill(process, SIGTERM);
+  });
+  EXPECT_EQ(machine.finish(process).exit_code, -SIGTERM);
+  signals.request_stop();
+  EXPECT_THAT(machine.files().read("run/result.json"), HasSubstr("verdict"));
+}
+
 }  // namespace
 }  // namespace vramwalk::test

@@ -32,34 +32,51 @@ TEST_F(LikeCards, FindOneWithFarLessBandwidth) {
     EXPECT_EQ(with_odd_card("", excuse, "run").exit_code, 0) << excuse;
 }
 
+TEST_F(LikeCards, FindSlowOnesThoughTheyAreHalfOrMore) {
+  for (const auto& [slow, sound] : {std::pair{4, 4}, {2, 1}}) {
+    std::string cards;
+    for (int card = 0; card < slow + sound; ++card)
+      cards += fmt::format("memory=16MiB,cache=128KiB,gbps={};", card < slow ? 100 : 200);
+    machine.install("cuda", cards);
+    EXPECT_THAT(machine.vramwalk("run --json").json["summary"], HasSubstr(fmt::format("{} degraded", slow)));
+  }
+}
+
 TEST_F(LikeCards, FindOneThatComputesFarMoreSlowly) {
   const std::string all = "kernels=ptx,units=2";
   expect_degraded(with_odd_card(all, "clock=0.33", "run chip --test fp32"), "slow-card", "it computes fp32");
-  EXPECT_EQ(with_odd_card(all, "clock=0.95", "run chip --test fp32").exit_code, 0);
+  for (const std::string excuse : {"clock=0.95", "clock=0.33,watts=150"})
+    EXPECT_EQ(with_odd_card(all, excuse, "run chip --test fp32").exit_code, 0) << excuse;
 }
 
 TEST_F(LikeCards, FindOneWithFewerLanes) {
   for (const std::string command : {"check --passive", "run", "run links --test host-link"})
     expect_degraded(with_odd_card("", "trouble=lanes,host=3", command), "link-downgraded", "x4, against x16");
+  EXPECT_EQ(with_odd_card("consumer", "trouble=x8", "check").exit_code, 0);
+  machine.put_in_wide_slot(2);
+  expect_degraded(with_odd_card("consumer", "trouble=x8", "check"), "link-downgraded", "x8, against x16");
 }
 
 TEST_F(LikeCards, FindOneWithFewerActiveNvlinks) {
-  for (const std::string links : {"nvlinks=17", "nvlinks=0"})
+  for (const std::string links : {"nvlinks=12", "nvlinks=0"})
     expect_degraded(with_odd_card("nvlinks=18", links, "check --passive"), "link-down", "against 18 for its model");
+  EXPECT_EQ(with_odd_card("nvlinks=8", "", "check --passive").exit_code, 0);
+  EXPECT_THAT(with_odd_card("nvlinks=14", "", "check --passive").json["summary"], HasSubstr("3 degraded"))
+      << "a dead switch";
   const Finished none = with_odd_card("nvlinks=0", "", "check --passive");
   EXPECT_EQ(none.exit_code, 0);
   EXPECT_THAT(none.device()["notes"].dump(), HasSubstr("None of its NVLinks is active"));
 }
 
 TEST_F(LikeCards, AreFoundOnOtherNodesToo) {
-  for (const auto& [node, card] : {std::pair{"a", ""}, {"b", "gbps=160"}, {"c", "nvlinks=17"}, {"d", ""}}) {
+  for (const auto& [node, card] : {std::pair{"a", ""}, {"b", "gbps=160"}, {"c", "nvlinks=12"}, {"d", ""}}) {
     machine.install("cuda", std::string("memory=32MiB,cache=128KiB,nvlinks=18,") + card);
     machine.set("SLURMD_NODENAME", node);
     EXPECT_EQ(machine.vramwalk(std::string("run --out job/") + node).exit_code, 0);
   }
   const Finished done = machine.vramwalk("fleet job");
   EXPECT_EQ(done.exit_code, 4);
-  EXPECT_THAT(done.output, ::testing::AllOf(HasSubstr("2 pass, 2 degraded"), HasSubstr("17 active NVLinks")));
+  EXPECT_THAT(done.output, ::testing::AllOf(HasSubstr("2 pass, 2 degraded"), HasSubstr("12 active NVLinks")));
 }
 
 }  // namespace

@@ -47,6 +47,15 @@ class Property : public OnMachine {
                 ::testing::Contains(gap));
   }
 
+  // What the rerun of a device's finding has found. A bad link can be met first from its other end.
+  static std::vector<std::string> kinds_at_either_end(const Json& device, const Json& finding, const Finished& rerun) {
+    std::vector<std::string> kinds;
+    for (const Json& card : rerun.json["devices"]) {
+      if (card["pci"] == device["pci"] || card["id"] == finding.value("peer", "")) extend(kinds, kinds_in(card));
+    }
+    return kinds;
+  }
+
   // The gap through which the defect can have slipped; empty where it should have been found.
   static std::string gap_for(const Defect& defect, const Json& device) {
     std::vector<Range> tested;
@@ -126,12 +135,7 @@ TEST_F(Property, EveryRerunFailsAgain) {
         const auto again = run_again(finding);
         if (!again) continue;
         ++counts["reruns on a node: " + node.defect];
-        // A bad link can be met first from its other end.
-        std::vector<std::string> kinds;
-        for (const Json& card : again->json["devices"]) {
-          if (card["pci"] == device["pci"] || card["id"] == finding.value("peer", "")) extend(kinds, kinds_in(card));
-        }
-        EXPECT_THAT(kinds, ::testing::Contains(finding["kind"])) << finding;
+        EXPECT_THAT(kinds_at_either_end(device, finding, *again), ::testing::Contains(finding["kind"])) << finding;
       }
     }
   };

@@ -64,6 +64,7 @@ TEST_F(EarlierEvents, FailOnceWhereTheyAreAcknowledged) {
 }
 
 TEST_F(EarlierEvents, ThatCannotBeReadAreSaidToBeUnread) {
+  EXPECT_THAT(machine.vramwalk("check").output, ::testing::EndsWith("; the kernel's log could not be read\n"));
   EXPECT_THAT(machine.vramwalk("run").output, HasSubstr("the kernel's log"));
   log_xid(31);
   EXPECT_THAT(machine.vramwalk("run").output, ::testing::Not(HasSubstr("the kernel's log")));

@@ -116,9 +116,11 @@ TEST_F(NvidiaHealth, ARateFarBelowThePeakIsFoundUnlessAHealthyCardLooksTheSame) 
        {slow + ",others=1", "pass", "shared with other programs"},
        {slow + ",drawing", "degraded", "low-rate"},
        {slow + ",gaming", "pass", "shared with other programs"},
-       {slow + ",trouble=battery", "pass", "A power cap holds"},
+       {slow + ",trouble=battery", "degraded", "slow-card"},
        {slow + ",name=H100 MIG 1g.10gb", "pass", R"("peak_gbps":null)"},
        {slow + ",integrated", "pass", R"("peak_gbps":null)"}});
+  // A power cap excuses a card only where no other of its model shows that the machine can do better.
+  run({{slow + ",trouble=battery", "pass", "A power cap holds"}});
   run({{slow, "degraded", "low-rate"}}, "rates");
   run({{"gbps=3000", "pass"}}, "--size 4KiB");
 }

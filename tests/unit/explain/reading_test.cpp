@@ -184,5 +184,14 @@ TEST(Reproduction, PicksTheCardThatTheLogPointsTo) {
   EXPECT_THAT(explain("").causes, IsEmpty());
 }
 
+TEST(Explain, CountsEveryLineOfAFloodFromManyCards) {
+  std::string log;
+  for (int line = 0; line < 4000; ++line) log += fmt::format("NVRM: Xid (PCI:0000:{:02x}:00): 79, pid=1\n", line % 200);
+  Explainer explainer;
+  const Explanation explanation = explainer.explain_alone(log);
+  EXPECT_EQ(explanation.causes.at(0).gpu, "0000:00:00.0");
+  EXPECT_EQ(explanation.causes.at(0).line_count, 20);
+}
+
 }  // namespace
 }  // namespace vramwalk
