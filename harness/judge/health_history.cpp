@@ -149,7 +149,7 @@ std::optional<Finding> HealthHistory::peer_link_errors() const {
                          fmt::format("its links to other cards had to repeat {} damaged packets", errors));
 }
 
-std::vector<Finding> HealthHistory::findings() const {
+std::vector<Finding> HealthHistory::memory_findings() const {
   std::vector<Finding> findings;
   const auto add = [&](FindingKind kind, const char* counter, const std::string& message) {
     findings.push_back(counter_finding(kind, counter, message));
@@ -177,6 +177,11 @@ std::vector<Finding> HealthHistory::findings() const {
         fmt::format("{} more of its rows or pages had to be retired", count));
     findings.back().subject.component = Component::memory;
   }
+  return findings;
+}
+
+std::vector<Finding> HealthHistory::findings() const {
+  std::vector<Finding> findings = memory_findings();
   if (const auto errors = link_errors()) findings.emplace_back(*errors).subject.peer = kHostPeer;
   if (const auto errors = peer_link_errors()) findings.push_back(*errors);
   if (lost_nvlink_) findings.push_back(*lost_nvlink_);

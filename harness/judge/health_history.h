@@ -39,6 +39,7 @@ class HealthHistory {
                                                       const char* verb) const;
   [[nodiscard]] std::optional<Finding> link_errors() const;
   [[nodiscard]] std::optional<Finding> peer_link_errors() const;
+  [[nodiscard]] std::vector<Finding> memory_findings() const;
   [[nodiscard]] std::vector<Finding> findings() const;
 
   Platform platform_;

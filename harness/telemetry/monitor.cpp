@@ -50,7 +50,6 @@ struct Monitor::Shared {
     if (job.options.load == LoadPolicy::if_idle && source->is_in_use()) update([&] { is_in_use = true; });
 
     std::optional<Health> known;
-    std::optional<std::string> danger;
     for (u64 sample = 0;; ++sample) {
       const bool is_last = sample > 0 && await_next_sample();
       if (is_last || sample % kSamplesPerHealth == 0) {
@@ -61,10 +60,7 @@ struct Monitor::Shared {
       if (sensors.celsius() || sensors.watts || sensors.core_mhz || sensors.memory_mhz) emit(SensorsRead{sensors});
       emit_reports_in(log->new_lines(), job.device.platform);
       for (const DriverReported& report : source->announcements()) emit_once(report);
-      if (!danger) {
-        danger = near_shutdown(sensors, source->limits());
-        if (danger) emit(Found{{.kind = FindingKind::overheating, .message = *danger, .found_on = job.device.id()}});
-      }
+      report_danger_once(near_shutdown(sensors, source->limits()), job.device);
       if (is_last) break;
       update([&] {
         ++samples;
@@ -94,6 +90,12 @@ struct Monitor::Shared {
     }
   }
 
+  void report_danger_once(const std::optional<std::string>& message, const DeviceInfo& device) {
+    if (danger || !message) return;
+    danger = message;
+    emit(Found{{.kind = FindingKind::overheating, .message = *message, .found_on = device.id()}});
+  }
+
   // A driver may repeat a message many times a second.
   void emit_once(const DriverReported& report) {
     if (told.emplace(report.meaning, severity_of(report.verdict)).second) emit(report);
@@ -106,6 +108,7 @@ struct Monitor::Shared {
   }
 
   std::set<std::pair<std::string, int>> told;
+  std::optional<std::string> danger;  // how the card first came near its shutdown temperature
   std::mutex mutex;
   std::condition_variable changed;
   EventSink sink;

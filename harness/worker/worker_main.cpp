@@ -92,7 +92,7 @@ void test_device(Job job, std::vector<std::unique_ptr<Device>>& devices, const M
   const Suite suite = parse_suite(job.suite.value_or(SuiteSource{}));
   ProgressEmitter emitter(sink, [&]() -> std::optional<std::string> {
     const auto own = monitor.overheating();
-    const auto reason = own || !of_peer ? own : of_peer->overheating();
+    auto reason = own || !of_peer ? own : of_peer->overheating();
     if (!reason || !of_peer) return reason;
     return (own ? job.device : job.peers.front()).id() + " is too hot: " + *reason;
   });

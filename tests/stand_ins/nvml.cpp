@@ -187,7 +187,8 @@ int nvmlDeviceGetHandleByUUID(const char* uuid, Handle* device) {
 
 int nvmlSystemGetProcessName(u32 id, char* name, u32 length) {
   const bool is_ours = id == 100 && has_loaded_cuda();
-  copy_text(name, static_cast<int>(length), id == 300 ? "/usr/lib/xorg/Xorg" : (is_ours ? "vramwalk" : "/usr/bin/python3"));
+  const char* const other = id == 300 ? "/usr/lib/xorg/Xorg" : "/usr/bin/python3";
+  copy_text(name, static_cast<int>(length), is_ours ? "vramwalk" : other);
   return nvml::kSuccess;
 }
 
