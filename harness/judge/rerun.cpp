@@ -17,6 +17,7 @@ struct Replay {
   u64 seed = 0;
   std::optional<double> duration{};
   bool fails_fast = false;
+  bool repeats_all = false;
   std::optional<Range> range{};  // in place of the trial's
 };
 
@@ -54,6 +55,12 @@ std::vector<std::string> tests_as_run(const TrialResult& trial) {
   return has_hole ? started : options.only_tests;
 }
 
+// A longer run would give this finding's test no further try, since the others would fill the time.
+bool is_from_unrepeated_test(const TrialPlanned& plan, const Finding& finding) {
+  return plan.tests_memory && finding.test != kSelfCheckName && includes(plan.tests, finding.test) &&
+         !plan.repeated_tests.empty() && !includes(plan.repeated_tests, finding.test);
+}
+
 Replay replay_of(const TrialResult& trial, const Finding& finding) {
   const TrialPlanned& plan = trial.plan;
   const u64 seed = plan.job.options.seed;
@@ -73,7 +80,7 @@ Replay replay_of(const TrialResult& trial, const Finding& finding) {
   // The tests of the chip and the links owe nothing to those before them.
   return {plan.tests_memory ? tests_as_run(trial) : own_test(plan, finding), seed,
           std::max({plan.duration.value_or(0), seconds_to_show(trial, finding), fails_fast ? kGenerousSeconds : 1}),
-          fails_fast};
+          fails_fast, is_from_unrepeated_test(plan, finding)};
 }
 
 std::string memory_options(const RunOptions& options, const Replay& replay) {
@@ -140,7 +147,9 @@ std::string rerun_command(const TrialResult& trial, const Finding& finding,
   command += memory_options(options, replay);
   command += limit_options(options);
   command += code_options(job);
-  for (const auto& [key, value] : options.settings)
+  auto settings = options.settings;
+  if (replay.repeats_all) settings[kRepeatKey] = "true";
+  for (const auto& [key, value] : settings)
     command += " --set " + shell_word(job.device.platform, fmt::format("{}={}", key, value));
   command += environment_options(job);
   if (!trial.memory.launch_shape.empty() && trial.info.kind != MemoryKind::host)

@@ -27,7 +27,7 @@ bool read_switch(std::string_view origin, std::string_view key, const toml::node
 TestSpec read_test(std::string_view origin, const toml::table& table) {
   TestSpec test;
   for (const auto& [key, node] : table) {
-    if (key != "repeat") {
+    if (key != kRepeatKey) {
       test.settings.emplace(key.str(), read_setting(origin, key.str(), node));
     } else {
       test.repeat = read_switch(origin, key.str(), node);

@@ -19,6 +19,9 @@ inline constexpr std::ptrdiff_t kMaxSuiteDots = 10000;
 inline constexpr const char* kSelfCheckName = "self-check";
 inline constexpr const char* kNarrowingName = "narrowing";
 
+// The key that says whether a test runs in the rounds after the first.
+inline constexpr const char* kRepeatKey = "repeat";
+
 // The value of one key of a test, and its line in the suite's file.
 struct Setting {
   std::string value;

@@ -21,6 +21,14 @@ std::vector<Entry> catalogue() {
 #undef VRAMWALK_ROW
 }
 
+bool repeats(const TestSpec& spec, const RunOptions& options) {
+  const auto set = options.settings.find(kRepeatKey);
+  if (set == options.settings.end()) return spec.repeat;
+  if (set->second != "true" && set->second != "false")
+    throw InputError(fmt::format("--set: '{}' must be true or false, and not '{}'", kRepeatKey, set->second));
+  return set->second == "true";
+}
+
 // `taken` gains the keys that this probe takes.
 PlannedTest plan_test(std::string_view origin, TestSpec spec, const RunOptions& options, std::set<std::string>& taken) {
   const std::vector<Entry> entries = catalogue();
@@ -36,20 +44,20 @@ PlannedTest plan_test(std::string_view origin, TestSpec spec, const RunOptions& 
   }
 
   std::vector<std::string> keys = entry->keys;
-  keys.insert(keys.end(), {"name", "probe", "repeat"});
+  keys.insert(keys.end(), {"name", "probe", kRepeatKey});
   for (const auto& [key, setting] : spec.settings) {
     if (includes(keys, key)) continue;
     refuse_suite_line(origin, setting.line,
                       fmt::format("unknown key '{}' for {}; {}", key, entry->name, suggestion(key, keys)));
   }
-  return {spec.name, entry->make(Settings(origin, spec)), spec.repeat, entry->needs};
+  return {spec.name, entry->make(Settings(origin, spec)), repeats(spec, options), entry->needs};
 }
 
 }  // namespace
 
 std::vector<PlannedTest> plan_tests(const Suite& suite, const RunOptions& options) {
   const std::vector<std::string>& only = options.only_tests;
-  std::set<std::string> keys;
+  std::set<std::string> keys{kRepeatKey};
   std::vector<PlannedTest> tests{{kSelfCheckName, make_self_check()}};
   std::vector<std::string> names{kSelfCheckName};
   for (const TestSpec& spec : suite.tests) {

@@ -164,6 +164,7 @@ TrialPlanned outline_trial(const SuiteChoice& suite) {
   trial.tests_memory = std::ranges::any_of(tests, &PlannedTest::tests_memory);
   for (const PlannedTest& test : tests) {
     trial.tests.push_back(test.name);
+    if (test.repeat) trial.repeated_tests.push_back(test.name);
     std::vector<std::string> finds = test.probe.checks;
     // A retention test waits once in each polarity.
     if (std::min(test.probe.idle_seconds / 2, longest_phase_of(parsed, suite.options)) < kRetentionSeconds)

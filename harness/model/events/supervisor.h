@@ -35,6 +35,7 @@ struct TrialPlanned {
   std::string card;  // the id that all trials of one card share, through whichever driver
   std::string suite_name{};
   std::vector<std::string> tests{};
+  std::vector<std::string> repeated_tests{};  // those that the suite marks to repeat
   std::optional<double> duration{};
   std::string if_clean{};
   std::optional<DeviceInfo> twin{};  // the same card through Vulkan
@@ -44,8 +45,8 @@ struct TrialPlanned {
   bool tests_memory = true;                                  // so it takes the arena, and must check all of it
   bool is_optional = false;  // it is left out of the result where the device can run none of its tests
 };
-VRAMWALK_EVENT(TrialPlanned, "trial-planned", job, card, suite_name, tests, duration, if_clean, twin, may_fall_back,
-               wants_second_opinion, checks, tests_memory, is_optional)
+VRAMWALK_EVENT(TrialPlanned, "trial-planned", job, card, suite_name, tests, repeated_tests, duration, if_clean, twin,
+               may_fall_back, wants_second_opinion, checks, tests_memory, is_optional)
 
 // "quick with A=1".
 inline std::string describe_trial(const TrialPlanned& trial) {

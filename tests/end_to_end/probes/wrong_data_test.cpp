@@ -123,6 +123,16 @@ TEST_P(WrongDataOnEach, ItsRerunCommandGivesTheSameWords) {
   EXPECT_EQ(again.device()["tests"].size(), 2);
 }
 
+TEST_F(WrongData, ItsRerunCommandRepeatsATestThatTheSuiteRunsOnce) {
+  machine.files().write("once.toml", "test = [{probe='march', repeat=false}, {probe='speed-map'}]");
+  const std::string card = "memory=32MiB,couple=4MiB:9:20MiB";
+  const std::string rerun = run(card, "once.toml").findings().at(0)["rerun"];
+  EXPECT_THAT(rerun, HasSubstr(" --set repeat=true"));
+  EXPECT_EQ(machine.vramwalk(rerun.substr(rerun.find(' '))).exit_code, 1);
+  // Alone, it repeats anyway.
+  EXPECT_THAT(run(card, "once.toml --test march").findings().at(0)["rerun"], ::testing::Not(HasSubstr("--set")));
+}
+
 TEST_P(WrongDataOnEach, CountsAreExactWhenEveryWordIsWrong) {
   machine.files().write("both.toml", "[[test]]\nprobe = 'march'\nelements = 'up(w0); up(r0,w1); down(r1)'\n");
   // Each word is wrong in exactly one of the two polarities. The self-check's windows lie outside.

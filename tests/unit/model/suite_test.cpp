@@ -24,6 +24,19 @@ std::vector<std::string> pass_names(std::string_view notation) {
   return names;
 }
 
+TEST(Suites, RepeatATestAsTheCommandLineSays) {
+  const Suite suite = parse_suite({"mine.toml", "test = [{probe = 'march', repeat = false}, {probe = 'pattern'}]"});
+  const auto repeats_with = [&](const std::string& value) {
+    RunOptions options;
+    options.settings["repeat"] = value;
+    const std::vector<PlannedTest> tests = plan_tests(suite, options);
+    return std::pair(tests.at(1).repeat, tests.at(2).repeat);
+  };
+  EXPECT_EQ(repeats_with("true"), std::pair(true, true));
+  EXPECT_EQ(repeats_with("false"), std::pair(false, false));
+  EXPECT_THAT([&] { repeats_with("yes"); }, ThrowsMessage<InputError>(HasSubstr("true or false, and not 'yes'")));
+}
+
 TEST(Suites, ThatAreBuiltInAreValidAndNamedAfterTheirFiles) {
   ASSERT_GE(built_in_suites().size(), 2);
   for (const SuiteSource& source : built_in_suites()) {
