@@ -62,14 +62,19 @@ struct Monitor::Shared {
       for (const DriverReported& report : source->announcements()) emit_once(report);
       report_danger_once(near_shutdown(sensors, source->limits()), job.device);
       if (is_last) break;
-      update([&] {
-        ++samples;
-        is_slowed = std::ranges::any_of(sensors.throttle, is_hardware_slowdown);
-        if (!overheating) overheating = above_max_temp(sensors, job.options.max_celsius);
-        if (!overheating && danger) overheating = "it was stopped, since " + *danger + "; check its cooling";
-      });
+      publish(sensors, job.options.max_celsius);
     }
     emit(HealthRead{known.value_or(Health{}), log->position(), true});
+  }
+
+  // Tells the worker's thread what a sample means for it.
+  void publish(const Sensors& sensors, std::optional<double> max_celsius) {
+    update([&] {
+      ++samples;
+      is_slowed = std::ranges::any_of(sensors.throttle, is_hardware_slowdown);
+      if (!overheating) overheating = above_max_temp(sensors, max_celsius);
+      if (!overheating && danger) overheating = "it was stopped, since " + *danger + "; check its cooling";
+    });
   }
 
   // Says whether it is to be the last.
