@@ -69,13 +69,13 @@ int repro_command(const std::string& log, const std::vector<std::string>& framew
   }
   const std::vector<Experiment> experiments = experiments_for(crash.log);
   std::vector<SuiteChoice> suites;
+  // --duration is for the suite that looks for the trouble, which is the last that the log calls for.
+  const std::string timed = filtered(experiments, std::not_fn(&Experiment::is_optional)).back().suite;
   for (const Experiment& experiment : experiments) {
     SuiteChoice& suite =
         suites.emplace_back(SuiteChoice{find_suite(experiment.suite), arguments.options, experiment.is_optional});
     suite.options.settings = experiment.settings;
-    // The time is for the suite that looks for the trouble.
-    if (&experiment != &experiments[experiments.size() - (experiments.back().is_optional ? 2 : 1)])
-      suite.options.duration.reset();
+    if (experiment.suite != timed) suite.options.duration.reset();
     if (!suite.options.duration) suite.options.duration = experiment.duration;
   }
   os::print(os::Stream::errors, explanation_lead(crash.log, Palette(false)));

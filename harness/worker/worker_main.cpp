@@ -91,10 +91,10 @@ void test_device(Job job, std::vector<std::unique_ptr<Device>>& devices, const M
     sink(Note{"The card's counters could not be read before the tests began, so the first errors may be missed"});
   const Suite suite = parse_suite(job.suite.value_or(SuiteSource{}));
   ProgressEmitter emitter(sink, [&]() -> std::optional<std::string> {
-    const auto own = monitor.overheating();
-    auto reason = own || !of_peer ? own : of_peer->overheating();
-    if (!reason || !of_peer) return reason;
-    return (own ? job.device : job.peers.front()).id() + " is too hot: " + *reason;
+    if (!of_peer) return monitor.overheating();
+    if (const auto reason = monitor.overheating()) return job.device.id() + " is too hot: " + *reason;
+    if (const auto reason = of_peer->overheating()) return job.peers.front().id() + " is too hot: " + *reason;
+    return std::nullopt;
   });
   Random random(0);
   run_tests({*devices.front(), emitter, random, std::span(devices).subspan(1)}, plan_tests(suite, job.options), job,
