@@ -4,12 +4,12 @@ set_target_properties(vramwalk-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJE
 set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 install(TARGETS vramwalk-bench)
 
-# Distributions ship Google Benchmark only as a shared library. The scripts build a static one from its source package,
-# which comes first, even where an earlier configuration found the other.
-unset(benchmark_DIR CACHE)
-find_package(benchmark REQUIRED HINTS ${PROJECT_SOURCE_DIR}/build/benchmark)
-target_link_libraries(vramwalk-bench PRIVATE benchmark::benchmark)
-get_target_property(benchmark_type benchmark::benchmark TYPE)
-if(benchmark_type STREQUAL STATIC_LIBRARY)
-  target_link_options(vramwalk-bench PRIVATE -static-libstdc++ -static-libgcc)
+if(VRAMWALK_PORTABLE)
+  header_library(benchmark_library benchmark/benchmark.h libbenchmark-dev)
+  compile_library(benchmark_library benchmark FILES src/*.cc EXCEPT src/benchmark_main.cc INCLUDE include
+                  OPTIONS -DHAVE_STD_REGEX -DHAVE_STEADY_CLOCK)
+  target_link_libraries(vramwalk-bench PRIVATE benchmark_library)
+else()
+  find_package(benchmark REQUIRED)
+  target_link_libraries(vramwalk-bench PRIVATE benchmark::benchmark)
 endif()

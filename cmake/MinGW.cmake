@@ -1,9 +1,10 @@
-# Cross-builds for Windows with Debian's MinGW-w64. scripts/package --windows installs it, and builds RE2 and zstd for it.
+# Cross-builds for Windows with Debian's MinGW-w64. scripts/package --windows installs it.
 set(CMAKE_SYSTEM_NAME Windows)
 set(CMAKE_SYSTEM_PROCESSOR x86_64)
 set(CMAKE_C_COMPILER x86_64-w64-mingw32-gcc-posix)
 set(CMAKE_CXX_COMPILER x86_64-w64-mingw32-g++-posix)
 set(CMAKE_RC_COMPILER x86_64-w64-mingw32-windres)
+set(VRAMWALK_PORTABLE TRUE)
 
 # GCC takes the stack to be aligned for AVX, which on Windows it is not (its bug 54412).
 set(CMAKE_CXX_FLAGS_INIT "-D_WIN32_WINNT=0x0A00 -Wa,-muse-unaligned-vector-move,-mbig-obj")

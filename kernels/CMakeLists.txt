@@ -47,7 +47,8 @@ if(VRAMWALK_GPU_KERNELS)
   find_program(VRAMWALK_CLANG NAMES clang++-19 clang++-20 clang++-21 clang++-22 clang++-18 clang++ DOC "For PTX and AMD code")
   find_program(VRAMWALK_NEWEST_CLANG NAMES clang++-22 clang++-21 clang++-20 DOC "For the AMD targets that the other lacks")
   find_program(VRAMWALK_ROCM_CLANG clang++ PATHS $ENV{ROCM_PATH}/llvm/bin /opt/rocm/llvm/bin NO_DEFAULT_PATH)
-  find_program(VRAMWALK_NVCC nvcc HINTS $ENV{CUDA_HOME}/bin PATHS /usr/local/cuda/bin)
+  find_program(VRAMWALK_NVCC nvcc HINTS ${PROJECT_SOURCE_DIR}/build/cuda-13/bin $ENV{CUDA_HOME}/bin
+               PATHS /usr/local/cuda/bin)
 
   # PTX ISA 6.0 for sm_50 loads on every driver since CUDA 9, for every card since Maxwell.
   set(clang_ptx ${VRAMWALK_CLANG} -x cuda --cuda-device-only -nocudainc -nocudalib --cuda-path=/nonexistent

@@ -1,9 +1,8 @@
-if(WIN32)
-  # Debian has it for Windows only as source.
+if(VRAMWALK_PORTABLE)
   block()
     add_compile_options(-O0 -w)
     set(INSTALL_GTEST OFF CACHE BOOL "")
-    set(gtest_disable_pthreads ON CACHE BOOL "")
+    set(gtest_disable_pthreads ${WIN32} CACHE BOOL "")
     add_subdirectory(/usr/src/googletest googletest EXCLUDE_FROM_ALL SYSTEM)
   endblock()
 else()
@@ -13,10 +12,10 @@ include(GoogleTest)
 header_library(valijson_headers valijson/validator.hpp libvalijson-dev)
 
 find_path(hip_headers_INCLUDE_DIR hip/hip_runtime_api.h PATHS $ENV{ROCM_PATH}/include /opt/rocm/include /usr/include)
-header_library(hip_headers hip/hip_runtime_api.h libamdhip64-dev)
+header_library(hip_headers hip/hip_runtime_api.h libamdhip64-dev hsa)
 target_compile_definitions(hip_headers INTERFACE __HIP_PLATFORM_AMD__)
 
-if(NOT WIN32)
+if(NOT CMAKE_CROSSCOMPILING)
   find_path(cuda_headers_INCLUDE_DIR cudaTypedefs.h HINTS $ENV{CUDA_HOME} PATHS /usr/local/cuda
             PATH_SUFFIXES include targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include)
   if(cuda_headers_INCLUDE_DIR OR VRAMWALK_STRICT)
@@ -37,7 +36,9 @@ endif()
 add_compile_options(-O0)
 # Loops over lanes vectorize only at -O3. SSE2 cannot multiply vectors of words, which every hashed pattern does.
 set(optimized -O3 -fno-semantic-interposition)
-file(STRINGS /proc/cpuinfo has_avx2 REGEX "^flags.* avx2 " LIMIT_COUNT 1)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  file(STRINGS /proc/cpuinfo has_avx2 REGEX "^flags.* avx2 " LIMIT_COUNT 1)
+endif()
 if(has_avx2)
   list(APPEND optimized -mavx2)
 endif()
@@ -81,6 +82,22 @@ if(WIN32)
   set_target_properties(unit_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 8)
   add_executable(close_window wine/close_window.cpp)
   target_link_libraries(close_window PRIVATE vramwalk_os)
+  return()
+endif()
+
+# add_script_test(NAME SCRIPT LABELS [ARGUMENT...]). A script takes the build's folder, and exits 77 to skip itself.
+function(add_script_test name script labels)
+  add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${PROJECT_BINARY_DIR} ${ARGN})
+  set_tests_properties(${name} PROPERTIES LABELS "${labels};slow" COST 60 SKIP_RETURN_CODE 77)
+endfunction()
+
+add_script_test(Package.InstallsAndRuns package/install_test package)
+if(VRAMWALK_PORTABLE)
+  add_script_test(Package.EveryFormatRunsWithOldGlibc package/formats_test package ${VRAMWALK_SYSROOT})
+endif()
+# These builds leave out the end-to-end tests, which would take too long.
+if(CMAKE_CROSSCOMPILING OR VRAMWALK_SANITIZE)
+  add_script_test(WholeRuns.AreRightAndOpenElsewhere whole_runs/runs_test whole_runs ${VRAMWALK_KERNELS_FROM}/vramwalk)
   return()
 endif()
 
@@ -159,22 +176,14 @@ foreach(tool OBJDUMP OLD_OBJDUMP READELF NVDISASM PTXAS OLD_NVDISASM OLD_PTXAS A
 endforeach()
 add_dependencies(codegen_tests vramwalk stand_ins)
 
-add_test(NAME Package.InstallsAndRuns COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/install_test ${PROJECT_BINARY_DIR})
-set_tests_properties(Package.InstallsAndRuns PROPERTIES LABELS "package;slow" COST 10)
-
-add_test(NAME Targets.AgreeWithTheVendorsTools COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/real_files/targets_test ${PROJECT_BINARY_DIR})
-set_tests_properties(Targets.AgreeWithTheVendorsTools PROPERTIES LABELS "real_files;slow" COST 10 SKIP_RETURN_CODE 77)
+add_script_test(Targets.AgreeWithTheVendorsTools real_files/targets_test real_files)
 
 # Each starts servers of its own, and is skipped without root or without them.
-function(add_server_test name label script)
-  add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${label}/${script} ${PROJECT_BINARY_DIR})
-  set_tests_properties(${name} PROPERTIES LABELS "${label};slow" COST 60 SKIP_RETURN_CODE 77)
-endfunction()
-add_server_test(Slurm.RunsTheJob slurm job_test)
-add_server_test(Slurm.HooksDrainABadNode slurm hooks_test)
-add_server_test(Deploy.MonitorsReadTheCheck deploy monitoring_test)
-add_server_test(Deploy.TheImageRunsTheJob deploy container_test)
-add_server_test(Deploy.KubernetesBurnsInEachNodeOnce deploy kubernetes_test)
+add_script_test(Slurm.RunsTheJob slurm/job_test slurm)
+add_script_test(Slurm.HooksDrainABadNode slurm/hooks_test slurm)
+add_script_test(Deploy.MonitorsReadTheCheck deploy/monitoring_test deploy)
+add_script_test(Deploy.TheImageRunsTheJob deploy/container_test deploy)
+add_script_test(Deploy.KubernetesBurnsInEachNodeOnce deploy/kubernetes_test deploy)
 
 # The build itself uses nvcc. hipcc it does not need, so this shows that the source still suits it.
 if(VRAMWALK_HIPCC)

@@ -70,8 +70,8 @@ class JsonFields {
     } else if constexpr (std::is_arithmetic_v<Value>) {
       in.get_to(value);
     } else if constexpr (requires { value.has_value(); }) {
-      value.reset();
-      if (!in.is_null()) read(in, value.emplace());
+      if (in.is_null()) return value.reset();
+      read(in, value.emplace());
     } else if constexpr (requires { typename Value::mapped_type; }) {
       for (const auto& [key, element] : in.get_ref<const nlohmann::json::object_t&>()) read(element, value[key]);
     } else if constexpr (requires { value.emplace_back(); }) {

@@ -1,5 +1,17 @@
 #include <fmt/core.h>
 
+#include <nlohmann/json.hpp>
+
+// GCC 15 would otherwise ask whether these convert to JSON before their iterators are defined.
+namespace valijson::adapters {
+class NlohmannJsonArray;
+class NlohmannJsonObject;
+}  // namespace valijson::adapters
+template <>
+struct nlohmann::adl_serializer<valijson::adapters::NlohmannJsonArray> {};
+template <>
+struct nlohmann::adl_serializer<valijson::adapters::NlohmannJsonObject> {};
+
 #include <valijson/adapters/nlohmann_json_adapter.hpp>
 #include <valijson/schema.hpp>
 #include <valijson/schema_parser.hpp>

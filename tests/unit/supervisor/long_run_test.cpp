@@ -16,6 +16,8 @@ size_t heap_bytes() {
   size_t bytes = 0;
   for (_HEAPINFO block{}; ::_heapwalk(&block) == _HEAPOK;) bytes += block._useflag == _USEDENTRY ? block._size : 0;
   return bytes;
+#elif __GLIBC_MINOR__ < 33
+  return static_cast<size_t>(::mallinfo().uordblks);
 #else
   return ::mallinfo2().uordblks;
 #endif
