@@ -31,6 +31,8 @@ if(VRAMWALK_STRICT)
   list(APPEND VRAMWALK_WARNINGS -Werror)
 endif()
 add_compile_options(${VRAMWALK_WARNINGS})
+# On Arm a compiler would fuse multiplications with additions, and the same journal could give another result.
+add_compile_options(-ffp-contract=off)
 # GCC 12 sees overlapping copies in plain std::string code (its bug 105329).
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 # libstdc++ 12 uses what it has itself deprecated, and only Clang says so. GCC still warns of our own uses.

@@ -30,6 +30,8 @@
 #define VRAMWALK_KEEP_LOOP _Pragma("GCC unroll 1")
 #ifdef __SSE2__
 #include <emmintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
 #endif
 #endif
 
@@ -118,6 +120,20 @@ class ProductSum {
  private:
   using Halves = u64 __attribute__((vector_size(kVectorBytes)));
   Halves halves_{};
+};
+#elif defined(__aarch64__) && !defined(VRAMWALK_GPU)
+// The maximum of pairs takes one step, and that of all four words several.
+VRAMWALK_INLINE bool any_bit(Vector v) { return vgetq_lane_u64(vreinterpretq_u64_u32(vpmaxq_u32(v, v)), 0) != 0; }
+
+class ProductSum {
+ public:
+  VRAMWALK_INLINE void add(Vector a, Vector b) {
+    halves_ = vmlal_high_u32(vmlal_u32(halves_, vget_low_u32(a), vget_low_u32(b)), a, b);
+  }
+  [[nodiscard]] VRAMWALK_INLINE u64 total() const { return vaddvq_u64(halves_); }
+
+ private:
+  uint64x2_t halves_{};
 };
 #else
 VRAMWALK_INLINE bool any_bit(Vector v) {

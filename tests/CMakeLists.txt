@@ -69,7 +69,7 @@ target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS unit/*.cpp)
 if(WIN32)
-  list(FILTER sources EXCLUDE REGEX "/linux_files_test.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/(linux_files|host_margin)_test.cpp$")
 endif()
 add_tests(unit ${sources})
 target_link_libraries(unit_tests PRIVATE fuzz_readers)

@@ -61,6 +61,9 @@ class Cuda final : public Driver {
     info.ecc = optional_attribute(ordinal, abi::cuda::kEcc) != 0;
     info.under_mps = optional_attribute(ordinal, abi::cuda::kMps) != 0;
     info.holds_page_cache = optional_attribute(ordinal, abi::cuda::kNumaConfig) != 0;
+    // Node 0 is a processor's.
+    if (const u32 node = optional_attribute(ordinal, abi::cuda::kNumaNode); info.holds_page_cache && node != 0)
+      info.numa_node = node;
     return info;
   }
 

@@ -169,6 +169,7 @@ inline constexpr int kCapabilityMajor = 75;
 inline constexpr int kCapabilityMinor = 76;
 inline constexpr int kMostSharedBytes = 97;  // for a kernel that asks for them
 inline constexpr int kNumaConfig = 130;
+inline constexpr int kNumaNode = 131;
 inline constexpr int kMps = 133;
 inline constexpr int kKernelSharedBytes = 8;  // an attribute of a kernel
 inline constexpr unsigned kBlockingContext = 0x4;

@@ -5,6 +5,7 @@
 #include "device/driver.h"
 #include "device/sysfs.h"
 #include "os/host_memory.h"
+#include "os/numa.h"
 
 namespace vramwalk {
 namespace {
@@ -68,6 +69,12 @@ class GpuDevice final : public Device {
       free = info_.memory_bytes;  // Linux 5.15's amdgpu does not tell
     } else {
       driver_->check(status, api().memory_info.symbol);
+    }
+    if (info_.holds_page_cache) {
+      // The driver counts page cache as used, yet has Linux give it up. Where Linux does not say how much there is,
+      // only trying tells.
+      const auto of_node = info_.numa_node ? os::numa_memory(*info_.numa_node) : std::nullopt;
+      return of_node ? std::clamp<u64>(of_node->available_bytes, std::min(free, total), total) : total;
     }
     if (info_.has_own_memory()) {
       // HIP's figure leaves out what a desktop holds. The kernel's is of the whole card.

@@ -37,6 +37,8 @@ __attribute__((target("avx2"))) void walk_avx2(const Walk& walk, u32 thread) { w
 HostCode best_code() {
   return __builtin_cpu_supports("avx2") ? HostCode{"avx2", walk_avx2} : HostCode{"sse2", walk_anywhere};
 }
+#elif defined(__ARM_NEON)
+HostCode best_code() { return {"neon", walk_anywhere}; }
 #else
 HostCode best_code() { return {"generic", walk_anywhere}; }
 #endif

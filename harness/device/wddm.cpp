@@ -141,7 +141,7 @@ void place_in_system(DeviceInfo& gpu) {
     const auto same = std::ranges::find(luids, gpu.pci, address_of_adapter);
     if (same != luids.end()) gpu.luid = *same;
   }
-  gpu.link_gbps = link_gbps_of(gpu.pci);
+  if (!gpu.holds_page_cache) gpu.link_gbps = link_gbps_of(gpu.pci);
   // Only CUDA can reach a card on Windows in another way.
   gpu.under_wddm = gpu.platform == Platform::windows ? gpu.luid || gpu.backend != "cuda" : is_wsl();
 }

@@ -37,13 +37,16 @@ std::optional<std::string> missing_readings(const TrialResult& result) {
                      is_silent && result.info.vendor == "NVIDIA" ? "; that needs NVIDIA's library NVML" : "");
 }
 
-// Unless the user has said how much is enough. What Linux keeps in a card as page cache is no program's.
+// Unless the user has said how much is enough.
 std::optional<std::string> held_by_others(const TrialResult& result, const ArenaTaken& arena) {
   const RunOptions& options = result.plan.job.options;
   const DeviceInfo& info = result.info;
-  const double free = ratio(arena.free_bytes, info.memory_bytes);
+  // With page cache in the card, what was free is an estimate, and what could be taken is a fact.
+  const u64 free_bytes =
+      info.holds_page_cache ? std::min(arena.free_bytes, arena.arena_bytes + arena.headroom_bytes) : arena.free_bytes;
+  const double free = ratio(free_bytes, info.memory_bytes);
   if (options.size || options.range || options.min_coverage_given || info.kind != MemoryKind::discrete ||
-      info.holds_page_cache || free >= kLeastFreeShare)
+      free >= kLeastFreeShare)
     return std::nullopt;
   const std::vector<std::string>& programs = result.telemetry.health.other_programs;
   return fmt::format("other programs hold {} of the card; close {}, or accept less with --min-coverage",
@@ -162,7 +165,6 @@ std::optional<std::string> missing_proof(const TrialResult& result) {
 }
 
 void note_coverage(TrialResult& result) {
-  constexpr double kNearlyAll = 0.9;
   const DeviceInfo& info = result.info;
   if (!result.memory.arena) return;
   if (info.in_carve_out) {
@@ -173,11 +175,6 @@ void note_coverage(TrialResult& result) {
     result.notes.push_back(
         fmt::format("The driver serves first the {} that the firmware sets aside for this GPU, and then the host's RAM",
                     format_bytes(info.carve_out_bytes)));
-  }
-  if (info.holds_page_cache && ratio(result.memory.arena->free_bytes, info.memory_bytes) < kNearlyAll) {
-    result.notes.emplace_back(
-        "Linux may keep its page cache in this card's memory. To test more of it, first run "
-        "`sync; echo 3 > /proc/sys/vm/drop_caches` as root");
   }
 }
 

@@ -17,6 +17,8 @@ struct Alarm {
 constexpr const char* kSinceBefore = ", since before this run";
 constexpr const char* kIfResetSince =
     " The log may not show a reset. If you have reset the card, run this with the time since then, as in --since 10m.";
+// The limit of NVIDIA's own health check, DCGM, for NVLink. It has none for C2C.
+constexpr double kMostLinkErrorsPerSecond = 100;
 constexpr const char* kContactVendor = "Contact the card's vendor.";
 constexpr auto kAlarms = std::to_array<Alarm>({
     {alarms::kNeedsReset, FindingKind::hardware_event, "the driver says that the GPU needs a reset",
@@ -74,6 +76,14 @@ void HealthHistory::add(const HealthRead& read, Moment now) {
                     .message = fmt::format("{} of its {} NVLinks went down", most_nvlinks_ - nvlinks, most_nvlinks_),
                     .first_seen = now};
   }
+  if (!sick_fabric_ && (latest_.fabric == FabricState::failed || latest_.fabric == FabricState::unhealthy)) {
+    sick_fabric_ = {
+        .kind = FindingKind::fabric,
+        .message = latest_.fabric == FabricState::failed
+                       ? "the card could not be joined to the NVLink switches"
+                       : "the driver reports a bad route, lost bandwidth or a wrong set-up among the NVLink switches",
+        .first_seen = was_read_ ? std::optional(now) : std::nullopt};
+  }
   follow_falls(read.health.counters, counts);
   for (const auto& [name, count] : read.health.counters) {
     before_.try_emplace(name, count);
@@ -121,8 +131,24 @@ std::optional<Finding> HealthHistory::new_ecc_errors(FindingKind kind, const cha
                                      is_known ? "" : ", in this or another MIG instance of the card"));
 }
 
+bool HealthHistory::rises_fast(const char* counter) const {
+  return static_cast<double>(rise_of(counter)) >=
+         kMostLinkErrorsPerSecond * std::max(1.0, last_seconds_ - first_seconds_);
+}
+
+std::optional<Finding> HealthHistory::c2c_errors() const {
+  for (const char* counter : {counters::kC2cErrors, counters::kLinkReplays}) {
+    if (rises_fast(counter)) {
+      return counter_finding(FindingKind::link_errors, counter,
+                             fmt::format("the C2C link had to repeat {} damaged packets", rise_of(counter)));
+    }
+  }
+  return std::nullopt;
+}
+
 // PCIe allows one wrong bit in 10^12. A few replays in a short run say nothing of the rate.
 std::optional<Finding> HealthHistory::link_errors() const {
+  if (latest_.has_c2c_link) return c2c_errors();
   constexpr u64 kFewReplays = 80;
   constexpr double kAllowedErrorRate = 1e-12;
   const u64 replays = rise_of(counters::kLinkReplays);
@@ -134,19 +160,24 @@ std::optional<Finding> HealthHistory::link_errors() const {
                          fmt::format("the PCIe link replayed {} packets, more than its standard allows", replays));
 }
 
-// The limits are those of NVIDIA's own health check, DCGM.
 std::optional<Finding> HealthHistory::peer_link_errors() const {
-  constexpr double kMostErrorsPerSecond = 100;
   if (const u64 failures = rise_of(counters::kPeerLinkFailures)) {
     return counter_finding(
         FindingKind::peer_link_errors, counters::kPeerLinkFailures,
         fmt::format("its links to other cards had {} that a retry did not put right", counted(failures, "error")));
   }
-  const u64 errors = rise_of(counters::kPeerLinkErrors);
-  if (static_cast<double>(errors) < kMostErrorsPerSecond * std::max(1.0, last_seconds_ - first_seconds_))
+  if (!rises_fast(counters::kPeerLinkErrors)) return std::nullopt;
+  return counter_finding(
+      FindingKind::peer_link_errors, counters::kPeerLinkErrors,
+      fmt::format("its links to other cards had to repeat {} damaged packets", rise_of(counters::kPeerLinkErrors)));
+}
+
+// A card that has no link to a switch waits for nothing. One that joins the fabric during the run is in order.
+std::optional<Finding> HealthHistory::fabric_trouble() const {
+  if (sick_fabric_) return sick_fabric_;
+  if (latest_.fabric != FabricState::waiting || !latest_.nvlinks.value_or(Nvlinks{}).contains(kSwitch))
     return std::nullopt;
-  return counter_finding(FindingKind::peer_link_errors, counters::kPeerLinkErrors,
-                         fmt::format("its links to other cards had to repeat {} damaged packets", errors));
+  return Finding{.kind = FindingKind::fabric, .message = "the card still waits to be joined to the NVLink switches"};
 }
 
 std::vector<Finding> HealthHistory::memory_findings() const {
@@ -185,6 +216,7 @@ std::vector<Finding> HealthHistory::findings() const {
   if (const auto errors = link_errors()) findings.emplace_back(*errors).subject.peer = kHostPeer;
   if (const auto errors = peer_link_errors()) findings.push_back(*errors);
   if (lost_nvlink_) findings.push_back(*lost_nvlink_);
+  if (const auto trouble = fabric_trouble()) findings.push_back(*trouble);
   for (const auto& [name, moment] : alarms_) {
     const auto* const alarm = std::ranges::find(kAlarms, name, &Alarm::name);
     if (alarm == kAlarms.end()) continue;
@@ -253,7 +285,8 @@ void HealthHistory::report_to(TrialResult& result) const {
         "The card has bad pages, and before Linux 6.10 the driver cannot tell whether they were retired");
   }
   if (const u64 replays = rise_of(counters::kLinkReplays); replays > 0 && !link_errors())
-    result.notes.push_back("The PCIe link replayed " + counted(replays, "packet"));
+    result.notes.push_back(
+        fmt::format("The {} link replayed {}", latest_.has_c2c_link ? "C2C" : "PCIe", counted(replays, "packet")));
   for (const auto& [names, what] : {std::pair{&vanished_, "could no longer be read at the end"},
                                     {&fallen_, "fell during the run, as after a reset"}}) {
     if (names->empty()) continue;

@@ -37,8 +37,11 @@ class HealthHistory {
   [[nodiscard]] Finding counter_finding(FindingKind kind, const char* counter, const std::string& message) const;
   [[nodiscard]] std::optional<Finding> new_ecc_errors(FindingKind kind, const char* counter, const char* for_life,
                                                       const char* verb) const;
+  [[nodiscard]] bool rises_fast(const char* counter) const;
+  [[nodiscard]] std::optional<Finding> c2c_errors() const;
   [[nodiscard]] std::optional<Finding> link_errors() const;
   [[nodiscard]] std::optional<Finding> peer_link_errors() const;
+  [[nodiscard]] std::optional<Finding> fabric_trouble() const;
   [[nodiscard]] std::vector<Finding> memory_findings() const;
   [[nodiscard]] std::vector<Finding> findings() const;
 
@@ -56,6 +59,7 @@ class HealthHistory {
   std::optional<u64> log_position_;
   u64 most_nvlinks_ = 0;
   std::optional<Finding> lost_nvlink_;
+  std::optional<Finding> sick_fabric_;
   bool was_read_ = false;
   bool is_closed_ = false;
 };

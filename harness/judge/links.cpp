@@ -213,6 +213,20 @@ void note_unseen_links(TrialResult& card) {
         "None of its NVLinks is active, as is normal without a bridge, under MIG or in a virtual machine");
 }
 
+// C2C lies within the module that holds both chips, so there is no slot to try.
+void advise_on_c2c_link(TrialResult& card) {
+  if (!card.telemetry.health.has_c2c_link) return;
+  for (Finding& finding : card.findings) {
+    if (finding.subject.peer != kHostPeer || finding.symptom() == Symptom::set_up) continue;
+    finding.action =
+        finding.kind == FindingKind::link_corruption
+            ? "The fault is in the C2C link or the host's RAM. Test the RAM with `vramwalk run --device "
+              "host`, and contact the machine's vendor."
+            : "Restart the machine. If it comes back, contact the machine's vendor: the C2C link cannot be "
+              "reseated. This says nothing of the card's memory.";
+  }
+}
+
 }  // namespace
 
 std::optional<u64> lanes_of(const TrialResult& trial) {
@@ -299,6 +313,7 @@ void compare_links(std::vector<TrialResult>& trials) {
     compare_peer_links(card, alike);
     judge_inactive_nvlinks(card);
     note_unseen_links(card);
+    advise_on_c2c_link(card);
   }
 }
 

@@ -43,7 +43,8 @@ constexpr double kFastestLinkGbps = 64;
 bool is_like_link(const DeviceInfo& device, double gbps) {
   // A link carries well under its nominal rate.
   constexpr double kLeastShare = 0.4;
-  return gbps >= kLeastShare * device.link_gbps.value_or(kSlowestLinkGbps) && link_could_carry(device, gbps);
+  return !device.holds_page_cache && gbps >= kLeastShare * device.link_gbps.value_or(kSlowestLinkGbps) &&
+         link_could_carry(device, gbps);
 }
 
 // Healthy cards read at half of their peak or more.

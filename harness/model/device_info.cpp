@@ -41,6 +41,8 @@ void learn_from_twin(DeviceInfo& device, const DeviceInfo& twin) {
   device.memory_khz = twin.memory_khz;
   device.bus_bits = twin.bus_bits;
   device.ecc = twin.ecc;
+  device.holds_page_cache = twin.holds_page_cache;
+  device.numa_node = twin.numa_node;
 }
 
 std::optional<std::string> as_pci_address(std::string_view name) {

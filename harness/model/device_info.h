@@ -43,14 +43,15 @@ struct DeviceInfo {
   u32 bus_bits = 0;
   std::optional<double> peak_gbps{};  // that its clock and bus allow
 
-  bool ecc = false;               // is known to be on
-  u64 carve_out_bytes = 0;        // of an integrated GPU: RAM that the firmware has set aside for it
-  bool in_carve_out = false;      // this back end allocates there, and not in the host's RAM
-  bool partitioned = false;       // it is one of several devices on one card's memory
-  std::vector<u64> nodes{};       // the numbers of its card in ROCm's messages, one for each partition
-  bool under_mps = false;         // so a fault of any other client of NVIDIA's MPS server is ours too
-  bool under_wddm = false;        // Windows manages its memory, natively or for WSL, and may move it to the host
-  bool holds_page_cache = false;  // Linux uses its memory as a NUMA node, as on a GH200
+  bool ecc = false;                // is known to be on
+  u64 carve_out_bytes = 0;         // of an integrated GPU: RAM that the firmware has set aside for it
+  bool in_carve_out = false;       // this back end allocates there, and not in the host's RAM
+  bool partitioned = false;        // it is one of several devices on one card's memory
+  std::vector<u64> nodes{};        // the numbers of its card in ROCm's messages, one for each partition
+  bool under_mps = false;          // so a fault of any other client of NVIDIA's MPS server is ours too
+  bool under_wddm = false;         // Windows manages its memory, natively or for WSL, and may move it to the host
+  bool holds_page_cache = false;   // Linux uses its memory as a NUMA node, as on a GH200
+  std::optional<u64> numa_node{};  // that node, where the driver tells
   Platform platform = Platform::linux_;
   std::optional<u64> luid{};  // its number in Windows, which is no identity: it changes at a restart
   u32 shared_bytes = 0;       // the most shared memory that a block can be given
@@ -75,7 +76,7 @@ struct DeviceInfo {
 VRAMWALK_FIELDS(DeviceInfo, backend, ordinal, name, pci, uuid, target, driver, kind, memory_bytes, cache_bytes,
                 compute_units, display, link_gbps, chip, vendor, launch_limit_bytes, allocation_limit_bytes, core_khz,
                 memory_khz, bus_bits, peak_gbps, ecc, carve_out_bytes, in_carve_out, partitioned, nodes, under_mps,
-                under_wsl, holds_page_cache, platform, luid, shared_bytes, library)
+                under_wsl, holds_page_cache, platform, luid, shared_bytes, library, numa_node)
 
 // In one spelling. nvidia-smi writes the domain with eight digits, and lspci leaves it out.
 std::optional<std::string> as_pci_address(std::string_view name);

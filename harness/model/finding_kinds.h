@@ -14,7 +14,7 @@ VRAMWALK_ENUM(FindingKind, corruption, counter_corruption, chip_corruption, link
               lost_writes, fault, hang, miscalculation, uncorrectable, remap_failed, hardware_event, target_mismatch,
               host_limit, slow, corrected, remap_pending, hardware_warning, slowdown, low_rate, link_errors,
               peer_link_errors, slow_link, link_downgraded, rate_drop, throttling, repair_pending, overheating,
-              slow_card, link_down)
+              slow_card, link_down, fabric)
 
 // The part that a finding is about.
 VRAMWALK_ENUM(Component, memory, multiprocessor, link, card)
@@ -133,8 +133,12 @@ inline constexpr auto kFindingKinds = std::to_array<KindRow>({
      .symptom = Symptom::reported, .phrase = "it has NVLinks that are down",
      .action = "{Reset}. If the links stay down, reseat the card and any bridge. This says nothing of its memory.",
      .is_unfit = true},
+    {.kind = FindingKind::fabric, .heading = "NVLink fabric", .subject = Component::link, .verdict = Verdict::degraded,
+     .symptom = Symptom::reported, .phrase = "its NVLink fabric is not in order",
+     .action = "Check that the fabric manager runs, on this machine or on the rack's switches, and read its log. This "
+               "says nothing of the card's memory.", .is_unfit = true},
     {.kind = FindingKind::link_errors, .heading = "Link errors", .subject = Component::link,
-     .verdict = Verdict::degraded, .symptom = Symptom::reported, .phrase = "its PCIe link has errors",
+     .verdict = Verdict::degraded, .symptom = Symptom::reported, .phrase = "its link to the host has errors",
      .action = kReseat, .counter = counters::kLinkReplays},
     {.kind = FindingKind::peer_link_errors, .heading = "Link errors", .subject = Component::link,
      .verdict = Verdict::degraded, .symptom = Symptom::reported, .phrase = "its links to other cards have errors",

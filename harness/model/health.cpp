@@ -16,6 +16,7 @@ void raise_to(Sensors& peak, const Sensors& other) {
 }
 
 std::string describe_link(const Health& health) {
+  if (health.has_c2c_link) return "C2C";
   if (!health.link_width) return "";
   std::string text = fmt::format(
       "PCIe {}x{}", health.link_generation ? fmt::format("{} ", *health.link_generation) : "", *health.link_width);

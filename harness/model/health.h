@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "base/enum.h"
 #include "base/fields.h"
 #include "base/lists.h"
 #include "base/range.h"
@@ -82,13 +83,16 @@ inline constexpr const char* kLifetimeUncorrected = "lifetime_uncorrected_errors
 inline constexpr const char* kRetired = "retired_rows_or_pages";
 inline constexpr const char* kPendingRemaps = "pending_remaps";
 inline constexpr const char* kFailedRemaps = "failed_remaps";
+// Of the link to the host. Only C2C counts the damaged packets, and replays that follow at once on another.
 inline constexpr const char* kLinkReplays = "link_replays";
+inline constexpr const char* kC2cErrors = "c2c_errors";
+inline constexpr const char* kC2cRepeatedReplays = "c2c_repeated_replays";
 // Of NVLink or xGMI: errors that a retry put right, and those that needed more.
 inline constexpr const char* kPeerLinkErrors = "peer_link_errors";
 inline constexpr const char* kPeerLinkFailures = "peer_link_failures";
-inline constexpr std::array kAll{kCorrected,      kUncorrected,     kLifetimeCorrected, kLifetimeUncorrected,
-                                 kRetired,        kPendingRemaps,   kFailedRemaps,      kLinkReplays,
-                                 kPeerLinkErrors, kPeerLinkFailures};
+inline constexpr std::array kAll{kCorrected,      kUncorrected,      kLifetimeCorrected, kLifetimeUncorrected,
+                                 kRetired,        kPendingRemaps,    kFailedRemaps,      kLinkReplays,
+                                 kPeerLinkErrors, kPeerLinkFailures, kC2cErrors,         kC2cRepeatedReplays};
 }  // namespace counters
 
 using Counters = std::map<std::string, u64>;
@@ -102,6 +106,9 @@ inline std::optional<u64> count_in(const Counters& counters, const std::string& 
 using Nvlinks = std::map<std::string, u64>;
 inline constexpr const char* kSwitch = "switch";
 inline u64 count_of(const Nvlinks& links) { return sum_of(links, &Nvlinks::value_type::second); }
+
+// A card's place in the network of NVLink switches, which a service called the fabric manager sets up.
+VRAMWALK_ENUM(FabricState, ready, waiting, failed, unhealthy)
 
 // The card's identity, settings and error counters.
 struct Health {
@@ -125,14 +132,16 @@ struct Health {
   std::optional<Nvlinks> nvlinks{};  // empty for a card that has none, and nothing where there is no way to tell
   bool has_inactive_nvlinks = false;
   std::vector<std::string> other_programs{};  // that hold its memory, as "python (pid 1234)"
+  bool has_c2c_link = false;                  // NVLink-C2C joins it to the host, so nothing is read of PCIe
+  std::optional<FabricState> fabric{};
 
   bool operator==(const Health&) const = default;
 };
 VRAMWALK_FIELDS(Health, driver, vbios, serial, link_generation, link_width, full_link_width, power_limit_watts,
                 counters, full_link_generation, ecc_enabled, alarms, slot_link_width, subsystem, default_core_mhz,
-                default_memory_mhz, nvlinks, has_inactive_nvlinks, other_programs)
+                default_memory_mhz, nvlinks, has_inactive_nvlinks, other_programs, has_c2c_link, fabric)
 
-// "PCIe 4 x8 of 16", or nothing where the link is unknown.
+// "PCIe 4 x8 of 16" or "C2C", or nothing where the link is unknown.
 std::string describe_link(const Health& health);
 
 // When something was first seen.

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <boost/core/noncopyable.hpp>
 #include <cstddef>
 #include <memory>
 #include <optional>
@@ -26,23 +25,13 @@ HostPages map_host_pages(u64 bytes);
 // A nameless file in /dev/shm or the page file, as processes share memory through. Null where refused.
 HostPages map_shared_pages(u64 bytes);
 
-// While it lives, this thread's new pages come from that NUMA node, where Linux allows it. A policy that the user has
-// set, as with numactl, is left alone. Windows chooses for itself.
-class PreferredNumaNode : boost::noncopyable {  // NOLINT(cppcoreguidelines-special-member-functions)
- public:
-  explicit PreferredNumaNode(std::optional<u64> node);
-  ~PreferredNumaNode();  // NOLINT(performance-trivially-destructible): only on Windows
-
- private:
-  bool changed_policy_ = false;
-};
-
 // The memory itself and the commit limit; then the cgroup and /dev/shm, or the page file.
 std::vector<HostLimit> host_limits();
 
 // Whether the system would promise so much more memory. On Windows, asking makes an automatic page file grow.
 bool can_commit(u64 bytes);
 
+// This and the next leave out the memory of GPUs that Linux counts as its own.
 u64 host_total_bytes();
 
 // What can be taken without swapping, within the limits of this process's cgroups.

@@ -35,6 +35,7 @@ class ProbeContext {
     constexpr double kHeartbeatSeconds = 0.1;
     for (const double end = clock().seconds() + seconds; clock().seconds() < end; emitter_.heartbeat()) {
       clock().throw_if_out_of_time();
+      emitter_.throw_if_stopped();
       std::this_thread::sleep_for(std::chrono::duration<double>(std::min(kHeartbeatSeconds, end - clock().seconds())));
     }
   }

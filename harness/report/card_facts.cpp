@@ -48,6 +48,7 @@ std::string describe_clocks(const TrialResult& trial) {
 
 std::string describe_loaded_link(const TrialResult& trial) {
   const Health& health = trial.telemetry.health;
+  if (health.has_c2c_link) return trial.loaded ? describe_link(health) : "";
   Health loaded;
   loaded.link_generation = trial.telemetry.under_load.link_generation;
   loaded.link_width = trial.telemetry.under_load.link_width;
@@ -71,6 +72,7 @@ std::string describe_unread(const TrialResult& trial) {
   const Sensors& peak = trial.telemetry.peak;
   const bool is_discrete = trial.info.kind == MemoryKind::discrete;
   if ((!trial.loaded && !trial.passive) || (!is_discrete && trial.info.kind != MemoryKind::integrated)) return "";
+  const Health& health = trial.telemetry.health;
   std::vector<std::string> unread;
   for (const auto& [is_missing, name] :
        {std::pair{is_discrete && !peak.memory_celsius, "memory temperature"},
@@ -78,8 +80,9 @@ std::string describe_unread(const TrialResult& trial) {
         {!peak.memory_mhz, "memory clock"},
         {!peak.core_mhz, "core clock"},
         {!peak.watts, "power"},
-        {is_discrete && !trial.telemetry.under_load.link_width && !trial.telemetry.health.link_width, "PCIe link"},
-        {is_discrete && !trial.telemetry.health.counters.contains(counters::kLinkReplays), "PCIe errors"},
+        {is_discrete && !trial.telemetry.under_load.link_width && describe_link(health).empty(), "PCIe link"},
+        {is_discrete && !health.counters.contains(counters::kLinkReplays),
+         health.has_c2c_link ? "C2C errors" : "PCIe errors"},
         {trial.info.platform == Platform::linux_ && !trial.telemetry.log_position, "the kernel's log"}}) {
     if (is_missing) unread.emplace_back(name);
   }

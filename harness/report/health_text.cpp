@@ -18,9 +18,10 @@ std::string describe_set_up(const Health& health) {
   std::vector<std::string> parts;
   if (!health.driver.empty()) parts.push_back("driver " + health.driver);
   if (!health.vbios.empty()) parts.push_back("VBIOS " + health.vbios);
-  if (health.link_width) parts.push_back(describe_link(health));
+  if (const std::string link = describe_link(health); !link.empty()) parts.push_back(link);
   if (health.link_generation && health.full_link_generation > health.link_generation)
     parts.push_back(fmt::format("the card can do PCIe {}", health.full_link_generation.value_or(0)));
+  if (health.fabric) parts.push_back("NVLink fabric " + name_of(*health.fabric));
   return joined(parts);
 }
 

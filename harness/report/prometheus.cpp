@@ -63,7 +63,9 @@ constexpr auto kCounterHelp = std::to_array<std::pair<const char*, const char*>>
     {counters::kRetired, "Rows or pages of memory that were taken out of use."},
     {counters::kPendingRemaps, "Above 0 if bad memory waits to be taken out of use."},
     {counters::kFailedRemaps, "Above 0 if bad memory could not be taken out of use."},
-    {counters::kLinkReplays, "Packets that the PCIe link has sent again."},
+    {counters::kLinkReplays, "Packets that the link to the host has sent again."},
+    {counters::kC2cErrors, "Damaged packets on the C2C link to the host."},
+    {counters::kC2cRepeatedReplays, "Packets that the C2C link has sent again straight after another."},
     {counters::kPeerLinkErrors, "Errors on the links to other cards that a retry put right."},
     {counters::kPeerLinkFailures, "Errors on the links to other cards that a retry did not put right."},
 });

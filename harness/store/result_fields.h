@@ -192,7 +192,9 @@ inline void list_fields(Fields& io, Health& health) {
   io.added("full_link_generation", health.full_link_generation);
   io("full_link_width", health.full_link_width);
   io.added("slot_link_width", health.slot_link_width);
+  io.added("c2c_link", health.has_c2c_link);
   io.added("nvlinks", health.nvlinks);
+  io.added("fabric", health.fabric);
   io.added("subsystem_id", health.subsystem);
   io.derived("board_maker", text_or_null(health.subsystem ? board_maker_of(*health.subsystem) : ""));
   io.added("default_core_mhz", health.default_core_mhz);

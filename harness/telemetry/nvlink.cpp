@@ -17,11 +17,33 @@ std::string other_end_of(const nvml::Api& api, nvml::Handle card, u32 link) {
   return as_pci_address(lower_case(end.address.data())).value_or(kSwitch);
 }
 
+// In the mask, the first two are 0 for unknown, 1 for yes and 2 for no. The set-up is 1 where it is right.
+bool is_unhealthy(const nvml::FabricInfo& fabric) {
+  if (fabric.summary != 0) return fabric.summary == nvml::kFabricUnhealthy || fabric.summary == nvml::kFabricLimited;
+  const auto part = [&](u32 first_bit, u32 values) { return (fabric.health >> first_bit) % values; };
+  return part(nvml::kFabricBandwidthBit, 4) == 1 || part(nvml::kFabricRouteBit, 4) == 1 ||
+         part(nvml::kFabricSetUpBit, 16) > 1;
+}
+
+std::optional<FabricState> fabric_state_of(const nvml::Api& api, nvml::Handle card) {
+  for (const u32 version : {nvml::kFabricInfo3, nvml::kFabricInfo2}) {
+    nvml::FabricInfo fabric{};
+    fabric.version = version;
+    if (nvml::try_call(api.fabric, card, &fabric) != nvml::kSuccess) continue;
+    if (fabric.state == nvml::kFabricNotStarted || fabric.state == nvml::kFabricInProgress) return FabricState::waiting;
+    if (fabric.state != nvml::kFabricCompleted || fabric.status == nvml::kNotSupported) break;
+    if (fabric.status != nvml::kSuccess) return FabricState::failed;
+    return is_unhealthy(fabric) ? FabricState::unhealthy : FabricState::ready;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 // Each generation has fields of its own: totals up to Ampere, and fields of each link on Hopper and on Blackwell. A
 // card may answer another generation's with zero, so the greatest count stands.
 void read_nvlinks(const nvml::Api& api, nvml::Handle card, Health& health) {
+  health.fabric = fabric_state_of(api, card);
   std::vector<u32> links;
   if (api.nvlink_state != nullptr) health.nvlinks.emplace();
   for (u32 link = 0; health.nvlinks && link < kMostLinks; ++link) {

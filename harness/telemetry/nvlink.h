@@ -5,7 +5,7 @@
 
 namespace vramwalk {
 
-// Adds the state of a card's NVLinks, and their error counters, to `health`.
+// Adds the state of a card's NVLinks and of their fabric, and their error counters, to `health`.
 void read_nvlinks(const nvml::Api& api, nvml::Handle card, Health& health);
 
 }  // namespace vramwalk

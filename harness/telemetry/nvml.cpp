@@ -6,6 +6,8 @@
 #include "device/sysfs.h"
 #include "driver_messages/lookup.h"
 #include "os/drivers.h"
+#include "os/numa.h"
+#include "telemetry/c2c.h"
 #include "telemetry/nvlink.h"
 #include "telemetry/nvml_library.h"
 #include "telemetry/nvml_processes.h"
@@ -17,8 +19,9 @@ namespace {
 using nvml::text_of;
 using nvml::try_call;
 
+// No temperature, power or clock of a working card is zero. A driver that lacks the sensor may still answer with that.
 std::optional<double> scaled(std::optional<u64> number, double factor = 1) {
-  return number ? std::optional(static_cast<double>(*number) * factor) : std::nullopt;
+  return number > 0U ? std::optional(static_cast<double>(number.value_or(0)) * factor) : std::nullopt;
 }
 
 std::vector<std::string> reasons_in(u64 bits) {
@@ -36,7 +39,15 @@ std::vector<std::string> reasons_in(u64 bits) {
 class NvmlCard final : public TelemetrySource {
  public:
   NvmlCard(const nvml::Api& api, nvml::Handle card, const DeviceInfo& device)
-      : api_(api), card_(card), pci_(device.pci), under_wddm_(device.under_wddm), memory_owner_(card) {
+      : api_(api),
+        card_(card),
+        pci_(device.pci),
+        under_wddm_(device.under_wddm),
+        numa_node_(device.numa_node),
+        holds_page_cache_(device.holds_page_cache),
+        has_c2c_link_(device.holds_page_cache || has_c2c_link(api, card)),
+        has_pcie_link_(!has_c2c_link_ && device.kind == MemoryKind::discrete),
+        memory_owner_(card) {
     if (device.is_mig_instance() &&
         try_call(api_.by_uuid, driver_name_of(device).c_str(), &memory_owner_) != nvml::kSuccess)
       memory_owner_ = nullptr;
@@ -48,20 +59,14 @@ class NvmlCard final : public TelemetrySource {
   }
 
   Health health() override {
-    // NVML's widest link is the slot's, where that is narrower than the card.
-    const auto slot_lanes = ask<u32>(api_.slot_link_width);
-    const PcieLink link = pcie_link_of(pci_);
-    Health health{text_of(api_.driver_version),
-                  text_of(api_.vbios, card_),
-                  text_of(api_.serial, card_),
-                  ask<u32>(api_.link_generation),
-                  ask<u32>(api_.link_width),
-                  link.card_lanes ? link.card_lanes : slot_lanes,
-                  scaled(ask<u32>(api_.power_limit), 1e-3),
-                  {},
-                  ask<u32>(api_.full_link_generation)};
-    // NVML's figure can miss a narrow slot or bridge.
-    health.slot_link_width = std::min(link.slot_lanes, slot_lanes);
+    Health health;
+    health.driver = text_of(api_.driver_version);
+    health.vbios = text_of(api_.vbios, card_);
+    health.serial = text_of(api_.serial, card_);
+    health.power_limit_watts = scaled(ask<u32>(api_.power_limit), 1e-3);
+    health.has_c2c_link = has_c2c_link_;
+    if (has_c2c_link_) read_c2c_counters(api_, card_, health);
+    if (has_pcie_link_) read_pcie_link(health);
     if (nvml::PciInfo pci{}; try_call(api_.pci_info, card_, &pci) == nvml::kSuccess) health.subsystem = pci.subsystem;
     health.default_core_mhz = scaled(ask<u32>(api_.max_clock, nvml::kCoreClock));
     health.default_memory_mhz = scaled(ask<u32>(api_.max_clock, nvml::kMemoryClock));
@@ -72,7 +77,6 @@ class NvmlCard final : public TelemetrySource {
     keep(counters::kUncorrected, ask<u64>(api_.ecc_errors, nvml::kUncorrected, nvml::kVolatile));
     keep(counters::kLifetimeCorrected, ask<u64>(api_.ecc_errors, nvml::kCorrected, nvml::kAggregate));
     keep(counters::kLifetimeUncorrected, ask<u64>(api_.ecc_errors, nvml::kUncorrected, nvml::kAggregate));
-    keep(counters::kLinkReplays, ask<u32>(api_.replays));
     read_nvlinks(api_, card_, health);
     if (memory_owner_ != nullptr) health.other_programs = name_other_programs(api_, memory_owner_);
 
@@ -95,8 +99,8 @@ class NvmlCard final : public TelemetrySource {
                  scaled(ask<u32>(api_.clock, nvml::kMemoryClock)),
                  reasons_in(reasons.value_or(0)),
                  std::nullopt,
-                 ask<u32>(api_.current_link_generation),
-                 ask<u32>(api_.link_width),
+                 has_pcie_link_ ? ask<u32>(api_.current_link_generation) : std::nullopt,
+                 has_pcie_link_ ? ask<u32>(api_.link_width) : std::nullopt,
                  state < u64{nvml::kUnknownState} ? state : std::nullopt,
                  offset_from(api_.core_offset),
                  offset_from(api_.memory_offset)};
@@ -114,10 +118,13 @@ class NvmlCard final : public TelemetrySource {
   bool is_in_use() override {
     constexpr u64 kLessThanAContext = 64 * kMiB;
     if (under_wddm_ || memory_owner_ == nullptr) return false;
+    if (has_compute_process(api_, memory_owner_)) return true;
     nvml::MemoryInfo memory{nvml::kSecondVersion<nvml::MemoryInfo>, 0, 0, 0, 0};
-    return has_compute_process(api_, memory_owner_) ||
-           (try_call(api_.memory, memory_owner_, &memory) == nvml::kSuccess &&
-            memory.used > std::min(kLessThanAContext, memory.total / 16));
+    if (try_call(api_.memory, memory_owner_, &memory) != nvml::kSuccess) return false;
+    if (!holds_page_cache_) return memory.used > std::min(kLessThanAContext, memory.total / 16);
+    // NVML counts Linux's own pages as used, and also the free ones that Linux keeps ready for each processor.
+    const auto of_node = numa_node_ ? os::numa_memory(*numa_node_) : std::nullopt;
+    return of_node && subtract_or_zero(memory.used, of_node->linux_bytes) > std::min(kGiB, memory.total / 16);
   }
 
   std::vector<DriverReported> announcements() override {
@@ -151,6 +158,19 @@ class NvmlCard final : public TelemetrySource {
     u32 count = 0;
     const int status = try_call(api_.retired_pages, card_, cause, &count, nullptr);
     return status == nvml::kSuccess || status == nvml::kInsufficientSize ? std::optional<u64>(count) : std::nullopt;
+  }
+
+  void read_pcie_link(Health& health) {
+    // NVML's widest link is the slot's, where that is narrower than the card.
+    const auto slot_lanes = ask<u32>(api_.slot_link_width);
+    const PcieLink link = pcie_link_of(pci_);
+    health.link_generation = ask<u32>(api_.link_generation);
+    health.full_link_generation = ask<u32>(api_.full_link_generation);
+    health.link_width = ask<u32>(api_.link_width);
+    health.full_link_width = link.card_lanes ? link.card_lanes : slot_lanes;
+    // NVML's figure can miss a narrow slot or bridge.
+    health.slot_link_width = std::min(link.slot_lanes, slot_lanes);
+    if (const auto replays = ask<u32>(api_.replays)) health.counters[counters::kLinkReplays] = *replays;
   }
 
   // The two limits are those of NVIDIA's own health check, DCGM.
@@ -220,6 +240,10 @@ class NvmlCard final : public TelemetrySource {
   nvml::Handle card_;
   std::string pci_;
   bool under_wddm_;
+  std::optional<u64> numa_node_;
+  bool holds_page_cache_;
+  bool has_c2c_link_;
+  bool has_pcie_link_;         // that carries its data
   nvml::Handle memory_owner_;  // the card, or its MIG instance; null where that cannot be found
   bool had_margin_ = false;
   std::unique_ptr<void, std::function<void(nvml::Handle)>> events_;

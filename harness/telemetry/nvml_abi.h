@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 
 #include "base/range.h"
 
@@ -64,6 +65,19 @@ struct RepairStatus {
   u32 channel_pending;
   u32 tpc_pending;
 };
+
+// The second version ends before the summary.
+struct FabricInfo {
+  u32 version;
+  std::array<u32, 4> cluster;
+  int status;
+  u32 clique;
+  std::uint8_t state;
+  u32 health;
+  std::uint8_t summary;
+};
+inline constexpr u32 kFabricInfo2 = offsetof(FabricInfo, summary) | (2U << 24U);
+inline constexpr u32 kFabricInfo3 = sizeof(FabricInfo) | (3U << 24U);
 
 struct ProcessLoad {
   u32 id;
@@ -129,6 +143,8 @@ struct TemperatureMargin {
   X(nvlink_state, nvmlDeviceGetNvLinkState, (Handle, u32, u32*))                         \
   X(nvlink_end_type, nvmlDeviceGetNvLinkRemoteDeviceType, (Handle, u32, u32*))           \
   X(nvlink_end, nvmlDeviceGetNvLinkRemotePciInfo_v2, (Handle, u32, void*))               \
+  X(fabric, nvmlDeviceGetGpuFabricInfoV, (Handle, void*))                                \
+  X(c2c_mode, nvmlDeviceGetC2cModeInfoV, (Handle, void*))                                \
   X(create_events, nvmlEventSetCreate, (Handle*))                                        \
   X(free_events, nvmlEventSetFree, (Handle))                                             \
   X(register_events, nvmlDeviceRegisterEvents, (Handle, u64, Handle))                    \
@@ -144,6 +160,7 @@ struct Api {
 // Our name, the number, and the header's name.
 #define VRAMWALK_NVML_CONSTANTS(X)                                                       \
   X(kSuccess, 0, NVML_SUCCESS)                                                           \
+  X(kNotSupported, 3, NVML_ERROR_NOT_SUPPORTED)                                          \
   X(kNotFound, 6, NVML_ERROR_NOT_FOUND)                                                  \
   X(kInsufficientSize, 7, NVML_ERROR_INSUFFICIENT_SIZE)                                  \
   X(kGpuIsLost, 15, NVML_ERROR_GPU_IS_LOST)                                              \
@@ -166,6 +183,19 @@ struct Api {
   X(kLink5RecoveriesField, 215, NVML_FI_DEV_NVLINK_COUNT_LINK_RECOVERY_EVENTS)           \
   X(kLink5SymbolErrorsField, 221, NVML_FI_DEV_NVLINK_COUNT_SYMBOL_ERRORS)                \
   X(kSwitchEnd, 2, NVML_NVLINK_DEVICE_TYPE_SWITCH)                                       \
+  X(kC2cLinksField, 170, NVML_FI_DEV_C2C_LINK_COUNT)                                     \
+  X(kC2cActiveField, 171, NVML_FI_DEV_C2C_LINK_GET_STATUS)                               \
+  X(kC2cErrorsField, 231, NVML_FI_DEV_C2C_LINK_ERROR_INTR)                               \
+  X(kC2cReplaysField, 232, NVML_FI_DEV_C2C_LINK_ERROR_REPLAY)                            \
+  X(kC2cRepeatedReplaysField, 233, NVML_FI_DEV_C2C_LINK_ERROR_REPLAY_B2B)                \
+  X(kFabricNotStarted, 1, NVML_GPU_FABRIC_STATE_NOT_STARTED)                             \
+  X(kFabricInProgress, 2, NVML_GPU_FABRIC_STATE_IN_PROGRESS)                             \
+  X(kFabricCompleted, 3, NVML_GPU_FABRIC_STATE_COMPLETED)                                \
+  X(kFabricUnhealthy, 2, NVML_GPU_FABRIC_HEALTH_SUMMARY_UNHEALTHY)                       \
+  X(kFabricLimited, 3, NVML_GPU_FABRIC_HEALTH_SUMMARY_LIMITED_CAPACITY)                  \
+  X(kFabricBandwidthBit, 0, NVML_GPU_FABRIC_HEALTH_MASK_SHIFT_DEGRADED_BW)               \
+  X(kFabricRouteBit, 4, NVML_GPU_FABRIC_HEALTH_MASK_SHIFT_ROUTE_UNHEALTHY)               \
+  X(kFabricSetUpBit, 8, NVML_GPU_FABRIC_HEALTH_MASK_SHIFT_INCORRECT_CONFIGURATION)       \
   X(kMemoryTemperatureField, 82, NVML_FI_DEV_MEMORY_TEMP)                                \
   X(kShutdownMarginField, 193, NVML_FI_DEV_TEMPERATURE_SHUTDOWN_TLIMIT)                  \
   X(kRecoveryActionField, 230, NVML_FI_DEV_GET_GPU_RECOVERY_ACTION)                      \

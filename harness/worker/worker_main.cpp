@@ -7,7 +7,9 @@
 #include "device/backends.h"
 #include "model/coverage.h"
 #include "os/files.h"
+#include "os/numa.h"
 #include "os/process.h"
+#include "probes/memory/rig/host_margin.h"
 #include "store/record_json.h"
 #include "telemetry/monitor.h"
 #include "telemetry/nvml_listing.h"
@@ -90,7 +92,9 @@ void test_device(Job job, std::vector<std::unique_ptr<Device>>& devices, const M
   if (!monitor.await_first_reading())
     sink(Note{"The card's counters could not be read before the tests began, so the first errors may be missed"});
   const Suite suite = parse_suite(job.suite.value_or(SuiteSource{}));
+  HostMargin margin(job.device);
   ProgressEmitter emitter(sink, [&]() -> std::optional<std::string> {
+    if (auto shortage = margin.shortage()) return shortage;
     if (!of_peer) return monitor.overheating();
     if (const auto reason = monitor.overheating()) return job.device.id() + " is too hot: " + *reason;
     if (const auto reason = of_peer->overheating()) return job.peers.front().id() + " is too hot: " + *reason;
@@ -106,6 +110,7 @@ void test_device(Job job, std::vector<std::unique_ptr<Device>>& devices, const M
 void worker_main() {
   // An abort with a launch in flight is put down to the card, so a bug of ours must not end in one.
   std::set_terminate([] { os::exit_at_once(kExitInternalError); });
+  os::avoid_gpu_numa_nodes();
   const os::ParentLink parent = os::link_to_parent();
   std::mutex sending;  // the monitor has a thread of its own
   ProgressWaiter progress;

@@ -42,6 +42,13 @@ TEST(NvmlHeader, HasOurConstantsAndLayouts) {
   EXPECT_EQ(kFirstVersion<RepairStatus>, nvmlRepairStatus_v1);
   EXPECT_EQ(offsetof(RepairStatus, channel_pending), offsetof(nvmlRepairStatus_v1_t, bChannelRepairPending));
   EXPECT_EQ(offsetof(RepairStatus, tpc_pending), offsetof(nvmlRepairStatus_v1_t, bTpcRepairPending));
+  EXPECT_EQ(sizeof(u32), sizeof(nvmlC2cModeInfo_v1_t));
+  EXPECT_EQ(kFabricInfo2, nvmlGpuFabricInfo_v2);
+  EXPECT_EQ(kFabricInfo3, nvmlGpuFabricInfo_v3);
+  EXPECT_EQ(offsetof(FabricInfo, status), offsetof(nvmlGpuFabricInfo_v3_t, status));
+  EXPECT_EQ(offsetof(FabricInfo, state), offsetof(nvmlGpuFabricInfo_v3_t, state));
+  EXPECT_EQ(offsetof(FabricInfo, health), offsetof(nvmlGpuFabricInfo_v3_t, healthMask));
+  EXPECT_EQ(offsetof(FabricInfo, summary), offsetof(nvmlGpuFabricInfo_v3_t, healthSummary));
   EXPECT_EQ(sizeof(ProcessLoad), sizeof(nvmlProcessUtilizationSample_t));
   EXPECT_EQ(offsetof(ProcessLoad, core_percent), offsetof(nvmlProcessUtilizationSample_t, smUtil));
   EXPECT_EQ(offsetof(ProcessInfo, memory_bytes), offsetof(nvmlProcessInfo_v2_t, usedGpuMemory));

@@ -17,9 +17,9 @@ using Fields = std::vector<std::string_view>;
 
 const Stopwatch since_loading;
 
-constexpr auto kTraits = std::to_array<std::string_view>({"ecc", "mig", "mps", "numa", "margins", "drawing", "gaming",
-                                                          "unlisted", "compresses", "poisons", "hbm", "refuses-submit",
-                                                          "sparse", "consumer", "ecc-off"});
+constexpr auto kTraits = std::to_array<std::string_view>(
+    {"ecc", "mig", "mps", "numa", "margins", "drawing", "gaming", "unlisted", "compresses", "poisons", "hbm",
+     "refuses-submit", "sparse", "consumer", "ecc-off", "c2c", "fabric", "old-fabric"});
 
 double real(std::string_view text) { return std::stod(std::string(text)); }
 
@@ -99,6 +99,7 @@ void apply(CardSpec& card, std::string_view key, std::string_view value) {
       {"memory", [&] { card.memory = address(value); }},
       {"cache", [&] { card.cache = address(value); }},
       {"busy", [&] { card.busy = address(value); }},
+      {"page-cache", [&] { card.page_cache = address(value); }},
       {"phantom", [&] { card.phantom = address(value); }},
       {"largest", [&] { card.largest = address(value); }},
       {"budget", [&] { card.budget = address(value); }},

@@ -67,6 +67,7 @@ struct CardSpec {
   u64 memory = 64 * kMiB;
   u64 cache = 2 * kMiB;
   u64 busy = 0;
+  u64 page_cache = 0;
   u64 phantom = 0;
   u64 shrinks = 0;  // by so much, when a process first frees all its pages
   u64 largest = kTiB;

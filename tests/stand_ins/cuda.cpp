@@ -42,6 +42,7 @@ u64 attribute_of(const CardSpec& card, CUdevice_attribute which) {
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return card.capability() % 10;
     case CU_DEVICE_ATTRIBUTE_ECC_ENABLED: return card.has("ecc") ? 1 : 0;
     case CU_DEVICE_ATTRIBUTE_NUMA_CONFIG: return card.has("numa") ? 1 : 0;
+    case CU_DEVICE_ATTRIBUTE_NUMA_ID: return card.has("numa") ? card.number + 1 : ~u64{0};
     case CU_DEVICE_ATTRIBUTE_MPS_ENABLED: return card.has("mps") ? 1 : 0;
     case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK: return card.usual_shared();
     case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: return card.shared;
@@ -108,7 +109,8 @@ CUresult cuMemcpyPeerAsync(CUdeviceptr to, CUcontext target, CUdeviceptr from, C
     ENTRY(runtime().copy_between(to, device_of(target), from, device_of(source), bytes))
 
 CUresult cuMemGetInfo_v2(size_t* free, size_t* total)
-    ENTRY(*free = runtime().card().free_bytes(); *total = runtime().current_spec().memory)
+    ENTRY(*free = subtract_or_zero(runtime().card().free_bytes(), runtime().current_spec().page_cache);
+          *total = runtime().current_spec().memory)
 CUresult cuMemAlloc_v2(CUdeviceptr* address, size_t bytes) ENTRY(*address = runtime().allocate(bytes))
 CUresult cuMemFree_v2(CUdeviceptr address) ENTRY(runtime().release(address))
 CUresult cuMemcpyHtoD_v2(CUdeviceptr to, const void* from, size_t bytes) ENTRY(runtime().copy_in(to, from, bytes))

@@ -34,6 +34,7 @@ constexpr int CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR = vramwalk::abi::cuda
 constexpr int CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR = vramwalk::abi::cuda::kCapabilityMinor;
 constexpr int CU_DEVICE_ATTRIBUTE_ECC_ENABLED = vramwalk::abi::cuda::kEcc;
 constexpr int CU_DEVICE_ATTRIBUTE_NUMA_CONFIG = vramwalk::abi::cuda::kNumaConfig;
+constexpr int CU_DEVICE_ATTRIBUTE_NUMA_ID = vramwalk::abi::cuda::kNumaNode;
 constexpr int CU_DEVICE_ATTRIBUTE_MPS_ENABLED = vramwalk::abi::cuda::kMps;
 constexpr int CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK = vramwalk::abi::cuda::kSharedBytes;
 constexpr int CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN = vramwalk::abi::cuda::kMostSharedBytes;

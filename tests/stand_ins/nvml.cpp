@@ -17,7 +17,7 @@ using nvml::Handle;
 
 namespace {
 
-constexpr int kNotSupported = 3;
+using nvml::kNotSupported;
 
 constexpr int kDriverNotLoaded = 9;
 constexpr int kTimeout = 10;
@@ -60,6 +60,7 @@ u32 flag(bool is_set) { return is_set ? 1 : 0; }
 
 u32 memory_mhz_of(const CardSpec& card) {
   constexpr double kLostInP2 = 125;
+  if (card.integrated) return 0;
   return static_cast<u32>(card.default_memory_mhz() + card.overclock_mhz() - (card.has("consumer") ? kLostInP2 : 0));
 }
 
@@ -127,12 +128,42 @@ void describe_address(nvml::PciInfo* pci, u64 card) {
 // A partitioned card holds some memory itself, and counts what its instances hold.
 u64 used_bytes_of(const CardSpec& card) {
   const bool is_whole = card.name.find(" MIG ") != std::string::npos && &card == &cards[card.number];
-  return card.busy + (is_whole ? card.memory / 8 : 0);
+  return card.busy + card.page_cache + (is_whole ? card.memory / 8 : 0);
+}
+
+// The errors are on the second of ten links.
+std::optional<int> c2c_field_of(const CardSpec& card, const nvml::FieldValue& asked) {
+  constexpr int kC2cLinks = 10;
+  if (!card.has("c2c") || asked.scope >= kC2cLinks) return std::nullopt;
+  const double errors = (card.seconds_of("c2c-crc") * kCrcErrorsPerSecond) + flag(card.suffers("c2c-replay"));
+  switch (asked.field) {
+    case nvml::kC2cLinksField: return kC2cLinks;
+    case nvml::kC2cActiveField: return 1;
+    case nvml::kC2cErrorsField:
+    case nvml::kC2cReplaysField: return asked.scope == 1 ? static_cast<int>(errors) : 0;
+    case nvml::kC2cRepeatedReplaysField: return 0;
+    default: return std::nullopt;
+  }
+}
+
+// The numbers are written out as nvml.h has them. A sound card says of each trouble in the mask that it has not got it.
+void describe_fabric(const CardSpec& card, nvml::FabricInfo* fabric) {
+  const bool has_summary = fabric->version == 0x03000028 && !card.has("old-fabric");
+  require(has_summary || fabric->version == 0x02000024, kVersionMismatch);
+  if (!card.has("fabric") && !card.has("old-fabric")) return;
+  fabric->state = card.suffers("fabric-waiting") ? 2 : 3;
+  fabric->status = card.suffers("fabric-failed") ? kTimeout : nvml::kSuccess;
+  fabric->health = 0x1aa;
+  if (card.suffers("fabric-bandwidth")) fabric->health = 0x1a9;
+  if (card.suffers("fabric-route")) fabric->health = 0x19a;
+  if (card.suffers("fabric-set-up")) fabric->health = 0x4aa;
+  if (has_summary) fabric->summary = fabric->health == 0x1aa ? 1 : 2;
 }
 
 std::optional<int> field_of(const CardSpec& card, const nvml::FieldValue& asked) {
   const u32 field = asked.field;
   if (const auto errors = nvlink_errors_of(card, asked)) return errors;
+  if (const auto of_c2c = c2c_field_of(card, asked)) return of_c2c;
   if (field == nvml::kMemoryTemperatureField)
     return card.geforce || card.has("consumer") ? 0 : static_cast<int>(card.celsius()) + 6;
   if (field == nvml::kShutdownMarginField && card.has("margins")) return kHighestWorkingCelsius - kShutdownCelsius;
@@ -270,6 +301,8 @@ int nvmlDeviceGetNvLinkState(Handle device, u32 link, u32* is_active) ANSWER(*is
 int nvmlDeviceGetNvLinkRemoteDeviceType(Handle device, u32 /*link*/, u32* type) ANSWER(*type = card.bridges.empty() ? nvml::kSwitchEnd : 0)
 int nvmlDeviceGetNvLinkRemotePciInfo_v2(Handle device, u32 link, nvml::PciInfo* pci)
     ANSWER(require(link < card.bridges.size()); describe_address(pci, card.bridges[link]))
+int nvmlDeviceGetGpuFabricInfoV(Handle device, nvml::FabricInfo* fabric) ANSWER(describe_fabric(card, fabric))
+int nvmlDeviceGetC2cModeInfoV(Handle device, u32* is_enabled) ANSWER(*is_enabled = flag(card.has("c2c")))
 int nvmlDeviceGetFieldValues(Handle device, int /*count*/, nvml::FieldValue* field)
     ANSWER_ALWAYS(const auto value = field_of(card, *field);
                   field->status = value ? nvml::kSuccess : kNotSupported;

@@ -1,16 +1,15 @@
 #include "os/host_memory.h"
 
 #include <fcntl.h>
-#include <linux/mempolicy.h>
 #include <sched.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <map>
 
 #include "base/text.h"
 #include "os/files.h"
+#include "os/numa.h"
 #include "os/posix/descriptor.h"
 
 namespace vramwalk::os {
@@ -77,10 +76,14 @@ HostLimit shared_memory_limit() {
   return {"/dev/shm", space.capacity, space.available};
 }
 
-u64 from_meminfo(std::string_view key, int fallback_pages) {
+u64 from_meminfo(std::string_view key, int fallback_pages, u64 NumaMemory::* of_node) {
   const auto kibibytes = number_after(read_attribute(system_path("/proc/meminfo")).value_or(""), key);
-  return kibibytes ? *kibibytes * kKiB : static_cast<u64>(::sysconf(fallback_pages) * ::sysconf(_SC_PAGESIZE));
+  const u64 all = kibibytes ? *kibibytes * kKiB : static_cast<u64>(::sysconf(fallback_pages) * ::sysconf(_SC_PAGESIZE));
+  const auto bytes_in = [&](u64 node) { return numa_memory(node).value_or(NumaMemory{}).*of_node; };
+  return subtract_or_zero(all, sum_of(gpu_numa_nodes(), bytes_in));
 }
+
+u64 available_ram_bytes() { return from_meminfo("MemAvailable:", _SC_AVPHYS_PAGES, &NumaMemory::available_bytes); }
 
 }  // namespace
 
@@ -94,14 +97,12 @@ HostPages map_host_pages(u64 bytes) {
   return {static_cast<std::byte*>(pages), Unmapper{bytes}};
 }
 
-u64 host_total_bytes() { return from_meminfo("MemTotal:", _SC_PHYS_PAGES); }
+u64 host_total_bytes() { return from_meminfo("MemTotal:", _SC_PHYS_PAGES, &NumaMemory::total_bytes); }
 
-u64 host_available_bytes() {
-  return std::min(from_meminfo("MemAvailable:", _SC_AVPHYS_PAGES), cgroup_limit().room_bytes.value_or(~u64{0}));
-}
+u64 host_available_bytes() { return std::min(available_ram_bytes(), cgroup_limit().room_bytes.value_or(~u64{0})); }
 
 std::vector<HostLimit> host_limits() {
-  return {{"the host's memory", host_total_bytes(), from_meminfo("MemAvailable:", _SC_AVPHYS_PAGES)},
+  return {{"the host's memory", host_total_bytes(), available_ram_bytes()},
           commit_limit(),
           cgroup_limit(),
           shared_memory_limit()};
@@ -134,19 +135,6 @@ std::optional<u64> host_cache_bytes() {
   }
   const u64 total = sum_of(caches, [](const auto& cache) { return cache.second; });
   return total == 0 ? std::nullopt : std::optional(total);
-}
-
-PreferredNumaNode::PreferredNumaNode(std::optional<u64> node) {
-  constexpr u64 kNodes = 64;
-  if (!node || *node >= kNodes) return;
-  int policy = MPOL_DEFAULT;
-  if (::syscall(SYS_get_mempolicy, &policy, nullptr, 0UL, nullptr, 0UL) != 0 || policy != MPOL_DEFAULT) return;
-  const u64 mask = u64{1} << *node;
-  changed_policy_ = ::syscall(SYS_set_mempolicy, MPOL_PREFERRED, &mask, kNodes + 1) == 0;
-}
-
-PreferredNumaNode::~PreferredNumaNode() {
-  if (changed_policy_) ::syscall(SYS_set_mempolicy, MPOL_DEFAULT, nullptr, 0UL);
 }
 
 u32 usable_processors() {

@@ -84,9 +84,6 @@ std::optional<u64> host_cache_bytes() {
   return total == 0 ? std::nullopt : std::optional(total);
 }
 
-PreferredNumaNode::PreferredNumaNode(std::optional<u64> /*node*/) {}
-PreferredNumaNode::~PreferredNumaNode() = default;
-
 u32 usable_processors() {
   DWORD_PTR allowed = 0;
   DWORD_PTR all = 0;

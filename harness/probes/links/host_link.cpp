@@ -2,7 +2,7 @@
 #include "probes/links/host_link.h"
 
 #include "device/sysfs.h"
-#include "os/host_memory.h"
+#include "os/numa.h"
 #include "probes/catalogue.h"
 #include "probes/links/link_test.h"
 

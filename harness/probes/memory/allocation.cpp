@@ -121,6 +121,8 @@ void churn_contexts(MemoryContext& context) {
 void run_out_of_memory(MemoryContext& context) {
   if (context.info().allocation_limit_bytes) throw Unsupported("this back end never asks its driver for too much");
   if (context.device().paging()) throw Unsupported("under Windows, vramwalk never asks for more than its budget");
+  if (context.info().kind == MemoryKind::integrated)
+    throw Unsupported("asking an integrated GPU for too much could freeze the machine");
   LiveData data(context);
   const std::vector<Range> buffers = data.take_many();
   context.emitter().begin_step("asking for too much");

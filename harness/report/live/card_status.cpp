@@ -39,8 +39,8 @@ std::optional<std::string> CardStatus::add(const Event& event, double now) {
     count_ecc_errors(health->health);
     health_ = health->health;
   } else if (const auto* arena = std::get_if<ArenaTaken>(&event)) {
-    const bool is_shared = device.kind == MemoryKind::discrete && !device.holds_page_cache &&
-                           ratio(arena->free_bytes, device.memory_bytes) < kLeastFreeShare;
+    const bool is_shared =
+        device.kind == MemoryKind::discrete && ratio(arena->free_bytes, device.memory_bytes) < kLeastFreeShare;
     return begin(fmt::format("{} of {} on {}{}", format_bytes(arena->range.size()), format_bytes(device.memory_bytes),
                              device.name, is_shared ? " (other programs hold much of it)" : ""),
                  now);

@@ -48,10 +48,6 @@ TEST_F(ArenaRoom, IsMadeForTheTestOfTheHostLink) {
   EXPECT_THAT(statuses(done), Each("finished"));
 }
 
-TEST_F(ArenaRoom, IsLeftForLinuxOnACardThatHoldsItsPages) {
-  EXPECT_EQ(run("memory=100MiB,numa", "map").device()["tested_bytes"], 96 * kMiB);
-}
-
 TEST_F(ArenaRoom, APageThatIsNotGivenBackEndsNoRun) {
   const Finished done = run_tests("memory=32MiB,shrinks=4MiB", kSizesAndMarch);
   EXPECT_EQ(done.exit_code, 0) << done.output;

@@ -143,7 +143,21 @@ TEST_F(NvidiaHealth, ANarrowSlotIsToldFromANarrowCard) {
   EXPECT_THAT(machine.vramwalk("list").output, HasSubstr("PCIe 3 x4 of 16, the card can do PCIe 5"));
 }
 
-TEST_F(NvidiaHealth, PageCacheInTheCardsMemoryIsNamed) { run({{"numa,busy=2MiB", "pass", "drop_caches"}}); }
+TEST_F(NvidiaHealth, TheFabricIsJudgedUnderOldAndNewDrivers) {
+  for (const std::string fabric : {"fabric", "old-fabric"}) {
+    SCOPED_TRACE(fabric);
+    const std::string card = fabric + ",nvlinks=18";
+    run({{card, "pass", R"("fabric":"ready")"},
+         {"nvlinks=18", "pass", R"("fabric":null)"},
+         {card + ",trouble=fabric-waiting", "degraded", "still waits to be joined"},
+         {card + ",trouble=fabric-failed", "degraded", "could not be joined"},
+         {card + ",trouble=fabric-bandwidth", "degraded", R"("kind":"fabric")"},
+         {card + ",trouble=fabric-route", "degraded", R"("kind":"fabric")"},
+         {card + ",trouble=fabric-set-up", "degraded", R"("kind":"fabric")"}});
+  }
+  EXPECT_EQ(machine.vramwalk("check --passive --device cuda:2 --exit-codes slurm").exit_code, 1);
+  run({{"fabric,trouble=fabric-waiting", "pass", R"("fabric":"waiting")"}});
+}
 
 TEST_F(NvidiaHealth, TheMarginOfTemperatureIsReadInEverySample) {
   // The first reading of the first card implies a limit of 95 degrees, which its margin reaches 10 degrees sooner.

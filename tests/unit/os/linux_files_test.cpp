@@ -4,10 +4,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "device/absence.h"
 #include "device/kfd.h"
 #include "device/sysfs.h"
 #include "os/host_memory.h"
+#include "os/numa.h"
 #include "support/scratch.h"
 
 namespace vramwalk {
@@ -107,7 +109,34 @@ TEST_F(System, AnOverrideThatHidesTheGpuIsNamed) {
               ::testing::HasSubstr("8.3.0 means gfx830, which names no chip"));
 }
 
-class NumaPolicy : public ::testing::Test {
+// Two processors with 100 GiB each, and two GPUs with 10 GiB, of which 6 are free and 3 page cache.
+void describe_grace(test::Scratch& root) {
+  root.write("proc/driver/nvidia/version", "");
+  root.write("proc/meminfo", "MemTotal:       230686720 kB\nMemAvailable:   123731968 kB\n");
+  root.write("sys/devices/system/node/has_cpu", "0-1\n");
+  root.write("sys/devices/system/node/has_memory", "0-2,10\n");
+  for (const std::string node : {"2", "10"}) {
+    std::string lines;
+    for (const char* line : {"MemTotal:  10485760", "MemFree:  6291456", "Active(file):  1048576",
+                             "Inactive(file):  2097152", "FilePages:  3145728", "AnonPages:  1024"})
+      lines += fmt::format("Node {} {} kB\n", node, line);
+    root.write("sys/devices/system/node/node" + node + "/meminfo", lines);
+  }
+}
+
+TEST_F(System, TheMemoryOfGpusIsNotTheHosts) {
+  describe_grace(root);
+  EXPECT_THAT(os::gpu_numa_nodes(), ::testing::ElementsAre(2, 10));
+  EXPECT_EQ(os::numa_memory(10).value_or(os::NumaMemory{}).linux_bytes, (3 * kGiB) + kMiB);
+  EXPECT_EQ(os::host_total_bytes(), 200 * kGiB);
+  EXPECT_EQ(os::host_available_bytes(), 100 * kGiB);
+
+  // Without NVIDIA's driver, such nodes are RAM of another kind.
+  std::filesystem::remove_all(os::system_path("/proc/driver"));
+  EXPECT_EQ(os::host_total_bytes(), 220 * kGiB);
+}
+
+class NumaPolicy : public System {
  protected:
   void SetUp() override {
     if (!set(MPOL_DEFAULT, 0)) GTEST_SKIP() << "this system lets no process set a NUMA policy";
@@ -128,6 +157,24 @@ TEST_F(NumaPolicy, ANodeIsPreferredOnlyForAWhile) {
     EXPECT_EQ(current(), MPOL_PREFERRED);
   }
   EXPECT_EQ(current(), MPOL_DEFAULT);
+}
+
+TEST_F(NumaPolicy, KeepsOffTheNodesOfGpus) {
+  os::avoid_gpu_numa_nodes();
+  EXPECT_EQ(current(), MPOL_DEFAULT);
+  describe_grace(root);
+  root.write("sys/devices/system/node/has_cpu", "0\n");
+  os::avoid_gpu_numa_nodes();
+  EXPECT_EQ(current(), MPOL_BIND);
+  for (const u64 node : {0U, 2U}) {
+    const os::PreferredNumaNode nearby(node);
+    EXPECT_EQ(current(), MPOL_BIND);
+  }
+  EXPECT_EQ(current(), MPOL_BIND);
+
+  ASSERT_TRUE(set(MPOL_INTERLEAVE, 1));
+  os::avoid_gpu_numa_nodes();
+  EXPECT_EQ(current(), MPOL_INTERLEAVE);
 }
 
 TEST_F(NumaPolicy, TheUsersOwnIsKept) {

@@ -56,6 +56,16 @@ TEST(Budget, SharesWhatTheHostCanSpare) {
   EXPECT_EQ(plan_budget(job, 10 * kGiB).arena_bytes, 4 * kGiB);
 }
 
+TEST(Budget, LeavesAWideMarginOnASparkOrAJetson) {
+  Job job = card(120 * kGiB);
+  job.device.kind = MemoryKind::integrated;
+  job.device.vendor = "NVIDIA";
+  EXPECT_EQ(plan_budget(job, 112 * kGiB).arena_bytes, 84 * kGiB);
+  EXPECT_EQ(plan_budget(job, 6 * kGiB).arena_bytes, 4 * kGiB);
+  job.options.size = Size{.bytes = 110 * kGiB};
+  EXPECT_EQ(plan_budget(job, 112 * kGiB).held_bytes, 84 * kGiB);
+}
+
 TEST(Budget, HoldsEnoughBehindASmallArenaToEmptyTheCache) {
   Job job = card(kGiB);
   job.options.size = Size{.bytes = 1000};

@@ -19,7 +19,8 @@ Arena::Arena(Device& device, const Recovery& recovery, std::function<void()> on_
 
 u64 Arena::grow_to(u64 bytes) {
   // A launch lies within one chunk.
-  const u64 largest = std::max(kGiB, plan_launch_sizes(device_.info(), kMaxSize).launch_bytes);
+  const u64 largest = std::max({std::bit_floor(std::min(kGiB, margin_.step_bytes())), kDriverPageBytes,
+                                plan_launch_sizes(device_.info(), kMaxSize).launch_bytes});
   for (u64 chunk = largest; size() < bytes && chunk >= kDriverPageBytes;) {
     // The last chunk takes in a short remainder, which would be too small to time.
     const u64 left = bytes - size();
@@ -40,7 +41,7 @@ u64 Arena::grow_leaving_room(const Budget& budget) {
 bool Arena::append(u64 bytes) { return retake({size(), size() + bytes}); }
 
 bool Arena::retake(Range range) {
-  Buffer buffer = device_.allocate(range.size());
+  Buffer buffer = margin_.allocate(device_, range.size());
   on_chunk_();
   if (!buffer) return false;
   const auto next =

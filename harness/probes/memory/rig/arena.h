@@ -5,6 +5,7 @@
 #include "device/device.h"
 #include "model/job.h"
 #include "probes/memory/rig/budget.h"
+#include "probes/memory/rig/host_margin.h"
 
 namespace vramwalk {
 
@@ -53,6 +54,7 @@ class Arena {
   std::vector<Range> avoid_;
   std::vector<Range> suspect_;
   std::function<void()> on_chunk_;
+  HostMargin margin_{device_.info()};
   std::vector<Chunk> chunks_;
 };
 

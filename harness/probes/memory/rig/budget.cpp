@@ -12,7 +12,7 @@ u64 headroom_for(const DeviceInfo& device, u64 free_bytes) {
     // The host has no use for a carve-out, and a desktop that finds it full takes the host's RAM, which is as fast.
     const u64 of_host =
         device.in_carve_out ? 0 : subtract_or_zero(free_bytes, device.backend == "vulkan" ? device.carve_out_bytes : 0);
-    return std::max(std::min(of_host / 2, std::max(kGiB, of_host / 5)), (free_bytes - of_host) / 50);
+    return std::max(host_margin_for(device, of_host), (free_bytes - of_host) / 50);
   }
   // Linux takes pages of such a card at any time, and the driver reclaims none of its last 4%.
   const u64 for_linux = device.holds_page_cache ? device.memory_bytes / 25 : 0;
@@ -23,6 +23,12 @@ u64 headroom_for(const DeviceInfo& device, u64 free_bytes) {
 }
 
 }  // namespace
+
+u64 host_margin_for(const DeviceInfo& device, u64 available_bytes) {
+  const bool may_freeze = device.kind == MemoryKind::integrated && device.vendor == "NVIDIA";
+  const u64 wanted = may_freeze ? std::max(2 * kGiB, available_bytes / 4) : std::max(kGiB, available_bytes / 5);
+  return std::min(available_bytes / 2, wanted);
+}
 
 Budget plan_budget(const Job& job, u64 free_bytes) {
   const u64 headroom = headroom_for(job.device, free_bytes);

@@ -23,6 +23,9 @@ struct Budget {
 
 Budget plan_budget(const Job& job, u64 free_bytes);
 
+// How much of the host's available RAM a device that uses it leaves free.
+u64 host_margin_for(const DeviceInfo& device, u64 available_bytes);
+
 // All are powers of two, except the distance.
 struct LaunchSizes {
   u64 launch_bytes = 0;
