@@ -148,7 +148,7 @@ install_for_lint() {
 }
 
 # configure ARGUMENT...: runs CMake, which looks for nvcc anew, since a better one may have been installed.
-configure() { cmake --log-level=WARNING -U VRAMWALK_NVCC "$@" >/dev/null; }
+configure() { cmake --log-level=WARNING --no-warn-unused-cli -U VRAMWALK_NVCC "$@" >/dev/null; }
 
 # Makes the images of the kernels in build/, and leaves the rest of that build as it is.
 build_kernel_images() {
