@@ -13,7 +13,11 @@ function(add_stand_in target)
   endif()
   add_library(${target}_stand_in MODULE ${ARG_SOURCES})
   target_link_libraries(${target}_stand_in PRIVATE simulated_card)
-  target_link_options(${target}_stand_in PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
+  target_link_options(${target}_stand_in PRIVATE LINKER:--exclude-libs,ALL)
+  # A sanitizer's own functions come from the program.
+  if(NOT VRAMWALK_SANITIZE)
+    target_link_options(${target}_stand_in PRIVATE LINKER:--no-undefined)
+  endif()
   set_target_properties(${target}_stand_in PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/stand-ins/${target})
   foreach(name IN LISTS ARG_NAMES)
     add_custom_command(TARGET ${target}_stand_in POST_BUILD
