@@ -14,6 +14,7 @@
 #include "model/verdict.h"
 #include "os/console.h"
 #include "os/files.h"
+#include "os/numa.h"
 #include "os/process.h"
 #include "probes/memory/rig/tuning.h"
 #include "supervisor/selection.h"
@@ -114,6 +115,7 @@ void describe_run(MemoryContext& context) {
 }
 
 int run_benchmarks(const Arguments& arguments, const OutputFile& file) {
+  os::avoid_gpu_numa_nodes();
   const auto pinned = find_shapes(parse_shape(arguments.shape));
   Job job;
   if (!arguments.size.empty()) job.options.size = parse_size(arguments.size);

@@ -46,6 +46,8 @@ class Cuda final : public Driver {
                               attribute(ordinal, abi::cuda::kCapabilityMinor));
     info.driver = describe_cuda_version(version());
     info.kind = attribute(ordinal, abi::cuda::kIntegrated) != 0 ? MemoryKind::integrated : MemoryKind::discrete;
+    // The GPU of a Jetson Orin is on no bus, and this address is that of a bridge.
+    if (info.kind == MemoryKind::integrated && info.pci == "0000:00:00.0") info.pci.clear();
     const int cache_bytes = attribute(ordinal, abi::cuda::kL2Bytes);
     info.cache_bytes = cache_bytes > 0 ? static_cast<u64>(cache_bytes) : kAssumedCacheBytes;
     info.core_khz = optional_attribute(ordinal, abi::cuda::kCoreKhz);

@@ -19,7 +19,7 @@ const Stopwatch since_loading;
 
 constexpr auto kTraits = std::to_array<std::string_view>(
     {"ecc", "mig", "mps", "numa", "margins", "drawing", "gaming", "unlisted", "compresses", "poisons", "hbm",
-     "refuses-submit", "sparse", "consumer", "ecc-off", "c2c", "fabric", "old-fabric"});
+     "refuses-submit", "sparse", "consumer", "ecc-off", "c2c", "fabric", "old-fabric", "no-bus"});
 
 double real(std::string_view text) { return std::stod(std::string(text)); }
 

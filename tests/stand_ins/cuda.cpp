@@ -87,7 +87,8 @@ CUresult cuDeviceTotalMem_v2(size_t* bytes, CUdevice device) ENTRY(*bytes = runt
 CUresult cuDeviceGetName(char* name, int length, CUdevice device)
     ENTRY(copy_text(name, length, runtime().spec(device).name))
 CUresult cuDeviceGetPCIBusId(char* address, int length, CUdevice device)
-    ENTRY(copy_text(address, length, fmt::format("0000:{:02X}:00.0", runtime().spec(device).parent.value_or(runtime().spec(device).number) + 1)))
+    ENTRY(const CardSpec& card = runtime().spec(device);
+          copy_text(address, length, fmt::format("0000:{:02X}:00.0", card.has("no-bus") ? 0 : card.parent.value_or(card.number) + 1)))
 CUresult cuDeviceGetUuid(CUuuid* uuid, CUdevice device)
     ENTRY(std::memset(static_cast<void*>(uuid), 0xa0 + runtime().bus_of(device), sizeof *uuid))
 CUresult cuDeviceGetLuid(char* luid, unsigned* /*nodes*/, CUdevice device)

@@ -137,5 +137,14 @@ TEST_F(Spark, WhatNvmlLacksIsUnknown) {
   EXPECT_EQ(done.device()["health"].at("link"), nullptr);
 }
 
+TEST_F(Spark, AJetsonIsNotTakenForTheBridgeAtItsAddress) {
+  machine.install("cuda", "memory=64MiB,cache=256KiB,integrated,no-bus,target=sm_87");
+  machine.files().write("root/sys/bus/pci/devices/0000:00:00.0/current_link_width", "1");
+  const Finished done = machine.vramwalk("check --json --expect-gpus 1");
+  EXPECT_EQ(done.exit_code, 0) << done.json["summary"];
+  EXPECT_EQ(done.device().at("pci"), nullptr);
+  EXPECT_EQ(done.device()["health"].at("link"), nullptr);
+}
+
 }  // namespace
 }  // namespace vramwalk::test

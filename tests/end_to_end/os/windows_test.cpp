@@ -90,6 +90,16 @@ TEST_F(Wine, TheProgramLinksOnlyToKnownSystemLibraries) {
             "ADVAPI32.dll KERNEL32.dll msvcrt.dll ole32.dll SETUPAPI.dll SHELL32.dll\n");
 }
 
+TEST_F(Wine, TheZipHasTheProgramAndTheLicenceNotices) {
+  const std::string files = machine
+                                .shell("cpack --config '" + built("CPackConfig.cmake") +
+                                       "' -B . >&2 && cmake -E tar tf vramwalk-*-windows-x86_64.zip")
+                                .output;
+  for (const char* file :
+       {"vramwalk.exe", "docs/windows.md", "licenses/libre2-dev.txt", "licenses/mingw-w64-common.txt"})
+    EXPECT_THAT(files, HasSubstr(std::string("x86_64/") + file + "\n"));
+}
+
 TEST_F(Wine, NoLibraryIsLoadedFromTheProgramsFolder) {
   std::filesystem::copy(built("vramwalk.exe"), machine.files().path());
   machine.files().write("nvcuda.dll", "not a library");
