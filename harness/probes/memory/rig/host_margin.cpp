@@ -1,6 +1,5 @@
 #include "probes/memory/rig/host_margin.h"
 
-#include "base/units.h"
 #include "os/host_memory.h"
 #include "probes/memory/rig/budget.h"
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/stopwatch.h"
+#include "base/units.h"
 #include "device/device.h"
 
 namespace vramwalk {
