@@ -7,6 +7,7 @@
 #include "device/driver.h"
 #include "device/sysfs.h"
 #include "device/wddm.h"
+#include "model/peak_rate.h"
 
 namespace vramwalk {
 namespace {

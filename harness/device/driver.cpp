@@ -43,11 +43,6 @@ bool refuses_image(abi::Status status) {
   return kind_of(status) == ErrorKind::image || status == abi::hip::kInvalidDeviceFunction;
 }
 
-std::optional<double> bus_gbps(const DeviceInfo& device, u32 transfers_per_clock) {
-  const double gbps = gbps_of(u64{device.memory_khz} * 1000 * transfers_per_clock * device.bus_bits / 8, 1);
-  return gbps > 0 ? std::optional(gbps) : std::nullopt;
-}
-
 Driver::Driver(std::string backend, const os::DriverFiles& files)
     : backend_(std::move(backend)), library_(open_library(backend_, files)) {
   const auto pick = [is_cuda = backend_ == "cuda"](const char* cuda, const char* hip) { return is_cuda ? cuda : hip; };

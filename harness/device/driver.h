@@ -19,9 +19,6 @@ std::string describe_status(abi::Status status);
 
 bool refuses_image(abi::Status status);
 
-// What the memory bus carries at its highest clock. Nothing where the driver tells no clock or width.
-std::optional<double> bus_gbps(const DeviceInfo& device, u32 transfers_per_clock);
-
 class Driver : boost::noncopyable {  // NOLINT(cppcoreguidelines-special-member-functions)
  public:
   virtual ~Driver() = default;

@@ -9,6 +9,7 @@
 #include "device/kfd.h"
 #include "device/sysfs.h"
 #include "device/wddm.h"
+#include "model/peak_rate.h"
 
 namespace vramwalk {
 namespace {
@@ -17,14 +18,6 @@ namespace {
 bool lacks_infinity_cache(std::string_view chip) {
   return chip.starts_with("gfx8") || chip.starts_with("gfx90") || chip.starts_with("gfx101") ||
          (is_apu(chip) && chip != "gfx1151");
-}
-
-// For GDDR the runtime reports a clock whose relation to the data rate differs from card to card.
-std::optional<double> hbm_gbps(const DeviceInfo& info, std::string_view chip) {
-  constexpr u32 kNarrowestHbm = 1024;
-  if (info.bus_bits < kNarrowestHbm || info.partitioned || info.kind != MemoryKind::discrete) return std::nullopt;
-  if (chip.starts_with("gfx94") || chip == "gfx950") return bus_gbps(info, 4);
-  return chip.starts_with("gfx8") || chip.starts_with("gfx90") ? bus_gbps(info, 2) : std::nullopt;
 }
 
 os::DriverFiles files_for(const std::string& library) {
@@ -74,7 +67,7 @@ class Hip final : public Driver {
     info.nodes = node.card_numbers;
     info.partitioned = node.is_partition;
     info.ecc = node.has_ecc;
-    info.peak_gbps = hbm_gbps(info, chip);
+    info.peak_gbps = amd_peak_gbps(info, chip);
     // Depending on the kernel, HIP serves an APU from the carve-out or from the host's RAM. Its total tells which.
     info.carve_out_bytes = integrated && !node.is_mi300a ? amdgpu_total_bytes(info.pci).value_or(0) : 0;
     info.in_carve_out = std::abs(ratio(info.memory_bytes, info.carve_out_bytes) - 1) < 0.01;

@@ -34,8 +34,10 @@ KfdNode read_node(const os::Path& folder, std::string_view properties) {
   if (version != 0) node.target = fmt::format("gfx{}{:x}{:x}", version / 10000, version / 100 % 100, version % 100);
   node.level_3_bytes = level_3_bytes_of(folder);
   node.pci = format_pci_address(property("domain"), (location >> 8U) & 0xffU, (location >> 3U) & 0x1fU, location & 7U);
-  node.memory_bytes =
-      os::number_after(os::read_attribute(folder / "mem_banks/0/properties").value_or(""), "size_in_bytes").value_or(0);
+  const std::string memory = os::read_attribute(folder / "mem_banks/0/properties").value_or("");
+  node.memory_bytes = os::number_after(memory, "size_in_bytes").value_or(0);
+  node.memory_khz = static_cast<u32>(1000 * os::number_after(memory, "mem_clk_max").value_or(0));
+  node.bus_bits = static_cast<u32>(os::number_after(memory, "width").value_or(0));
   node.gpu_id = os::read_attribute(folder / "gpu_id").value_or("");
   node.unique_id = property("unique_id");
   node.is_passed_in = !os::exists(render_nodes) ||

@@ -15,6 +15,8 @@ struct KfdNode {
   std::optional<u64> level_3_bytes;
   std::string pci;
   u64 memory_bytes = 0;
+  u32 memory_khz = 0;
+  u32 bus_bits = 0;
   std::string gpu_id;
   u64 unique_id = 0;  // from which ROCm makes its UUID; zero where it has none
   // Of every partition of its card, as ROCm counts: it leaves out the nodes that this process cannot open.

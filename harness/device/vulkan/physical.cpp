@@ -9,6 +9,7 @@
 #include "device/sysfs.h"
 #include "device/wddm.h"
 #include "kernels/constants.h"
+#include "model/peak_rate.h"
 #include "os/host_memory.h"
 
 namespace vramwalk::vulkan {
@@ -53,6 +54,15 @@ u64 assumed_cache_bytes(const DeviceInfo& info) {
   if (info.kind == MemoryKind::integrated) return std::max(of_host, 64 * kMiB);
   const auto of_kernel = find_kfd_node(info.pci).value_or(KfdNode{}).level_3_bytes;
   return of_kernel.value_or(std::min(kAssumedCacheBytes, std::bit_ceil(info.memory_bytes / 128)));
+}
+
+// Vulkan tells neither the memory's clock nor its width. Linux does for an AMD card, even without ROCm.
+void add_amd_memory(DeviceInfo& info) {
+  const auto node = info.kind == MemoryKind::discrete ? find_kfd_node(info.pci) : std::nullopt;
+  if (!node || node->is_partition) return;
+  info.memory_khz = node->memory_khz;
+  info.bus_bits = node->bus_bits;
+  info.peak_gbps = amd_peak_gbps(info, node->target);
 }
 
 // The largest, so that it is not the small window of a card without resizable BAR.
@@ -129,6 +139,7 @@ Physical::Physical(const Api& api, VkPhysicalDevice device, int ordinal) : handl
   info.kind = kind_of(all.properties.deviceType);
   info.memory_bytes = memory.memoryHeaps[main_heap].size;
   info.cache_bytes = assumed_cache_bytes(info);
+  add_amd_memory(info);
   constexpr u32 kUsualUnits = 32;
   const u32 units =
       nvidia.shaderSMCount + (amd.shaderEngineCount * amd.shaderArraysPerEngineCount * amd.computeUnitsPerShaderArray);

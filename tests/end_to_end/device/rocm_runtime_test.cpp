@@ -51,6 +51,9 @@ TEST_P(RocmRuntime, PassesAHealthyCard) {
   EXPECT_EQ(done.device()["tested_bytes"], 4 * kMiB);
   EXPECT_EQ(done.findings().dump(), "[]");
   EXPECT_EQ(done.problems(), "[]");
+  if (done.device()["target"].get<std::string>().starts_with("gfx1")) {
+    EXPECT_EQ(done.device()["peak_gbps"], 64) << "for GDDR6, from the clock and the width that the runtime gives";
+  }
 }
 
 TEST_P(RocmRuntime, LocatesAStuckBit) {
