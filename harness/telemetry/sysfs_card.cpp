@@ -50,11 +50,12 @@ void read_bad_pages(std::string_view lines, Health& health) {
 
 class SysfsCard final : public TelemetrySource {
  public:
-  SysfsCard(const std::string& pci, bool through_rocm)
-      : pci_(pci),
-        device_(pci_folder(pci)),
-        gpu_id_(find_kfd_node(pci).value_or(KfdNode{}).gpu_id),
-        own_processes_(through_rocm ? 1 : 0) {
+  explicit SysfsCard(const DeviceInfo& card)
+      : pci_(card.pci),
+        device_(pci_folder(pci_)),
+        gpu_id_(find_kfd_node(pci_).value_or(KfdNode{}).gpu_id),
+        own_processes_(card.backend == "hip" ? 1 : 0),
+        is_driver_in_kernel_(card.vendor != "NVIDIA") {
     if (const auto monitors = os::entries_of(device_ / "hwmon"); !monitors.empty()) monitor_ = monitors.front();
     for (const std::string sensor : {"temp1", "temp2", "temp3"}) {
       if (!os::exists(monitor_ / (sensor + "_input"))) continue;
@@ -80,8 +81,8 @@ class SysfsCard final : public TelemetrySource {
     const auto id = [&](const char* file) { return whole_number(replaced(text(file), "0x", ""), 16); };
     if (const auto maker = id("subsystem_vendor"))
       health.subsystem = static_cast<u32>((id("subsystem_device").value_or(0) << 16U) | *maker);
-    // A module that came with the kernel has no version of its own.
-    if (health.driver.empty()) health.driver = kernel_release();
+    // A module that came with the kernel has no version of its own. NVIDIA's does not come with it.
+    if (health.driver.empty() && is_driver_in_kernel_) health.driver = kernel_release();
     if (const auto replays = os::read_number(device_ / "pcie_replay_count"))
       health.counters[counters::kLinkReplays] = *replays;
 
@@ -181,13 +182,14 @@ class SysfsCard final : public TelemetrySource {
   os::Path monitor_ = "/nonexistent";
   std::string gpu_id_;
   u64 own_processes_;
+  bool is_driver_in_kernel_;
   std::map<std::string, std::string> sensors_;  // by label
 };
 
 }  // namespace
 
 std::unique_ptr<TelemetrySource> open_sysfs(const DeviceInfo& device) {
-  return device.pci.empty() ? nullptr : std::make_unique<SysfsCard>(device.pci, device.backend == "hip");
+  return device.pci.empty() ? nullptr : std::make_unique<SysfsCard>(device);
 }
 
 }  // namespace vramwalk
