@@ -60,7 +60,7 @@ embed_files(${generated}/rules.cpp HEADER explain/rules.h TYPE RuleFile FUNCTION
             FILES ${rules})
 target_sources(vramwalk_explain PRIVATE ${generated}/rules.cpp)
 
-embed_files(${generated}/styles.cpp HEADER report/html/parts.h TYPE html::StyleFile FUNCTION html::built_in_styles
+embed_files(${generated}/styles.cpp HEADER report/html/styles.h TYPE html::StyleFile FUNCTION html::built_in_styles
             TEXT std::string_view FILES ${CMAKE_CURRENT_SOURCE_DIR}/report/html/style.css)
 target_sources(vramwalk_report PRIVATE ${generated}/styles.cpp)
 

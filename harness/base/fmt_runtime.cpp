@@ -19,6 +19,8 @@ std::string joined(const std::vector<std::string>& parts, std::string_view separ
   return fmt::format("{}", fmt::join(parts, separator));
 }
 
+std::string with_separators(u64 number) { return fmt::format("{}", fmt::group_digits(number)); }
+
 std::string current_time() { return fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))); }
 
 }  // namespace vramwalk

@@ -33,6 +33,9 @@ std::string with_controls_escaped(std::string_view document);
 // UTC, as in 2026-01-31T12:00:00Z.
 std::string current_time();
 
+// "1,234,567".
+std::string with_separators(u64 number);
+
 // "1 range", "2 ranges".
 std::string counted(u64 count, std::string_view noun);
 

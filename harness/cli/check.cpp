@@ -31,7 +31,7 @@ class Answer {
         is_final_ = true;
       }
       const std::optional<std::string>& file = arguments_.output_file;
-      const std::string report = format_.result(result_, Palette(false));
+      const std::string report = format_.result(result_);
       // The file comes first, since standard output may be stalled.
       is_delivered_ = !file || write_output_file(*file, report);
       if (!file || !os::is_standard_output(*file)) show(file ? result_line(result_) : report);

@@ -19,6 +19,7 @@ struct RunArguments {
   std::vector<std::string> environments;
   std::optional<std::string> out;
   bool second_opinion = false;
+  bool is_verbose = false;
   std::string note;
   std::optional<u64> expected_gpus;
   std::optional<double> row_seconds;  // only of `watch`
@@ -44,7 +45,8 @@ struct CheckArguments {
 
 // The command line of `report`.
 struct ReportArguments {
-  std::string run;  // a folder or a result
+  std::optional<std::string> run;  // a folder or a result; without it, the latest run
+  bool is_verbose = false;
   bool redacts = false;
   std::string note;
   std::optional<std::string> output_file;
@@ -55,6 +57,7 @@ struct FleetArguments {
   std::vector<std::string> runs;
   Expectation expected;
   std::optional<std::string> hosts_file;
+  bool is_verbose = false;
 };
 
 // The command line of `targets`.
@@ -68,6 +71,7 @@ struct CompareArguments {
   std::string base;
   std::string next;
   CompareOptions options;
+  bool is_verbose = false;
 };
 
 int list_command(bool json);

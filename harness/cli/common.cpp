@@ -35,8 +35,7 @@ bool is_capable_terminal(os::Stream stream) { return os::is_terminal(stream) && 
 
 Palette output_palette(os::Stream stream) {
   if (!is_capable_terminal(stream)) return Palette(false);
-  return Palette(os::environment("NO_COLOR").value_or("").empty(),
-                 std::min(kTextColumns, os::terminal_size(stream).columns));
+  return Palette(os::environment("NO_COLOR").value_or("").empty(), os::terminal_size(stream).columns);
 }
 
 void show(const std::string& text) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/suite.h"
 #include "os/console.h"
 #include "report/palette.h"
 

@@ -55,7 +55,7 @@ Comparison compare_named(const CompareArguments& arguments) {
 
 int compare_command(const CompareArguments& arguments, const Format& format) {
   const Comparison comparison = compare_named(arguments);
-  show(format.comparison(comparison, output_palette()));
+  show(format.comparison(comparison, {output_palette(), arguments.is_verbose}));
   return exit_code_of(comparison.verdict);
 }
 

@@ -33,7 +33,7 @@ int fleet_command(const FleetArguments& arguments, const Format& format) {
   }
   fleet.damaged = stored.damaged();
   judge_fleet(fleet, expected);
-  show(format.fleet(fleet, output_palette()));
+  show(format.fleet(fleet, {output_palette(), arguments.is_verbose}));
   return exit_code_of(fleet.verdict);
 }
 

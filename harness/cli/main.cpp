@@ -95,8 +95,8 @@ std::string find_library(const std::string& text) {
 }
 
 // The formats that have this kind of report.
-template <class Document>
-std::vector<std::string> formats_with(Renderer<Document> Format::* renderer) {
+template <class Reported>
+std::vector<std::string> formats_with(Renderer<Reported> Format::* renderer) {
   std::vector<std::string> names;
   for (const Format& each : formats()) {
     if ((each.*renderer).exists()) names.emplace_back(each.name);
@@ -106,6 +106,10 @@ std::vector<std::string> formats_with(Renderer<Document> Format::* renderer) {
 
 void add_format(CLI::App& command, std::string& format, const std::vector<std::string>& names) {
   add_choice(command, "--format", names, format, "The form of the report (default: text)");
+}
+
+void add_verbose(CLI::App& command, bool& is_verbose) {
+  command.add_flag("-v,--verbose", is_verbose, "Add the details to the text: every test, rate and sensor");
 }
 
 void add_output_file(CLI::App& command, std::optional<std::string>& file) {
@@ -189,6 +193,7 @@ void add_suite_options(CLI::App& run, RunArguments& arguments) {
 
 void add_run_options(CLI::App& run, RunArguments& arguments) {
   RunOptions& options = arguments.options;
+  add_verbose(run, arguments.is_verbose);
   add_devices(run, arguments);
   add_since(run, arguments);
   add_repeatable(
@@ -227,6 +232,13 @@ void add_run_options(CLI::App& run, RunArguments& arguments) {
   add_parsed(run, "--note", "TEXT", arguments.note, parse_note, "Put this text in the report, such as an order number");
   add_parsed(run, "--out", "DIR", arguments.out, as_given,
              "The run's folder (default: a new one, which the report names)");
+}
+
+// The other options still work, and are left out of the help.
+void show_only(CLI::App& command, const std::vector<std::string>& names) {
+  for (CLI::Option* const option : command.get_options()) {
+    if (!includes(names, option->get_name())) option->group("");
+  }
 }
 
 void check_together(const RunOptions& options) {
@@ -268,6 +280,9 @@ int dispatch(std::vector<std::string> words, ErrorStyle& style) {
     add_suite_options(*command, arguments);
     add_run_options(*command, arguments);
   }
+  show_only(*watch,
+            {"--help", "--json", "--verbose", "--every", "--device", "--duration", "--max-temp", "--note", "--out"});
+  watch->footer("It also takes the other options of `vramwalk run`.\n" + watch->get_footer());
 
   std::string format = "text";
   CheckArguments health{.exit_codes = style.codes};
@@ -304,7 +319,9 @@ int dispatch(std::vector<std::string> words, ErrorStyle& style) {
   ReportArguments stored;
   CLI::App* const report = add_command("report", "Report a stored run, finished or not",
                                        "report my-run --format html --redact > report.html");
-  add_positional(*report, "RUN", stored.run, "The run's folder, or its result in a file of any name");
+  add_parsed(*report, "RUN", "", stored.run, as_given,
+             "The run's folder, or its result in a file of any name (default: the latest run)");
+  add_verbose(*report, stored.is_verbose);
   add_format(*report, format, formats_with(&Format::result));
   add_output_file(*report, stored.output_file);
   report->add_flag("--redact", stored.redacts, "Leave out host names, serials and UUIDs, for posting in public");
@@ -321,6 +338,7 @@ int dispatch(std::vector<std::string> words, ErrorStyle& style) {
   compare->add_flag("--force", pair.options.force, "Compare even if the card models, suites or tests differ");
   compare->add_flag("--regressions-only", pair.options.regressions_only,
                     "Do not fail for a card that failed in both runs");
+  add_verbose(*compare, pair.is_verbose);
   add_format(*compare, format, formats_with(&Format::comparison));
 
   FleetArguments nodes;
@@ -328,6 +346,7 @@ int dispatch(std::vector<std::string> words, ErrorStyle& style) {
       add_command("fleet", "Summarise the runs of many machines, and list the cards to take out of service",
                   "fleet burn-in-4711 --expect-gpus 512 --expect-nodes 64");
   add_fleet_options(*fleet, nodes);
+  add_verbose(*fleet, nodes.is_verbose);
   add_format(*fleet, format, formats_with(&Format::fleet));
 
   if (!words.empty() && !words.front().starts_with('-') && !includes(names, words.front()))

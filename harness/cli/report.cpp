@@ -2,6 +2,7 @@
 #include "cli/common.h"
 #include "cli/stored_runs.h"
 #include "report/redaction.h"
+#include "store/latest_run.h"
 #include "store/run_folder.h"
 
 namespace vramwalk {
@@ -23,7 +24,7 @@ Result load_named(const std::string& name) {
 }  // namespace
 
 int report_command(const ReportArguments& arguments, const Format& format) {
-  Result result = load_named(arguments.run);
+  Result result = load_named(arguments.run ? *arguments.run : latest_run().string());
   const std::string& note = arguments.note;
   if (!note.empty()) result.run.note += (result.run.note.empty() ? "" : "; ") + note;
   if (arguments.redacts) {
@@ -31,8 +32,8 @@ int report_command(const ReportArguments& arguments, const Format& format) {
     result.folder = "[redacted]";
   }
   if (!arguments.output_file) {
-    show(format.result(result, output_palette()));
-  } else if (!write_output_file(*arguments.output_file, format.result(result, Palette(false))) &&
+    show(format.result(result, {output_palette(), arguments.is_verbose}));
+  } else if (!write_output_file(*arguments.output_file, format.result(result, {.is_verbose = arguments.is_verbose})) &&
              result.verdict == Verdict::pass) {
     return exit_code_of(Verdict::incomplete, format.exit_codes);
   }

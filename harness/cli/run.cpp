@@ -8,6 +8,7 @@
 #include "os/files.h"
 #include "os/process.h"
 #include "report/explanation_text.h"
+#include "store/latest_run.h"
 
 namespace vramwalk {
 namespace {
@@ -30,6 +31,7 @@ int run_suites(const std::vector<SuiteChoice>& suites, const RunArguments& argum
   // Only now, so that bad input leaves nothing behind.
   RunFolder folder;
   folder.open(arguments.out, runs_folder);
+  mark_as_latest(folder.path());
   const os::Stream live = arguments.row_seconds && !json ? os::Stream::output : os::Stream::errors;
   Screen screen(live_output(live, json));
   Result result = carry_out(run, arguments, folder, screen);
@@ -37,7 +39,7 @@ int run_suites(const std::vector<SuiteChoice>& suites, const RunArguments& argum
   os::release_signals();
   // The report must follow the rows, but need not wait for a stream that nothing reads.
   screen.drain(live == os::Stream::output ? kMaxSeconds : 1);
-  show(format_named(json ? "json" : "text").result(result, output_palette()));
+  show(format_named(json ? "json" : "text").result(result, {output_palette(), arguments.is_verbose}));
 
   const auto& trouble = folder.trouble();
   if (trouble) complain(*trouble + "; the report above is whole, but the stored run is not");
@@ -78,7 +80,7 @@ int repro_command(const std::string& log, const std::vector<std::string>& framew
     if (experiment.suite != timed) suite.options.duration.reset();
     if (!suite.options.duration) suite.options.duration = experiment.duration;
   }
-  os::print(os::Stream::errors, explanation_lead(crash.log, Palette(false)));
+  os::print(os::Stream::errors, explanation_lead(crash.log, output_palette(os::Stream::errors)));
   return run_suites(suites, arguments, crash, json);
 }
 

@@ -108,7 +108,7 @@ Result carry_out(const PreparedRun& run, const RunArguments& arguments, RunFolde
 
 void store_result(Result& result, RunFolder& folder) {
   result.folder = folder.path().string();
-  folder.finish(result_json(result), result_html(result));
+  folder.finish(result_json(result), report_page(result));
   result.has_web_page = !folder.trouble();
 }
 

@@ -6,6 +6,7 @@
 #include "base/input_error.h"
 #include "base/text.h"
 #include "compare/finding_growth.h"
+#include "judge/heat.h"
 #include "model/link.h"
 
 namespace vramwalk {
@@ -182,6 +183,8 @@ TrialComparison compare_trials(const Result& base, const Result& next, size_t in
                         {},
                         unmatched(after.findings, before.findings),
                         unmatched(before.findings, after.findings)};
+  if (after.counts && (after.verdict == Verdict::fail || after.verdict == Verdict::degraded))
+    trial.bad = std::make_shared<BadDevice>(BadDevice{before, after, diagnose(after, next.second_opinions)});
   trial.grown_findings = grown_findings(before, after);
   trial.is_unproved = std::ranges::any_of(trial.vanished_findings, is_trouble) &&
                       did_less(before, after, next.seconds < base.seconds / 2);
@@ -308,8 +311,8 @@ bool TrialComparison::has_regressed() const {
 
 void condense(TrialResult& trial) {
   trial.memory.sampled = std::vector<ErrorsSampled>();
-  // The growth of a slow range is judged by the speed map, and few cards have one.
-  if (trial.has(FindingKind::slow)) return;
+  // The growth of a slow range is judged by the speed map, and heat is blamed by the timeline. Few cards need either.
+  if (trial.has(FindingKind::slow) || celsius_of_onset(trial)) return;
   trial.measurements = measurements_of(trial);
   trial.telemetry.timeline = std::vector<TimePoint>();
   trial.memory.speeds = std::vector<SpeedBin>();

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <memory>
+
 #include "compare/repair.h"
+#include "judge/diagnosis.h"
 #include "model/result.h"
 
 namespace vramwalk {
@@ -28,6 +31,13 @@ struct SetUpChange {
   std::string after;
 };
 
+// A device that has not passed the new run, with its trials in both.
+struct BadDevice {
+  TrialResult before;
+  TrialResult after;
+  Diagnosis diagnosis;  // of the new one
+};
+
 // What changed on one device between two runs.
 struct TrialComparison {
   std::string id;
@@ -42,6 +52,7 @@ struct TrialComparison {
   std::optional<Repair> repair{};             // where it failed in the base
   std::string host{};                         // only in a comparison of fleets
   std::vector<std::string> detoured_peers{};  // that it reached directly, and now reaches through the host
+  std::shared_ptr<const BadDevice> bad{};     // only where it now fails or is degraded
 
   [[nodiscard]] std::string title() const { return host.empty() ? id : host + " " + id; }
   [[nodiscard]] bool has_regressed() const;

@@ -7,6 +7,7 @@
 #include "fleet/fleet_outliers.h"
 #include "fleet/host_list.h"
 #include "judge/advice.h"
+#include "judge/diagnosis.h"
 #include "judge/like_cards.h"
 #include "judge/summary.h"
 
@@ -45,6 +46,7 @@ void merge_suites(FleetCards& cards) {
     if (!is_worse(card.verdict, same.verdict)) continue;
     same.verdict = card.verdict;
     same.summary = card.summary;
+    same.diagnosis = card.diagnosis;
     same.folder = card.folder;
   }
   cards.resize(kept);
@@ -61,9 +63,9 @@ void compare_across_nodes(FleetCards& cards) {
   for (FleetCard& card : cards) {
     TrialResult& trial = card.trial;
     if (trial.verdict != Verdict::pass || !includes(trial.findings, Verdict::degraded, &Finding::verdict)) continue;
-    card.verdict = trial.verdict = Verdict::degraded;
-    card.summary = summarize(trial) + ": " + trial.findings.back().message;
-    for (Finding& finding : trial.findings) finding.action = advice_on(finding, trial);
+    trial.verdict = Verdict::degraded;
+    card.give_verdict(Verdict::degraded, describe_outcome(trial) + ": " + trial.findings.back().message);
+    give_advice(trial);
   }
 }
 
@@ -77,9 +79,8 @@ void require_memory_tests(FleetCards& cards) {
   for (FleetCard& card : cards) {
     const TrialResult& trial = card.trial;
     if (tested.contains(place_of(card)) || trial.passive || !is_worse(Verdict::incomplete, card.verdict)) continue;
-    card.verdict = Verdict::incomplete;
-    card.summary =
-        fmt::format("{} has a run of {}, but its memory was not tested", trial.info.id(), trial.plan.suite_name);
+    card.give_verdict(Verdict::incomplete,
+                      fmt::format("has a run of {}, but its memory was not tested", trial.plan.suite_name));
   }
 }
 
@@ -148,9 +149,7 @@ void find_missing_hosts(const std::vector<std::string>& hosts, Fleet& fleet) {
 void degrade_outliers(Fleet& fleet) {
   for (FleetCard& card : fleet.cards) {
     if (card.outliers.empty() || card.verdict != Verdict::pass) continue;
-    card.verdict = Verdict::degraded;
-    card.summary =
-        fmt::format("{} is unlike the others of its model: {}", card.trial.info.id(), joined(card.outliers, "; "));
+    card.give_verdict(Verdict::degraded, "is unlike the others of its model: " + joined(card.outliers, "; "));
   }
 }
 
@@ -182,6 +181,12 @@ std::string tally_of(const Fleet& fleet) {
 
 }  // namespace
 
+void FleetCard::give_verdict(Verdict worse, const std::string& clause) {
+  verdict = worse;
+  diagnosis = clause;
+  summary = trial.info.id() + " " + clause;
+}
+
 std::string FleetCard::action() const {
   const auto finding = std::ranges::find(trial.findings, verdict, &Finding::verdict);
   if (finding != trial.findings.end() && verdict != Verdict::pass) return finding->action;
@@ -197,7 +202,8 @@ void add_run(Fleet& fleet, const Result& run) {
   fleet.verdict = worse_of(fleet.verdict, run.verdict);
   fleet.hosts.insert(run.run.host);
   add_node_problems(run, fleet);
-  for (const TrialResult* trial : worst_trials(run)) fleet.cards.push_back({run.run.host, run.folder, *trial});
+  for (const TrialResult* trial : worst_trials(run))
+    fleet.cards.push_back({run.run.host, run.folder, *trial, diagnose(*trial, run.second_opinions).clause});
 }
 
 void judge_fleet(Fleet& fleet, const Expectation& expected) {

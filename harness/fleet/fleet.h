@@ -2,10 +2,8 @@
 #pragma once
 
 #include <deque>
-
-#include <array>
-
 #include <set>
+
 #include "model/result.h"
 
 namespace vramwalk {
@@ -15,12 +13,15 @@ struct FleetCard {
   std::string host;
   std::string folder;
   TrialResult trial;                // its worst, with the findings and rates of its other suites
+  std::string diagnosis;            // follows its name: "has one bad memory cell"
   Verdict verdict = trial.verdict;  // the worst of all its suites, and of its comparison with the others
   std::string summary = trial.summary;
   std::vector<std::string> outliers{};  // against the other cards of its model
 
   [[nodiscard]] std::optional<double> typical_gbps() const { return trial.memory.typical_gbps; }
   [[nodiscard]] std::optional<double> peak_celsius() const { return trial.telemetry.peak.celsius(); }
+  // For trouble that only the fleet shows. `clause` follows the card's name.
+  void give_verdict(Verdict worse, const std::string& clause);
   // For its first finding that is as bad as its verdict, or else for being unlike the others.
   [[nodiscard]] std::string action() const;
 };
@@ -34,10 +35,6 @@ struct DamagedRun {
   std::string reason;
 };
 VRAMWALK_FIELDS(DamagedRun, folder, reason)
-
-// What to do with the cards of each verdict.
-inline constexpr auto kFleetLists = std::to_array<std::pair<Verdict, const char*>>(
-    {{Verdict::fail, "Pull"}, {Verdict::incomplete, "Test again"}, {Verdict::degraded, "Watch"}});
 
 // The nodes and GPUs that must have reported, from the --expect options.
 struct Expectation {

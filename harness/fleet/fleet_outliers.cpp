@@ -12,7 +12,7 @@ using Model = std::vector<FleetCard*>;
 // Beyond both the model's own scatter and what matters. `sign` is the bad direction.
 template <class Figure, class Format>
 void mark_outliers(const Model& model, Figure figure, double sign, double least_share, double least_amount,
-                   Format format, const std::string& lead = "", const char* others = "for its model") {
+                   Format format, const std::string& lead, const char* others = "for its model") {
   constexpr size_t kLeastCards = 3;
   std::vector<double> values;
   for (const FleetCard* card : model) {
@@ -33,7 +33,8 @@ void mark_hot_cards(const Model& model) {
   std::map<std::pair<std::string, std::string>, Model> slots;
   for (FleetCard* card : model) slots[{card->trial.info.pci, card->trial.plan.suite_name}].push_back(card);
   for (const auto& [slot, cards] : slots)
-    mark_outliers(cards, &FleetCard::peak_celsius, 1, 0, 8, format_celsius, "", "in the same slot of other nodes");
+    mark_outliers(cards, &FleetCard::peak_celsius, 1, 0, 8, format_celsius, "reached ",
+                  "in the same slot of other nodes");
 }
 
 // The rate of each type of arithmetic, and of the link to the host. Clocks differ from chip to chip.
@@ -114,7 +115,7 @@ void find_outliers(FleetCards& cards, bool is_strict) {
     for (const bool is_check : {false, true}) {
       mark_outliers(
           filtered(model, [&](const FleetCard* card) { return (card->trial.plan.suite_name == "check") == is_check; }),
-          &FleetCard::typical_gbps, -1, is_check ? 0.1 : 0.05, 0, format_gbps);
+          &FleetCard::typical_gbps, -1, is_check ? 0.1 : 0.05, 0, format_gbps, "reads at ");
     }
     mark_hot_cards(model);
     mark_slow_chips_and_links(model);

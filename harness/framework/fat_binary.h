@@ -1,4 +1,5 @@
-// CUDA's fat binaries. NVIDIA does not document them; docs/targets.md says what the layout was checked against.
+// CUDA's fat binaries. NVIDIA does not document them; README.md, beside this file, says what the layout was checked
+// against.
 #pragma once
 
 #include "framework/file_part.h"

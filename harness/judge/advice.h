@@ -1,10 +1,10 @@
 #pragma once
 
-#include "model/trial_result.h"
+#include "model/result.h"
 
 namespace vramwalk {
 
-// What to do about one of the trial's findings, on the trial's system and at its clocks.
-std::string advice_on(const Finding& finding, const TrialResult& trial);
+// Gives each finding of a trial that has its verdict the advice that suits its diagnosis, its system and its clocks.
+void give_advice(TrialResult& trial, const std::vector<SecondOpinion>& opinions = {});
 
 }  // namespace vramwalk

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "base/text.h"
+#include "judge/clock_setting.h"
 
 namespace vramwalk {
 namespace {
@@ -56,21 +57,18 @@ bool may_come_from_clocks(const Finding& finding) {
          finding.kind == FindingKind::rate_drop;
 }
 
+// Whether the user has raised the clock from a clean one to one that fails.
+bool was_stepped(const TrialResult& trial) {
+  const ClockTable& clocks = trial.telemetry.clocks;
+  return clocks.lowest_failing_mhz && clocks.highest_clean_mhz && trial.plan.job.options.until_stopped;
+}
+
 // Nothing where the memory failed at a clock that it should manage.
 std::optional<std::string> memory_advice(const TrialResult& trial) {
   const ClockTable& clocks = trial.telemetry.clocks;
-  const Sensors& loaded = trial.telemetry.under_load;
-  // Where no clock has errors, the finding may have come at any of them.
-  ClockStep failing = clocks.steps.empty() ? ClockStep{loaded.memory_mhz, loaded.memory_offset} : clocks.steps.front();
-  if (clocks.lowest_failing_mhz) failing = clocks.at(*clocks.lowest_failing_mhz);
-  const bool was_stepped =
-      clocks.lowest_failing_mhz && clocks.highest_clean_mhz && trial.plan.job.options.until_stopped;
-  const bool has_default = default_memory_mhz_of(trial.info, trial.telemetry.health).has_value();
-  if (!is_overclock(trial, failing.memory_mhz, failing.memory_offset) && (has_default || !was_stepped))
-    return std::nullopt;
-  if (!was_stepped) return "The memory is overclocked. Step back to its default clock, and test again.";
-  return fmt::format("Step the memory clock back from {} to {} or lower, and test again.", format_mhz(mhz_of(failing)),
-                     format_mhz(clocks.best_mhz().value_or(0)));
+  if (!fails_by_memory_clock(trial)) return std::nullopt;
+  if (!was_stepped(trial)) return "The memory is overclocked. Step back to its default clock, and test again.";
+  return advice_on_setting(trial, clocks.at(clocks.best_mhz().value_or(0)));
 }
 
 }  // namespace
@@ -107,6 +105,21 @@ bool has_overclocked_memory(const TrialResult& trial) {
 }
 
 bool has_overclocked_core(const TrialResult& trial) { return trial.telemetry.under_load.core_offset > 0.0; }
+
+bool is_at_default_memory_clock(const TrialResult& trial) {
+  return trial.telemetry.under_load.memory_mhz && default_memory_mhz_of(trial.info, trial.telemetry.health) &&
+         !has_overclocked_memory(trial);
+}
+
+bool fails_by_memory_clock(const TrialResult& trial) {
+  const ClockTable& clocks = trial.telemetry.clocks;
+  const Sensors& loaded = trial.telemetry.under_load;
+  // Where no clock has errors, the finding may have come at any of them.
+  ClockStep failing = clocks.steps.empty() ? ClockStep{loaded.memory_mhz, loaded.memory_offset} : clocks.steps.front();
+  if (clocks.lowest_failing_mhz) failing = clocks.at(*clocks.lowest_failing_mhz);
+  const bool has_default = default_memory_mhz_of(trial.info, trial.telemetry.health).has_value();
+  return is_overclock(trial, failing.memory_mhz, failing.memory_offset) || (!has_default && was_stepped(trial));
+}
 
 std::optional<std::string> advice_on_overclock(const Finding& finding, const TrialResult& trial) {
   if (!may_come_from_clocks(finding)) return std::nullopt;

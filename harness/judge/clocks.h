@@ -16,6 +16,12 @@ std::optional<double> default_core_mhz_of(const DeviceInfo& device, const Health
 bool has_overclocked_memory(const TrialResult& trial);
 bool has_overclocked_core(const TrialResult& trial);
 
+// Whether the memory's clock and its default are both known, and show no overclock.
+bool is_at_default_memory_clock(const TrialResult& trial);
+
+// Whether the lowest memory clock at which the trial went wrong is an overclock.
+bool fails_by_memory_clock(const TrialResult& trial);
+
 // The advice to step back, where an overclock may have caused the finding.
 std::optional<std::string> advice_on_overclock(const Finding& finding, const TrialResult& trial);
 

@@ -17,21 +17,6 @@ bool explains(const BadRange& clear, const BadRange& vague) {
   return vague.signature == Signature::unknown || (can_look_disturbed && vague.signature == Signature::disturbed);
 }
 
-std::string describe_signature(const BadRange& bad) {
-  switch (bad.signature) {
-    case Signature::stuck: return "stuck: it cannot be given the right value";
-    case Signature::disturbed: return "disturbed: stored wrong, but it can be rewritten";
-    case Signature::transient: return "transient: right when read again";
-    case Signature::retention: return "retention: wrong only after a wait";
-    case Signature::alias: {
-      const auto source = alias_source_of(bad);
-      return "alias: it holds the data of " + (source ? format_range(*source) : "other addresses");
-    }
-    case Signature::unknown: break;
-  }
-  return "of unknown kind";
-}
-
 std::string describe_count(const BadRange& bad) {
   return fmt::format("{} in {}", counted(bad.errors, "wrong read"), describe_bits(bad.bits()));
 }
@@ -67,6 +52,21 @@ std::string describe_bits(const std::vector<u32>& bits) {
     runs.push_back(first == last ? std::to_string(bits[first]) : fmt::format("{}-{}", bits[first], bits[last]));
   }
   return (bits.size() == 1 ? "bit " : "bits ") + joined(runs);
+}
+
+std::string describe_signature(const BadRange& bad) {
+  switch (bad.signature) {
+    case Signature::stuck: return "stuck: it cannot be given the right value";
+    case Signature::disturbed: return "disturbed: stored wrong, but it can be rewritten";
+    case Signature::transient: return "transient: right when read again";
+    case Signature::retention: return "retention: wrong only after a wait";
+    case Signature::alias: {
+      const auto source = alias_source_of(bad);
+      return "alias: it holds the data of " + (source ? format_range(*source) : "other addresses");
+    }
+    case Signature::unknown: break;
+  }
+  return "of unknown kind";
 }
 
 std::vector<BadRange> reconcile(std::vector<BadRange> errors) {

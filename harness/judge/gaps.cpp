@@ -94,7 +94,7 @@ void add_gaps_of_trials(const Result& result, Gaps& gaps) {
     }
     hides_errors = hides_errors || trial.lacks_ecc_counts();
   }
-  if (!skipped.empty()) gaps.list.push_back({"tests", listed(skipped) + " (skipped)"});
+  if (!skipped.empty()) gaps.list.push_back({kTestsGap, listed(skipped) + " (skipped)"});
   if (hides_errors) gaps.list.push_back({"ecc", "errors that ECC corrects"});
 }
 
@@ -133,30 +133,22 @@ Gaps find_gaps(const Result& result) {
   if (!covered) return {};
   Gaps gaps;
   if (covered->busy_seconds < kSecondsToWarm) gaps.list.push_back({kHeatGap, "heat"});
-  gaps.list.push_back({"time", fmt::format("time (beyond {} under test)", format_seconds(covered->seconds))});
+  gaps.list.push_back({kTimeGap, fmt::format("time (beyond {} under test)", format_seconds(covered->seconds))});
   for (const auto& [check, text] : kChecks) {
     if (check == std::string_view(checks::kLinks) && worst_trials(result).size() < 2) continue;
-    if (!covered->checks.contains(check)) gaps.list.push_back({check, text});
+    if (covered->checks.contains(check)) continue;
+    const bool is_partly_covered = check == std::string_view(checks::kAccess) && result.run.suite_name == "boundary";
+    gaps.list.push_back({check, std::string(text) + (is_partly_covered ? " away from the boundary" : "")});
   }
   add_gaps_of_trials(result, gaps);
   if (covered->untested_bytes > 0)
-    gaps.list.push_back({"memory", format_bytes(covered->untested_bytes) + " of the memory"});
+    gaps.list.push_back({kMemoryGap, format_bytes(covered->untested_bytes) + " of the memory"});
   gaps.next = next_command(result, *covered, gaps);
   return gaps;
 }
 
 bool covers_every_card(const Result& result) {
   return coverage_of(result).value_or(CardCoverage{}).share >= kNearlyWhole;
-}
-
-std::string describe_gaps(const Gaps& gaps) {
-  if (gaps.list.empty()) return "";
-  std::string text = "Not covered: ";
-  for (const Gap& gap : gaps.list) {
-    text += gap.text;
-    if (&gap != &gaps.list.back()) text += gap.kind == kHeatGap ? " and " : ", ";
-  }
-  return text + ". Next: " + gaps.next;
 }
 
 }  // namespace vramwalk

@@ -6,14 +6,14 @@
 namespace vramwalk {
 
 inline constexpr const char* kHeatGap = "heat";
+inline constexpr const char* kTimeGap = "time";
+inline constexpr const char* kMemoryGap = "memory";
+inline constexpr const char* kTestsGap = "tests";
 
 // A gap of any card is a gap of the run. One that another trial of the same card has closed is none.
 Gaps find_gaps(const Result& result);
 
 // Whether every card was tested nearly whole.
 bool covers_every_card(const Result& result);
-
-// "Not covered: ... Next: ...", or nothing where there are no gaps.
-std::string describe_gaps(const Gaps& gaps);
 
 }  // namespace vramwalk

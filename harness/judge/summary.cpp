@@ -3,6 +3,7 @@
 #include <set>
 #include "base/text.h"
 #include "base/version.h"
+#include "model/format.h"
 #include "model/link.h"
 
 namespace vramwalk {
@@ -27,9 +28,9 @@ std::string where_are(const std::vector<Finding>& findings) {
 }
 
 // Of the findings of one kind and verdict. Empty where there are none.
-std::string phrase_for(const KindRow& row, const TrialResult& trial, Verdict verdict) {
+std::string phrase_for(const KindRow& row, const std::vector<Finding>& all, Verdict verdict) {
   const auto findings =
-      filtered(trial.findings, [&](const Finding& each) { return each.kind == row.kind && each.verdict == verdict; });
+      filtered(all, [&](const Finding& each) { return each.kind == row.kind && each.verdict == verdict; });
   if (findings.empty()) return "";
   const u64 bytes = total_bytes(transformed(findings, &Finding::range));
   const bool is_of_memory =
@@ -60,15 +61,13 @@ std::string summarize_many(const std::vector<const TrialResult*>& cards) {
 
 }  // namespace
 
-std::vector<std::string> phrases_of(const TrialResult& trial) {
+std::vector<std::string> phrases_of(const std::vector<Finding>& findings, Verdict verdict) {
+  const bool has_placed = includes(findings, FindingKind::corruption, &Finding::kind) ||
+                          includes(findings, FindingKind::chip_corruption, &Finding::kind);
   std::vector<std::string> phrases;
   for (const KindRow& row : kFindingKinds) {
-    const std::string phrase = phrase_for(row, trial, trial.verdict);
-    // These two only say "returned wrong data", which a finding with a place says too.
-    const bool is_vague = row.kind == FindingKind::counter_corruption || row.kind == FindingKind::unlocated_corruption;
-    if (!phrase.empty() &&
-        !(is_vague && (trial.has(FindingKind::corruption) || trial.has(FindingKind::chip_corruption))))
-      add_once(phrases, phrase);
+    const std::string phrase = phrase_for(row, findings, verdict);
+    if (!phrase.empty() && !(has_placed && is_vague(row.kind))) add_once(phrases, phrase);
   }
   return phrases;
 }
@@ -98,34 +97,35 @@ std::vector<const TrialResult*> worst_trials(const Result& result) {
 }
 
 std::string summarize(const TrialResult& device) {
-  std::string name = device.info.kind == MemoryKind::host ? "host memory" : device.info.id();
-  if (const Environment& environment = device.plan.job.environment;
-      !environment.empty() && device.verdict != Verdict::pass) {
-    name += " with " + describe_environment(environment);
-  }
-  const std::vector<std::string> phrases = phrases_of(device);
-  const std::string right = name + (device.passive ? " was only checked passively" : " returned the right data");
+  return (device.info.kind == MemoryKind::host ? "host memory" : device.info.id()) +
+         describe_failing_environment(device) + " " + describe_outcome(device);
+}
+
+std::string describe_failing_environment(const TrialResult& trial) {
+  const Environment& environment = trial.plan.job.environment;
+  return environment.empty() || trial.verdict == Verdict::pass ? "" : " with " + describe_environment(environment);
+}
+
+std::string describe_outcome(const TrialResult& device) {
+  const std::vector<std::string> phrases = phrases_of(device.findings, device.verdict);
+  const std::string right = device.passive ? "was only checked passively" : "returned the right data";
   switch (device.verdict) {
-    case Verdict::fail: return name + " " + joined(phrases, " and ");
+    case Verdict::fail: return joined(phrases, " and ");
     case Verdict::degraded: return right + (device.passive ? ", and " : ", but ") + joined(phrases, " and ");
     case Verdict::incomplete:
-      if (!phrases.empty()) return name + " " + phrases.front();
-      return name +
-             " was not fully tested: " + (device.problems.empty() ? "it did not finish" : device.problems.front());
+      if (!phrases.empty()) return phrases.front();
+      return "was not fully tested: " + (device.problems.empty() ? "it did not finish" : device.problems.front());
     case Verdict::pass: break;
   }
   if (device.passive)
     return right + (device.passive == PassiveReason::busy ? ", since it is busy" : "") + ", and reports no trouble";
   std::string text = device.plan.tests_memory
                          ? fmt::format("{} in all {} tested", right, format_bytes(device.memory.tested_bytes))
-                         : name + " passed every test that ran";
-  constexpr double kNearlyAll = 0.9;
-  if (const double share = ratio(device.memory.tested_bytes, device.info.memory_bytes);
-      device.plan.tests_memory && device.info.kind == MemoryKind::discrete && share < kNearlyAll)
-    text += fmt::format(" ({} of the card)", format_share(share));
+                         : "passed every test that ran";
+  if (const auto share = low_share_of(device)) text += fmt::format(" ({} of the card)", format_share(*share));
   for (const KindRow& row : kFindingKinds) {
     // A slow range passes only where it is by design.
-    if (const std::string phrase = phrase_for(row, device, Verdict::pass); !phrase.empty())
+    if (const std::string phrase = phrase_for(row, device.findings, Verdict::pass); !phrase.empty())
       text += (row.kind == FindingKind::slow ? ", and " : ", though ") + phrase;
   }
   return text + (device.lacks_ecc_counts() ? "; its ECC counters cannot be read" : "");
@@ -143,6 +143,21 @@ std::string summarize(const Result& result) {
 std::optional<std::string> describe_other_judge(const Result& result) {
   if (result.judged_by == kVersion) return std::nullopt;
   return fmt::format("This verdict was given by vramwalk {}, and not by this version, {}.", result.judged_by, kVersion);
+}
+
+bool lacks_kernel_log(const Result& result) {
+  // Older formats did not record it.
+  return result.run.format == kFormat && std::ranges::any_of(worst_trials(result), [](const TrialResult* card) {
+           return card->verdict == Verdict::pass && card->info.kind == MemoryKind::discrete &&
+                  card->info.platform == Platform::linux_ && !card->telemetry.log_position;
+         });
+}
+
+std::optional<double> low_share_of(const TrialResult& trial) {
+  constexpr double kNearlyAll = 0.9;
+  const double share = ratio(trial.memory.tested_bytes, trial.info.memory_bytes);
+  const bool is_low = trial.plan.tests_memory && trial.info.kind == MemoryKind::discrete && share < kNearlyAll;
+  return is_low ? std::optional(share) : std::nullopt;
 }
 
 std::string describe_coverage(const TrialResult& device) {

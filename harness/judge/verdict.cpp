@@ -11,7 +11,6 @@ namespace {
 void give_verdict(TrialResult& trial) {
   trial.verdict = verdict_of(trial);
   trial.summary = summarize(trial);
-  for (Finding& finding : trial.findings) finding.action = advice_on(finding, trial);
   const TrialPlanned& plan = trial.plan;
   const bool ran_whole =
       plan.job.options.only_tests.empty() && !includes(trial.tests, TestStatus::skipped, &TestResult::status);
@@ -32,6 +31,7 @@ void give_verdicts(Result& result) {
   if (result.lacks_gpus()) result.verdict = Verdict::fail;
   for (TrialResult& trial : result.trials) {
     give_verdict(trial);
+    give_advice(trial, result.second_opinions);
     if (trial.counts) result.verdict = worse_of(result.verdict, trial.verdict);
   }
   result.summary = summarize(result);

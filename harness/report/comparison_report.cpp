@@ -1,12 +1,13 @@
 #include "report/comparison_report.h"
 
+#include <ranges>
 #include <set>
 
 #include "base/statistics.h"
 #include "base/text.h"
 #include "compare/finding_growth.h"
-
-#include "report/layout.h"
+#include "report/comparison_answer.h"
+#include "report/run/maps.h"
 
 namespace vramwalk {
 namespace {
@@ -58,74 +59,94 @@ std::vector<std::string> tally_rates(const Comparison& comparison) {
   });
 }
 
+// Of fleets: the nodes that did not pass, and the changes over all cards.
+void add_node_lists(const Comparison& comparison, Blocks& blocks) {
+  for (const auto& [heading, lines] : {std::pair{"Worse, or still failing", describe_nodes(comparison, Verdict::fail)},
+                                       {"Not fully compared", describe_nodes(comparison, Verdict::incomplete)},
+                                       {"Set-up", tally_set_up_changes(comparison)},
+                                       {"Median change of each rate", tally_rates(comparison)}}) {
+    if (!lines.empty()) blocks.emplace_back(Heading{heading});
+    for (const std::string& line : lines | std::views::take(kMostLines)) blocks.emplace_back(Sentence{line});
+    if (lines.size() > kMostLines)
+      blocks.emplace_back(Sentence{fmt::format("And {} more, with --json.", lines.size() - kMostLines)});
+  }
+}
+
+Table rate_table(const std::vector<RateChange>& rates) {
+  Table table{"", {"Rate", "Base", "New", "Change", "Noise", ""}};
+  for (const RateChange& each : rates) {
+    const auto formatted = [&](double value) { return Measurement{"", value, {}, each.unit}.formatted_value(); };
+    Cell change(fmt::format("{:+.1f}%", 100 * each.change));
+    change.change = {each.change, each.noise.value_or(0)};
+    Cell judgement(each.judgement == Judgement::same ? "" : replaced(name_of(each.judgement), "-", " "));
+    if (each.judgement == Judgement::loss) judgement = {"LOSS", Verdict::fail};
+    table.rows.push_back({each.title, formatted(each.before), formatted(each.after), change,
+                          each.noise ? fmt::format("{:.1f}%", 100 * *each.noise) : "unknown", judgement});
+  }
+  return table;
+}
+
+bool has_moved(const RateChange& rate) {
+  return rate.judgement == Judgement::loss || rate.judgement == Judgement::gain;
+}
+
+// The memory before and after, which shows at a glance whether a defect is still there.
+void add_maps(const BadDevice& bad, Blocks& blocks) {
+  if (std::ranges::all_of(bad.after.findings, &Range::empty, &Finding::range)) return;
+  for (const auto& [when, trial] : {std::pair{"Before", &bad.before}, {"Now", &bad.after}}) {
+    if (!trial->memory.arena) continue;
+    Map map = memory_map(*trial);
+    map.title = fmt::format("{}: {}.", when, name_of(trial->verdict));
+    blocks.emplace_back(std::move(map));
+  }
+}
+
+Blocks changes_of(const TrialComparison& trial, bool has_maps) {
+  constexpr size_t kMostFindings = 5;
+  Blocks blocks;
+  if (trial.bad && has_maps) add_maps(*trial.bad, blocks);
+  for (const SetUpChange& change : trial.set_up) blocks.emplace_back(Sentence{describe_change(change) + "."});
+  const auto add = [&](const char* label, Verdict verdict, const std::vector<std::string>& findings) {
+    for (const std::string& text : findings | std::views::take(kMostFindings))
+      blocks.emplace_back(FindingBlock{verdict, label, text + "."});
+    if (findings.size() > kMostFindings)
+      blocks.emplace_back(Sentence{fmt::format("And {} more, with --json.", findings.size() - kMostFindings)});
+  };
+  add("New finding", Verdict::fail, transformed(trial.new_findings, describe_finding));
+  add("Worse finding", Verdict::fail, trial.grown_findings);
+  add("Vanished finding", Verdict::pass, transformed(trial.vanished_findings, describe_finding));
+  if (trial.bad && trial.new_findings.empty() && trial.grown_findings.empty())
+    add("Still there", trial.bad->after.verdict, transformed(trial.bad->after.findings, describe_finding));
+  if (const auto moved = filtered(trial.rates, has_moved); !moved.empty()) blocks.emplace_back(rate_table(moved));
+  return blocks;
+}
+
+// All of a run's. Of a fleet's, the first of those that became worse.
+void add_trial_changes(const Comparison& comparison, Document& document) {
+  const bool is_of_fleets = !comparison.nodes.empty();
+  size_t shown = 0;
+  for (const TrialComparison& trial : comparison.trials) {
+    if (is_of_fleets && (!trial.has_regressed() || ++shown > kMostTrials)) continue;
+    const std::string title = trial.title() + ", " + trial.name;
+    if (const Blocks changes = changes_of(trial, !is_of_fleets); !changes.empty()) {
+      document.blocks.emplace_back(Heading{title});
+      extend(document.blocks, changes);
+    }
+    if (const auto others = filtered(trial.rates, std::not_fn(has_moved)); !others.empty())
+      document.details.push_back({"Rates that did not clearly change: " + title, {rate_table(others)}});
+  }
+}
+
 }  // namespace
 
-std::vector<std::pair<std::string, std::vector<std::string>>> fleet_sections(const Comparison& comparison) {
-  if (comparison.nodes.empty()) return {};
-  std::vector<std::pair<std::string, std::vector<std::string>>> sections{
-      {"Worse, or still failing", describe_nodes(comparison, Verdict::fail)},
-      {"Not fully compared", describe_nodes(comparison, Verdict::incomplete)},
-      {"Set-up", tally_set_up_changes(comparison)},
-      {"Median change of each rate", tally_rates(comparison)}};
-  std::erase_if(sections, [](const auto& section) { return section.second.empty(); });
-  for (auto& [heading, lines] : sections) {
-    if (lines.size() <= kMostLines) continue;
-    lines[kMostLines] = fmt::format("And {} more, with --json.", lines.size() - kMostLines);
-    lines.resize(kMostLines + 1);
-  }
-  return sections;
-}
-
-std::vector<TrialComparison> trials_to_show(const Comparison& comparison) {
-  if (comparison.nodes.empty()) return comparison.trials;
-  std::vector<TrialComparison> shown;
-  for (const TrialComparison& trial : comparison.trials) {
-    if (trial.has_regressed() && shown.size() < kMostTrials) shown.push_back(trial);
-  }
-  return shown;
-}
-
-std::vector<std::vector<std::string>> rate_rows(const TrialComparison& trial) {
-  std::vector<std::vector<std::string>> rows{{"Rate", "Base", "New", "Change", "Noise", ""}};
-  for (const RateChange& each : trial.rates) {
-    const std::string judgement =
-        each.judgement == Judgement::loss ? "LOSS" : replaced(name_of(each.judgement), "-", " ");
-    const auto formatted = [&](double value) { return Measurement{"", value, {}, each.unit}.formatted_value(); };
-    rows.push_back({printable(each.title), formatted(each.before), formatted(each.after),
-                    fmt::format("{:+.1f}%", 100 * each.change),
-                    each.noise ? fmt::format("{:.1f}%", 100 * *each.noise) : "unknown",
-                    each.judgement == Judgement::same ? "" : judgement});
-  }
-  return rows;
-}
-
-std::vector<std::string> describe_changes(const TrialComparison& trial) {
-  std::vector<std::string> lines;
-  if (trial.repair) lines.push_back(fmt::format("It {}.", describe_repair(*trial.repair)));
-  extend(lines, transformed(trial.set_up, describe_change));
-  for (const Finding& finding : trial.new_findings) lines.push_back("New finding. " + describe_finding(finding));
-  for (const std::string& finding : trial.grown_findings) lines.push_back("Worse finding. " + finding);
-  for (const Finding& finding : trial.vanished_findings)
-    lines.push_back("Vanished finding. " + describe_finding(finding));
-  return lines;
-}
-
-std::string comparison_text(const Comparison& comparison, const Palette& palette) {
-  std::string text = fmt::format(
-      "{}: {}\n",
-      comparison.only_still_fails ? palette.as(Verdict::fail, "STILL FAILS") : palette.badge(comparison.verdict),
-      printable(comparison.summary));
-  for (const auto& [heading, lines] : fleet_sections(comparison)) {
-    text += "\n" + palette.bold(heading) + "\n";
-    for (const std::string& line : lines) text += paragraph(printable(line), 2, 2);
-  }
-  for (const TrialComparison& trial : trials_to_show(comparison)) {
-    text += fmt::format("\n{}  {}\n", palette.bold(printable(trial.title())), printable(trial.name));
-    for (const std::string& line : describe_changes(trial)) text += paragraph(printable(line), 2, 2);
-    if (!trial.rates.empty()) text += table(rate_rows(trial));
-  }
-  for (const std::string& note : comparison.notes) text += "\n" + paragraph("Note: " + printable(note) + ".", 0, 2);
-  return text;
+Document report_on(const Comparison& comparison) {
+  Document document = answer_to(comparison);
+  if (!comparison.nodes.empty()) add_node_lists(comparison, document.blocks);
+  add_trial_changes(comparison, document);
+  document.blocks.emplace_back(SectionEnd{});
+  for (const std::string& note : comparison.notes) document.blocks.emplace_back(note_of(note));
+  document.origin = fmt::format("This compares '{}' with the later '{}'.", comparison.base, comparison.next);
+  return document;
 }
 
 }  // namespace vramwalk

@@ -5,7 +5,6 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "report/layout.h"
 
 namespace vramwalk {
 namespace {
@@ -60,14 +59,14 @@ std::string cause_lines(const RankedCause& cause, std::span<const RankedCause> e
       continue;
     }
     text += fmt::format("   Line {}: {}\n", evidence.line, palette.faint(printable(evidence.text)));
-    text += paragraph(printable(evidence.meaning) + ".", 5);
+    text += palette.wrap(printable(evidence.meaning) + ".", 5);
   }
   if (cause.line_count > cause.evidence.size())
     text += fmt::format("   {} in all.\n", counted(cause.line_count, "line"));
   if (!includes(earlier, cause.cause, &RankedCause::cause))
-    text += paragraph("The log cannot prove " + cause.cannot_prove, 3, 2);
+    text += palette.wrap("The log cannot prove " + cause.cannot_prove, 3, 2);
   if (!includes(earlier, cause.next_step, &RankedCause::next_step))
-    text += paragraph("Next: " + printable(cause.next_step), 3, 2);
+    text += palette.wrap("Next: " + printable(cause.next_step), 3, 2);
   return text;
 }
 
@@ -75,7 +74,7 @@ std::string quoted_lines(const char* heading, const std::vector<Evidence>& lines
   std::string text = lines.empty() ? "" : fmt::format("\n{}\n", heading);
   for (const Evidence& line : lines) {
     text += fmt::format("   Line {}: {}\n", line.line, palette.faint(printable(line.text)));
-    if (!line.meaning.empty()) text += paragraph(printable(line.meaning) + ".", 5);
+    if (!line.meaning.empty()) text += palette.wrap(printable(line.meaning) + ".", 5);
   }
   return text;
 }
@@ -85,7 +84,7 @@ std::string quoted_lines(const char* heading, const std::vector<Evidence>& lines
 std::string explanation_lead(const Explanation& explanation, const Palette& palette) {
   std::string text = palette.bold(printable(describe_likeliest(explanation)) + ".") + "\n";
   if (explanation.first_failure) text += printable(describe_first_failure(*explanation.first_failure)) + ".\n";
-  for (const std::string& note : explanation.notes) text += paragraph("Note: " + printable(note) + ".", 0, 2);
+  for (const std::string& note : explanation.notes) text += palette.wrap("Note: " + printable(note) + ".", 0, 2);
   return text;
 }
 
@@ -109,17 +108,6 @@ std::string explanation_text(const Explanation& explanation, const std::string& 
   return text + fmt::format("\nTo test this on the card: vramwalk repro {}{}\n",
                             printable(shell_word(platform, source)),
                             explanation.leads_with(Cause::target_mismatch) ? " --framework FOLDER" : "");
-}
-
-std::string describe_conclusion(const Conclusion& conclusion) {
-  return upper_case(replaced(name_of(conclusion.outcome), "-", " ")) + ": " + conclusion.sentence;
-}
-
-std::string conclusion_text(const Conclusion& conclusion, const Palette& palette) {
-  std::string text = palette.bold(paragraph(printable(describe_conclusion(conclusion)), 0, 2));
-  for (const std::string& difference : conclusion.differences) text += paragraph(printable(difference), 2, 2);
-  if (!conclusion.next_step.empty()) text += paragraph("Next: " + printable(conclusion.next_step), 2, 2);
-  return text;
 }
 
 }  // namespace vramwalk

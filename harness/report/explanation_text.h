@@ -13,8 +13,4 @@ std::string explanation_lead(const Explanation& explanation, const Palette& pale
 std::string explanation_text(const Explanation& explanation, const std::string& source, Platform platform,
                              const Palette& palette);
 
-// "REPRODUCED: ...".
-std::string describe_conclusion(const Conclusion& conclusion);
-std::string conclusion_text(const Conclusion& conclusion, const Palette& palette);
-
 }  // namespace vramwalk

@@ -9,16 +9,12 @@
 #include "model/suite.h"
 #include "report/comparison_report.h"
 #include "report/fleet_report.h"
-#include "report/palette.h"
+#include "report/run/run_report.h"
+#include "report/writers.h"
 #include "store/result_json.h"
 
 namespace vramwalk {
 
-std::string result_html(const Result& result);
-std::string comparison_html(const Comparison& comparison);
-std::string fleet_html(const Fleet& fleet);
-
-std::string result_text(const Result& result, const Palette& palette);
 std::string inventory_text(const Inventory& inventory, const Palette& palette);
 std::string suites_text(const std::vector<SuiteSource>& suites, const Palette& palette);
 
@@ -51,20 +47,30 @@ std::string error_nagios(const std::string& message);
 std::string result_prometheus(const Result& result);
 
 // The function that writes one kind of report in one format, if there is one.
-template <class Document>
+template <class Reported>
 struct Renderer {
   Renderer() = default;
-  Renderer(std::string (*function)(const Document&)) : plain(function) {}
-  Renderer(std::string (*function)(const Document&, const Palette&)) : coloured(function) {}
+  Renderer(std::string (*function)(const Reported&)) : plain(function) {}
+  Renderer(std::string (*function)(const Reported&, const TextOptions&)) : with_options(function) {}
 
-  [[nodiscard]] bool exists() const { return plain != nullptr || coloured != nullptr; }
-  std::string operator()(const Document& document, const Palette& palette) const {
-    return plain != nullptr ? plain(document) : coloured(document, palette);
+  [[nodiscard]] bool exists() const { return plain != nullptr || with_options != nullptr; }
+  std::string operator()(const Reported& reported, const TextOptions& options = {}) const {
+    return plain != nullptr ? plain(reported) : with_options(reported, options);
   }
 
-  std::string (*plain)(const Document&) = nullptr;
-  std::string (*coloured)(const Document&, const Palette&) = nullptr;
+  std::string (*plain)(const Reported&) = nullptr;
+  std::string (*with_options)(const Reported&, const TextOptions&) = nullptr;
 };
+
+template <class Reported>
+std::string report_text(const Reported& reported, const TextOptions& options = {}) {
+  return write_text(report_on(reported), options);
+}
+
+template <class Reported>
+std::string report_page(const Reported& reported) {
+  return write_html(report_on(reported));
+}
 
 // One value of --format, and its writer for each kind of report.
 struct Format {
@@ -77,9 +83,9 @@ struct Format {
 
 inline const auto& formats() {
   static const auto rows = std::to_array<Format>({
-      {"text", result_text, comparison_text, fleet_text},
+      {"text", report_text<Result>, report_text<Comparison>, report_text<Fleet>},
       {"json", result_json, comparison_json, fleet_json},
-      {"html", result_html, comparison_html, fleet_html},
+      {"html", report_page<Result>, report_page<Comparison>, report_page<Fleet>},
       {"junit", result_junit, {}, fleet_junit},
       {"csv", result_csv, {}, fleet_csv},
       {"line", result_line},

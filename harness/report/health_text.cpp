@@ -7,12 +7,20 @@ namespace {
 
 const char* why_no_ecc_counts(const DeviceInfo& device, const Health& health) {
   if (device.ecc || health.ecc_enabled) return "ECC is on, but its counts cannot be read";
+  if (device.name.find("GeForce") != std::string::npos) return "";  // of which nobody expects ECC
   // CUDA, HIP, NVML and amdgpu would each have told of it.
   const bool is_known = device.is_cuda_or_hip() || (!health.vbios.empty() && !device.under_wddm);
   return is_known ? "no ECC, or it is off" : "ECC errors unknown";
 }
 
 }  // namespace
+
+std::string describe_device(const DeviceInfo& info) {
+  const bool is_disguised = !info.chip.empty() && info.chip != info.target;
+  std::vector<std::string> facts{info.pci, is_disguised ? info.chip + " as " + info.target : info.target, info.driver};
+  std::erase(facts, "");
+  return joined(facts);
+}
 
 std::string describe_set_up(const Health& health) {
   std::vector<std::string> parts;
@@ -42,6 +50,7 @@ std::string describe_history(const DeviceInfo& device, const Health& health) {
   if (count(counters::kPendingRemaps) > 0U) parts.emplace_back("a remap is pending");
   if (count(counters::kFailedRemaps) > 0U) parts.emplace_back("a remap has failed");
   if (const u64 replays = count(counters::kLinkReplays).value_or(0)) parts.push_back(counted(replays, "link replay"));
+  std::erase(parts, "");
   return joined(parts);
 }
 

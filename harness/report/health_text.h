@@ -5,6 +5,8 @@
 
 namespace vramwalk {
 
+// "0000:01:00.0, sm_90, CUDA 13.0".
+std::string describe_device(const DeviceInfo& info);
 // "driver 580.65, VBIOS 96.00.74, PCIe 5 x16".
 std::string describe_set_up(const Health& health);
 // "2 corrected and 0 uncorrected ECC errors in its life, ...".

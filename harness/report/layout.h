@@ -7,13 +7,15 @@
 
 namespace vramwalk {
 
-inline constexpr size_t kTextColumns = 100;
+// The width of text that goes to a pipe or a file.
+inline constexpr size_t kTextColumns = 80;
 
-// Broken between words. Later lines are indented like the first, and by `hang` more.
-std::string paragraph(std::string_view text, size_t indent = 0, size_t hang = 0, size_t columns = kTextColumns);
+// Broken between words, and not within a command between backticks that fits on a line. Lines after the first are
+// shorter by `hang`.
+std::vector<std::string> wrapped(std::string_view text, size_t columns, size_t hang = 0);
 
-// The first row is the head.
-std::string table(const std::vector<std::vector<std::string>>& rows, size_t indent = 2);
+// Those lines as one text. Later lines are indented like the first, and by `hang` more.
+std::string paragraph(std::string_view text, size_t indent, size_t hang, size_t columns);
 
 // For text in which each character takes one column.
 size_t width_of(std::string_view text);

@@ -1,7 +1,6 @@
 // A run in one line, for a drain reason, a node condition or an alert.
 #include "base/text.h"
 #include "judge/summary.h"
-#include "model/format.h"
 #include "report/formats.h"
 
 namespace vramwalk {
@@ -18,7 +17,8 @@ std::string trouble_of(const TrialResult& trial) {
                                  finding->kind == FindingKind::link_downgraded ||
                                  finding->kind == FindingKind::slow_card;
   if (is_read_from_card && std::ranges::none_of(trial.findings, is_wrong_data)) return finding->message;
-  return joined(phrases_of(trial), " and ") + (finding->symptom() == Symptom::stopped ? ": " + finding->message : "");
+  return joined(phrases_of(trial.findings, trial.verdict), " and ") +
+         (finding->symptom() == Symptom::stopped ? ": " + finding->message : "");
 }
 
 // With no card to name, the reason lies with a driver.
@@ -78,13 +78,8 @@ std::string line_of(const Result& result) {
   const Trials cards = worst_trials(result);
   std::vector<std::string> parts = troubles_of(result, cards);
   extend(parts, passes_of(cards));
-  // A passing check keeps no report, so only this line can say so. Older formats did not record it.
-  const auto lacks_log = [](const TrialResult* card) {
-    return card->verdict == Verdict::pass && card->info.kind == MemoryKind::discrete &&
-           card->info.platform == Platform::linux_ && !card->telemetry.log_position;
-  };
-  if (result.run.format == kFormat && std::ranges::any_of(cards, lacks_log))
-    parts.emplace_back("the kernel's log could not be read");
+  // A passing check keeps no report, so only this line can say so.
+  if (lacks_kernel_log(result)) parts.emplace_back("the kernel's log could not be read");
   if (!result.folder.empty() && result.verdict != Verdict::pass) parts.push_back("see " + result.folder);
   return printable(joined(parts, "; "));
 }

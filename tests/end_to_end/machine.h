@@ -11,6 +11,7 @@
 #include <string>
 
 #include "base/range.h"
+#include "support/report_text.h"
 #include "support/scratch.h"
 
 namespace vramwalk::test {

@@ -40,14 +40,14 @@ void merge_and_compare(const Result& run) {
   }
   const Comparison comparison = compare_runs(base, run, {.force = true});
   for (const Format& format : formats()) {
-    if (format.fleet.exists()) format.fleet(fleet, Palette(false));
-    if (format.comparison.exists()) format.comparison(comparison, Palette(false));
+    if (format.fleet.exists()) format.fleet(fleet);
+    if (format.comparison.exists()) format.comparison(comparison);
   }
 }
 
 void report_in_every_way(const Result& result) {
-  result_text(redacted(result), Palette(true));
-  for (const Format& format : formats()) format.result(result, Palette(false));
+  report_text(redacted(result), {Palette(true, 20), true});
+  for (const Format& format : formats()) format.result(result);
   merge_and_compare(result);
 }
 

@@ -2,6 +2,7 @@
 
 #include "judge/run_history.h"
 #include "store/record_json.h"
+#include "support/report_text.h"
 
 namespace vramwalk::test {
 

@@ -11,6 +11,9 @@ std::string format_elapsed(double seconds);
 // A whole number, or "?" for a reading that the card does not give.
 std::string format_reading(std::optional<double> reading);
 
+// The memory's offset in MHz, as "+300". Empty where the card tells none.
+std::string format_offset(const Sensors& read);
+
 // "3 errors (0 new)  memory 9501 MHz 78°C  core 1900 MHz 65°C  350 W". A card without sensors has only the errors.
 std::string describe_figures(const Row& row, bool is_short = false);
 

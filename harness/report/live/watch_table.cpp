@@ -24,20 +24,26 @@ std::string short_rate(std::optional<double> gbps) {
 class Columns {
  public:
   explicit Columns(const std::vector<CardStatus>& cards) {
-    for (const CardStatus& card : cards) id_width_ = std::max(id_width_, card.id().size());
+    for (const CardStatus& card : cards) {
+      id_width_ = std::max(id_width_, card.id().size());
+      if (!card.rows().empty() && card.rows().back().sensors.memory_offset) has_offsets_ = true;
+    }
   }
 
   [[nodiscard]] std::vector<Line> head() const {
-    return {{fmt::format("{:{}}  {:>9}  {:>8}  {:4}  {:>11}", "", id_width_ + 15, "Memory", "Core", "", "Errors")},
-            {cells({"Card", "Time", "GB/s", "MHz", "°C", "MHz", "°C", "W", "New", "Total"}) + "Held back by"}};
+    return {
+        {fmt::format("{0:{1}}{2}{3:>9}{2}{4:>8}{2}{0:4}{2}{5:>11}", "", id_width_ + (has_offsets_ ? 22 : 15), gap(),
+                     "Memory", "Core", "Errors")},
+        {cells({"Card", "Time", "GB/s", "Offset", "MHz", "°C", "MHz", "°C", "W", "New", "Total"}) + "Held back by"}};
   }
 
   [[nodiscard]] std::string line(const CardStatus& card, const Row& row, size_t columns) const {
     const Sensors& read = row.sensors;
     const std::string figures =
-        cells({card.id(), format_elapsed(row.seconds), short_rate(row.gbps), format_reading(read.memory_mhz),
-               format_reading(read.memory_celsius), format_reading(read.core_mhz), format_reading(read.celsius()),
-               format_reading(read.watts), short_count(row.new_errors), short_count(row.errors)});
+        cells({card.id(), format_elapsed(row.seconds), short_rate(row.gbps), format_offset(read),
+               format_reading(read.memory_mhz), format_reading(read.memory_celsius), format_reading(read.core_mhz),
+               format_reading(read.celsius()), format_reading(read.watts), short_count(row.new_errors),
+               short_count(row.errors)});
     return figures + describe_hindrances(row, subtract_or_zero(columns, width_of(figures)));
   }
 
@@ -48,12 +54,18 @@ class Columns {
   }
 
  private:
-  [[nodiscard]] std::string cells(const std::array<std::string, 10>& cell) const {
-    return fmt::format("{:<{}} {:>8} {:>5}  {:>5} {:>3}  {:>4} {:>3}  {:>4}  {:>5} {:>5}  ", cell[0], id_width_,
-                       cell[1], cell[2], cell[3], cell[4], cell[5], cell[6], cell[7], cell[8], cell[9]);
+  [[nodiscard]] std::string cells(const std::array<std::string, 11>& cell) const {
+    return fmt::format("{:<{}} {:>8} {:>5}", cell[0], id_width_, cell[1], cell[2]) +
+           (has_offsets_ ? fmt::format(" {:>6}", cell[3]) : "") +
+           fmt::format("{0}{1:>5} {2:>3}{0}{3:>4} {4:>3}{0}{5:>4}{0}{6:>5} {7:>5}{0}", gap(), cell[4], cell[5], cell[6],
+                       cell[7], cell[8], cell[9], cell[10]);
   }
 
+  // The column of offsets takes its room from the gaps, so that the table still fits 80 columns.
+  [[nodiscard]] const char* gap() const { return has_offsets_ ? " " : "  "; }
+
   size_t id_width_ = 4;
+  bool has_offsets_ = false;
 };
 
 // The oldest first, and then empty lines up to `height`.

@@ -24,7 +24,7 @@ class CommandLine : public OnMachine {
     EXPECT_EQ(done.output, "");
     EXPECT_THAT(done.errors, AllOf(StartsWith("vramwalk: "), HasSubstr(cause)));
     EXPECT_EQ(std::ranges::count(done.errors, '\n'), 1);
-    EXPECT_FALSE(os::exists(machine.files().path("home"))) << "a run was started";
+    EXPECT_FALSE(os::exists(machine.files().path("home/.local/state/vramwalk/runs"))) << "a run was started";
   }
 
   // With a terminal for both streams.
@@ -116,9 +116,9 @@ TEST_F(CommandLine, APrintedSuiteRunsAsAFile) {
 TEST_F(CommandLine, APipeGetsPlainLines) {
   machine.install("cuda", "name=\x1b[31mred,memory=32MiB,stuck=16MiB:5:1");
   const Finished done = machine.vramwalk("run");
-  EXPECT_THAT(done.output, StartsWith("FAIL: cuda:0 returned wrong data in 1 range.\n"));
+  EXPECT_THAT(done.output, StartsWith("FAIL: Simulated \\x1b[31mred has one bad memory cell.\n"));
   EXPECT_THAT(done.output, HasSubstr("[" + std::string(32, '=') + "X" + std::string(27, '=') + "....]"));
-  EXPECT_THAT(done.output, HasSubstr("Tested 30 MiB of 32 MiB (93.7%)"));
+  EXPECT_THAT(done.output, HasSubstr("tested 30 MiB of 32 MiB (93.7%)"));
   EXPECT_THAT(done.output + done.errors, AllOf(Not(HasSubstr("\x1b")), Not(HasSubstr("\r"))));
 }
 

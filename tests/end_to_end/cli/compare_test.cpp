@@ -57,7 +57,7 @@ TEST_F(Compare, ShowsTheSetUpAndTheFindings) {
   const Finished done = machine.vramwalk("compare base new/result.json");
   EXPECT_EQ(done.exit_code, 1);
   EXPECT_THAT(done.output, AllOf(HasSubstr("Changed runtime: from CUDA 12.4 to CUDA 13.0"),
-                                 HasSubstr("New finding. Slow"), HasSubstr("Vanished finding. Wrong data")));
+                                 HasSubstr("New finding: Slow"), HasSubstr("Vanished finding: Wrong data")));
 }
 
 TEST_F(Compare, AFindingThatGrewIsARegression) {
@@ -97,7 +97,7 @@ TEST_F(Compare, NeverLeavesAFailingCardUnmentioned) {
   run("one", "");
   const Finished still = machine.vramwalk("compare bad bad");
   EXPECT_EQ(still.exit_code, 1);
-  EXPECT_THAT(still.output, ::testing::StartsWith("STILL FAILS: cuda:0 returned wrong data"));
+  EXPECT_THAT(still.output, ::testing::StartsWith("STILL FAILS: Simulated card has one bad memory cell."));
   EXPECT_THAT(machine.vramwalk("compare bad bad --regressions-only --json").json["summary"],
               HasSubstr("The new run still fails: cuda:0"));
   EXPECT_THAT(machine.vramwalk("compare slow slow --json").json["summary"], HasSubstr("is still degraded"));
@@ -111,7 +111,8 @@ TEST_F(Compare, APairThatNowGoesThroughTheHostIsARegression) {
   run("detour", ";memory=32MiB,cache=256KiB", "links --set time=1ms");
   const Finished done = machine.vramwalk("compare direct detour");
   EXPECT_EQ(done.exit_code, 1);
-  EXPECT_THAT(done.output, ::testing::StartsWith("FAIL: cuda:0 now reaches cuda:1 only through the host."));
+  EXPECT_THAT(done.output,
+              ::testing::StartsWith("FAIL: Simulated card (cuda:0) now reaches cuda:1 only through the host."));
   EXPECT_EQ(machine.vramwalk("compare detour direct").exit_code, 0);
 }
 
@@ -129,7 +130,7 @@ TEST_F(Compare, RaisesNoAlarmForHostTimingsOrUnlikeSizes) {
     if (!each["name"].get<std::string>().starts_with("check")) rate = rate.get<double>() / 2;
   }
   machine.files().write("busy.json", file.dump());
-  const Finished busy = machine.vramwalk("compare idle.json busy.json");
+  const Finished busy = machine.vramwalk("compare idle.json busy.json --verbose");
   EXPECT_EQ(busy.exit_code, 0);
   EXPECT_THAT(busy.output, HasSubstr("timed by host"));
 }
@@ -178,7 +179,8 @@ TEST_F(Compare, TakesTheBenchmarksFiles) {
   EXPECT_EQ(benchmark("", "--benchmark_filter=nothing").exit_code, 2);
   EXPECT_EQ(machine.vramwalk("compare base.json slow.json").exit_code, 1);
   EXPECT_EQ(benchmark("stuck=9MiB-10MiB:3:1", some + "bad.json").exit_code, 1);
-  EXPECT_THAT(machine.vramwalk("compare some.json bad.json").output, HasSubstr("The new run fails"));
+  EXPECT_THAT(machine.vramwalk("compare some.json bad.json").output,
+              ::testing::StartsWith("FAIL: Simulated card returned wrong data."));
   EXPECT_EQ(Json::parse(machine.files().read("bad.json"))["context"]["data"], "wrong");
   EXPECT_THAT(benchmark("", "--benchmark_format=csv '--benchmark_filter=^read/1MiB|latency'").output,
               AllOf(HasSubstr(R"("gbps","nanoseconds")"), HasSubstr("latency/manual_time")));
@@ -193,7 +195,8 @@ TEST_F(Compare, TakesTheBenchmarkFilesOfAnEarlierRelease) {
   EXPECT_EQ(same.exit_code, 0) << same.output;
   EXPECT_EQ(same.device()["rates"].size(), 3);
   EXPECT_EQ(machine.vramwalk("compare " + old + "right.json slow.json").exit_code, 1);
-  EXPECT_THAT(machine.vramwalk("compare same.json " + old + "wrong.json").output, HasSubstr("The new run fails"));
+  EXPECT_THAT(machine.vramwalk("compare same.json " + old + "wrong.json").output,
+              ::testing::StartsWith("FAIL: Simulated card returned wrong data."));
 }
 
 TEST_F(Compare, TheBenchmarksLoseNoResults) {

@@ -31,9 +31,9 @@ TEST_F(Cluster, GivesTheTallyTheCardsToPullAndTheOddOnes) {
 
   const Finished done = machine.vramwalk("fleet job job/a/");
   EXPECT_EQ(done.exit_code, 1);
-  EXPECT_THAT(done.output,
-              AllOf(StartsWith("FAIL: 7 pass, 1 fail, 1 incomplete on 3 nodes; 3 unlike the others; 1 damaged run.\n"),
-                    HasSubstr("Pull\n  a cuda:2"), HasSubstr("job/d: its result.json cannot be used")));
+  EXPECT_THAT(done.output, AllOf(StartsWith("FAIL: 7 pass, 1 fail, 1 incomplete on 3 nodes; 3 unlike the others; 1 "
+                                            "damaged run. Simulated card (a cuda:2) has one bad memory cell.\n"),
+                                 HasSubstr("Pull\n  a cuda:2"), HasSubstr("job/d: its result.json cannot be used")));
 
   std::vector<std::string> odd;
   const Finished merged = machine.vramwalk("fleet job --json");
@@ -180,8 +180,8 @@ TEST_F(Cluster, ComparesTwoFleetsCardByCard) {
   EXPECT_THAT(
       done.output,
       AllOf(StartsWith("FAIL: of 4 nodes, 2 became worse or still fail, 1 could not be fully compared, and 1 did not"),
-            HasSubstr("d, suite quick: It has no new run."), HasSubstr("to 97, on 6 cards"), HasSubstr("\nb cuda:1 "),
-            HasSubstr("\nc cuda:0 "), ::testing::Not(HasSubstr("\na cuda"))));
+            HasSubstr("d, suite quick: It has no new run."), says("to 97, on 6 cards"), HasSubstr("\nb cuda:1, "),
+            HasSubstr("\nc cuda:0, "), ::testing::Not(HasSubstr("\na cuda"))));
   EXPECT_EQ(machine.vramwalk("compare before job --json").json["devices"].size(), 6);
   EXPECT_THAT(machine.vramwalk("compare before job --format html").output, HasSubstr("b cuda:1"));
   machine.vramwalk("fleet before --json >before/result.json");
@@ -207,7 +207,8 @@ TEST_F(Cluster, HoldsACardsHeatAgainstTheSameSlotOfOtherNodes) {
   run_node("d", {warm, warm, cool});
   EXPECT_THAT(machine.vramwalk("fleet job").output,
               AllOf(StartsWith("PASS: 12 pass on 4 nodes; 1 unlike the others."), HasSubstr("d cuda:0"),
-                    HasSubstr("53 °C, against 39 °C in the same slot"), HasSubstr("Check its settings, its cooling")));
+                    says("53 °C, against 39 °C in the same slot"),
+                    says("Check the settings, the cooling and the slot of d cuda:0.")));
 }
 
 TEST_F(Cluster, PairsManyNodesWhateverTheirFilesAreCalled) {

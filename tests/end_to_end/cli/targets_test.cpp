@@ -75,7 +75,8 @@ TEST_F(Targets, ReproTestsTheOneValueOnTheFrameworksOwnRuntime) {
     EXPECT_EQ(trial["target"], "gfx1030");
   }
   EXPECT_THAT(machine.vramwalk("report run").output,
-              StartsWith("REPRODUCED: PyTorch runs on gfx1031 only with HSA_OVERRIDE_GFX_VERSION=10.3.0"));
+              StartsWith("REPRODUCED: on Simulated card, the tests point to code that was built for another "
+                         "GPU.\nConclusion: PyTorch runs on gfx1031 only with HSA_OVERRIDE_GFX_VERSION=10.3.0"));
 }
 
 TEST_F(Targets, ReproRecommendsNoValueThatFailsOrCannotHelp) {

@@ -76,10 +76,12 @@ TEST_F(Watch, NamesTheClocksAtWhichRetriesAndErrorsBegin) {
   const Finished done = interrupt(process);
   EXPECT_EQ(done.exit_code, 1);
   EXPECT_THAT(done.output, ContainsRegex("\\([1-9][0-9]* new\\)  memory 3600 MHz"));
-  EXPECT_THAT(done.output,
-              AllOf(HasSubstr("The highest clean clock was 3400 MHz"), HasSubstr("stopped rising beyond 3200 MHz"),
-                    HasSubstr("back from 3600 MHz to 3200 MHz"), HasSubstr("cuda:0: A GeForce runs CUDA at"),
-                    Not(HasSubstr("\x1b"))));
+  EXPECT_THAT(
+      done.output,
+      AllOf(::testing::ContainsRegex("\\+400 +3400 MHz[^\n]*highest clean"), says("stopped rising beyond +200 MHz"),
+            HasSubstr("only when overclocked, at +600 MHz. Stay at or below +200 MHz.\n"),
+            says("+200 or less in MSI Afterburner, which is +400 in LACT"), HasSubstr("memory 3600 MHz (+600)"),
+            Not(HasSubstr("power cap")), HasSubstr("cuda:0: A GeForce runs CUDA at"), Not(HasSubstr("\x1b"))));
 
   const Finished stored = machine.vramwalk("report run --json");
   EXPECT_THAT(kinds_in(stored.device()), ::testing::Each("corruption"));

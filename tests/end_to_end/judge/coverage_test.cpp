@@ -28,10 +28,10 @@ class Claims : public OnMachine {
 TEST_F(Claims, APassEndsWithWhatItDidNotCover) {
   machine.install("cuda", "memory=16MiB,cache=256KiB");
   const std::string text = machine.vramwalk("run --out run").output;
-  EXPECT_THAT(
-      std::string(split(trimmed(text), '\n').back()),
-      AllOf(StartsWith("Not covered: heat and time"), EndsWith("2 MiB of the memory. Next: vramwalk run burn-in")));
-  EXPECT_THAT(machine.files().read("run/report.html"), HasSubstr("Not covered: heat and time"));
+  EXPECT_THAT(std::string(split(trimmed(text), '\n').back()),
+              AllOf(StartsWith("Not covered: heat and time"),
+                    EndsWith("2 MiB of the memory, the kernel's log (unreadable). Next: vramwalk run burn-in")));
+  EXPECT_THAT(machine.files().read("run/report.html"), HasSubstr("Not covered:</b> heat and time"));
   EXPECT_EQ(run("stuck=1MiB:1:1", "").json["not_covered"], Json::array());
 }
 

@@ -76,7 +76,7 @@ TEST_F(LikeCards, AreFoundOnOtherNodesToo) {
   }
   const Finished done = machine.vramwalk("fleet job");
   EXPECT_EQ(done.exit_code, 4);
-  EXPECT_THAT(done.output, ::testing::AllOf(HasSubstr("2 pass, 2 degraded"), HasSubstr("12 active NVLinks")));
+  EXPECT_THAT(done.output, ::testing::AllOf(HasSubstr("2 pass, 2 degraded"), says("12 active NVLinks")));
 }
 
 }  // namespace

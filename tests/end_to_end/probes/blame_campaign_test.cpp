@@ -1,5 +1,5 @@
 // Random defects of multiprocessors, links and memory, met by the shipped PTX. Each must be given to its own part, and
-// to no other. CAMPAIGN_CARDS sets how many of each kind; docs/tests.md has the full table.
+// to no other. CAMPAIGN_CARDS sets how many of each kind; docs/tested.md has the full table.
 #include <fmt/core.h>
 
 #include <cmath>

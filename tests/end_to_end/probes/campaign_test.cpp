@@ -1,4 +1,4 @@
-// Random defects on random simulated cards. CAMPAIGN_CARDS sets how many of each kind; docs/tests.md has the full
+// Random defects on random simulated cards. CAMPAIGN_CARDS sets how many of each kind; docs/tested.md has the full
 // table.
 #include <fmt/core.h>
 

@@ -113,10 +113,10 @@ TEST_F(Chip, BlamesTheLinkThatDamagesItsResults) {
 TEST_F(Chip, IsDrawnInTheReports) {
   install("unit=1:fp32:4:0.01");
   const Finished done = machine.vramwalk("run chip --test fp32 --set length=10ms --out run");
-  EXPECT_THAT(done.output, AllOf(HasSubstr("computed wrong results on multiprocessor 1."),
-                                 HasSubstr("4 of 4 tested.\n  [=X==]"), HasSubstr("the errors were in bit 4")));
+  EXPECT_THAT(done.output, AllOf(HasSubstr("has one bad core (multiprocessor 1)."),
+                                 HasSubstr("tested 4 of 4.\n  [=X==]"), says("the errors were in bit 4")));
   EXPECT_EQ(machine.vramwalk("report run").output, done.output);
-  EXPECT_THAT(machine.files().read("run/report.html"), HasSubstr("aria-label=\"Multiprocessors\""));
+  EXPECT_THAT(machine.files().read("run/report.html"), HasSubstr(R"(<i class="wrong"></i>1</span>)"));
 }
 
 TEST_F(Chip, HasRatesThatCompareAndFleetUse) {

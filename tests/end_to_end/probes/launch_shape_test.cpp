@@ -35,7 +35,7 @@ TEST_F(LaunchShapes, TheDefaultStaysUnlessAnotherIsClearlyBetter) {
 TEST_F(LaunchShapes, QuickLooksForOneWhereItFallsShortOfTheCopy) {
   EXPECT_EQ(run(kNeedsMoreLoads, "--out run").device()["launch_shape"], "loads-8");
   EXPECT_THAT(machine.files().read("run/journal.jsonl"), HasSubstr(R"("launch_shape":"loads-8")"));
-  EXPECT_THAT(machine.vramwalk("report run").output, HasSubstr("--shape loads-8"));
+  EXPECT_THAT(machine.vramwalk("report run -v").output, says("Launch shape loads-8"));
 }
 
 TEST_F(LaunchShapes, ChecksumsMayHaveOneOfTheirOwn) {

@@ -116,7 +116,7 @@ TEST_F(Links, AreDrawnAsAMatrixWithASlowPairMarked) {
   const Finished done = machine.vramwalk("run links --set time=1ms --out run");
   EXPECT_EQ(done.exit_code, 4);
   EXPECT_THAT(done.output, AllOf(ContainsRegex("cuda:0 +11\\.[0-9] +- +4[0-9.]+ +14\\.[0-9] slow"),
-                                 HasSubstr("Slow link: the link to cuda:0")));
+                                 HasSubstr("Slow link: the link to cuda:2")));
   EXPECT_THAT(machine.files().read("run/report.html"), ContainsRegex("badge degraded\">14\\.[0-9] slow"));
 }
 

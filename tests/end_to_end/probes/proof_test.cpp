@@ -19,9 +19,9 @@ class Proof : public OnMachine {
     return machine.vramwalk("run " + arguments);
   }
 
-  // Without the breaks of its paragraphs.
+  // With the details, and without the breaks of its lines.
   std::string report(const std::string& arguments) {
-    return replaced(machine.vramwalk("report " + arguments).output, "\n    ", " ");
+    return unwrapped(machine.vramwalk("report --verbose " + arguments).output);
   }
 
   std::vector<std::string> csv_rows(const std::string& folder) {
@@ -37,12 +37,13 @@ TEST_F(Proof, TextAndPageNameTheCardItsClocksAndWhatCouldNotBeRead) {
                 AllOf(HasSubstr("made by Gigabyte (1458:403b), 256-bit memory bus, VBIOS 96.00.00.01"),
                       HasSubstr("memory 3000 MHz (default maximum 3125 MHz)"),
                       HasSubstr("PCIe 5 x4; the card can do PCIe 5 x16"), HasSubstr("of its peak"),
-                      ContainsRegex("Could not be read.{2,9}memory temperature"), HasSubstr("no ECC"),
+                      ContainsRegex("Could not be read.{1,9}memory temperature"), Not(HasSubstr("no ECC")),
                       Not(HasSubstr("ECC errors unknown")), ContainsRegex("Order (<17>|&lt;17&gt;); later"),
                       HasSubstr("A GeForce runs CUDA")))
         << format;
   }
-  EXPECT_THAT(report("run --format html"), ContainsRegex("<td>march</td><td>[0-9.]+ m?s</td>"));
+  EXPECT_THAT(report("run --format html"),
+              ContainsRegex("<td>march</td><td>passed</td><td>1</td><td>[0-9.]+ m?s</td>"));
   EXPECT_EQ(machine.vramwalk("report run --json").json["note"], "Order <17>");
 }
 
@@ -57,14 +58,14 @@ TEST_F(Proof, AnOverclockedCardIsToldToStepBack) {
 TEST_F(Proof, AnOverclockDoesNotExcuseMissingMemory) {
   machine.files().write("overclock", "100");
   const Finished done = run("memory=16MiB,overclock=overclock:999:0,alias=8MiB-14MiB:0", "--json");
-  EXPECT_THAT(done.findings().dump(), HasSubstr("return the card"));
+  EXPECT_THAT(done.findings().dump(), HasSubstr("Return the card"));
 }
 
 TEST_F(Proof, ARangeThatIsSlowByDesignIsNotDressedAsAFault) {
   EXPECT_EQ(run("name=GTX 970,memory=64MiB,slow=48MiB-56MiB:0.143", "map --out run").exit_code, 0);
   for (const char* format : {"text", "html"}) {
     EXPECT_THAT(report(fmt::format("run --format {}", format)),
-                AllOf(HasSubstr("Slow by design: "), Not(HasSubstr("irst seen")), Not(HasSubstr("vramwalk run map"))));
+                AllOf(HasSubstr("Slow by design:"), Not(HasSubstr("irst seen")), Not(HasSubstr("see it again"))));
   }
 }
 

@@ -1,4 +1,4 @@
-// What must hold for every suite, option and defect. PROPERTY_SEEDS=0-2000 draws more runs; docs/tests.md has the
+// What must hold for every suite, option and defect. PROPERTY_SEEDS=0-2000 draws more runs; docs/tested.md has the
 // figures.
 #include <fmt/core.h>
 

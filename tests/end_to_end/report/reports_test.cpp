@@ -97,9 +97,10 @@ TEST_F(Reports, ThePageOpensInABrowserWithItsCharts) {
       "chromium --headless --no-sandbox --disable-gpu --no-first-run --disable-background-networking "
       "--disable-component-update "
       "--host-resolver-rules='MAP * ~NOTFOUND' --dump-dom --screenshot=page.png file://$PWD/run/report.html");
-  EXPECT_THAT(shown.output, AllOf(HasSubstr(">FAIL</span>"), HasSubstr("Not tested:"), HasSubstr("against offset"),
-                                  HasSubstr("against buffer size"), HasSubstr("Wrong reads by bit"),
-                                  HasSubstr("Rate over time"), HasSubstr("<code>vramwalk run all.toml")));
+  EXPECT_THAT(shown.output,
+              AllOf(HasSubstr(">FAIL</span>"), HasSubstr("What to do:"), HasSubstr("across the memory"),
+                    HasSubstr("against buffer size"), HasSubstr("Errors by bit"), HasSubstr("Rate over time"),
+                    HasSubstr("<code><span>vramwalk</span> <span>run</span> <span>all.toml</span>")));
   EXPECT_THAT(shown.output, AllOf(Not(HasSubstr("<script")), Not(HasSubstr("://")), Not(HasSubstr("nan"))));
   EXPECT_GT(machine.files().read("page.png").size(), 10 * kKiB);
 }

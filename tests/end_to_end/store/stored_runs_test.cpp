@@ -89,7 +89,8 @@ INSTANTIATE_TEST_SUITE_P(Format2, RunOfARelease, ::testing::ValuesIn(kRunsOfForm
 
 TEST_P(RunOfARelease, OpensWholeWithAndWithoutItsJournal) {
   const Json released = Json::parse(stored("result.json"));
-  const std::string verdict = upper_case(released.at("verdict").get<std::string>());
+  const Json conclusion = released.value("conclusion", Json());
+  const Json& answer = conclusion.is_null() ? released.at("verdict") : conclusion.at("outcome");
   // Under its first name, since the result names its folder.
   const std::string folder = released.at("folder");
   for (const char* file : {"result.json", "journal.jsonl"}) {
@@ -97,7 +98,7 @@ TEST_P(RunOfARelease, OpensWholeWithAndWithoutItsJournal) {
     const Finished now = machine.vramwalk("report --json " + folder);
     EXPECT_EQ(now.exit_code, GetParam().exit_code) << now.errors;
     EXPECT_EQ(departures_from(released, now.json), "");
-    expect_whole_report(folder, verdict + ": ");
+    expect_whole_report(folder, upper_case(replaced(answer.get<std::string>(), "-", " ")) + ": ");
     expect_whole_report(folder + " --format html --redact",
                         "given by vramwalk " + released.at("version").get<std::string>());
     expect_whole_report(folder + " --format junit", "</testsuites>");
@@ -153,8 +154,8 @@ TEST_F(ReleasedRuns, AreAllHeldAndMergeIntoOneFleet) {
 TEST_F(ReleasedRuns, TakeFromTheirJournalsWhatTheirResultsLack) {
   EXPECT_EQ(report("format-2/samples", "--format csv").output,
             released_file(kReleasedRunsFolder, "format-2/samples/samples.csv"));
-  EXPECT_THAT(report("format-2/watch").output, HasSubstr("The highest clean clock was"));
-  EXPECT_THAT(report("format-1/second-opinion").output, HasSubstr("Repeated through Vulkan"));
+  EXPECT_THAT(report("format-2/watch").output, HasSubstr("Stay at or below +200 MHz"));
+  EXPECT_THAT(report("format-1/second-opinion").output, HasSubstr("as a second opinion"));
 }
 
 // Version 0.1.0 passed a run that had checked each bit in only one polarity.

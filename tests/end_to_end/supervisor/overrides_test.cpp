@@ -43,7 +43,7 @@ TEST_F(Overrides, TheSuiteTriesOnlyTheChipsOwnFamily) {
   EXPECT_EQ(done.json["safe_overrides"][0]["values"], Json::array({"unset"})) << "the others have more instructions";
   EXPECT_EQ(done.json["safe_overrides"][0]["recommended"], nullptr);
   EXPECT_THAT(machine.vramwalk("report run").output,
-              AllOf(HasSubstr("gfx1012  appeared  loaded  passed"), HasSubstr("Safe for the gfx1010")));
+              AllOf(says("gfx1012 loaded passed passed pass"), HasSubstr("Safe for the gfx1010")));
 }
 
 TEST_F(Overrides, AChipThatThisRocmDoesNotKnowIsFoundThroughTheKernel) {

@@ -65,7 +65,7 @@ TEST_F(EarlierEvents, FailOnceWhereTheyAreAcknowledged) {
 
 TEST_F(EarlierEvents, ThatCannotBeReadAreSaidToBeUnread) {
   EXPECT_THAT(machine.vramwalk("check").output, ::testing::EndsWith("; the kernel's log could not be read\n"));
-  EXPECT_THAT(machine.vramwalk("run").output, HasSubstr("the kernel's log"));
+  EXPECT_THAT(machine.vramwalk("run").output, HasSubstr("the kernel's log (unreadable)"));
   log_xid(31);
   EXPECT_THAT(machine.vramwalk("run").output, ::testing::Not(HasSubstr("the kernel's log")));
 }

@@ -53,7 +53,7 @@ class Watched : public ::testing::Test {
     return run.history.result().trials.at(0);
   }
 
-  [[nodiscard]] std::string text() const { return result_text(run.history.result(), Palette(false)); }
+  [[nodiscard]] std::string text() const { return report_text(run.history.result()); }
 
   RecordedRun run;
   TrialPlanned plan = RecordedRun::trial_on(RecordedRun::card(0));
@@ -86,7 +86,18 @@ TEST_F(Watched, TheTableNamesWhereRetriesAndErrorsBegin) {
   EXPECT_EQ(clocks.highest_clean_mhz, 10000);
   EXPECT_NEAR(clocks.at(10000).seconds, 10, 1);
   ASSERT_EQ(trial.findings.size(), 1) << "and no rate-drop";
-  EXPECT_THAT(trial.findings[0].action, AllOf(HasSubstr("from 10500 MHz to 9500 MHz"), Not(HasSubstr("return"))));
+  EXPECT_THAT(trial.findings[0].action,
+              AllOf(HasSubstr("Set the memory clock to 9500 MHz or less"), Not(HasSubstr("return"))));
+}
+
+TEST_F(Watched, ACleanRunStillEndsWithTheOffsetToSet) {
+  for (const auto& [offset, gbps] : {std::pair{0, 900}, {300, 930}, {600, 931}}) {
+    sensors.memory_offset = 2 * offset;
+    hold(kDefaultMhz + offset, gbps, 10);
+  }
+  EXPECT_EQ(stop().verdict, Verdict::pass);
+  EXPECT_THAT(text(), AllOf(says("got no faster beyond +300 MHz. Stay at or below that."),
+                            says("+300 or less in MSI Afterburner")));
 }
 
 TEST_F(Watched, ErrorsJustAfterAStepDownBelongToTheHigherClock) {
@@ -124,7 +135,7 @@ TEST_F(Watched, ARateThatFallsWithAChangeOfClockIsNoFinding) {
     hold(9300, 650, 20);
     EXPECT_THAT(stop().findings, IsEmpty()) << is_watch;
   }
-  EXPECT_THAT(text(), HasSubstr("after the memory clock changed"));
+  EXPECT_THAT(text(), says("after the memory clock changed"));
 }
 
 TEST_F(Watched, ARateThatFallsAtOneClockIsStillAFinding) {

@@ -61,14 +61,14 @@ TEST_F(CoverageOfATrial, NeedsBothPolaritiesAndTheWholeTime) {
   progress.in_both_polarities = {{0, kGiB - 16}};
   EXPECT_THAT(result().trials[0].problems,
               ElementsAre("the run does not show that every bit was checked as both 0 and 1"));
-  EXPECT_EQ(describe_gaps(result().gaps), "");
+  EXPECT_TRUE(result().gaps.list.empty());
 }
 
 TEST_F(CoverageOfATrial, LeadsFromOneRunToTheNext) {
   progress.seconds = 2;
-  EXPECT_EQ(describe_gaps(result().gaps),
-            "Not covered: heat and time (beyond 2 s under test), byte-sized access, the GPU's on-chip memory. "
-            "Next: vramwalk run burn-in");
+  EXPECT_THAT(transformed(result().gaps.list, &Gap::text),
+              ElementsAre("heat", "time (beyond 2 s under test)", "byte-sized access", "the GPU's on-chip memory"));
+  EXPECT_EQ(result().gaps.next, "vramwalk run burn-in");
   progress.seconds = 3600;
   EXPECT_FALSE(result().gaps.has(kHeatGap));
   EXPECT_EQ(result().gaps.next, "vramwalk run standard");

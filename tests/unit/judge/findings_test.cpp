@@ -18,9 +18,9 @@ std::string source_text(const char* file) {
   return os::read_all(os::open_to_read(os::Path(SOURCE_FOLDER) / file), kMiB);
 }
 
-// From the two tables of findings, which users go by.
+// From the table of findings, which users go by.
 std::string verdict_in_manual(FindingKind kind) {
-  const std::string manual = source_text("docs/results.md");
+  const std::string manual = source_text("docs/reference.md");
   for (const std::string_view line : split(manual, '\n')) {
     const auto cells = split(line, '|');
     if (cells.size() < 5 || line.find('`' + name_of(kind) + '`') == std::string_view::npos) continue;
@@ -48,7 +48,7 @@ TEST(Findings, OfEveryKindReachTheVerdictAndEveryReport) {
       if (format.name == "csv") continue;  // it lists samples, and not findings
       const bool is_one_line = format.name == "line" || format.name == "nagios";
       if (row.verdict == Verdict::pass && (format.name == "junit" || is_one_line)) continue;
-      const std::string report = format.result(result, Palette(false));
+      const std::string report = format.result(result);
       if (is_one_line) {
         const std::string phrase(row.phrase.substr(0, row.phrase.find('{')));
         EXPECT_THAT(report,
@@ -65,7 +65,7 @@ TEST(Findings, AreKeptApartByTheirSubjectAndAddUpWithinIt) {
   const Result result = parse_result(result_json(result_with({wrong_unit(5), wrong_unit(7), wrong_unit(5, 2)})));
   ASSERT_EQ(result.trials.at(0).findings.size(), 2);
   EXPECT_EQ(result.trials[0].findings[0].subject, (Subject{Component::multiprocessor, 5, "fp32"}));
-  EXPECT_THAT(result_text(result, Palette(false)),
+  EXPECT_THAT(report_text(result),
               HasSubstr("Wrong result: multiprocessor 5, fp32\n    3 runs of a sum came out wrong"));
   EXPECT_THAT(result_json(result), HasSubstr(R"("subject": "multiprocessor",)"));
 
@@ -86,8 +86,8 @@ TEST(Measurements, OfAnyUnitArePrintedAndCompared) {
     return parse_result(result_json(result_with({event})));
   };
   const Result base = measured(800, 500);
-  EXPECT_THAT(result_text(base, Palette(false)), HasSubstr("matrix (type fp16) 800 TFLOP/s"));
-  EXPECT_THAT(result_html(base), HasSubstr("500 ns"));
+  EXPECT_THAT(report_text(base), says("matrix (type fp16) 800 TFLOP/s"));
+  EXPECT_THAT(report_page(base), HasSubstr("500 ns"));
   EXPECT_EQ(compare_runs(base, measured(900, 400), {}).verdict, Verdict::pass);
   EXPECT_EQ(compare_runs(base, measured(700, 500), {}).verdict, Verdict::fail);
   EXPECT_EQ(compare_runs(base, measured(800, 600), {}).verdict, Verdict::fail);

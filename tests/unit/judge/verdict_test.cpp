@@ -2,7 +2,6 @@
 
 #include "judge/run_history.h"
 #include "judge/slowness.h"
-#include "report/formats.h"
 #include "unit/recorded_run.h"
 
 namespace vramwalk {
@@ -78,10 +77,8 @@ TEST(Verdicts, TheWorstDeviceStands) {
   EXPECT_EQ(result_of({incomplete, degraded}).verdict, Verdict::incomplete);
   const Result all = result_of({incomplete, failing, degraded, passing()});
   EXPECT_EQ(all.verdict, Verdict::fail);
-  EXPECT_THAT(
-      result_text(all, Palette(false)),
-      HasSubstr(
-          "FAIL: of 4 devices, 1 failed (cuda:1), 1 not fully tested (cuda:0), 1 degraded (cuda:2), 1 passed.\n"));
+  EXPECT_EQ(all.summary,
+            "of 4 devices, 1 failed (cuda:1), 1 not fully tested (cuda:0), 1 degraded (cuda:2), 1 passed.");
 }
 
 TEST(Verdicts, OnlyTheGtx970sOwnSegmentIsExcused) {

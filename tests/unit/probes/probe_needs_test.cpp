@@ -33,7 +33,7 @@ TEST(ProbeNeeds, OnlyAMemoryProbeTakesTheArena) {
       run_alone([](ProbeContext& context) { context.emitter().emit(Measured{{{"sums", 12, {}, "GFLOP/s"}}}); });
   EXPECT_FALSE(result.trials.at(0).memory.arena);
   EXPECT_EQ(result.summary, "host memory passed every test that ran.");
-  EXPECT_THAT(result_text(result, Palette(false)), HasSubstr("12 GFLOP/s"));
+  EXPECT_THAT(report_text(result), HasSubstr("12 GFLOP/s"));
   EXPECT_THAT(result.gaps.list, ::testing::Contains(::testing::Field(&Gap::kind, "memory")));
 }
 

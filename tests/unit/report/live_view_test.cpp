@@ -73,13 +73,16 @@ TEST(WatchTable, KeepsItsHeightAndFitsEightyColumns) {
       for (CardStatus& card : cards) {
         card.add(with_errors(second * 123456789), now);
         card.add(LoadMeasured{4800}, now);
-        card.add(SensorsRead{{100, {}, 104, 1000, 2900, 14001, {kPowerCap, kPowerBrake, kHardwareSlowdown}, 0}}, now);
+        Sensors read{100, {}, 104, 1000, 2900, 14001, {kPowerCap, kPowerBrake, kHardwareSlowdown}, 0};
+        if (count == 1) read.memory_offset = 6000;
+        card.add(SensorsRead{read}, now);
         card.take_row(now);
       }
       const std::vector<Line> frame = watch_table(cards, room);
       EXPECT_EQ(frame.size(), height);
       for (const Line& line : frame) EXPECT_LE(width_of(line.text), room.columns) << line.text;
       EXPECT_THAT(frame.at(2).text, AllOf(HasSubstr("123M"), ::testing::EndsWith(kPowerBrake)));
+      EXPECT_EQ(frame.at(2).text.find(" +3000 14001 ") != std::string::npos, count == 1);
     }
   }
 }

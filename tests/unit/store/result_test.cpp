@@ -38,8 +38,7 @@ TEST(StoredResult, GivesTheSameReportsAsTheJournalThatItCameFrom) {
     EXPECT_EQ(result_json(stored), result_json(result));
     EXPECT_EQ(result_csv(stored), result_csv(result));
     for (const Format& format : formats()) {
-      EXPECT_EQ(without_digits(format.result(stored, Palette(false))),
-                without_digits(format.result(result, Palette(false))));
+      EXPECT_EQ(without_digits(format.result(stored)), without_digits(format.result(result)));
     }
   }
 }

@@ -1,0 +1,12 @@
+// Which card was tested, and under what conditions: what a seller or a vendor would ask.
+#pragma once
+
+#include "model/result.h"
+#include "report/document.h"
+
+namespace vramwalk {
+
+// A sensor that could not be read is named as such.
+Table card_facts(const TrialResult& trial);
+
+}  // namespace vramwalk
