@@ -5,6 +5,7 @@
 #include "base/input_error.h"
 #include "base/text.h"
 #include "base/text_decoder.h"
+#include "base/units.h"
 #include "os/files.h"
 
 namespace vramwalk {

@@ -173,6 +173,12 @@ void add_path_changes(const TrialResult& before, const TrialResult& after, Trial
   }
 }
 
+std::shared_ptr<const BadDevice> as_bad_device(const TrialResult& before, const TrialResult& after,
+                                               const Result& next) {
+  if (!after.counts || (after.verdict != Verdict::fail && after.verdict != Verdict::degraded)) return nullptr;
+  return std::make_shared<BadDevice>(BadDevice{before, after, diagnose(after, next.second_opinions)});
+}
+
 TrialComparison compare_trials(const Result& base, const Result& next, size_t index, Comparison& whole) {
   // Every finding of a device that the base lacks is new.
   const bool is_in_base = index < base.trials.size();
@@ -183,8 +189,7 @@ TrialComparison compare_trials(const Result& base, const Result& next, size_t in
                         {},
                         unmatched(after.findings, before.findings),
                         unmatched(before.findings, after.findings)};
-  if (after.counts && (after.verdict == Verdict::fail || after.verdict == Verdict::degraded))
-    trial.bad = std::make_shared<BadDevice>(BadDevice{before, after, diagnose(after, next.second_opinions)});
+  trial.bad = as_bad_device(before, after, next);
   trial.grown_findings = grown_findings(before, after);
   trial.is_unproved = std::ranges::any_of(trial.vanished_findings, is_trouble) &&
                       did_less(before, after, next.seconds < base.seconds / 2);
@@ -312,7 +317,9 @@ bool TrialComparison::has_regressed() const {
 void condense(TrialResult& trial) {
   trial.memory.sampled = std::vector<ErrorsSampled>();
   // The growth of a slow range is judged by the speed map, and heat is blamed by the timeline. Few cards need either.
-  if (trial.has(FindingKind::slow) || celsius_of_onset(trial)) return;
+  if (trial.has(FindingKind::slow) || heat_onset_of(trial) ||
+      (trial.verdict == Verdict::fail && warming_between_clocks(trial)))
+    return;
   trial.measurements = measurements_of(trial);
   trial.telemetry.timeline = std::vector<TimePoint>();
   trial.memory.speeds = std::vector<SpeedBin>();

@@ -1,5 +1,8 @@
 #include "compare/repair.h"
 
+#include "base/units.h"
+#include "judge/heat.h"
+
 namespace vramwalk {
 namespace {
 
@@ -45,7 +48,13 @@ std::optional<Repair> judge_repair(const TrialResult& before, const TrialResult&
     if (!had_time(finding, before, seconds_before, seconds_after))
       return unproved("the new run was too short for the failure to come back");
   }
-  return Repair{RepairOutcome::passes_now};
+  // Better cooling is a repair, but it leaves the defect in place.
+  const auto onset = heat_onset_of(before);
+  const auto celsius = after.telemetry.peak.celsius();
+  if (!onset || !celsius || *celsius >= onset->failing_celsius) return Repair{RepairOutcome::passes_now};
+  return Repair{RepairOutcome::passes_now,
+                fmt::format("but only up to {}: it had failed at {}, and may again if it gets that hot",
+                            format_celsius(*celsius), format_celsius(onset->failing_celsius))};
 }
 
 std::string describe_repair(const Repair& repair) {

@@ -30,6 +30,7 @@ std::string advice_on_setting(const TrialResult& trial, const ClockStep& step) {
   const bool has_linux_tools = info.platform == Platform::linux_ && !info.under_wddm;
   const double mhz = step.memory_mhz.value_or(0);
   if (const auto offset = offset_mhz_of(clocks, step.memory_offset)) {
+    if (*offset == 0) return "Set the memory offset back to 0.";
     return fmt::format(
         "Set the memory offset to {:+.0f} or less in MSI Afterburner{}.", *offset,
         has_linux_tools ? fmt::format(", which is {:+.0f} in LACT or nvidia-settings", 2 * *offset) : "");

@@ -59,6 +59,8 @@ Period allow_for_pages(Period found, const std::vector<u64>& positions) {
 std::optional<std::string> shared_bits_clue(const std::vector<BadRange>& errors) {
   BadRange all;
   for (const BadRange& bad : errors) {
+    // A wire cannot be wrong only after a wait.
+    if (bad.signature == Signature::retention) return std::nullopt;
     for (const u32 bit : bad.bits()) all.bit_errors[bit] += bad.positions.size();
   }
   // A few cells share a bit by chance. One wire can show as two bits, and one byte lane as eight.
@@ -94,6 +96,8 @@ std::optional<std::string> period_clue(const std::vector<BadRange>& errors) {
       found->period, found->stripe.begin, found->stripe.end - 1, stripe_count(*found));
 }
 
+}  // namespace
+
 std::optional<std::string> driver_clue(const BadRange& bad) {
   const bool solid =
       bad.range.size() >= kMiB && bad.errors >= bad.range.size() / sizeof(u32) / 2 && bad.bits().size() == 32;
@@ -108,8 +112,6 @@ std::optional<std::string> driver_clue(const BadRange& bad) {
   }
   return std::nullopt;
 }
-
-}  // namespace
 
 std::optional<Period> find_period(std::vector<u64> positions) {
   std::ranges::sort(positions);

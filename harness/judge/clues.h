@@ -22,6 +22,9 @@ std::optional<Period> find_period(std::vector<u64> positions);
 // The card's memory less the ranges that are only another name for lower ones.
 std::optional<u64> real_capacity_of(const std::vector<BadRange>& errors, u64 memory_bytes);
 
+// A sentence, where whole pages are wrong in a way that a driver's mapping explains better than bad cells.
+std::optional<std::string> driver_clue(const BadRange& bad);
+
 std::vector<std::string> find_clues(const std::vector<BadRange>& errors, u64 memory_bytes);
 
 }  // namespace vramwalk

@@ -37,9 +37,10 @@ Diagnosis diagnose_cores(const Findings& findings) {
 Diagnosis diagnose_links(const Findings& findings) {
   std::vector<std::string> peers;
   for (const Finding& finding : findings) add_once(peers, finding.subject.peer);
-  return {Defect::link, fmt::format("has {}: data is corrupted on {}",
-                                    peers.size() == 1 ? "one bad link" : counted(peers.size(), "bad link"),
-                                    describe_links_to(peers))};
+  return {Defect::link,
+          fmt::format("has {}: data is corrupted on {}{}",
+                      peers.size() == 1 ? "one bad link" : counted(peers.size(), "bad link"), describe_links_to(peers),
+                      includes(peers, kHostPeer) ? ", or else in the host's RAM" : "")};
 }
 
 // A card may have several bad parts. The first gives the defect, and the clause names them all.
@@ -65,8 +66,8 @@ Diagnosis diagnose_parts(const TrialResult& trial, Findings failures) {
   if (parts.empty()) return {Defect::other, "failed"};
   Diagnosis whole = parts.front();
   whole.clause = joined(transformed(parts, &Diagnosis::clause), ", and ");
-  // The advice for one part must not stand for the others.
-  if (parts.size() > 1) whole.advice.clear();
+  // Returning the card settles all that is wrong with it, but not a bad link. Other advice holds for one part only.
+  if (parts.size() > 1 && (whole.defect == Defect::driver || !links.empty())) whole.advice.clear();
   return whole;
 }
 
@@ -86,13 +87,19 @@ Diagnosis diagnose_overclock(const TrialResult& trial, const Finding& first) {
   const ClockTable& clocks = trial.telemetry.clocks;
   const ClockStep* const chosen = chosen_step(trial);
   if (!first.subject.unit && clocks.highest_clean_mhz && clocks.lowest_failing_mhz && fails_by_memory_clock(trial)) {
-    const std::string failing = describe_setting(clocks, clocks.at(*clocks.lowest_failing_mhz));
-    if (chosen == nullptr) return {Defect::overclock, "goes wrong only when its memory is overclocked, at " + failing};
-    return {Defect::overclock,
-            fmt::format("goes wrong only when overclocked, at {}. Stay at or below {}", failing,
-                        describe_setting(clocks, *chosen)),
-            "",
-            {advice_on_setting(trial, *chosen) + " " + advice_to_confirm(trial)}};
+    const std::string failing = describe_setting(clocks, clocks.at(clocks.lowest_failing_mhz.value_or(0)));
+    Diagnosis diagnosis{Defect::overclock, "goes wrong only when overclocked, at " + failing};
+    if (const auto warming = warming_between_clocks(trial)) {
+      diagnosis.clause = fmt::format("goes wrong when overclocked to {}, or else when hot", failing);
+      diagnosis.evidence = fmt::format(
+          "The errors began at {}, and the clean clock was tried only up to {}. If it fails at the default clock when "
+          "as hot, the card is bad.",
+          format_celsius(warming->failing_celsius), format_celsius(warming->clean_celsius));
+    }
+    if (chosen == nullptr) return diagnosis;
+    diagnosis.clause += ". Stay at or below " + describe_setting(clocks, *chosen);
+    diagnosis.advice = {advice_on_setting(trial, *chosen) + " " + advice_to_confirm(trial)};
+    return diagnosis;
   }
   const bool is_memory = !first.subject.unit && fails_by_memory_clock(trial);
   const auto offset = is_memory ? offset_mhz_of(clocks, trial.telemetry.under_load.memory_offset) : std::nullopt;
@@ -100,20 +107,24 @@ Diagnosis diagnose_overclock(const TrialResult& trial, const Finding& first) {
                                          offset > 0.0 ? " by " + format_mhz(*offset) : "")};
 }
 
-Diagnosis diagnose_heat(const TrialResult& trial, double celsius) {
+Diagnosis diagnose_heat(const TrialResult& trial, const Onset& onset) {
   // Below this, the cooling is doing its job.
   constexpr double kHotCelsius = 75;
-  const auto first = std::ranges::find_if(trial.telemetry.timeline, [](const TimePoint& at) { return at.errors > 0; });
-  return {
-      Defect::heat,
-      fmt::format("goes wrong only when hot, from {} on", format_celsius(celsius)),
-      fmt::format("There was no error in the first {}, while its core was below {}. The errors then kept coming, and "
-                  "the core reached {}.",
-                  format_seconds(first->seconds - trial.telemetry.timeline.front().seconds), format_celsius(celsius),
-                  format_celsius(trial.telemetry.peak.celsius().value_or(celsius))),
-      {celsius >= kHotCelsius
-           ? "Return the card if you can. Otherwise clean it, check its fans and thermal pads, and test it again."
-           : "Return the card, or have it repaired. Any card gets this warm, so better cooling is no cure."}};
+  // The card can warm by this much between two readings.
+  constexpr double kCloseCelsius = 3;
+  const std::vector<TimePoint>& points = trial.telemetry.timeline;
+  const auto first = std::ranges::find_if(points, [](const TimePoint& at) { return at.errors > 0; });
+  const double celsius = onset.failing_celsius;
+  const bool is_exact = celsius - onset.clean_celsius <= kCloseCelsius;
+  return {Defect::heat,
+          is_exact ? fmt::format("goes wrong only when hot, from {} on", format_celsius(celsius))
+                   : fmt::format("goes wrong only when hot: at {}, though not at {}", format_celsius(celsius),
+                                 format_celsius(onset.clean_celsius)),
+          fmt::format("There was no error in the first {}, while it was cooler. From {} on, the errors kept coming.",
+                      format_seconds(first->seconds - points.front().seconds), format_celsius(celsius)),
+          {celsius >= kHotCelsius
+               ? "Return the card if you can. Otherwise clean it, check its fans and thermal pads, and test it again."
+               : "Return the card, or have it repaired. Any card gets this warm, so better cooling is no cure."}};
 }
 
 // Its advice is empty where that of the findings will do.
@@ -132,8 +143,8 @@ Diagnosis diagnose_failure(const TrialResult& trial, const std::vector<SecondOpi
   const auto may_be_clock = [&](const Finding& each) { return advice_on_overclock(each, trial).has_value(); };
   if (std::ranges::all_of(failures, may_be_clock)) return diagnose_overclock(trial, failures.front());
   if (std::ranges::any_of(failures, may_be_clock)) return {parts.defect, parts.clause};
-  const auto celsius = celsius_of_onset(trial);
-  return celsius ? diagnose_heat(trial, *celsius) : parts;
+  const auto onset = heat_onset_of(trial);
+  return onset ? diagnose_heat(trial, *onset) : parts;
 }
 
 // `watch` has met no error, and still has a clock to recommend.
@@ -169,10 +180,6 @@ std::optional<std::string> advice_on_defect(const TrialResult& trial, const std:
   if (trial.verdict != Verdict::fail) return std::nullopt;
   const std::vector<std::string> advice = diagnose_failure(trial, opinions).advice;
   return advice.empty() ? std::nullopt : std::optional(advice.front());
-}
-
-std::string model_of_card(const TrialResult& trial) {
-  return (trial.info.kind == MemoryKind::host ? "System RAM" : trial.info.name) + describe_failing_environment(trial);
 }
 
 }  // namespace vramwalk

@@ -23,7 +23,4 @@ Diagnosis diagnose(const TrialResult& trial, const std::vector<SecondOpinion>& o
 // The advice that follows from the diagnosis of a failure, where it replaces that for each finding's kind.
 std::optional<std::string> advice_on_defect(const TrialResult& trial, const std::vector<SecondOpinion>& opinions);
 
-// Its model; with the environment, where that may be why it did not pass.
-std::string model_of_card(const TrialResult& trial);
-
 }  // namespace vramwalk

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "judge/clocks.h"
+#include "judge/clues.h"
 #include "judge/corruption.h"
 #include "judge/summary.h"
 
@@ -31,61 +32,105 @@ std::optional<Diagnosis> diagnose_missing_memory(const TrialResult& trial) {
       {"Return the card. It is a fake, or an address line is broken, and no setting will mend that."}};
 }
 
-bool is_one_bit(const BadRange& bad) { return bad.range.size() == sizeof(u32) && bad.bits().size() == 1; }
-
-// Each new allocation can show the same cell at another offset, but at the same place in its page.
-size_t count_cells(const BadRanges& errors, bool has_reallocated) {
-  std::set<std::pair<u64, u32>> cells;
-  for (const BadRange& bad : errors)
-    cells.emplace(has_reallocated ? bad.range.begin % (4 * kKiB) : bad.range.begin, bad.bit_mask());
-  return cells.size();
+std::optional<Diagnosis> diagnose_mapping(const BadRanges& errors) {
+  if (!std::ranges::all_of(errors, [](const BadRange& bad) { return driver_clue(bad).has_value(); }))
+    return std::nullopt;
+  return Diagnosis{Defect::driver,
+                   fmt::format("loses all data in {} of its memory, which points to the driver",
+                               format_bytes(total_bytes(transformed(errors, &BadRange::range)))),
+                   "",
+                   {"Install another version of the driver, and run it again. If it still fails, return the card: it "
+                    "may have less memory than it claims."}};
 }
 
-// The same few bits, each at many addresses, over a good part of the memory.
-std::optional<Diagnosis> diagnose_data_line(const BadRanges& errors, u64 tested_bytes) {
-  constexpr size_t kLeastPlaces = 6;
-  constexpr size_t kMostBits = 8;
-  constexpr u64 kLeastShare = 32;
-  std::map<u32, size_t> places;
-  Range hull = errors.front().range;
-  for (const BadRange& bad : errors) {
-    for (const u32 bit : bad.bits()) places[bit] += bad.samples.size();
-    hull = hull.joined_with(bad.range);
+bool is_bad_cell(const BadRange& bad) {
+  return bad.range.size() == sizeof(u32) && bad.bits().size() == 1 && bad.errors > 1;
+}
+
+// Each new allocation can show the same cell at another offset, but at the same place in its page. Cells that the first
+// failing run of a test met are different cells all the same.
+size_t count_cells(const BadRanges& cells, const TrialResult& trial) {
+  if (trial.memory.sizes.empty()) return cells.size();
+  const BadRange& first =
+      *std::ranges::min_element(cells, {}, [](const BadRange& bad) { return bad.first_seen.seconds; });
+  const auto test = std::ranges::find(trial.tests, first.test, [](const TestResult& each) { return each.totals.test; });
+  const bool can_tell = test != trial.tests.end() && test->totals.runs > 1;
+  const double one_run = can_tell ? test->totals.seconds / static_cast<double>(test->totals.runs) : -1;
+  std::set<std::pair<u64, u32>> places;
+  size_t together = 0;
+  for (const BadRange& bad : cells) {
+    places.emplace(bad.range.begin % (4 * kKiB), bad.bit_mask());
+    if (bad.test == first.test && bad.first_seen.seconds - first.first_seen.seconds <= 2 * one_run) ++together;
   }
-  const auto is_rare = [](const auto& bit) { return bit.second < kLeastPlaces; };
-  if (places.empty() || places.size() > kMostBits || std::ranges::any_of(places, is_rare) ||
-      hull.size() < tested_bytes / kLeastShare)
-    return std::nullopt;
-  const std::vector<u32> bits = transformed(places, [](const auto& bit) { return bit.first; });
+  return std::max(places.size(), together);
+}
+
+std::string describe_cells(size_t count) {
+  return count == 1 ? "one bad memory cell" : counted(count, "bad memory cell");
+}
+
+// The same few bits, each at many addresses, over a good part of the memory. A bad cell or two may come with it.
+std::optional<Diagnosis> diagnose_data_line(const BadRanges& errors, u64 tested_bytes) {
+  constexpr u64 kLeastPlaces = 6;
+  constexpr size_t kMostBits = 8;
+  constexpr size_t kMostStrayBits = 2;
+  constexpr u64 kLeastShare = 32;
+  if (includes(errors, Signature::retention, &BadRange::signature)) return std::nullopt;
+  std::map<u32, u64> places;
+  for (const BadRange& bad : errors) {
+    for (const u32 bit : bad.bits()) places[bit] += std::min<u64>(bad.samples.size(), bad.bit_errors[bit]);
+  }
+  std::vector<u32> bits;
+  std::vector<u32> strays;
+  for (const auto& [bit, count] : places) (count >= kLeastPlaces ? bits : strays).push_back(bit);
+  if (bits.empty() || bits.size() > kMostBits || strays.size() > kMostStrayBits) return std::nullopt;
+  const BadRanges with_bit = filtered(errors, [&](const BadRange& bad) { return bad.bit_errors[bits.front()] > 0; });
+  Range hull = with_bit.front().range;
+  for (const BadRange& bad : with_bit) hull = hull.joined_with(bad.range);
+  if (hull.size() < tested_bytes / kLeastShare) return std::nullopt;
   // One line carries both halves of a word, one after the other.
   const bool is_one = bits.size() == 1 || (bits.size() == 2 && bits[1] == bits[0] + 16);
-  return Diagnosis{Defect::data_line, fmt::format("probably has {} to its memory: {} {} wrong at many addresses",
+  return Diagnosis{Defect::data_line, fmt::format("probably has {} to its memory: {} {} wrong at many addresses{}",
                                                   is_one ? "one bad data line" : "bad data lines", describe_bits(bits),
-                                                  bits.size() == 1 ? "goes" : "go")};
+                                                  bits.size() == 1 ? "goes" : "go",
+                                                  strays.empty() ? "" : ", and " + describe_bits(strays) + " at few")};
 }
 
 Diagnosis diagnose_wrong_words(const TrialResult& trial, const BadRanges& errors) {
-  const u64 wrong_reads = sum_of(errors, &BadRange::errors);
-  if (wrong_reads == 0) return {Defect::other, "returned wrong data"};
-  if (wrong_reads == 1) return {Defect::other, "returned wrong data once"};
-  const bool are_cells =
-      std::ranges::all_of(errors, [](const BadRange& bad) { return is_one_bit(bad) && bad.errors > 1; });
-  const size_t cells = count_cells(errors, !trial.memory.sizes.empty());
-  if (are_cells && cells == 1) return {Defect::cell, "has one bad memory cell"};
-  if (const auto line = diagnose_data_line(errors, trial.memory.tested_bytes)) return *line;
-  if (are_cells) return {Defect::cell, "has " + counted(cells, "bad memory cell")};
+  // A wrong checksum shows no bit, and only roughly a place.
+  const BadRanges located = filtered(errors, [](const BadRange& bad) { return bad.bit_mask() != 0; });
+  if (sum_of(errors, &BadRange::errors) == 1) return {Defect::other, "returned wrong data once"};
+  if (located.empty()) return {Defect::other, "returned wrong data"};
+  const BadRanges cells = filtered(located, is_bad_cell);
+  const size_t cell_count = cells.empty() ? 0 : count_cells(cells, trial);
+  const bool are_cells = cells.size() == errors.size();
+  if (are_cells && cell_count == 1) return {Defect::cell, "has " + describe_cells(1)};
+  if (const auto line = diagnose_data_line(located, trial.memory.tested_bytes)) return *line;
+  if (are_cells) return {Defect::cell, "has " + describe_cells(cell_count)};
+  if (std::ranges::all_of(errors, [](const BadRange& bad) { return bad.signature == Signature::retention; }))
+    return {Defect::cell, "has memory cells that lose their data"};
   return {Defect::other, "returned wrong data in " + counted(errors.size(), "range") + " of its memory"};
+}
+
+// A stored finding has the test and the moment of its errors.
+BadRange errors_of(const Finding& finding) {
+  BadRange bad = finding.errors.value_or(BadRange{});
+  bad.test = finding.test;
+  bad.first_seen = finding.first_seen.value_or(Moment{});
+  return bad;
 }
 
 }  // namespace
 
 Diagnosis diagnose_memory(const TrialResult& trial, const std::vector<Finding>& findings) {
   if (const auto missing = diagnose_missing_memory(trial)) return *missing;
-  const BadRanges errors = transformed(findings, [](const Finding& each) { return each.errors.value_or(BadRange{}); });
+  const BadRanges errors = transformed(findings, errors_of);
+  const bool is_card = trial.info.kind == MemoryKind::discrete;
+  if (const auto mapping = is_card ? diagnose_mapping(errors) : std::nullopt) return *mapping;
   Diagnosis diagnosis = diagnose_wrong_words(trial, errors);
   // A bit that could not be set in several tries needs no second run, once the clock is known to be the default.
   const bool is_stuck = includes(errors, Signature::stuck, &BadRange::signature);
-  if (diagnosis.defect != Defect::other && is_stuck && is_at_default_memory_clock(trial))
+  if (is_card && diagnosis.defect != Defect::other && is_stuck && is_at_default_memory_clock(trial))
     diagnosis.advice = {
         "Return the card, or have its memory repaired. The defect is lasting, and no overclock explains it."};
   return diagnosis;

@@ -103,11 +103,13 @@ Document answer_to(const Comparison& comparison) {
   Document document{comparison.verdict,
                     comparison.only_still_fails ? "STILL FAILS" : upper_case(name_of(comparison.verdict)),
                     answer.headline.empty() ? comparison.summary : answer.headline,
-                    {what_to_do(answer.advice)}};
-  // The summary counts over all cards, and says what became of each earlier failure.
+                    {AdviceBlock{{answer.advice}}}};
+  // The summary counts over all cards, and says what became of each earlier failure. The headline of a pass says that
+  // too.
   const auto has_old_failure = [](const TrialComparison& each) { return each.repair && !each.bad; };
-  if (!answer.headline.empty() && (comparison.trials.size() > 1 || comparison.verdict == Verdict::pass ||
-                                   std::ranges::any_of(comparison.trials, has_old_failure)))
+  const bool adds_news =
+      std::ranges::any_of(comparison.trials, has_old_failure) != (comparison.verdict == Verdict::pass);
+  if (!answer.headline.empty() && (comparison.trials.size() > 1 || adds_news))
     document.blocks.emplace_back(Sentence{comparison.summary, "In all"});
   return document;
 }

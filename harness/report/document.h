@@ -27,11 +27,16 @@ struct SectionEnd {};
 // A paragraph, which may begin with a label such as "Note".
 struct Sentence {
   // `verbatim` is for a user's own words. In all others, what stands between backticks is a command.
-  enum class Style : std::uint8_t { plain, advice, faint, verbatim };
+  enum class Style : std::uint8_t { plain, faint, verbatim };
 
   std::string text;
   std::string label{};
   Style style = Style::plain;
+};
+
+// "What to do", with a line for each step. A report has one.
+struct AdviceBlock {
+  std::vector<std::string> steps;
 };
 
 // A command line to copy, so it is never broken within a word, and in text not at all.
@@ -91,7 +96,8 @@ struct Grid {
   std::vector<GridRow> rows;
 };
 
-using Block = std::variant<Heading, SectionEnd, Sentence, CommandLine, Quote, FindingBlock, Table, Map, Grid, Chart>;
+using Block =
+    std::variant<Heading, SectionEnd, Sentence, AdviceBlock, CommandLine, Quote, FindingBlock, Table, Map, Grid, Chart>;
 using Blocks = std::vector<Block>;
 
 // Blocks that few readers need. A page folds them under their title, and text has them only with --verbose.
@@ -113,7 +119,6 @@ struct Document {
   std::string files{};  // where its files are; a page leaves that out, since it is sent to others
 };
 
-inline Sentence what_to_do(std::string text) { return {std::move(text), "What to do", Sentence::Style::advice}; }
 inline Sentence note_of(const std::string& clause) { return {clause + ".", "Note"}; }
 
 }  // namespace vramwalk

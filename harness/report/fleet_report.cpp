@@ -189,7 +189,7 @@ std::vector<std::string> describe_missing(const Fleet& fleet) { return transform
 
 Document report_on(const Fleet& fleet) {
   Document document{
-      fleet.verdict, upper_case(name_of(fleet.verdict)), fleet_headline(fleet), {what_to_do(fleet_advice(fleet))}};
+      fleet.verdict, upper_case(name_of(fleet.verdict)), fleet_headline(fleet), {AdviceBlock{{fleet_advice(fleet)}}}};
   add_grid(fleet, document);
   Blocks& blocks = document.blocks;
   add_list("Missing", as_sentences(describe_missing(fleet)), kUsuallyShown, blocks);

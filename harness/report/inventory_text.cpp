@@ -15,6 +15,22 @@ std::string library_line(const DeviceInfo& info) {
   return info.library.empty() ? "" : "  HIP runtime: " + printable(info.library) + "\n";
 }
 
+std::string gpu_lines(const DeviceInfo& gpu, const Inventory& inventory, const Palette& palette) {
+  std::vector<std::string> facts{format_bytes(gpu.memory_bytes), format_bytes(gpu.cache_bytes) + " cache"};
+  if (gpu.kind == MemoryKind::integrated) facts.emplace_back("shared with the host");
+  if (gpu.display.value_or(true))
+    facts.emplace_back(gpu.display.has_value() ? "drives a display" : "may drive a display");
+  if (!gpu.uuid.empty()) facts.push_back(gpu.uuid);
+  for (const std::string& id : inventory.twins_of(gpu)) facts.push_back("also " + id);
+  std::string text = identity_line(gpu, palette) + "\n" + palette.wrap(printable(joined(facts)), 2);
+  const Health health = inventory.health_of(gpu);
+  if (const std::string set_up = describe_set_up(health); !set_up.empty()) text += palette.wrap(printable(set_up), 2);
+  if (const std::string history = describe_history(gpu, health); !history.empty()) text += palette.wrap(history, 2);
+  if (!gpu.chip.empty())
+    text += printable(fmt::format("  true target {}, reported target {}", gpu.chip, gpu.target)) + "\n";
+  return text + library_line(gpu);
+}
+
 std::string missing_lines(const MissingBackend& missing, const Palette& palette) {
   return palette.wrap(printable(missing.backend + ": " + missing.reason + "."), 0, 2) +
          palette.wrap(printable(missing.remedy), 2);
@@ -24,21 +40,7 @@ std::string missing_lines(const MissingBackend& missing, const Palette& palette)
 
 std::string inventory_text(const Inventory& inventory, const Palette& palette) {
   std::string text = inventory.gpus.empty() ? "No GPU was found.\n" : "";
-  for (const DeviceInfo& gpu : inventory.gpus) {
-    std::vector<std::string> facts{format_bytes(gpu.memory_bytes), format_bytes(gpu.cache_bytes) + " cache"};
-    if (gpu.kind == MemoryKind::integrated) facts.emplace_back("shared with the host");
-    if (gpu.display.value_or(true))
-      facts.emplace_back(gpu.display.has_value() ? "drives a display" : "may drive a display");
-    if (!gpu.uuid.empty()) facts.push_back(gpu.uuid);
-    for (const std::string& id : inventory.twins_of(gpu)) facts.push_back("also " + id);
-    text += identity_line(gpu, palette) + "\n" + palette.wrap(printable(joined(facts)), 2);
-    const Health health = inventory.health_of(gpu);
-    if (const std::string set_up = describe_set_up(health); !set_up.empty()) text += palette.wrap(printable(set_up), 2);
-    if (const std::string history = describe_history(gpu, health); !history.empty()) text += palette.wrap(history, 2);
-    if (!gpu.chip.empty())
-      text += printable(fmt::format("  true target {}, reported target {}", gpu.chip, gpu.target)) + "\n";
-    text += library_line(gpu);
-  }
+  for (const DeviceInfo& gpu : inventory.gpus) text += gpu_lines(gpu, inventory, palette);
   for (const DeviceInfo& device : inventory.named_only) {
     text += fmt::format("\n{}\n  {}{}; tested only with --device {}\n", identity_line(device, palette),
                         device.kind == MemoryKind::software ? "a software device, " : "",

@@ -28,7 +28,7 @@ class TextWriter {
       write(details.blocks);
     }
     const bool has_more = !is_verbose_ && !document.details.empty();
-    add(SectionEnd{});
+    if (indent_ > 0) add(SectionEnd{});
     add(Sentence{document.origin + (has_more ? " " + document.way_to_details : ""), "", Sentence::Style::faint});
     if (!document.files.empty()) text_ += printable(document.files) + "\n";
     write_closing(document.closing);
@@ -84,6 +84,16 @@ class TextWriter {
     std::string lines = palette_.wrap(printable(trimmed(sentence.text)), indent_);
     lines.pop_back();
     text_ += palette_.faint(lines) + "\n";
+  }
+
+  void add(const AdviceBlock& advice) {
+    for (const std::string& step : advice.steps) {
+      if (&step == advice.steps.data()) {
+        add_labelled("What to do", step, std::nullopt);
+      } else {
+        text_ += palette_.wrap(printable(step), indent_ + kStep);
+      }
+    }
   }
 
   void add(const CommandLine& command) {

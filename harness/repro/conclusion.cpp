@@ -1,6 +1,7 @@
 #include "repro/conclusion.h"
 
 #include "base/text.h"
+#include "judge/diagnosis.h"
 #include "judge/gaps.h"
 #include "repro/logs_card.h"
 #include "repro/missing_code.h"
@@ -23,6 +24,11 @@ bool passed_through(const Result& result, const std::string& id) {
          }) != nullptr;
 }
 
+std::string advice_on_bad_card(const TrialResult& trial) {
+  return advice_on_defect(trial, {}).value_or(
+      "Run this again at stock clocks. If it still fails, return the card with this report.");
+}
+
 Conclusion data_was_wrong(const TrialResult& trial, const std::string& what) {
   const bool is_memory = std::ranges::any_of(trial.findings, [](const Finding& finding) {
     return finding.symptom() == Symptom::wrong_data && finding.subject.component == Component::memory;
@@ -31,7 +37,7 @@ Conclusion data_was_wrong(const TrialResult& trial, const std::string& what) {
           is_memory ? std::optional(Cause::vram) : std::nullopt,
           what + (is_memory ? ". The card's memory" : ". The card") + " is at fault, and not your program.",
           {Cause::program},
-          "Run this again at stock clocks. If it still fails, return the card with this report."};
+          advice_on_bad_card(trial)};
 }
 
 bool is_of_unit_or_link(const Finding& finding) {
@@ -76,8 +82,7 @@ Conclusion card_failed(const TrialResult& trial, const Result& result) {
             is_card ? Cause::vram : Cause::driver,
             what + ". " + opinion.sentence,
             {Cause::program},
-            is_card ? "Run this again at stock clocks. If it still fails, return the card with this report."
-                    : "Install another version of that driver, and run this again."};
+            is_card ? advice_on_bad_card(trial) : "Install another version of that driver, and run this again."};
   }
   // The control has read the same cells. A suite that differs from it only in how it allocates tests the mapping.
   const bool by_mapping =

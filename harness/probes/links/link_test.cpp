@@ -70,7 +70,7 @@ std::vector<Finding> LinkTest::blame_card(const Culprit& culprit) {
                         .subject = {Component::memory},
                         .message = "a test of a link met words that are wrong even when they stay on the card",
                         .count = 1,
-                        .action = "Run `vramwalk run` to locate them. The link was not judged.",
+                        .action = "Run `vramwalk run` to find the bad memory. The link was not judged.",
                         .wrong_bits = culprit.bits});
   }
   for (Finding& finding : findings) finding.subject.peer = ends_.size() == 1 ? "" : peer_of(culprit.end);

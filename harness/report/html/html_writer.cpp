@@ -49,11 +49,15 @@ std::string markup_of(SectionEnd /*end*/) { return ""; }
 
 std::string markup_of(const Sentence& sentence) {
   if (sentence.text.empty()) return "";
-  const char* style = sentence.style == Sentence::Style::faint ? R"( class="faint")" : "";
-  if (sentence.style == Sentence::Style::advice) style = R"( class="advice")";
+  const char* const style = sentence.style == Sentence::Style::faint ? R"( class="faint")" : "";
   return fmt::format(
       "<p{}>{}{}</p>\n", style, bold_label(sentence.label),
       sentence.style == Sentence::Style::verbatim ? escaped(sentence.text) : with_commands(sentence.text));
+}
+
+std::string markup_of(const AdviceBlock& advice) {
+  return R"(<p class="advice">)" + bold_label("What to do") +
+         joined(transformed(advice.steps, with_commands), "<br/>") + "</p>\n";
 }
 
 std::string markup_of(const CommandLine& command) {

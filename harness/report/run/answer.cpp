@@ -13,10 +13,27 @@ namespace {
 
 using CardTrials = std::vector<const TrialResult*>;
 
+std::string model_of_card(const TrialResult& trial) {
+  return trial.info.kind == MemoryKind::host ? "System RAM" : trial.info.name;
+}
+
+// With the environment, unless the card did the same in all of several.
+std::string model_in_environment(const TrialResult& card, const Result& result) {
+  size_t alike = 0;
+  size_t all = 0;
+  for (const TrialResult& trial : result.trials) {
+    if (!trial.counts || trial.plan.card != card.plan.card || trial.plan.suite_name != card.plan.suite_name) continue;
+    ++all;
+    if (trial.verdict == card.verdict) ++alike;
+  }
+  return model_of_card(card) + (all > 1 && alike == all ? "" : describe_failing_environment(card));
+}
+
 // Cards of which the same is to be said.
 struct CardGroup {
-  CardTrials cards;
+  std::string model;
   Diagnosis diagnosis;
+  CardTrials cards{};
 
   [[nodiscard]] Verdict verdict() const { return cards.front()->verdict; }
   [[nodiscard]] std::string ids() const {
@@ -44,17 +61,18 @@ std::vector<CardGroup> groups_of(const Result& result, CardTrials cards) {
     Diagnosis diagnosis = diagnose(*card, result.second_opinions);
     const bool is_plain = card->verdict == Verdict::pass && card->findings.empty() && diagnosis.defect == Defect::other;
     if ((is_plain && cards.size() > 1) || is_other_end(*card, groups)) continue;
+    const std::string model = model_in_environment(*card, result);
     const auto same = std::ranges::find_if(groups, [&](const CardGroup& group) {
-      return model_of_card(*group.cards.front()) == model_of_card(*card) &&
-             group.diagnosis.clause == diagnosis.clause && group.diagnosis.advice == diagnosis.advice;
+      return group.model == model && group.diagnosis.clause == diagnosis.clause &&
+             group.diagnosis.advice == diagnosis.advice;
     });
-    (same == groups.end() ? groups.emplace_back(CardGroup{{}, std::move(diagnosis)}) : *same).cards.push_back(card);
+    (same == groups.end() ? groups.emplace_back(CardGroup{model, std::move(diagnosis)}) : *same).cards.push_back(card);
   }
   return groups;
 }
 
 std::string describe_group(const CardGroup& group, size_t all_cards) {
-  const std::string model = model_of_card(*group.cards.front());
+  const std::string& model = group.model;
   const size_t count = group.cards.size();
   std::string subject = all_cards == 1 ? model : fmt::format("{} ({})", model, group.ids());
   if (count > 1)
@@ -136,7 +154,10 @@ std::vector<std::string> advice_of(const Result& result, const std::vector<CardG
     advice.emplace_back(
         "If this machine has a GPU, follow the advice below. To test its own RAM instead, pass --device host.");
   } else if (advice.empty() && result.verdict == Verdict::incomplete) {
-    advice.emplace_back("This is no pass and no failure. Remove that cause, and run it again.");
+    const bool was_cut_short =
+        !result.problems.empty() && !includes(result.trials, Verdict::pass, &TrialResult::verdict);
+    advice.emplace_back(was_cut_short ? "This is no pass and no failure. Run it again, and let it finish."
+                                      : "This is no pass and no failure. Remove that cause, and run it again.");
   }
   return advice;
 }
@@ -157,7 +178,7 @@ void lead_with_conclusion(const Conclusion& conclusion, const CardTrials& cards,
 }
 
 std::string advice_after_pass(const Result& result, bool is_rate_low) {
-  if (is_rate_low) return "Close other programs, undo any limit on clocks or power, and run it again.";
+  if (is_rate_low) return "Close other programs, undo clock or power limits, and test again.";
   return is_thorough(result) ? "Nothing. This was a thorough test."
                              : "Nothing is wrong so far. To test more, see \"Next\" below.";
 }
@@ -181,7 +202,7 @@ Document answer_to(const Result& result, std::vector<std::string>& told_advice) 
     if (advice.empty() && result.safe_overrides.empty())
       advice.push_back(advice_after_pass(result, includes(rates, true, &RateRemark::is_low)));
   }
-  if (!advice.empty()) document.blocks.emplace_back(what_to_do(joined(advice, " ")));
+  if (!advice.empty()) document.blocks.emplace_back(AdviceBlock{advice});
   return document;
 }
 

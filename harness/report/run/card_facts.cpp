@@ -3,6 +3,7 @@
 #include "base/statistics.h"
 #include "base/text.h"
 #include "judge/clocks.h"
+#include "judge/slowness.h"
 #include "judge/summary.h"
 #include "model/board_maker.h"
 #include "report/health_text.h"
@@ -114,6 +115,24 @@ Table card_facts(const TrialResult& trial) {
                 {"History", has_history ? describe_history(trial.info, trial.telemetry.health) : ""}};
   std::erase_if(facts.rows, [](const TableRow& fact) { return fact.back().text.empty(); });
   return facts;
+}
+
+std::vector<std::string> notable_conditions(const TrialResult& trial) {
+  const TelemetryResult& telemetry = trial.telemetry;
+  std::vector<std::string> notes;
+  const auto reasons = filtered(telemetry.peak.throttle, [](const std::string& reason) { return reason != kPowerCap; });
+  if (!reasons.empty() && trial.findings.empty()) notes.push_back("The card was held back by " + listed(reasons));
+  if (has_overclocked_memory(trial) && !trial.plan.job.options.until_stopped)
+    notes.emplace_back("Its memory is overclocked");
+  if (has_overclocked_core(trial)) notes.emplace_back("Its core is overclocked");
+  if (has_capped_memory_clock(trial)) notes.emplace_back("A power cap kept its memory far below its full clock");
+  std::vector<std::string> past;
+  const Counters& counts = telemetry.health.counters;
+  if (const u64 errors = count_in(counts, counters::kLifetimeUncorrected).value_or(0))
+    past.push_back(counted(errors, "uncorrectable error"));
+  if (const u64 rows = count_in(counts, counters::kRetired).value_or(0)) past.push_back(counted(rows, "retired row"));
+  if (!past.empty()) notes.push_back("Its history has " + listed(past));
+  return notes;
 }
 
 }  // namespace vramwalk

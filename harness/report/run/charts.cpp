@@ -154,8 +154,8 @@ bool has_points(const Chart& chart) {
 TrialCharts charts_of(const TrialResult& trial, Defect defect) {
   const TimeCharts over_time(trial.telemetry.timeline);
   Chart temperature = over_time.temperature();
-  if (const auto celsius = defect == Defect::heat ? celsius_of_onset(trial) : std::nullopt)
-    temperature.level = {*celsius, "errors from " + format_celsius(*celsius)};
+  if (const auto onset = defect == Defect::heat ? heat_onset_of(trial) : std::nullopt)
+    temperature.level = {onset->failing_celsius, "errors from " + format_celsius(onset->failing_celsius)};
   const bool has_lost_rate = trial.has(FindingKind::rate_drop) || trial.has(FindingKind::throttling);
   const bool is_hot = trial.has(FindingKind::overheating) || defect == Defect::heat;
   const bool has_failed = trial.verdict == Verdict::fail;

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "judge/clock_setting.h"
+#include "judge/clocks.h"
 
 namespace vramwalk {
 namespace {
@@ -26,9 +27,12 @@ TableRow cells_of(const ClockStep& step, const ClockTable& clocks, bool has_offs
 
 std::string setting_at(const ClockTable& clocks, double mhz) { return describe_setting(clocks, clocks.at(mhz)); }
 
-std::string describe_lack_of_clean_clock(const ClockTable& clocks) {
+std::string describe_lack_of_clean_clock(const TrialResult& trial) {
+  const ClockTable& clocks = trial.telemetry.clocks;
   if (clocks.highest_clean_mhz) return "";
   if (!clocks.steps.front().memory_mhz) return "The memory clock could not be read, so no clock can be named.";
+  // Nobody has moved the clock.
+  if (clocks.steps.size() == 1 && !has_overclocked_memory(trial)) return "";
   return clocks.lowest_failing_mhz == clocks.steps.front().memory_mhz
              ? fmt::format("No clock was clean: it failed even at {}, the lowest that was tried.",
                            describe_setting(clocks, clocks.steps.front()))
@@ -73,7 +77,7 @@ Blocks table_by_clock(const TrialResult& trial) {
   for (const ClockStep& step : clocks.steps) table.rows.push_back(cells_of(step, clocks, has_offsets));
   // Elsewhere the card has moved its own clock, and nobody is choosing one.
   if (!is_watch) return {table};
-  std::vector<std::string> sentences{describe_lack_of_clean_clock(clocks), describe_doubt(clocks),
+  std::vector<std::string> sentences{describe_lack_of_clean_clock(trial), describe_doubt(clocks),
                                      describe_early_end(clocks), describe_rate_limit(clocks)};
   std::erase(sentences, "");
   return {table, Sentence{joined(sentences, " ")}};

@@ -4,6 +4,8 @@
 #include "base/units.h"
 #include "judge/summary.h"
 #include "report/run/answer.h"
+#include "report/run/card_facts.h"
+#include "report/run/gap_report.h"
 #include "report/run/link_matrix.h"
 #include "report/run/matrix.h"
 #include "report/run/normal_rate.h"
@@ -24,32 +26,33 @@ std::string suite_of_trial(const TrialResult& trial) {
          (trial.plan.job.purpose == Purpose::second_opinion ? ", as a second opinion" : "");
 }
 
-std::string name_of_trial(const TrialResult& trial, const ShownTrials& all) {
-  const bool names_suite = differ_in(all, suite_of_trial) || !trial.plan.job.environment.empty();
+std::string name_of_trial(const TrialResult& trial, bool has_suites) {
+  const bool names_suite = has_suites || !trial.plan.job.environment.empty();
   return fmt::format("{}, {}{}", trial.info.id(), trial.info.name,
                      names_suite ? ", suite " + suite_of_trial(trial) : "");
 }
 
 // What a buyer or a technician knows the card by.
-Heading heading_of(const TrialResult& trial, const ShownTrials& all, bool has_verdict) {
+Heading heading_of(const TrialResult& trial, bool has_suites, bool has_verdict) {
   const std::string& serial = trial.telemetry.health.serial;
   std::vector<std::string> facts{trial.info.pci, serial.empty() ? "" : "serial " + serial};
   std::erase(facts, "");
-  return {name_of_trial(trial, all) + (facts.empty() ? "" : " (" + joined(facts) + ")"),
+  return {name_of_trial(trial, has_suites) + (facts.empty() ? "" : " (" + joined(facts) + ")"),
           has_verdict ? std::optional(trial.verdict) : std::nullopt};
 }
 
 // A row for each trial, without the columns that are the same or empty in all.
 Table overview_of(const ShownTrials& trials) {
   Table table{"", {"Device", "Card", "Suite", "Verdict", "Tested", "Cores", "Rate", "Hottest"}};
+  const bool has_suites = differ_in(trials, suite_of_trial);
   const bool has_models = differ_in(trials, [](const TrialResult& each) { return each.info.name; });
   for (const TrialResult* trial : trials) {
     const auto gbps = usual_gbps_of(*trial);
     const auto celsius = trial->telemetry.peak.celsius();
     const double share = ratio(trial->memory.tested_bytes, trial->info.memory_bytes);
     table.rows.push_back({trial->info.id(), has_models ? trial->info.name : "",
-                          differ_in(trials, suite_of_trial) ? suite_of_trial(*trial) : "",
-                          Cell(name_of(trial->verdict), trial->verdict), trial->memory.arena ? format_share(share) : "",
+                          has_suites ? suite_of_trial(*trial) : "", Cell(name_of(trial->verdict), trial->verdict),
+                          trial->memory.arena ? format_share(share) : "",
                           trial->tested_units ? std::to_string(trial->tested_units->size()) : "",
                           gbps ? format_gbps(*gbps) : "", celsius ? format_celsius(*celsius) : ""});
   }
@@ -82,19 +85,20 @@ bool has_lesser_notes(const TrialResult& trial) {
 void add_trials(const Result& result, ShownTrials trials, std::vector<std::string>& told_advice, Document& document) {
   constexpr size_t kMostShown = 3;
   std::ranges::stable_sort(trials, is_worse, &TrialResult::verdict);
+  const bool has_suites = differ_in(trials, suite_of_trial);
   ShownTrials shown;
   for (const TrialResult* trial : trials) {
     const Diagnosis diagnosis = diagnose(*trial, result.second_opinions);
     TrialReport report = report_on(*trial, diagnosis, told_advice);
     if (trials.size() == 1 || (shown.size() < kMostShown && has_news(*trial, diagnosis, shown))) {
       shown.push_back(trial);
-      document.blocks.emplace_back(heading_of(*trial, trials, trials.size() > 1 || result.conclusion));
+      document.blocks.emplace_back(heading_of(*trial, has_suites, trials.size() > 1 || result.conclusion));
       extend(document.blocks, report.evidence);
     } else {
       report.details.insert(report.details.begin(), report.evidence.begin(), report.evidence.end());
     }
     if (has_lesser_notes(*trial)) std::ranges::transform(trial->notes, std::back_inserter(report.details), note_of);
-    document.details.push_back({"Details of " + name_of_trial(*trial, trials), std::move(report.details)});
+    document.details.push_back({"Details of " + name_of_trial(*trial, has_suites), std::move(report.details)});
   }
 }
 
@@ -106,7 +110,9 @@ Blocks note_blocks(const Result& result, const ShownTrials& trials) {
   for (const TrialResult* trial : trials) {
     add_once(all_ids, trial->info.id());
     if (has_lesser_notes(*trial)) continue;
-    for (const std::string& note : trial->notes) {
+    std::vector<std::string> own = trial->notes;
+    if (!is_worse(trial->verdict, Verdict::degraded)) extend(own, notable_conditions(*trial));
+    for (const std::string& note : own) {
       add_once(notes, note);
       add_once(ids_by_note[note], trial->info.id());
     }
@@ -114,7 +120,8 @@ Blocks note_blocks(const Result& result, const ShownTrials& trials) {
   Blocks blocks;
   for (const std::string& note : notes) {
     const std::vector<std::string>& ids = ids_by_note[note];
-    blocks.emplace_back(Sentence{note + ".", ids == all_ids ? "Note" : "Note on " + joined(ids)});
+    const std::string cards = ids == all_ids ? "each card" : joined(ids);
+    blocks.emplace_back(Sentence{note + ".", all_ids.size() == 1 ? "Note" : "Note on " + cards});
   }
   for (const std::string& note : result.notes) blocks.emplace_back(note_of(note));
   for (const MissingBackend& missing : result.missing_backends) {

@@ -120,7 +120,8 @@ TEST_F(Proof, CompareSaysWhetherARepairWorked) {
   run("stuck=1MiB:3:1", "--out botched");
   run("", "--out mended");
   run("", "--out elsewhere --test speed-map");
-  EXPECT_THAT(machine.vramwalk("compare botched mended").output, HasSubstr("cuda:0 failed before, passes now."));
+  EXPECT_THAT(machine.vramwalk("compare botched mended").output,
+              HasSubstr("Simulated card failed before, passes now."));
   EXPECT_EQ(machine.vramwalk("compare botched botched --json").device()["repair"], "still-fails");
   EXPECT_THAT(
       machine.vramwalk("compare broken mended").output,

@@ -48,6 +48,8 @@ TEST_F(FirstScreen, OfAHealthyCardSaysThatItsRateIsNormal) {
   EXPECT_THAT(expect_answer("report", "PASS", "Simulated X1 returned the right data", "Nothing"),
               AllOf(says("Normal speed: it reads at 168 GB/s, 84% of its peak"), Not(HasSubstr("VBIOS"))));
   EXPECT_THAT(machine.vramwalk("report --verbose").output, AllOf(HasSubstr("VBIOS"), says("march passed")));
+  run({"trouble=throttle"}, "run");
+  EXPECT_THAT(machine.vramwalk("report").output, says("Note: The card was held back by heat."));
   run({"gbps=100,peak=200"}, "run");
   EXPECT_THAT(expect_answer("report", "PASS", "Simulated X1", "Close other programs"), says("Low speed: it reads at"));
 }

@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "judge/clock_setting.h"
+#include "judge/clocks.h"
 #include "judge/heat.h"
 #include "report/formats.h"
 #include "unit/recorded_run.h"
@@ -64,6 +65,21 @@ TEST(Diagnoses, BlameADataLineOnlyForFewBitsAllOverTheMemory) {
   EXPECT_EQ(diagnosis_with({words_across(kGiB, 20, ~0U)}).defect, Defect::other);
 }
 
+TEST(Diagnoses, KeepCellsApartFromADataLine) {
+  EXPECT_THAT(diagnosis_with({words_across(kGiB, 20, 1U << 13U), wrong_bit(1)}).clause,
+              HasSubstr("one bad data line to its memory: bit 13 goes wrong at many addresses, and bit 1 at few"));
+  ErrorsFound leaking = words_across(kGiB, 20, 8);
+  for (BadRange& bad : leaking.ranges) bad.signature = Signature::retention;
+  EXPECT_EQ(diagnosis_with({leaking}).clause, "has memory cells that lose their data");
+}
+
+TEST(Diagnoses, SuspectTheDriverOfPagesThatReadAsZero) {
+  BadRange zeros = BadRange::of_word({16 * kMiB, ~0U, 0});
+  zeros.range.end = 32 * kMiB;
+  zeros.errors = zeros.range.size();
+  EXPECT_THAT(diagnosis_with({ErrorsFound{{zeros}}}).advice, ElementsAre(HasSubstr("another version of the driver")));
+}
+
 TEST(Diagnoses, CallOnlyALargeOverlapMissingMemory) {
   const Result fake = result_with({alias_of({0, 512 * kMiB}, 512 * kMiB)});
   EXPECT_EQ(diagnose(fake.trials.at(0)).clause, "has less memory than it claims: about 512 MiB, not 1024 MiB");
@@ -77,7 +93,7 @@ TEST(Diagnoses, NameEveryBadPart) {
   const Diagnosis all = diagnosis_with({wrong_bit(3), core, link});
   EXPECT_EQ(all.clause,
             "has one bad memory cell, and has one bad core (multiprocessor 5), and has one bad link: data is corrupted "
-            "on the link to the host");
+            "on the link to the host, or else in the host's RAM");
   EXPECT_THAT(all.advice, ::testing::SizeIs(3));
 }
 
@@ -113,14 +129,14 @@ class WarmingCard : public ::testing::Test {
                    {TestStatus::finished, {"access", 98, 0, 0, 1}},
                    {TestStatus::finished, {"toggle", 132, 0, 0, 130}}};
     for (int second = 0; second <= 360; second += 2)
-      trial.telemetry.timeline.push_back({.seconds = 1.0 * second, .peak = {celsius_at(second)}});
+      trial.telemetry.timeline.emplace_back(TimePoint{1.0 * second}).peak.core_celsius = celsius_at(second);
   }
 
   // From `onset` on, the test meets errors at so many places every `period` seconds.
   [[nodiscard]] TrialResult failing(const char* test, size_t onset, size_t period, size_t places) const {
     TrialResult failed = trial;
     failed.verdict = Verdict::fail;
-    BadRange bad{.samples = std::vector<Sample>(std::min(places, kMaxRangeSamples))};
+    BadRange bad{.range = {0, kMiB}, .samples = std::vector<Sample>(std::min(places, kMaxRangeSamples))};
     for (size_t second = onset; second <= 360; second += period)
       bad.errors += failed.telemetry.timeline.at(second / 2).errors = places;
     const auto seconds = static_cast<double>(onset);
@@ -129,7 +145,8 @@ class WarmingCard : public ::testing::Test {
   }
 
   [[nodiscard]] std::optional<double> onset_with(const char* test, size_t onset, size_t period, size_t places) const {
-    return celsius_of_onset(failing(test, onset, period, places));
+    const auto found = heat_onset_of(failing(test, onset, period, places));
+    return found ? std::optional(found->failing_celsius) : std::nullopt;
   }
 
   TrialResult trial;
@@ -139,6 +156,31 @@ TEST_F(WarmingCard, IsBadWhenHotIfATestThatHadPassedKeepsFailing) {
   EXPECT_EQ(onset_with("march", 200, 2, 1), 81);
   EXPECT_EQ(onset_with("toggle", 200, 2, 1000), 81);
   EXPECT_EQ(onset_with("march", 102, 2, 1000), 72) << "after a single clean run";
+}
+
+TEST_F(WarmingCard, IsGivenNoThresholdThatNoTestHasShown) {
+  EXPECT_EQ(diagnose(failing("toggle", 60, 2, 1000)).clause, "goes wrong only when hot: at 64 °C, though not at 40 °C")
+      << "another test met the errors first, and the march had passed only at the start";
+}
+
+TEST_F(WarmingCard, IsNotSaidToBeRepairedWhenHotByACoolerRun) {
+  TrialResult cool = trial;
+  cool.verdict = Verdict::pass;
+  cool.telemetry.peak.core_celsius = 60;
+  const auto repair = judge_repair(failing("march", 200, 2, 1000), cool, 360, 360);
+  EXPECT_THAT(describe_repair(repair.value_or(Repair{})), HasSubstr("but only up to 60 °C: it had failed at 81 °C"));
+}
+
+TEST_F(WarmingCard, MayOweTheErrorsOfAHigherClockToHeat) {
+  TrialResult failed = failing("march", 200, 2, 1000);
+  failed.plan.job.options.until_stopped = true;
+  failed.telemetry.clocks = judge_clocks({{9000, 0, 50, kGiB}, {9100, 200, 310, kGiB, {}, {}, 1000}});
+  const auto diagnosis_if_raised_at = [&](double seconds) {
+    for (TimePoint& point : failed.telemetry.timeline) point.peak.memory_mhz = point.seconds < seconds ? 9000 : 9100;
+    return diagnose(failed).clause;
+  };
+  EXPECT_THAT(diagnosis_if_raised_at(50), HasSubstr("when overclocked to +100 MHz, or else when hot"));
+  EXPECT_THAT(diagnosis_if_raised_at(198), HasSubstr("only when overclocked, at +100 MHz"));
 }
 
 TEST_F(WarmingCard, HasItsErrorsDrawnOnItsTemperature) {
@@ -159,6 +201,12 @@ TEST_F(WarmingCard, IsNotCalledThatForADefectThatWasAlwaysThere) {
   EXPECT_EQ(onset_with("march", 102, 2, 1), std::nullopt) << "the first run's data missed one cell";
   EXPECT_EQ(onset_with("march", 160, 70, 1), std::nullopt) << "a rare error";
   EXPECT_EQ(onset_with("march", 300, 200, 1000), std::nullopt) << "one burst";
+  TrialResult leaking = failing("toggle", 60, 2, 1000);
+  leaking.findings.front().errors.emplace(BadRange{.range = {0, kMiB},
+                                                   .errors = 150000,
+                                                   .signature = Signature::retention,
+                                                   .samples = std::vector<Sample>(kMaxRangeSamples)});
+  EXPECT_FALSE(heat_onset_of(leaking)) << "only slow tests can find it";
 }
 
 TEST_F(WarmingCard, IsNotCalledThatLongAfterItsTemperatureHasSettled) {

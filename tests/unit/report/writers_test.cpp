@@ -22,7 +22,7 @@ constexpr const char* kLongWords =
 Document document_with(const std::string& text) {
   const Blocks blocks{Heading{text, Verdict::fail},
                       Sentence{text, text},
-                      what_to_do(text),
+                      AdviceBlock{{text, text}},
                       CommandLine{"Next", text},
                       Quote{"It says", {text}},
                       FindingBlock{Verdict::fail, text, text, {text}},
