@@ -104,7 +104,7 @@ Diagnosis diagnose_overclock(const TrialResult& trial, const Finding& first) {
   const bool is_memory = !first.subject.unit && fails_by_memory_clock(trial);
   const auto offset = is_memory ? offset_mhz_of(clocks, trial.telemetry.under_load.memory_offset) : std::nullopt;
   return {Defect::overclock, fmt::format("went wrong while its {} was overclocked{}", is_memory ? "memory" : "core",
-                                         offset > 0.0 ? " by " + format_mhz(*offset) : "")};
+                                         offset > 0.0 ? " by " + format_mhz(offset.value_or(0)) : "")};
 }
 
 Diagnosis diagnose_heat(const TrialResult& trial, const Onset& onset) {

@@ -149,6 +149,16 @@ bool has_points(const Chart& chart) {
   return std::ranges::any_of(chart.series, [](const Series& series) { return !series.points.empty(); });
 }
 
+// Flat lines say no more than the figures beside them.
+bool is_flat(const Chart& chart) {
+  return chart.bar_width == 0 && chart.bands.empty() && std::ranges::all_of(chart.series, [](const Series& series) {
+           const auto is_level = [&](const Point& point) {
+             return point.y == series.points.front().y && !point.has_errors;
+           };
+           return std::ranges::all_of(series.points, is_level);
+         });
+}
+
 }  // namespace
 
 TrialCharts charts_of(const TrialResult& trial, Defect defect) {
@@ -174,7 +184,7 @@ TrialCharts charts_of(const TrialResult& trial, Defect defect) {
     if (!has_points(chart)) continue;
     if (proves && !charts.proof) {
       charts.proof = std::move(chart);
-    } else {
+    } else if (!is_flat(chart)) {
       charts.others.push_back(std::move(chart));
     }
   }
