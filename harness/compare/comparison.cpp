@@ -176,7 +176,11 @@ void add_path_changes(const TrialResult& before, const TrialResult& after, Trial
 std::shared_ptr<const BadDevice> as_bad_device(const TrialResult& before, const TrialResult& after,
                                                const Result& next) {
   if (!after.counts || (after.verdict != Verdict::fail && after.verdict != Verdict::degraded)) return nullptr;
-  return std::make_shared<BadDevice>(BadDevice{before, after, diagnose(after, next.second_opinions)});
+  auto bad = std::make_shared<BadDevice>(BadDevice{before, after, diagnose(after, next.second_opinions)});
+  // Only the diagnosis needs the timelines, and a fleet may have thousands.
+  bad->before.telemetry = TelemetryResult();
+  bad->after.telemetry = TelemetryResult();
+  return bad;
 }
 
 TrialComparison compare_trials(const Result& base, const Result& next, size_t index, Comparison& whole) {

@@ -202,8 +202,11 @@ void add_run(Fleet& fleet, const Result& run) {
   fleet.verdict = worse_of(fleet.verdict, run.verdict);
   fleet.hosts.insert(run.run.host);
   add_node_problems(run, fleet);
-  for (const TrialResult* trial : worst_trials(run))
+  for (const TrialResult* trial : worst_trials(run)) {
     fleet.cards.push_back({run.run.host, run.folder, *trial, diagnose(*trial, run.second_opinions).clause});
+    // Only the diagnosis needs it.
+    fleet.cards.back().trial.telemetry.timeline = std::vector<TimePoint>();
+  }
 }
 
 void judge_fleet(Fleet& fleet, const Expectation& expected) {
