@@ -99,9 +99,10 @@ TEST_F(Reports, ThePageOpensInABrowserWithItsCharts) {
       "--host-resolver-rules='MAP * ~NOTFOUND' --dump-dom --screenshot=page.png file://$PWD/run/report.html");
   EXPECT_THAT(shown.output,
               AllOf(HasSubstr(">FAIL</span>"), HasSubstr("What to do:"), HasSubstr("across the memory"),
-                    HasSubstr("against buffer size"), HasSubstr("Errors by bit"), HasSubstr("Rate over time"),
+                    HasSubstr("against buffer size"), HasSubstr("Errors by bit"), HasSubstr("Temperature over time"),
                     HasSubstr("<code><span>vramwalk</span> <span>run</span> <span>all.toml</span>")));
   EXPECT_THAT(shown.output, AllOf(Not(HasSubstr("<script")), Not(HasSubstr("://")), Not(HasSubstr("nan"))));
+  EXPECT_THAT(shown.output, Not(HasSubstr("Power over time"))) << "a flat line without errors says nothing";
   EXPECT_GT(machine.files().read("page.png").size(), 10 * kKiB);
 }
 
