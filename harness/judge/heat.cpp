@@ -6,6 +6,8 @@
 #include <set>
 #include <utility>
 
+#include "judge/test_history.h"
+
 namespace vramwalk {
 namespace {
 
@@ -27,10 +29,6 @@ std::optional<double> celsius_at(const Points& points, double seconds) {
     if (point.seconds <= seconds && point.peak.celsius()) latest = point.peak.celsius();
   }
   return latest;
-}
-
-double seconds_per_run(const TestResult& test) {
-  return test.totals.seconds / static_cast<double>(std::max<u64>(1, test.totals.runs));
 }
 
 double seconds_in_all(const TestResult& test) { return test.totals.seconds; }

@@ -7,6 +7,7 @@
 #include "judge/clues.h"
 #include "judge/corruption.h"
 #include "judge/summary.h"
+#include "judge/test_history.h"
 
 namespace vramwalk {
 namespace {
@@ -55,7 +56,7 @@ size_t count_cells(const BadRanges& cells, const TrialResult& trial) {
       *std::ranges::min_element(cells, {}, [](const BadRange& bad) { return bad.first_seen.seconds; });
   const auto test = std::ranges::find(trial.tests, first.test, [](const TestResult& each) { return each.totals.test; });
   const bool can_tell = test != trial.tests.end() && test->totals.runs > 1;
-  const double one_run = can_tell ? test->totals.seconds / static_cast<double>(test->totals.runs) : -1;
+  const double one_run = can_tell ? seconds_per_run(*test) : -1;
   std::set<std::pair<u64, u32>> places;
   size_t together = 0;
   for (const BadRange& bad : cells) {

@@ -4,6 +4,11 @@
 
 namespace vramwalk {
 
+// On average, since a result keeps only each test's totals.
+inline double seconds_per_run(const TestResult& test) {
+  return test.totals.seconds / static_cast<double>(std::max<u64>(1, test.totals.runs));
+}
+
 // What a trial's tests have covered and measured, over all its workers.
 class TestHistory {
  public:

@@ -68,6 +68,10 @@ std::string describe_peaks(const TrialResult& device) {
   return joined(parts);
 }
 
+std::vector<std::string> unusual_reasons(const Sensors& sensors) {
+  return filtered(sensors.throttle, [](const std::string& reason) { return reason != kPowerCap; });
+}
+
 std::string describe_moment(const Moment& moment) {
   return "after " + format_seconds(moment.seconds) + (moment.celsius ? ", at " + format_celsius(*moment.celsius) : "");
 }

@@ -13,6 +13,8 @@ std::string describe_set_up(const Health& health);
 std::string describe_history(const DeviceInfo& device, const Health& health);
 // "core 71 °C, memory 80 °C, 650 W (92% of its limit)".
 std::string describe_peaks(const TrialResult& device);
+// Why the card was held back, without the power cap, which every card under load meets.
+std::vector<std::string> unusual_reasons(const Sensors& sensors);
 // "after 3 min 2 s, at 81 °C".
 std::string describe_moment(const Moment& moment);
 

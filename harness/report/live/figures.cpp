@@ -3,16 +3,9 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "judge/clock_setting.h"
+#include "report/health_text.h"
 
 namespace vramwalk {
-namespace {
-
-// Every card under load meets its power cap.
-std::vector<std::string> unusual_reasons(const Row& row) {
-  return filtered(row.sensors.throttle, [](const std::string& reason) { return reason != kPowerCap; });
-}
-
-}  // namespace
 
 std::string format_offset(const Sensors& read) {
   const auto mhz = offset_mhz_of({}, read.memory_offset);
@@ -38,7 +31,7 @@ std::string describe_figures(const Row& row, bool is_short) {
 }
 
 std::string describe_hindrances(const Row& row, size_t columns) {
-  std::vector<std::string> all = unusual_reasons(row);
+  std::vector<std::string> all = unusual_reasons(row.sensors);
   // It comes with the graver reasons.
   std::ranges::stable_partition(all, [](const std::string& reason) { return reason != kHardwareSlowdown; });
   if (!row.trouble.empty()) all.insert(all.begin(), row.trouble);
@@ -49,7 +42,7 @@ std::string describe_hindrances(const Row& row, size_t columns) {
 std::string plain_row(const CardStatus& card, const Row& row) {
   std::string text = fmt::format("{}  {}  {}  {}", format_elapsed(row.seconds), card.id(),
                                  row.gbps ? format_gbps(*row.gbps) : "? GB/s", describe_figures(row));
-  if (const auto reasons = unusual_reasons(row); !reasons.empty())
+  if (const auto reasons = unusual_reasons(row.sensors); !reasons.empty())
     text += "  held back by " + printable(joined(reasons));
   return row.trouble.empty() ? text : text + "  " + row.trouble;
 }

@@ -120,7 +120,7 @@ Table card_facts(const TrialResult& trial) {
 std::vector<std::string> notable_conditions(const TrialResult& trial) {
   const TelemetryResult& telemetry = trial.telemetry;
   std::vector<std::string> notes;
-  const auto reasons = filtered(telemetry.peak.throttle, [](const std::string& reason) { return reason != kPowerCap; });
+  const std::vector<std::string> reasons = unusual_reasons(telemetry.peak);
   if (!reasons.empty() && trial.findings.empty()) notes.push_back("The card was held back by " + listed(reasons));
   if (has_overclocked_memory(trial) && !trial.plan.job.options.until_stopped)
     notes.emplace_back("Its memory is overclocked");
