@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "probes/memory/rig/accesses.h"
+#include "probes/memory/rig/curves.h"
 #include "probes/memory/rig/passes.h"
 #include "probes/memory/rig/transfers.h"
 
@@ -75,17 +76,27 @@ void add_accesses(List& list, MemoryContext& context) {
 
   constexpr u32 kHops = 4096;
   add(list, "latency", {.operations = kHops}, [&context, piece] {
-    return [&context, chase = Step{Action::chase, piece, fill_with_new_data(context, piece)}]() mutable {
-      chase.order = {.width = kernels::kWordBytes,
-                     .stride = 0,
-                     .rows = 0,
-                     .bits = 0,
-                     .key = static_cast<u32>(context.random().next()),
-                     .first_access = 0,
-                     .accesses = kHops};
-      return std::vector{context.launcher().run(chase).seconds};
+    return [&context, piece, pattern = fill_with_new_data(context, piece)] {
+      const Step chase = chase_over(piece, kernels::kVectorBytes, kHops, context.random());
+      return std::vector{kHops * run_chase(context, chase, pattern)};
     };
   });
+}
+
+void add_curves(List& list, MemoryContext& context) {
+  const auto curves = std::make_shared<Curves>(context, context.arena().stretches(context.range()).front());
+  const auto add_point = [&](const char* family, u64 bytes, u64 bytes_read, const std::function<double()>& seconds) {
+    add(list, fmt::format("{}/{}", family, bytes), {.bytes = bytes_read, .is_brief = true}, [curves, seconds] {
+      curves->fill();
+      return [seconds] { return std::vector{seconds()}; };
+    });
+  };
+  for (const u64 bytes : curves->sizes())
+    add_point(kBandwidthFamily, bytes, curves->bytes_read_at(bytes), [=] { return curves->time_reads(bytes); });
+  for (const u64 bytes : curves->sizes())
+    add_point(kLatencyFamily, bytes, 0, [=] { return curves->latency_at(bytes) / 1e9; });
+  for (const u64 stride : curves->strides())
+    add_point(kStrideFamily, stride, 0, [=] { return curves->latency_by(stride) / 1e9; });
 }
 
 void add_transfers(List& list, MemoryContext& context) {
@@ -145,6 +156,7 @@ std::vector<Benchmark> list_benchmarks(MemoryContext& context, bool with_sweep) 
   add_streaming(list, context, all);
   add_all_wrong(list, context);
   add_accesses(list, context);
+  add_curves(list, context);
   add_transfers(list, context);
   add_overheads(list, context);
   if (with_sweep) add_sweep(list, context);

@@ -15,6 +15,7 @@ struct Work {
   u64 bytes = 0;  // read plus written; zero where it is operations that count
   std::string baseline{};
   u64 operations = 1;
+  bool is_brief = false;  // it has only the fewest passes, since it is one of many, or its time is that of one load
 };
 
 struct Benchmark {

@@ -95,20 +95,24 @@ void describe_run(MemoryContext& context) {
   const auto source = open_telemetry(info);
   const Health health = source ? source->health() : Health{};
   const auto known = [](double value) { return value > 0 ? fmt::format("{:.0f}", value) : ""; };
-  const std::map<std::string, std::string> facts{{"data", context.emitter().error_reports() > 0 ? "wrong" : ""},
-                                                 {"vramwalk", kVersion},
-                                                 {"device", info.id()},
-                                                 {"card", info.name},
-                                                 {"target", info.target},
-                                                 {"driver", info.driver},
-                                                 {"kernel_driver", health.driver},
-                                                 {"vbios", health.vbios},
-                                                 {"kernels", context.device().image()},
-                                                 {"launch_shape", context.launcher().shapes().name()},
-                                                 {"core_mhz", known(info.core_khz / 1e3)},
-                                                 {"memory_mhz", known(info.memory_khz / 1e3)},
-                                                 {"bus_bits", known(info.bus_bits)},
-                                                 {"peak_gbps", known(info.peak_gbps.value_or(0))}};
+  std::map<std::string, std::string> facts{{"data", context.emitter().error_reports() > 0 ? "wrong" : ""},
+                                           {"vramwalk", kVersion},
+                                           {"device", info.id()},
+                                           {"card", info.name},
+                                           {"pci", info.pci},
+                                           {"uuid", info.uuid},
+                                           {"cache_bytes", std::to_string(info.cache_bytes)},
+                                           {"target", info.target},
+                                           {"driver", info.driver},
+                                           {"kernel_driver", health.driver},
+                                           {"vbios", health.vbios},
+                                           {"kernels", context.device().image()},
+                                           {"launch_shape", context.launcher().shapes().name()},
+                                           {"core_mhz", known(info.core_khz / 1e3)},
+                                           {"memory_mhz", known(info.memory_khz / 1e3)},
+                                           {"bus_bits", known(info.bus_bits)},
+                                           {"peak_gbps", known(info.peak_gbps.value_or(0))}};
+  for (const ClaimedCache& cache : info.caches) facts[cache_key(cache.level)] = std::to_string(cache.bytes);
   for (const auto& [key, value] : facts) {
     if (!value.empty()) benchmark::AddCustomContext(key, printable(value));
   }

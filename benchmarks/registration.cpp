@@ -9,10 +9,11 @@
 namespace vramwalk {
 namespace {
 
+constexpr size_t kLeastSamples = 7;
+
 // The seconds of so many passes, and of at least enough to give their noise. Where a launch is far shorter than the
 // round trip to it, the wall clock ends them sooner.
 std::vector<double> take_samples(const TimedPass& pass, size_t wanted) {
-  constexpr size_t kLeastSamples = 7;
   constexpr double kMostWallTime = 5;
   std::vector<double> samples;
   double total = 0;
@@ -30,10 +31,12 @@ std::vector<double> take_samples(const TimedPass& pass, size_t wanted) {
 
 Registration::Registration(MemoryContext& context, std::vector<Benchmark> benchmarks)
     : context_(context), benchmarks_(std::move(benchmarks)) {
-  for (const Benchmark& each : benchmarks_)
-    benchmark::RegisterBenchmark(each.name.c_str(), [this, &each](benchmark::State& state) {
-      run(each, state);
-    })->UseManualTime();
+  for (const Benchmark& each : benchmarks_) {
+    auto* const registered =
+        benchmark::RegisterBenchmark(each.name.c_str(), [this, &each](benchmark::State& state) { run(each, state); });
+    registered->UseManualTime();
+    if (each.work.is_brief) registered->Iterations(kLeastSamples);
+  }
 }
 
 void Registration::throw_if_cut_short() const {

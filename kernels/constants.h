@@ -17,6 +17,10 @@ VRAMWALK_NUMBER kVectorBytes = kVectorWords * kWordBytes;
 // What a launch does. A shader gets one of these as a constant.
 VRAMWALK_NUMBER kFill = 0, kCheck = 1, kRewrite = 2, kChecksum = 3, kCopy = 4, kCompute = 5, kRead = 6;
 VRAMWALK_NUMBER kFillAndSum = 7, kScatter = 8, kGather = 9, kAtomicAdd = 10, kAtomicXor = 11, kChase = 12;
+VRAMWALK_NUMBER kReread = 13;
+
+// A reread goes through its range in pieces of so many vectors.
+VRAMWALK_NUMBER kRereadVectors = 256;
 
 VRAMWALK_NUMBER kBlockThreads = 256;
 

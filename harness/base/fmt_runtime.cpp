@@ -21,6 +21,8 @@ std::string joined(const std::vector<std::string>& parts, std::string_view separ
 
 std::string with_separators(u64 number) { return fmt::format("{}", fmt::group_digits(number)); }
 
-std::string current_time() { return fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))); }
+std::string format_time(i64 seconds_since_1970) { return fmt::format("{:%FT%TZ}", fmt::gmtime(seconds_since_1970)); }
+
+std::string current_time() { return format_time(std::time(nullptr)); }
 
 }  // namespace vramwalk

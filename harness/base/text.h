@@ -32,6 +32,11 @@ std::string with_controls_escaped(std::string_view document);
 
 // UTC, as in 2026-01-31T12:00:00Z.
 std::string current_time();
+// The year 3000, beyond which Windows formats none.
+inline constexpr i64 kLatestTime = 32'503'680'000;
+std::string format_time(i64 seconds_since_1970);
+// Of such a text, which may end in an offset such as +01:00 in place of the Z.
+std::optional<i64> parse_time(const std::string& text);
 
 // "1,234,567".
 std::string with_separators(u64 number);

@@ -6,6 +6,7 @@
 #include "cli/acknowledged.h"
 #include "cli/common.h"
 #include "cli/hard_limit.h"
+#include "cli/history.h"
 #include "cli/testing.h"
 #include "os/files.h"
 
@@ -13,6 +14,7 @@ namespace vramwalk {
 namespace {
 
 constexpr size_t kKeptRunsPerVerdict = 20;
+constexpr double kHistoryPatienceSeconds = 0.25;
 
 // The best result so far. It is given once, by the main thread or at the time limit.
 class Answer {
@@ -122,6 +124,7 @@ int check_command(const CheckArguments& check, RunArguments arguments, const For
   answer.set(result);
   answer.give();
   if (check.acknowledged_file) acknowledge_failures(*check.acknowledged_file, result);
+  keep_records(result, kHistoryPatienceSeconds);
   return answer.exit_code();
 }
 

@@ -74,6 +74,14 @@ struct CompareArguments {
   bool is_verbose = false;
 };
 
+// The command line of `history`.
+struct HistoryArguments {
+  std::vector<std::string> paths;  // without any, this machine's own records
+  double threshold = CompareOptions().threshold;
+  std::optional<double> since_seconds;
+  bool is_verbose = false;
+};
+
 int list_command(bool json);
 int run_command(const RunArguments& arguments, bool json);
 int watch_command(RunArguments arguments, bool json);
@@ -85,6 +93,7 @@ int targets_command(const TargetsArguments& arguments, bool json);
 int suites_command(const std::optional<std::string>& suite, bool json);
 int report_command(const ReportArguments& arguments, const Format& format);
 int compare_command(const CompareArguments& arguments, const Format& format);
+int history_command(const HistoryArguments& arguments, const Format& format);
 int fleet_command(const FleetArguments& arguments, const Format& format);
 
 // Whether a double click started the program, or files that were dropped on it.

@@ -4,33 +4,19 @@
 
 #include "base/input_error.h"
 #include "base/text.h"
-#include "base/thread_pool.h"
 
-#include <atomic>
 #include "compare/comparison.h"
 
-#include "os/host_memory.h"
 #include "store/result_json.h"
 #include "store/run_folder.h"
 
 namespace vramwalk {
 namespace {
 
-// Nothing for a file that was only come across and is about something else, or for one that gains a `damage`.
-std::optional<Result> load_found(FoundRun& found) {
-  if (!found.damage.empty()) return std::nullopt;
-  try {
-    Result result = found.kind == FoundRun::Kind::folder
-                        ? load_run(found.path)
-                        : in_folder(parse_result(read_json_file(found.path)), found.path);
-    for (TrialResult& trial : result.trials) condense(trial);
-    return result;
-  } catch (const NotAResult& error) {
-    if (found.kind != FoundRun::Kind::found_file) found.damage = error.what();
-  } catch (const std::exception& error) {
-    found.damage = error.what();
-  }
-  return std::nullopt;
+std::optional<Result> load_condensed(FoundRun& found) {
+  std::optional<Result> result = load_found(found, false);
+  if (result) std::ranges::for_each(result->trials, condense);
+  return result;
 }
 
 // The same in every copy of a result: a redacted one, and one that was rounded for a file.
@@ -47,15 +33,6 @@ std::optional<std::string> host_in_file(const FoundRun& found) try {
       read_json_file(found.kind == FoundRun::Kind::folder ? result_file_in(found.path).string() : found.path));
 } catch (const std::exception&) {
   return std::nullopt;  // loading the run says what is wrong
-}
-
-// Parsing is nearly all of the time, so it is shared out.
-void in_parallel(size_t count, const std::function<void(size_t)>& task) {
-  constexpr u32 kMostThreads = 4;
-  std::atomic<size_t> next = 0;
-  ThreadPool(std::min(kMostThreads, os::usable_processors())).run([&](u32 /*thread*/) {
-    for (size_t index = next++; index < count; index = next++) task(index);
-  });
 }
 
 }  // namespace
@@ -76,7 +53,7 @@ StoredFleet::StoredFleet(const std::vector<std::string>& names)
   std::ranges::stable_partition(found_, [](const FoundRun& run) { return run.kind == FoundRun::Kind::folder; });
   in_parallel(found_.size(), [&](size_t index) {
     const auto host = found_[index].damage.empty() ? host_in_file(found_[index]) : "";
-    hosts_[index] = host ? *host : load_found(found_[index]).value_or(Result{}).run.host;
+    hosts_[index] = host ? *host : load_condensed(found_[index]).value_or(Result{}).run.host;
   });
 }
 
@@ -86,7 +63,7 @@ std::vector<Result> StoredFleet::load(const Hosts& hosts) {
     if (hosts.contains(hosts_[index])) wanted.push_back(&found_[index]);
   }
   std::vector<std::optional<Result>> loaded(wanted.size());
-  in_parallel(wanted.size(), [&](size_t index) { loaded[index] = load_found(*wanted[index]); });
+  in_parallel(wanted.size(), [&](size_t index) { loaded[index] = load_condensed(*wanted[index]); });
   // What `run --json` or `report --json` printed is a copy of the result in the run's folder. A redacted one has no
   // host, and is a copy of any with its fingerprint.
   std::vector<Result> runs;

@@ -172,6 +172,18 @@ void add_fleet_options(CLI::App& fleet, FleetArguments& arguments) {
   fleet.add_flag("--strict", expected.is_strict, "Count a card that is unlike the others of its model as degraded");
 }
 
+void add_history_options(CLI::App& history, HistoryArguments& arguments) {
+  history
+      .add_option("PATH", arguments.paths,
+                  "Runs, benchmark files or folders of them (default: this machine's own records)")
+      ->type_name("");
+  add_parsed(history, "--threshold", "SHARE", arguments.threshold, parse_share,
+             "Fail if a bandwidth fell by more than this and by more than the noise (default: 5%)");
+  add_parsed(history, "--since", "TIME", arguments.since_seconds, parse_seconds,
+             "Leave out the runs that are older than this, such as 30d");
+  add_verbose(history, arguments.is_verbose);
+}
+
 void add_suite_options(CLI::App& run, RunArguments& arguments) {
   add_expected_gpus(run, arguments);
   run.add_flag("--second-opinion", arguments.second_opinion,
@@ -320,7 +332,7 @@ int dispatch(std::vector<std::string> words, ErrorStyle& style) {
   CLI::App* const report = add_command("report", "Report a stored run, finished or not",
                                        "report my-run --format html --redact > report.html");
   add_parsed(*report, "RUN", "", stored.run, as_given,
-             "The run's folder, or its result in a file of any name (default: the latest run)");
+             "The run's folder, its result in a file of any name, or a benchmark file (default: the latest run)");
   add_verbose(*report, stored.is_verbose);
   add_format(*report, format, formats_with(&Format::result));
   add_output_file(*report, stored.output_file);
@@ -340,6 +352,12 @@ int dispatch(std::vector<std::string> words, ErrorStyle& style) {
                     "Do not fail for a card that failed in both runs");
   add_verbose(*compare, pair.is_verbose);
   add_format(*compare, format, formats_with(&Format::comparison));
+
+  HistoryArguments past;
+  CLI::App* const history =
+      add_command("history", "Show each card over many runs, and fail if one has become worse", "history --since 30d");
+  add_history_options(*history, past);
+  add_format(*history, format, formats_with(&Format::history));
 
   FleetArguments nodes;
   CLI::App* const fleet =
@@ -378,6 +396,7 @@ int dispatch(std::vector<std::string> words, ErrorStyle& style) {
   if (explain->parsed()) return explain_command(log, json);
   if (fleet->parsed()) return fleet_command(nodes, format_named(format));
   if (compare->parsed()) return compare_command(pair, format_named(format));
+  if (history->parsed()) return history_command(past, format_named(format));
   if (suites->parsed()) return suites_command(suite, json);
   if (report->parsed()) return report_command(stored, format_named(format));
   throw InputError(

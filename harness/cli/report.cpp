@@ -15,9 +15,9 @@ Result load_named(const std::string& name) {
     return result;
   }
   try {
-    return in_folder(parse_result(read_json_file(name)), name);
+    return in_folder(parse_result_or_benchmarks(read_json_file(name)), name);
   } catch (const InputError& error) {
-    throw InputError(fmt::format("'{}': {}; name a run's folder, or its result", name, error.what()));
+    throw InputError(fmt::format("'{}': {}; name a run's folder, its result or a benchmark file", name, error.what()));
   }
 }
 
@@ -25,6 +25,8 @@ Result load_named(const std::string& name) {
 
 int report_command(const ReportArguments& arguments, const Format& format) {
   Result result = load_named(arguments.run ? *arguments.run : latest_run().string());
+  if (result.is_of_benchmarks() && format.name != "text" && format.name != "html")
+    throw InputError("a benchmark file can be reported only as text or html");
   const std::string& note = arguments.note;
   if (!note.empty()) result.run.note += (result.run.note.empty() ? "" : "; ") + note;
   if (arguments.redacts) {

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "cli/common.h"
+#include "cli/history.h"
 #include "cli/testing.h"
 #include "framework/framework_reader.h"
 #include "os/desktop.h"
@@ -12,6 +13,9 @@
 
 namespace vramwalk {
 namespace {
+
+// How long a run waits for the disk to take its record for `history`.
+constexpr double kRecordSeconds = 5;
 
 Screen::Output live_output(os::Stream stream, bool json) {
   Screen::Output output{[stream](std::string_view text) { return os::print(stream, text); }};
@@ -36,6 +40,7 @@ int run_suites(const std::vector<SuiteChoice>& suites, const RunArguments& argum
   Screen screen(live_output(live, json));
   Result result = carry_out(run, arguments, folder, screen);
   store_result(result, folder);
+  keep_records(result, kRecordSeconds);
   os::release_signals();
   // The report must follow the rows, but need not wait for a stream that nothing reads.
   screen.drain(live == os::Stream::output ? kMaxSeconds : 1);

@@ -29,12 +29,12 @@ class RunSearch {
 
   bool is_new(const os::Path& path) { return seen_.insert(fs::weakly_canonical(path, ignored_)).second; }
 
-  // All of our JSON has this key. A file that is empty, unreadable or not UTF-8 may have been a result.
+  // All of our JSON has one of these keys. A file that is empty, unreadable or not UTF-8 may have been a result.
   static bool is_about_something_else(const os::Path& file) {
     try {
       const std::string text = read_json_file(file.string());
       return !trimmed(text).empty() && text.find('\0') == std::string::npos &&
-             text.find("\"format\"") == std::string::npos;
+             text.find("\"format\"") == std::string::npos && text.find("\"vramwalk\":") == std::string::npos;
     } catch (const InputError&) {
       return false;
     }

@@ -1,6 +1,10 @@
 #include "cli/stored_runs.h"
 
+#include <atomic>
+
+#include "base/thread_pool.h"
 #include "cli/common.h"
+#include "os/host_memory.h"
 #include "repro/conclusion.h"
 #include "store/result_json.h"
 #include "store/run_folder.h"
@@ -60,6 +64,28 @@ Result load_run(const std::string& name, bool wants_every_fact) {
   } catch (const InputError& error) {
     throw InputError(damage.empty() ? error.what() : damage + "; and " + error.what());
   }
+}
+
+std::optional<Result> load_found(FoundRun& found, bool takes_benchmarks) {
+  if (!found.damage.empty()) return std::nullopt;
+  try {
+    if (found.kind == FoundRun::Kind::folder) return load_run(found.path);
+    const std::string text = read_json_file(found.path);
+    return in_folder(takes_benchmarks ? parse_result_or_benchmarks(text) : parse_result(text), found.path);
+  } catch (const NotAResult& error) {
+    if (found.kind != FoundRun::Kind::found_file) found.damage = error.what();
+  } catch (const std::exception& error) {
+    found.damage = error.what();
+  }
+  return std::nullopt;
+}
+
+void in_parallel(size_t count, const std::function<void(size_t)>& task) {
+  constexpr u32 kMostThreads = 4;
+  std::atomic<size_t> next = 0;
+  ThreadPool(std::min(kMostThreads, os::usable_processors())).run([&](u32 /*thread*/) {
+    for (size_t index = next++; index < count; index = next++) task(index);
+  });
 }
 
 }  // namespace vramwalk

@@ -34,4 +34,10 @@ struct FoundRun {
 // Every run's folder and every JSON file at or beneath these names. Each counts once, however it is named.
 std::vector<FoundRun> find_runs(const std::vector<std::string>& names);
 
+// Nothing for a file that was only found and is about something else, and for a damaged run, which `found` then says.
+std::optional<Result> load_found(FoundRun& found, bool takes_benchmarks);
+
+// For reading many files, of which parsing is nearly all of the time. `task` must not throw.
+void in_parallel(size_t count, const std::function<void(size_t)>& task);
+
 }  // namespace vramwalk

@@ -6,6 +6,7 @@
 #include "base/input_error.h"
 #include "base/text.h"
 #include "compare/finding_growth.h"
+#include "compare/measurements.h"
 #include "judge/heat.h"
 #include "model/link.h"
 
@@ -25,7 +26,7 @@ std::string tests_of(const TrialResult& trial) {
 
 // How a trial was run, by name: all that can change its rates apart from the card's own set-up.
 std::map<std::string, std::string> circumstances_of(const Result& result, const TrialResult& trial) {
-  if (!result.context.empty()) return result.context;
+  if (result.is_of_benchmarks()) return result.context;
   const MemoryResult& memory = trial.memory;
   Environment environment = trial.plan.job.environment;
   std::ranges::sort(environment, {}, &Variable::name);
@@ -36,24 +37,6 @@ std::map<std::string, std::string> circumstances_of(const Result& result, const 
           {"environment", describe_environment(environment)},
           {"tested", format_bytes(memory.tested_bytes)},
           {"vramwalk", result.run.version}};
-}
-
-// The tests' own, after the typical rates of the speed map and of the timeline.
-std::vector<Measurement> measurements_of(const TrialResult& trial) {
-  std::vector<Measurement> all;
-  std::vector<double> samples = transformed(trial.memory.speeds, &SpeedBin::gbps);
-  if (!samples.empty()) all.push_back(median_of("speed-map", std::exchange(samples, {})));
-  for (const TimePoint& point : trial.telemetry.timeline) {
-    if (point.gbps) samples.push_back(*point.gbps);
-  }
-  if (!samples.empty()) all.push_back(median_of("traffic", samples));
-  extend(all, trial.measurements);
-  return all;
-}
-
-// The host's load decides these, and not the card.
-bool is_timed_by_host(std::string_view name) {
-  return name.starts_with("allocate") || name.starts_with("launch") || name.ends_with("pageable");
 }
 
 std::vector<std::string> mismatches_of(const Result& base, const Result& next) {
@@ -112,12 +95,8 @@ std::vector<Finding> unmatched(const std::vector<Finding>& these, std::vector<Fi
   return alone;
 }
 
-// Over little memory, the cost of a launch is much of a rate.
 bool have_unlike_sizes(const TrialResult& before, const TrialResult& after) {
-  constexpr u64 kAmpleBytes = 4 * kGiB;
-  constexpr double kAlike = 0.9;
-  const auto [less, more] = std::minmax(before.memory.tested_bytes, after.memory.tested_bytes);
-  return have_same_model(before, after) && less > 0 && less < kAmpleBytes && ratio(less, more) < kAlike;
+  return have_same_model(before, after) && are_unlike_sizes(before.memory.tested_bytes, after.memory.tested_bytes);
 }
 
 bool did_less(const TrialResult& before, const TrialResult& after, bool took_half_as_long) {
@@ -144,10 +123,7 @@ RateChange judge(const Measurement& before, const Measurement& after, double thr
                   (after.value / before.value) - 1,
                   std::nullopt};
   if (before.noise && after.noise) rate.noise = kStandardErrors * std::hypot(*before.noise, *after.noise);
-  // On one machine these differ by a quarter from run to run, however steady each run is. A link at half its width or
-  // speed still shows.
-  constexpr double kPinnedDrift = 1.0 / 3;
-  if (rate.noise && after.name.ends_with("pinned")) rate.noise = std::max(*rate.noise, kPinnedDrift);
+  if (rate.noise) rate.noise = std::max(*rate.noise, drift_between_runs(after.name));
   if (std::abs(rate.change) <= threshold) return rate;
   rate.judgement = (rate.change < 0) == after.is_rate() ? Judgement::loss : Judgement::gain;
   if (std::abs(rate.change) <= rate.noise) rate.judgement = Judgement::within_noise;
@@ -194,6 +170,8 @@ TrialComparison compare_trials(const Result& base, const Result& next, size_t in
                         unmatched(after.findings, before.findings),
                         unmatched(before.findings, after.findings)};
   trial.bad = as_bad_device(before, after, next);
+  if (!before.memory.curve.empty() && !after.memory.curve.empty())
+    trial.curves = std::make_shared<std::pair<MemoryResult, MemoryResult>>(before.memory, after.memory);
   trial.grown_findings = grown_findings(before, after);
   trial.is_unproved = std::ranges::any_of(trial.vanished_findings, is_trouble) &&
                       did_less(before, after, next.seconds < base.seconds / 2);
@@ -320,6 +298,8 @@ bool TrialComparison::has_regressed() const {
 
 void condense(TrialResult& trial) {
   trial.memory.sampled = std::vector<ErrorsSampled>();
+  // Only the diagnosis of a failure reads the grid.
+  if (trial.verdict != Verdict::fail) trial.memory.grid = GridCells();
   // The growth of a slow range is judged by the speed map, and heat is blamed by the timeline. Few cards need either.
   if (trial.has(FindingKind::slow) || heat_onset_of(trial) ||
       (trial.verdict == Verdict::fail && warming_between_clocks(trial)))
@@ -328,6 +308,7 @@ void condense(TrialResult& trial) {
   trial.telemetry.timeline = std::vector<TimePoint>();
   trial.memory.speeds = std::vector<SpeedBin>();
   trial.memory.latencies = std::vector<LatencyBin>();
+  trial.memory.curve = std::vector<CurvePoint>();
 }
 
 Comparison compare_runs(const Result& base, const Result& next, const CompareOptions& options) {

@@ -53,6 +53,8 @@ struct TrialComparison {
   std::string host{};                         // only in a comparison of fleets
   std::vector<std::string> detoured_peers{};  // that it reached directly, and now reaches through the host
   std::shared_ptr<const BadDevice> bad{};     // only where it now fails or is degraded
+  // Before and after, where both have curves.
+  std::shared_ptr<const std::pair<MemoryResult, MemoryResult>> curves{};
 
   [[nodiscard]] std::string title() const { return host.empty() ? id : host + " " + id; }
   [[nodiscard]] bool has_regressed() const;

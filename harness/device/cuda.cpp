@@ -51,6 +51,7 @@ class Cuda final : public Driver {
     if (info.kind == MemoryKind::integrated && info.pci == "0000:00:00.0") info.pci.clear();
     const int cache_bytes = attribute(ordinal, abi::cuda::kL2Bytes);
     info.cache_bytes = cache_bytes > 0 ? static_cast<u64>(cache_bytes) : kAssumedCacheBytes;
+    if (cache_bytes > 0) info.caches = {{2, info.cache_bytes}};
     info.core_khz = optional_attribute(ordinal, abi::cuda::kCoreKhz);
     info.memory_khz = optional_attribute(ordinal, abi::cuda::kMemoryKhz);
     info.bus_bits = optional_attribute(ordinal, abi::cuda::kBusBits);

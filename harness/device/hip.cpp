@@ -64,6 +64,8 @@ class Hip final : public Driver {
     const auto l2_bytes = static_cast<u64>(std::max(0, attribute(ordinal, abi::hip::kL2Bytes)));
     const bool l2_is_last = lacks_infinity_cache(chip) && l2_bytes > 0;
     info.cache_bytes = node.level_3_bytes.value_or(l2_is_last ? l2_bytes : kAssumedCacheBytes);
+    if (l2_bytes > 0) info.caches.push_back({2, l2_bytes});
+    if (node.level_3_bytes) info.caches.push_back({3, *node.level_3_bytes});
     info.nodes = node.card_numbers;
     info.partitioned = node.is_partition;
     info.ecc = node.has_ecc;

@@ -119,6 +119,16 @@ class HostDevice final : public Device {
   ThreadPool pool_;
 };
 
+// One cache of each level.
+std::vector<ClaimedCache> caches_of_first_processor() {
+  std::vector<ClaimedCache> caches;
+  for (const ClaimedCache& cache : os::host_caches()) {
+    if (cache.bytes > 0 && !includes(caches, cache.level, &ClaimedCache::level)) caches.push_back(cache);
+  }
+  std::ranges::sort(caches, {}, &ClaimedCache::level);
+  return caches;
+}
+
 }  // namespace
 
 DeviceInfo describe_host() {
@@ -131,7 +141,8 @@ DeviceInfo describe_host() {
           .cache_bytes = os::host_cache_bytes().value_or(kAssumedCacheBytes),
           .compute_units = os::usable_processors(),
           .display = false,
-          .platform = os::platform()};
+          .platform = os::platform(),
+          .caches = caches_of_first_processor()};
 }
 
 std::unique_ptr<Device> open_host(const DeviceInfo& info) { return std::make_unique<HostDevice>(info); }

@@ -20,6 +20,7 @@ std::optional<double> offset_mhz_of(const ClockTable& clocks, std::optional<doub
 
 std::string describe_setting(const ClockTable& clocks, const ClockStep& step) {
   const auto offset = offset_mhz_of(clocks, step.memory_offset);
+  if (offset == 0.0) return "the default clock";
   return offset ? fmt::format("{:+.0f} MHz", *offset) : format_mhz(step.memory_mhz.value_or(0));
 }
 

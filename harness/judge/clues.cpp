@@ -56,21 +56,12 @@ Period allow_for_pages(Period found, const std::vector<u64>& positions) {
   return best;
 }
 
-std::optional<std::string> shared_bits_clue(const std::vector<BadRange>& errors) {
-  BadRange all;
-  for (const BadRange& bad : errors) {
-    // A wire cannot be wrong only after a wait.
-    if (bad.signature == Signature::retention) return std::nullopt;
-    for (const u32 bit : bad.bits()) all.bit_errors[bit] += bad.positions.size();
-  }
-  // A few cells share a bit by chance. One wire can show as two bits, and one byte lane as eight.
-  constexpr u64 kLeastPlaces = 4;
-  const std::vector<u32> bits = all.bits();
-  const auto is_rare = [&](u32 bit) { return all.bit_errors[bit] < kLeastPlaces; };
-  if (bits.empty() || bits.size() > 8 || std::ranges::any_of(bits, is_rare)) return std::nullopt;
+std::optional<std::string> shared_bits_clue(const std::vector<BadRange>& errors, u64 tested_bytes) {
+  const auto line = find_data_line(errors, tested_bytes);
+  if (!line || !line->strays.empty()) return std::nullopt;
   return fmt::format(
       "All errors are in {}, at many addresses, which suggests a data line or lane more than single cells.",
-      describe_bits(all.bits()));
+      describe_bits(line->bits));
 }
 
 std::string stripe_count(const Period& found) {
@@ -113,6 +104,28 @@ std::optional<std::string> driver_clue(const BadRange& bad) {
   return std::nullopt;
 }
 
+std::optional<DataLine> find_data_line(const std::vector<BadRange>& errors, u64 tested_bytes) {
+  constexpr u64 kLeastPlaces = 6;
+  constexpr size_t kMostBits = 8;
+  constexpr size_t kMostStrayBits = 2;
+  constexpr u64 kLeastShare = 32;
+  // A wire cannot be wrong only after a wait.
+  if (includes(errors, Signature::retention, &BadRange::signature)) return std::nullopt;
+  std::map<u32, u64> places;
+  for (const BadRange& bad : errors) {
+    for (const u32 bit : bad.bits()) places[bit] += std::min<u64>(bad.samples.size(), bad.bit_errors[bit]);
+  }
+  std::vector<u32> bits;
+  std::vector<u32> strays;
+  for (const auto& [bit, count] : places) (count >= kLeastPlaces ? bits : strays).push_back(bit);
+  if (bits.empty() || bits.size() > kMostBits || strays.size() > kMostStrayBits) return std::nullopt;
+  const auto with_bit = filtered(errors, [&](const BadRange& bad) { return bad.bit_errors[bits.front()] > 0; });
+  Range hull = with_bit.front().range;
+  for (const BadRange& bad : with_bit) hull = hull.joined_with(bad.range);
+  if (hull.size() < tested_bytes / kLeastShare) return std::nullopt;
+  return DataLine{bits, strays};
+}
+
 std::optional<Period> find_period(std::vector<u64> positions) {
   std::ranges::sort(positions);
   const auto repeats = std::ranges::unique(positions);
@@ -136,7 +149,7 @@ std::optional<u64> real_capacity_of(const std::vector<BadRange>& errors, u64 mem
   return copies.bytes() == 0 ? std::nullopt : std::optional(subtract_or_zero(memory_bytes, copies.bytes()));
 }
 
-std::vector<std::string> find_clues(const std::vector<BadRange>& errors, u64 memory_bytes) {
+std::vector<std::string> find_clues(const std::vector<BadRange>& errors, u64 memory_bytes, u64 tested_bytes) {
   std::vector<std::string> clues;
   const auto add = [&](const std::optional<std::string>& clue) {
     if (clue) clues.push_back(*clue);
@@ -146,7 +159,7 @@ std::vector<std::string> find_clues(const std::vector<BadRange>& errors, u64 mem
     add(fmt::format("Ranges share their cells, so this device holds at most {}, not {}.", format_bytes(*capacity),
                     format_bytes(memory_bytes)));
   }
-  add(shared_bits_clue(errors));
+  add(shared_bits_clue(errors, tested_bytes));
   add(period_clue(errors));
   for (const BadRange& bad : errors) {
     if (add(driver_clue(bad))) break;

@@ -6,6 +6,7 @@
 #include "judge/clock_setting.h"
 #include "judge/clocks.h"
 #include "judge/corruption.h"
+#include "judge/grid.h"
 #include "judge/heat.h"
 #include "judge/memory_diagnosis.h"
 #include "judge/summary.h"
@@ -43,6 +44,14 @@ Diagnosis diagnose_links(const Findings& findings) {
                       includes(peers, kHostPeer) ? ", or else in the host's RAM" : "")};
 }
 
+// The walk's sentence, where that accounts for every fault.
+std::string describe_crash(const TrialResult& trial) {
+  const std::vector<GridFault> faults = lasting_faults_in(trial.memory.grid);
+  if (faults.size() != 1 || std::ranges::count(trial.findings, FindingKind::fault, &Finding::kind) != 1)
+    return "crashed under test, with a GPU fault";
+  return "crashed under test: " + describe_fault(faults.front());
+}
+
 // A card may have several bad parts. The first gives the defect, and the clause names them all.
 Diagnosis diagnose_parts(const TrialResult& trial, Findings failures) {
   const auto of_kind = [](FindingKind kind) { return [kind](const Finding& each) { return each.kind == kind; }; };
@@ -57,8 +66,8 @@ Diagnosis diagnose_parts(const TrialResult& trial, Findings failures) {
   if (!memory.empty() || !cores.empty())
     std::erase_if(failures, [](const Finding& each) { return is_vague(each.kind); });
   const auto is_unplaced = [](const Finding& each) { return !each.subject.unit && each.subject.peer.empty(); };
-  for (const auto& [kind, clause] : {std::pair{FindingKind::fault, "crashed under test, with a GPU fault"},
-                                     {FindingKind::hang, "hung under test"}}) {
+  for (const auto& [kind, clause] :
+       {std::pair{FindingKind::fault, describe_crash(trial)}, {FindingKind::hang, "hung under test"}}) {
     const auto is_it = [&, wanted = kind](const Finding& each) { return each.kind == wanted && is_unplaced(each); };
     if (!take_from(failures, is_it).empty()) parts.push_back({Defect::other, clause});
   }

@@ -134,11 +134,13 @@ Gaps find_gaps(const Result& result) {
   Gaps gaps;
   if (covered->busy_seconds < kSecondsToWarm) gaps.list.push_back({kHeatGap, "heat"});
   gaps.list.push_back({kTimeGap, fmt::format("time (beyond {} under test)", format_seconds(covered->seconds))});
+  const bool has_walked =
+      std::ranges::any_of(result.trials, [](const TrialResult& trial) { return !trial.memory.grid.empty(); });
   for (const auto& [check, text] : kChecks) {
     if (check == std::string_view(checks::kLinks) && worst_trials(result).size() < 2) continue;
     if (covered->checks.contains(check)) continue;
-    const bool is_partly_covered = check == std::string_view(checks::kAccess) && result.run.suite_name == "boundary";
-    gaps.list.push_back({check, std::string(text) + (is_partly_covered ? " away from the boundary" : "")});
+    const bool is_partly_covered = check == std::string_view(checks::kAccess) && has_walked;
+    gaps.list.push_back({check, std::string(text) + (is_partly_covered ? " away from the boundaries" : "")});
   }
   add_gaps_of_trials(result, gaps);
   if (covered->untested_bytes > 0)

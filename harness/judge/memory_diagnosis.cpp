@@ -51,7 +51,7 @@ bool is_bad_cell(const BadRange& bad) {
 // Each new allocation can show the same cell at another offset, but at the same place in its page. Cells that the first
 // failing run of a test met are different cells all the same.
 size_t count_cells(const BadRanges& cells, const TrialResult& trial) {
-  if (trial.memory.sizes.empty()) return cells.size();
+  if (trial.memory.grid.empty()) return cells.size();
   const BadRange& first =
       *std::ranges::min_element(cells, {}, [](const BadRange& bad) { return bad.first_seen.seconds; });
   const auto test = std::ranges::find(trial.tests, first.test, [](const TestResult& each) { return each.totals.test; });
@@ -70,25 +70,10 @@ std::string describe_cells(size_t count) {
   return count == 1 ? "one bad memory cell" : counted(count, "bad memory cell");
 }
 
-// The same few bits, each at many addresses, over a good part of the memory. A bad cell or two may come with it.
 std::optional<Diagnosis> diagnose_data_line(const BadRanges& errors, u64 tested_bytes) {
-  constexpr u64 kLeastPlaces = 6;
-  constexpr size_t kMostBits = 8;
-  constexpr size_t kMostStrayBits = 2;
-  constexpr u64 kLeastShare = 32;
-  if (includes(errors, Signature::retention, &BadRange::signature)) return std::nullopt;
-  std::map<u32, u64> places;
-  for (const BadRange& bad : errors) {
-    for (const u32 bit : bad.bits()) places[bit] += std::min<u64>(bad.samples.size(), bad.bit_errors[bit]);
-  }
-  std::vector<u32> bits;
-  std::vector<u32> strays;
-  for (const auto& [bit, count] : places) (count >= kLeastPlaces ? bits : strays).push_back(bit);
-  if (bits.empty() || bits.size() > kMostBits || strays.size() > kMostStrayBits) return std::nullopt;
-  const BadRanges with_bit = filtered(errors, [&](const BadRange& bad) { return bad.bit_errors[bits.front()] > 0; });
-  Range hull = with_bit.front().range;
-  for (const BadRange& bad : with_bit) hull = hull.joined_with(bad.range);
-  if (hull.size() < tested_bytes / kLeastShare) return std::nullopt;
+  const auto line = find_data_line(errors, tested_bytes);
+  if (!line) return std::nullopt;
+  const auto& [bits, strays] = *line;
   // One line carries both halves of a word, one after the other.
   const bool is_one = bits.size() == 1 || (bits.size() == 2 && bits[1] == bits[0] + 16);
   return Diagnosis{Defect::data_line, fmt::format("probably has {} to its memory: {} {} wrong at many addresses{}",

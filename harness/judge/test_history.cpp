@@ -67,15 +67,4 @@ void add_to(TrialResult& result, const TestSkipped& skipped) {
   }
 }
 
-void add_to(TrialResult& result, const SizeTried& tried) {
-  result.memory.largest_buffer_bytes = tried.largest_bytes;
-  std::vector<SizeStep>& sizes = result.memory.sizes;
-  const auto step = std::ranges::lower_bound(sizes, tried.step.bytes, {}, &SizeStep::bytes);
-  if (step == sizes.end() || step->bytes != tried.step.bytes) {
-    sizes.insert(step, tried.step);
-  } else if (step->outcome != SizeOutcome::failed) {
-    *step = tried.step;
-  }
-}
-
 }  // namespace vramwalk

@@ -35,6 +35,5 @@ class TestHistory {
 void add_to(TrialResult& result, const TestStarted& started);
 void add_to(TrialResult& result, const TestFinished& finished);
 void add_to(TrialResult& result, const TestSkipped& skipped);
-void add_to(TrialResult& result, const SizeTried& tried);
 
 }  // namespace vramwalk

@@ -4,6 +4,7 @@
 #include "judge/clues.h"
 #include "judge/corruption.h"
 #include "judge/coverage.h"
+#include "judge/grid.h"
 #include "judge/links.h"
 #include "judge/rerun.h"
 #include "judge/slowness.h"
@@ -21,7 +22,7 @@ void TrialHistory::add(const Event& event, double now) {
   now_ = now;
   std::visit([this](const auto& alternative) { this->on(alternative); }, event);
   if (holds_any<DeviceFailed, WorkerEnded, HealthRead, DriverReported>(event)) {
-    const u64 stops = workers_.faults.first_faults().size() + workers_.hangs.size();
+    const u64 stops = workers_.faults.first_faults().size() + workers_.grid.fault_count() + workers_.hangs.size();
     clocks_.count_trouble(health_.new_ecc_error_count(), stops + health_.new_hardware_errors(), now);
   }
 }
@@ -113,6 +114,12 @@ void TrialHistory::on(const SpeedsMeasured& speeds) {
   speed_map_origin_ = {.test = tests_.progress().test, .round = tests_.progress().round, .first_seen = moment()};
 }
 
+void TrialHistory::on(const CurvesMeasured& curves) {
+  result_.memory.curve = curves.curve;
+  result_.memory.levels = find_levels(curves.curve, result_.info.caches);
+  result_.memory.strides = curves.strides;
+}
+
 void TrialHistory::on(const PeerRead& read) {
   const Moment now{now_, peer_timeline_.celsius()};
   if (read.sensors) peer_timeline_.add_sensors(now_, *read.sensors);
@@ -138,15 +145,17 @@ WorkerHistory::Situation TrialHistory::situation() {
 }
 
 bool TrialHistory::has_failed() const {
-  return !errors_.empty() || !result_.findings.empty() || !workers_.hangs.empty() || !workers_.faults.empty() ||
+  return !errors_.empty() || !result_.findings.empty() || !workers_.hangs.empty() || workers_.has_faulted() ||
          includes(found_, Verdict::fail, &Finding::verdict) || health_.has_failed() || peer_health_.has_failed();
 }
 
 bool TrialHistory::can_go_on() const {
-  // Code for another chip is not run again and again.
-  const bool searches = workers_.just_faulted && !was_reset() && !is_overridden(plan().job);
+  // Code for another chip is not run again and again, unless it is of the same family and has got as far as a walk.
+  const bool may_repeat =
+      !is_overridden(plan().job) || (workers_.faulted_in_cell && can_run(result_.info.chip, result_.info.target));
+  const bool searches = workers_.just_faulted && !was_reset() && may_repeat;
   return (searches || workers_.just_interrupted) &&
-         (workers_.faults.empty() || (result_.memory.arena && workers_.faults.is_worth_a_search(result_.restarts)));
+         (!workers_.has_faulted() || (result_.memory.arena && workers_.faults.is_worth_a_search(result_.restarts)));
 }
 
 TrialOutcome TrialHistory::outcome() const {
@@ -196,7 +205,8 @@ void TrialHistory::add_peer_telemetry(TrialResult& result) const {
 }
 
 void TrialHistory::add_findings(TrialResult& result) const {
-  const std::vector<Finding> faults = workers_.faults.findings(workers_.finished);
+  std::vector<Finding> faults = workers_.faults.findings(workers_.finished);
+  extend(faults, workers_.grid.findings());
   // Vulkan has one error for our own fault, for a lack of memory, and for a reset that another program caused.
   const bool is_unconfirmed = faults.size() == 1 && faults[0].intermittent == true && !health_.blames_us_or_card();
   // On Windows such a reset reaches every API, and ends the search that would confirm the fault.
@@ -217,7 +227,8 @@ void TrialHistory::add_findings(TrialResult& result) const {
   }
   const std::vector<BadRange> errors = reconcile(without_errors_of_units(errors_, found));
   for (const BadRange& bad : errors) result.findings.push_back(corruption_finding(bad));
-  result.clues = find_clues(errors, result.info.memory_bytes);
+  result.clues = find_clues(errors, result.info.memory_bytes, result.memory.tested_bytes);
+  if (const auto clue = wrong_pattern_clue(result.memory.grid)) result.clues.push_back(*clue);
   result.memory.real_capacity_bytes = real_capacity_of(errors, result.info.memory_bytes);
   for (Finding& slow : find_slow_ranges(result.info, result.memory.speeds)) {
     slow.test = speed_map_origin_.test;
@@ -236,7 +247,7 @@ void TrialHistory::add_findings(TrialResult& result) const {
 void TrialHistory::add_shortfall(TrialResult& result) const {
   if (workers_.finished) {
     // What faults is reported as such, not as untested.
-    if (const auto missing = workers_.faults.empty() ? missing_proof(result) : std::nullopt)
+    if (const auto missing = workers_.has_faulted() ? std::nullopt : missing_proof(result))
       result.problems.push_back(*missing);
   } else if (workers_.ended && workers_.just_faulted && result.restarts > 0 && !can_go_on()) {
     result.problems.push_back(
@@ -257,6 +268,7 @@ TrialResult TrialHistory::result() const {
   add_telemetry(result);
   add_peer_telemetry(result);
   tests_.report_to(result);
+  workers_.grid.report_to(result);
   add_findings(result);
   add_shortfall(result);
   note_coverage(result);

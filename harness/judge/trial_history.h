@@ -29,7 +29,7 @@ class TrialHistory {
   }
   // The card hung or was reset, and the same work must not be given to it again.
   [[nodiscard]] bool was_reset() const {
-    return workers_.was_reset || (!workers_.faults.empty() && health_.saw_timeout());
+    return workers_.was_reset || (workers_.has_faulted() && health_.saw_timeout());
   }
   // Whether the last worker faulted or was interrupted, and another could take the trial further.
   [[nodiscard]] bool can_go_on() const;
@@ -72,7 +72,8 @@ class TrialHistory {
   void on(const UnitsTested& tested);
   void on(const SpeedsMeasured& speeds);
   void on(const LatenciesMeasured& latencies) { result_.memory.latencies = latencies.bins; }
-  void on(const SizeTried& tried) { add_to(result_, tried); }
+  void on(const CellTried& tried) { workers_.grid.add(tried); }
+  void on(const CurvesMeasured& curves);
   void on(const HostLimitsRead& read) { result_.memory.host_limits = read.limits; }
 
   void on(const LoadMeasured& load);

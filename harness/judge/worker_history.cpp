@@ -1,6 +1,7 @@
 #include "judge/worker_history.h"
 
 #include "base/text.h"
+#include "judge/grid.h"
 
 namespace vramwalk {
 namespace {
@@ -44,6 +45,8 @@ EndCause cause_of(const WorkerEnded& end, const DeviceInfo& device, bool in_flig
 
 std::string during(const Progress& progress) {
   if (progress.test.empty()) return ", during set-up";
+  if (const auto& cell = progress.cell)
+    return fmt::format(", during {} {} in a buffer of {}", progress.test, cell->pattern, describe_size(cell->bytes));
   return fmt::format(", during {}{}{}", progress.test, progress.step.empty() ? "" : " ", progress.step);
 }
 
@@ -111,17 +114,21 @@ void WorkerHistory::add_failure(FindingKind kind, const std::string& message, co
   // No memory under test was in flight.
   if (finding.range.empty()) finding.subject.component = Component::card;
   finding.subject.peer = at.progress.idle_card;
-  for (SizeStep& step : at.result.memory.sizes) {
-    if (step.outcome == SizeOutcome::unfinished) step.outcome = SizeOutcome::failed;
-  }
+  const std::optional<CellInProgress>& cell = at.progress.cell;
   // A hang may have wedged the card, and is never provoked again.
   if (kind == FindingKind::hang) {
+    if (cell) grid.add_hang(*cell);
     hangs.push_back(finding);
     was_reset = true;
     return;
   }
   faults.add_clean(at.progress.searched_clean);
-  faults.add_fault(finding);
+  if (cell) {
+    grid.add_fault(*cell, finding, message);
+  } else {
+    faults.add_fault(finding);
+  }
+  faulted_in_cell = cell.has_value();
   just_faulted = true;
 }
 

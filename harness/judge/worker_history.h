@@ -1,6 +1,7 @@
 #pragma once
 
 #include "judge/fault_history.h"
+#include "judge/grid_history.h"
 #include "model/trial_result.h"
 
 namespace vramwalk {
@@ -24,13 +25,17 @@ class WorkerHistory {
   // Where nothing was wrong with the card.
   [[nodiscard]] TrialOutcome outcome(const TrialResult& result) const;
 
+  [[nodiscard]] bool has_faulted() const { return !faults.empty() || grid.fault_count() > 0; }
+
   FaultHistory faults;
+  GridHistory grid;
   std::vector<Finding> hangs;
   bool started = false;
   bool appeared = false;  // the device, to a worker
   bool finished = false;  // every test
   bool ended = false;     // the latest worker
   bool just_faulted = false;
+  bool faulted_in_cell = false;   // of a walk's grid, when it last faulted
   bool just_interrupted = false;  // by another card's reset
   bool was_reset = false;
   bool blocks_fallback = false;

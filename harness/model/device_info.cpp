@@ -35,6 +35,7 @@ bool is_twin(const DeviceInfo& one, const DeviceInfo& other) {
 
 void learn_from_twin(DeviceInfo& device, const DeviceInfo& twin) {
   device.cache_bytes = twin.cache_bytes;
+  device.caches = twin.caches;
   device.display = twin.display;
   device.peak_gbps = twin.peak_gbps;
   device.core_khz = twin.core_khz;

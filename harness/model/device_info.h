@@ -18,6 +18,13 @@ VRAMWALK_ENUM(MemoryKind, discrete, integrated, host, software)
 // Drivers hand out larger allocations in pages of this size.
 inline constexpr u64 kDriverPageBytes = 2 * kMiB;
 
+// A cache as the driver or the system describes it.
+struct ClaimedCache {
+  u32 level = 0;
+  u64 bytes = 0;  // of one such cache, where there are several
+};
+VRAMWALK_FIELDS(ClaimedCache, level, bytes)
+
 // One device as one back end sees it. A card has one of these for each back end that reaches it.
 struct DeviceInfo {
   std::string backend;
@@ -57,6 +64,8 @@ struct DeviceInfo {
   u32 shared_bytes = 0;       // the most shared memory that a block can be given
   std::string library{};      // the file of the HIP runtime, of which a machine may have several
 
+  std::vector<ClaimedCache> caches{};  // only those that the driver tells of, from the first level on
+
   // Whether a kernel can tell which multiprocessor it runs on. Only then is their number known, too.
   [[nodiscard]] bool is_cuda_or_hip() const { return backend == "cuda" || backend == "hip"; }
 
@@ -76,7 +85,7 @@ struct DeviceInfo {
 VRAMWALK_FIELDS(DeviceInfo, backend, ordinal, name, pci, uuid, target, driver, kind, memory_bytes, cache_bytes,
                 compute_units, display, link_gbps, chip, vendor, launch_limit_bytes, allocation_limit_bytes, core_khz,
                 memory_khz, bus_bits, peak_gbps, ecc, carve_out_bytes, in_carve_out, partitioned, nodes, under_mps,
-                under_wsl, holds_page_cache, numa_node, platform, luid, shared_bytes, library)
+                under_wsl, holds_page_cache, numa_node, platform, luid, shared_bytes, library, caches)
 
 // In one spelling. nvidia-smi writes the domain with eight digits, and lspci leaves it out.
 std::optional<std::string> as_pci_address(std::string_view name);

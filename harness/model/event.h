@@ -16,8 +16,8 @@ using Event =
                  TelemetryWorkerStarted, WorkerRestarted, WorkerEnded, RunEnded, DeviceFound, CheckedPassively,
                  KernelsLoaded, ArenaTaken, TestStarted, TestFinished, TestSkipped, Progress, Found, Measured,
                  ErrorsFound, ErrorsSampled, CountersCorrupted, UnitsTested, SpeedsMeasured, LatenciesMeasured,
-                 SizeTried, HostLimitsRead, LoadMeasured, Note, Problem, DeviceFailed, StopConfirmed, WorkerFinished,
-                 SensorsRead, HealthRead, DriverReported, PeerRead>;
+                 CellTried, CurvesMeasured, HostLimitsRead, LoadMeasured, Note, Problem, DeviceFailed, StopConfirmed,
+                 WorkerFinished, SensorsRead, HealthRead, DriverReported, PeerRead>;
 
 template <class... Types>
 bool holds_any(const Event& event) {

@@ -9,6 +9,7 @@
 #include "base/units.h"
 #include "model/device_info.h"
 #include "model/gfx_targets.h"
+#include "model/grid.h"
 #include "model/suite.h"
 
 namespace vramwalk {
@@ -82,8 +83,11 @@ struct Recovery {
   double elapsed_seconds = 0;         // under test
   std::optional<u64> log_position{};  // up to which the system's log has been read
   u64 round = 1;                      // that was cut short
+  GridCells grid{};
+  u64 largest_buffer_bytes = 0;  // of that grid
 };
-VRAMWALK_FIELDS(Recovery, scout, suspect, avoid, finished_tests, elapsed_seconds, log_position, round)
+VRAMWALK_FIELDS(Recovery, scout, suspect, avoid, finished_tests, elapsed_seconds, log_position, round, grid,
+                largest_buffer_bytes)
 
 // Why a suite is run: the user asked for it; it tries a value of the override unasked; it repeats without
 // the override what went wrong with one; or it repeats through Vulkan what did not start, or what failed; or it times

@@ -15,7 +15,7 @@ std::string Measurement::title() const {
 std::string Measurement::formatted_value() const {
   if (unit == kGbps) return format_gbps(value);
   const std::string number = value >= 100 ? fmt::format("{:.0f}", value) : fmt::format("{:.3g}", value);
-  return unit == "1/s" ? number + "/s" : number + " " + unit;
+  return number + " " + unit;
 }
 
 Measurement median_of(const std::string& name, const std::vector<double>& samples) {

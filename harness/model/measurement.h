@@ -45,16 +45,4 @@ struct LatencyBin {
 };
 VRAMWALK_FIELDS(LatencyBin, range, nanoseconds)
 
-// How the test of one size of buffer ended.
-VRAMWALK_ENUM(SizeOutcome, unfinished, right, slow, failed)
-
-// One buffer of this size, filled, checksummed and timed.
-struct SizeStep {
-  u64 bytes = 0;
-  SizeOutcome outcome = SizeOutcome::unfinished;
-  double gbps = 0;
-  bool in_cache = false;  // so the rate is the cache's
-};
-VRAMWALK_FIELDS(SizeStep, bytes, outcome, gbps, in_cache)
-
 }  // namespace vramwalk

@@ -50,6 +50,7 @@ struct Result {
   std::vector<CardSupport> framework_support;  // of each card, where `repro` was given the framework
   bool is_driver_hung = false;
 
+  [[nodiscard]] bool is_of_benchmarks() const { return !context.empty(); }
   [[nodiscard]] bool lacks_gpus() const { return gpu_count && gpu_count->is_short(); }
 };
 VRAMWALK_FIELDS(Result, run, folder, has_web_page, verdict, judged_by, summary, seconds, trials, missing_backends,

@@ -39,20 +39,19 @@ struct MemoryResult {
   std::vector<SpeedBin> speeds;
   std::optional<double> typical_gbps;
   std::vector<LatencyBin> latencies;
-  std::vector<SizeStep> sizes;
+  GridCells grid;
   u64 largest_buffer_bytes = 0;
+  std::vector<CurvePoint> curve;
+  std::vector<CurvePoint> levels;
+  std::vector<StridePoint> strides;
   std::optional<u64> real_capacity_bytes;
   std::vector<HostLimit> host_limits;
   u64 checked_bytes = 0;               // compared word by word, over all passes
   std::vector<ErrorsSampled> sampled;  // for --samples
-
-  [[nodiscard]] std::optional<u64> first_size(SizeOutcome outcome) const {
-    const auto step = std::ranges::find(sizes, outcome, &SizeStep::outcome);
-    return step == sizes.end() ? std::nullopt : std::optional(step->bytes);
-  }
 };
 VRAMWALK_FIELDS(MemoryResult, arena, tested, spilled_bytes, tested_bytes, launch_shape, speeds, typical_gbps, latencies,
-                sizes, largest_buffer_bytes, real_capacity_bytes, host_limits, checked_bytes, sampled)
+                grid, largest_buffer_bytes, curve, levels, strides, real_capacity_bytes, host_limits, checked_bytes,
+                sampled)
 
 // What the card said about itself.
 struct TelemetryResult {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/range.h"
+#include "model/device_info.h"
 #include "model/host_limit.h"
 
 namespace vramwalk::os {
@@ -37,8 +38,14 @@ u64 host_total_bytes();
 // What can be taken without swapping, within the limits of this process's cgroups.
 u64 host_available_bytes();
 
-// The last-level caches of all processors together.
-std::optional<u64> host_cache_bytes();
+// Every cache for data that the processors have, each once. Within a level, the first processor's comes first.
+std::vector<ClaimedCache> host_caches();
+
+// The last-level caches of all processors together. A last level that holds only victims adds to the one before it.
+inline std::optional<u64> host_cache_bytes() {
+  const u64 total = sum_of(host_caches(), [](const ClaimedCache& cache) { return cache.level >= 2 ? cache.bytes : 0; });
+  return total == 0 ? std::nullopt : std::optional(total);
+}
 
 u32 usable_processors();
 std::string processor_name();

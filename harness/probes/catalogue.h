@@ -16,6 +16,8 @@ namespace vramwalk {
   X("chase", make_chase, Needs{}, "hops") \
   X("retention", make_retention, Needs{}, "wait") \
   X("transfer", make_transfer, Needs{}, "size") \
+  X("curves", make_curves, (Needs{.reallocates = true, .samples_host_memory = true})) \
+  X("walk", make_walk, Needs{.reallocates = true}) \
   X("sizes", make_sizes, Needs{.reallocates = true}) \
   X("boundary", make_boundary, Needs{.reallocates = true}, "at") \
   X("working-set", make_working_set, Needs{.reallocates = true}, "buffers") \

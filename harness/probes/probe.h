@@ -40,10 +40,11 @@ struct Probe {
 
 // What a probe needs beside its context. Where a device cannot give it, the test is skipped with the reason.
 struct Needs {
-  const char* kernels = nullptr;  // a family beside the memory's
-  bool can_do_without = false;    // those kernels, so it is not skipped
-  bool peers = false;             // a second card; it runs once for each pair
-  bool reallocates = false;       // it frees the arena, which is checked before and taken again after
+  const char* kernels = nullptr;     // a family beside the memory's
+  bool can_do_without = false;       // those kernels, so it is not skipped
+  bool peers = false;                // a second card; it runs once for each pair
+  bool reallocates = false;          // it frees the arena, which is checked before and taken again after
+  bool samples_host_memory = false;  // of the host's RAM, a few GiB will do
 };
 
 // The keys of one [[test]]. Errors name the file, the line and the key.

@@ -26,6 +26,7 @@ void ProgressEmitter::begin_test(const std::string& name, u64 round, const Plann
   totals_ = {.test = name};
   progress_.test = name;
   progress_.step.clear();
+  progress_.cell.reset();
   progress_.round = round;
 }
 

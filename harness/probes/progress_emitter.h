@@ -31,6 +31,8 @@ class ProgressEmitter {
   void begin_test(const std::string& name, u64 round, const PlannedWork& work = {});
   void begin_step(std::string step) { progress_.step = std::move(step); }
   void set_idle_card(std::string id) { progress_.idle_card = std::move(id); }
+  void set_cell(std::optional<CellInProgress> cell) { progress_.cell = std::move(cell); }
+  [[nodiscard]] u64 round() const { return progress_.round; }
   [[nodiscard]] const TestFinished& test_totals() const { return totals_; }
 
   [[nodiscard]] bool may_go_on() const { return !stop_check_(); }

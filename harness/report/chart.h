@@ -45,9 +45,11 @@ struct Chart {
   std::optional<Level> level{};
   std::optional<double> x_end{};  // where given, the x axis reaches from zero to at least this
   bool y_from_zero = true;
-  double bar_width = 0;    // along x; zero for lines
-  bool has_dots = false;   // each point is a measurement of its own
-  bool doubles_x = false;  // x is the logarithm to base 2 of what the ticks say
+  double bar_width = 0;   // along x; zero for lines
+  bool has_dots = false;  // each point is a measurement of its own
+  // The value is the logarithm to base 2 of what the ticks say, which for x is a number of bytes.
+  bool doubles_x = false;
+  bool doubles_y = false;
 };
 
 }  // namespace vramwalk

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "compare/finding_growth.h"
 #include "report/comparison_answer.h"
+#include "report/curve_report.h"
 #include "report/run/maps.h"
 
 namespace vramwalk {
@@ -101,10 +102,10 @@ void add_maps(const BadDevice& bad, Blocks& blocks) {
   }
 }
 
-Blocks changes_of(const TrialComparison& trial, bool has_maps) {
+Blocks changes_of(const TrialComparison& trial, bool has_pictures) {
   constexpr size_t kMostFindings = 5;
   Blocks blocks;
-  if (trial.bad && has_maps) add_maps(*trial.bad, blocks);
+  if (trial.bad && has_pictures) add_maps(*trial.bad, blocks);
   for (const SetUpChange& change : trial.set_up) blocks.emplace_back(Sentence{describe_change(change) + "."});
   const auto add = [&](const char* label, Verdict verdict, const std::vector<std::string>& findings) {
     for (const std::string& text : findings | std::views::take(kMostFindings))
@@ -118,6 +119,7 @@ Blocks changes_of(const TrialComparison& trial, bool has_maps) {
   if (trial.bad && trial.new_findings.empty() && trial.grown_findings.empty())
     add("Still there", trial.bad->after.verdict, transformed(trial.bad->after.findings, describe_finding));
   if (const auto moved = filtered(trial.rates, has_moved); !moved.empty()) blocks.emplace_back(rate_table(moved));
+  if (trial.curves && has_pictures) extend(blocks, overlaid_curves(trial.curves->first, trial.curves->second));
   return blocks;
 }
 

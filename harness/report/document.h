@@ -11,6 +11,7 @@
 
 #include "model/verdict.h"
 #include "report/chart.h"
+#include "report/heat_map.h"
 #include "report/map.h"
 
 namespace vramwalk {
@@ -73,6 +74,9 @@ struct Cell {
   std::string text;
   std::optional<Verdict> verdict;
   std::optional<Change> change;  // which a page draws as a bar
+  // Drawn after the text. Each is a share of the full length or height, from 0 to 1.
+  std::optional<double> bar;
+  std::vector<double> sparkline;
 };
 
 using TableRow = std::vector<Cell>;
@@ -96,8 +100,8 @@ struct Grid {
   std::vector<GridRow> rows;
 };
 
-using Block =
-    std::variant<Heading, SectionEnd, Sentence, AdviceBlock, CommandLine, Quote, FindingBlock, Table, Map, Grid, Chart>;
+using Block = std::variant<Heading, SectionEnd, Sentence, AdviceBlock, CommandLine, Quote, FindingBlock, Table, Map,
+                           Grid, HeatMap, Chart>;
 using Blocks = std::vector<Block>;
 
 // Blocks that few readers need. A page folds them under their title, and text has them only with --verbose.

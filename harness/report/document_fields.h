@@ -84,4 +84,38 @@ inline void list_fields(Fields& io, FleetCard& card) {
   io("folder", card.folder);
 }
 
+inline void list_fields(Fields& io, CardChange& change) {
+  io("kind", change.kind);
+  io("worse", change.is_worse);
+  io("text", change.text);
+}
+
+inline void list_fields(Fields& io, Figure& figure) {
+  io("name", figure.name);
+  io.or_null("unit", figure.unit);
+  io.or_null("suite", figure.suite);
+  io.derived("readings", figure.values.size());
+  io("best", figure.best, kMilliseconds);
+  io("now", figure.now, kMilliseconds);
+  io("worse", figure.is_worse);
+}
+
+inline void list_fields(Fields& io, CardHistory& card) {
+  CardRecord& latest = card.latest;
+  io("name", latest.name);
+  io.or_null("pci", latest.pci);
+  io("runs", card.runs);
+  io.derived("worse", card.is_worse());
+  io("id", latest.id);
+  io.or_null("host", latest.host);
+  io.or_null("uuid", latest.uuid);
+  io.or_null("serial", latest.serial);
+  io("replaced", card.is_replaced);
+  io.derived("first", format_time(card.first_time));
+  io.derived("last", format_time(latest.time));
+  io("last_verdict", latest.verdict);
+  io("changes", card.changes);
+  io("figures", card.figures);
+}
+
 }  // namespace vramwalk::result_fields

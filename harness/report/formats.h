@@ -9,6 +9,7 @@
 #include "model/suite.h"
 #include "report/comparison_report.h"
 #include "report/fleet_report.h"
+#include "report/history_report.h"
 #include "report/run/run_report.h"
 #include "report/writers.h"
 #include "store/result_json.h"
@@ -20,6 +21,7 @@ std::string suites_text(const std::vector<SuiteSource>& suites, const Palette& p
 
 std::string comparison_json(const Comparison& comparison);
 std::string fleet_json(const Fleet& fleet);
+std::string history_json(const History& history);
 std::string explanation_json(const Explanation& explanation);
 std::string inventory_json(const Inventory& inventory);
 std::string targets_json(const Framework& framework, const std::vector<CardSupport>& cards,
@@ -31,6 +33,10 @@ std::string error_json(const std::string& message);
 std::string result_junit(const Result& result);
 // A test suite for each node, with a case for each card.
 std::string fleet_junit(const Fleet& fleet);
+// A test suite for each card, with a case for each rate; of fleets, a case for each node.
+std::string comparison_junit(const Comparison& comparison);
+// A test suite for each node, with a case for each card.
+std::string history_junit(const History& history);
 
 // A row for each sampled error.
 std::string result_csv(const Result& result);
@@ -78,18 +84,19 @@ struct Format {
   Renderer<Result> result;
   Renderer<Comparison> comparison{};
   Renderer<Fleet> fleet{};
+  Renderer<History> history{};
   ExitCodes exit_codes = ExitCodes::default_;
 };
 
 inline const auto& formats() {
   static const auto rows = std::to_array<Format>({
-      {"text", report_text<Result>, report_text<Comparison>, report_text<Fleet>},
-      {"json", result_json, comparison_json, fleet_json},
-      {"html", report_page<Result>, report_page<Comparison>, report_page<Fleet>},
-      {"junit", result_junit, {}, fleet_junit},
+      {"text", report_text<Result>, report_text<Comparison>, report_text<Fleet>, report_text<History>},
+      {"json", result_json, comparison_json, fleet_json, history_json},
+      {"html", report_page<Result>, report_page<Comparison>, report_page<Fleet>, report_page<History>},
+      {"junit", result_junit, comparison_junit, fleet_junit, history_junit},
       {"csv", result_csv, {}, fleet_csv},
       {"line", result_line},
-      {"nagios", result_nagios, {}, {}, ExitCodes::nagios},
+      {"nagios", result_nagios, {}, {}, {}, ExitCodes::nagios},
       {"prometheus", result_prometheus},
   });
   return rows;

@@ -96,6 +96,18 @@ std::string fleet_json(const Fleet& fleet) {
       "cards", fleet.cards);
 }
 
+std::string history_json(const History& history) {
+  return document_of(
+      [&](Fields& io) {
+        io.derived("verdict", history.verdict);
+        io.derived("summary", history.summary);
+        io.derived("threshold", history.threshold);
+        io.derived("problems", history.problems);
+        io.derived("notes", history.notes);
+      },
+      "cards", history.cards);
+}
+
 std::string suites_json(const std::vector<SuiteSource>& suites) {
   return document_of([&](Fields& io) { io.derived("suites", suites); });
 }

@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "compare/finding_growth.h"
 #include "judge/summary.h"
 #include "report/formats.h"
 #include "report/layout.h"
@@ -80,6 +81,21 @@ JunitSuite suite_of(const TrialResult& trial) {
   return suite;
 }
 
+JunitSuite suite_of(const TrialComparison& trial) {
+  JunitSuite suite(trial.id + " " + trial.name);
+  for (const RateChange& rate : trial.rates) {
+    const auto formatted = [&](double value) { return Measurement{"", value, {}, rate.unit}.formatted_value(); };
+    suite.add(
+        rate.title, 0, rate.judgement == Judgement::loss ? "failure" : "",
+        {fmt::format("{:+.1f}%, from {} to {}", 100 * rate.change, formatted(rate.before), formatted(rate.after))});
+  }
+  const auto is_trouble = [](const Finding& finding) { return finding.verdict != Verdict::pass; };
+  std::vector<std::string> worse = transformed(filtered(trial.new_findings, is_trouble), describe_finding);
+  extend(worse, trial.grown_findings);
+  suite.add("findings", 0, worse.empty() ? "" : "failure", worse);
+  return suite;
+}
+
 std::string document_of(const std::string& suites) {
   return "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"vramwalk\">\n" + suites + "</testsuites>\n";
 }
@@ -103,6 +119,41 @@ std::string fleet_junit(const Fleet& fleet) {
   for (const DamagedRun& run : fleet.damaged) suite("").add(run.folder, 0, "error", {run.reason});
   std::string xml;
   for (auto& [host, node] : nodes) xml += node.xml(host);
+  return document_of(xml);
+}
+
+std::string comparison_junit(const Comparison& comparison) {
+  std::string xml;
+  JunitSuite whole("comparison");
+  for (const NodeComparison& node : comparison.nodes)
+    whole.add(node.host + " " + node.suite, 0, tag_for(node.verdict), {node.summary});
+  for (const TrialComparison& trial : comparison.trials) {
+    if (comparison.nodes.empty()) xml += suite_of(trial).xml("");
+  }
+  whole.add("verdict", 0, tag_for(comparison.verdict), {comparison.summary});
+  return document_of(xml + whole.xml(""));
+}
+
+std::string history_junit(const History& history) {
+  std::map<std::string, JunitSuite> nodes;
+  for (const CardHistory& card : history.cards) {
+    const std::string& host = card.latest.host;
+    JunitSuite& suite = nodes.try_emplace(host, host.empty() ? "history" : host).first->second;
+    if (card.is_replaced) {
+      suite.add(title_of(card, history) + ", until " + format_minute(card.latest.time), 0, "skipped",
+                {"it was replaced"});
+    } else {
+      suite.add(title_of(card, history), 0, card.is_worse() ? "failure" : "",
+                transformed(card.changes, &CardChange::text));
+    }
+  }
+  std::string xml;
+  for (auto& [host, node] : nodes) xml += node.xml(host);
+  if (history.cards.empty() || !history.problems.empty()) {
+    JunitSuite whole("history");
+    whole.add("records", 0, "error", history.problems.empty() ? std::vector{history.summary} : history.problems);
+    xml += whole.xml("");
+  }
   return document_of(xml);
 }
 

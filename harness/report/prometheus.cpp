@@ -1,5 +1,4 @@
 // A run as metrics. All are gauges, and none has a timestamp, for which node-exporter would skip the file.
-#include <chrono>
 #include <cmath>
 #include <iomanip>
 #include <sstream>
@@ -47,12 +46,8 @@ class Metrics {
 };
 
 std::optional<double> end_time_of(const Result& result) {
-  namespace chrono = std::chrono;
-  std::tm time{};
-  if (!(std::istringstream(result.run.time) >> std::get_time(&time, "%Y-%m-%dT%H:%M:%S"))) return std::nullopt;
-  const chrono::sys_days day = chrono::year(1900 + time.tm_year) / (time.tm_mon + 1) / time.tm_mday;
-  const auto start = day + chrono::hours(time.tm_hour) + chrono::minutes(time.tm_min) + chrono::seconds(time.tm_sec);
-  return static_cast<double>(start.time_since_epoch().count()) + std::round(result.seconds);
+  const auto start = parse_time(result.run.time);
+  return start ? std::optional(static_cast<double>(*start) + std::round(result.seconds)) : std::nullopt;
 }
 
 constexpr auto kCounterHelp = std::to_array<std::pair<const char*, const char*>>({

@@ -1,5 +1,7 @@
 #include "report/text_table.h"
 
+#include <cmath>
+
 namespace vramwalk {
 namespace {
 
@@ -10,6 +12,16 @@ struct ColumnWidth {
   size_t chosen = 0;
   size_t least = 0;
 };
+
+std::string symbols_in(const Cell& cell) {
+  constexpr double kLongestBar = 20;
+  constexpr std::array kHeights{"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+  if (cell.bar) return std::string(static_cast<size_t>(std::max(1.0, std::round(kLongestBar * *cell.bar))), '#');
+  const auto height_of = [&](double share) {
+    return std::string(kHeights.at(static_cast<size_t>(std::lround(share * (kHeights.size() - 1)))));
+  };
+  return joined(transformed(cell.sparkline, height_of), "");
+}
 
 std::vector<ColumnWidth> fit_columns(const std::vector<TableRow>& rows, size_t room) {
   std::vector<ColumnWidth> widths;
@@ -58,7 +70,7 @@ std::string table_lines(const Table& table, size_t indent, const Palette& palett
   std::vector<TableRow> rows = table.rows;
   if (!table.head.empty()) rows.insert(rows.begin(), table.head);
   for (TableRow& row : rows) {
-    for (Cell& cell : row) cell.text = printable(cell.text);
+    for (Cell& cell : row) cell.text = trimmed(printable(cell.text) + " " + symbols_in(cell));
   }
   const std::vector<ColumnWidth> widths = fit_columns(rows, subtract_or_zero(palette.columns(), indent));
   std::string text;

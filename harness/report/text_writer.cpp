@@ -4,6 +4,7 @@
 #include <span>
 #include <utility>
 
+#include "report/text_heat_map.h"
 #include "report/text_table.h"
 #include "report/writers.h"
 
@@ -164,6 +165,13 @@ class TextWriter {
       used.insert(row.marks.begin(), row.marks.end());
     }
     text_ += fmt::format("{:{}}{}\n", "", kStep, legend(used));
+  }
+
+  void add(const HeatMap& map) {
+    if (map.panels.empty()) return;
+    if (indent_ == 0) add(SectionEnd{});
+    text_ += palette_.wrap(printable(map.title) + ":", indent_) + heat_map_lines(map, kStep, palette_);
+    text_ += palette_.wrap(printable(map.legend), kStep);
   }
 
   static void add(const Chart& /*only_for_a_page*/) {}

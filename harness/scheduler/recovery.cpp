@@ -60,6 +60,8 @@ std::optional<Job> recovery_job(const TrialHistory& trial) {
     if (so_far.memory.arena && !workers.faults.empty())
       job.recovery = plan_fault_search(workers.faults, so_far.memory.arena->range, so_far.restarts);
     job.recovery.elapsed_seconds = so_far.proved.seconds.value_or(0);
+    job.recovery.grid = so_far.memory.grid;
+    job.recovery.largest_buffer_bytes = so_far.memory.largest_buffer_bytes;
     job.recovery.round = so_far.rounds;
     job.recovery.finished_tests = so_far.proved.tests;
   }

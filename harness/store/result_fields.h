@@ -1,29 +1,14 @@
-// The one list of the fields of result.json, by which it is both written and read. A type that has no list here has
-// the names of its VRAMWALK_FIELDS.
+// The one list of the fields of result.json, by which it is both written and read. grid_fields.h has a part of it. A
+// type that has no list has the names of its VRAMWALK_FIELDS.
 #pragma once
 
 #include "model/board_maker.h"
 #include "model/link.h"
 #include "model/result.h"
-#include "store/json_fields.h"
+#include "store/grid_fields.h"
 #include "store/sample_text.h"
 
 namespace vramwalk::result_fields {
-
-// The rules of result.json for JsonFields.
-struct Format {
-  static constexpr bool kRequiresFields = true;
-};
-using Fields = JsonFields<Format>;
-
-// The format of every JSON document but a run's result.
-inline constexpr int kDocumentFormat = 1;
-
-// Numbers are rounded to these.
-inline constexpr double kRateSteps = 100;
-inline constexpr double kMilliseconds = 1e3;
-inline constexpr double kMicroseconds = 1e6;
-inline constexpr double kShareSteps = 1e5;
 
 inline void list_fields(Fields& io, Sample& sample) {
   io("offset", sample.offset);
@@ -135,13 +120,6 @@ inline void list_fields(Fields& io, LatencyBin& bin) {
   io("nanoseconds", bin.nanoseconds, 10);
 }
 
-inline void list_fields(Fields& io, SizeStep& step) {
-  io("bytes", step.bytes);
-  io("outcome", step.outcome);
-  io.or_null("gbps", step.gbps, kRateSteps);
-  io("in_cache", step.in_cache);
-}
-
 inline void list_fields(Fields& io, MemoryResult& memory) {
   io("tested_bytes", memory.tested_bytes);
   io("tested_ranges", memory.tested);
@@ -160,14 +138,6 @@ inline void list_fields(Fields& io, MemoryResult& memory) {
   io("typical_gbps", memory.typical_gbps, kRateSteps);
   io("speed_map", memory.speeds);
   io("latency_map", memory.latencies);
-  io.object("sizes", !memory.sizes.empty(), [&](Fields& inner) {
-    auto failing = memory.first_size(SizeOutcome::failed);
-    auto slow = memory.first_size(SizeOutcome::slow);
-    inner("largest_bytes", memory.largest_buffer_bytes);
-    inner("first_failing_bytes", failing);
-    inner("first_slow_bytes", slow);
-    inner("steps", memory.sizes);
-  });
   io("host_limits", memory.host_limits);
   io.added("kept_samples", memory.sampled);
 }
@@ -269,6 +239,7 @@ inline void list_fields(Fields& io, DeviceInfo& info) {
   io("memory_kind", info.kind);
   io("memory_bytes", info.memory_bytes);
   io("cache_bytes", info.cache_bytes);
+  io.added("caches", info.caches);
   io.added("peak_gbps", info.peak_gbps, kRateSteps);
   io.or_null("bus_bits", info.bus_bits);
   io.or_null("rated_core_khz", info.core_khz);
@@ -320,6 +291,8 @@ inline void list_fields(Fields& io, TrialResult& trial) {
   io.derived("units_tested", trial.info.is_cuda_or_hip() ? std::optional(units_tested) : std::nullopt);
   io.added("tested_unit_ids", trial.tested_units);
   io.list(trial.memory);
+  list_grid(io, trial);
+  list_curves(io, trial.memory);
   io.list(trial.telemetry);
 }
 

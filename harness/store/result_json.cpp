@@ -83,7 +83,8 @@ std::optional<std::string> host_of_result(std::string_view text) {
 
 Result parse_result_or_benchmarks(std::string_view text) {
   return parse_json(text, "a file of vramwalk-bench or a result", [](nlohmann::json document) {
-    return document.contains("verdict") ? read_result(std::move(document), {}) : read_benchmarks(document);
+    const bool is_of_benchmarks = document.contains("benchmarks") && document.contains("context");
+    return is_of_benchmarks ? read_benchmarks(document) : read_result(std::move(document), {});
   });
 }
 

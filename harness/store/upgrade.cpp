@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "model/finding_kinds.h"
+#include "model/grid.h"
 #include "model/launch_shape.h"
 
 namespace vramwalk {
@@ -99,6 +100,21 @@ void upgrade_device(json& device, const json& result) {
   for (json& finding : device.at("findings")) upgrade_finding(finding);
 }
 
+// A size of buffer was once tested in one pattern only. A fault is not told from wrong data there.
+json cell_from(const json& step, bool has_wrong_data) {
+  std::string status = step.at("outcome");
+  if (status == "failed") status = has_wrong_data ? "wrong" : "fault";
+  if (status == "unfinished") status = "skipped";
+  return {{"bytes", step.at("bytes")}, {"pattern", kSequential}, {"status", status}, {"gbps", step.at("gbps")}};
+}
+
+void add_grid(json& device) {
+  if (device.contains("grid")) return;
+  const json sizes = device.value("sizes", json());
+  device["grid"] = transformed(sizes.is_null() ? json::array() : sizes.at("steps"),
+                               [&](const json& step) { return cell_from(step, device.at("outcome") == "wrong-data"); });
+}
+
 void take_facts(json& device, const json& from_journal) {
   for (const char* fact : kFactsOfDevice) {
     const json::json_pointer place(fact);
@@ -125,6 +141,8 @@ json upgraded_record(json record) {
     record.update({{"event", "found"}, {"finding", finding}});
   } else if (event == "peer-counters-read") {
     record.update({{"event", "peer-read"}, {"health", {{"health", {{"counters", record.at("counters")}}}}}});
+  } else if (event == "size-tried") {
+    record.update({{"event", "cell-tried"}, {"cell", cell_from(record.at("step"), true)}});
   } else if (event == "found") {
     if (json& finding = record.at("finding"); finding.value("cause", json()) == json("")) finding.erase("cause");
   } else if (event == "driver-reported") {
@@ -135,6 +153,7 @@ json upgraded_record(json record) {
 }
 
 json upgraded_result(json result, const std::function<json()>& from_journal) {
+  for (json& device : result.at("devices")) add_grid(device);
   if (result.contains("judged_by")) return result;
   result["judged_by"] = result.at("version");
   const std::string conclusion = result.at("conclusion").dump();

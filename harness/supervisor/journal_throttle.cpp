@@ -40,7 +40,9 @@ bool JournalThrottle::should_record(const Event& event, double now) {
     if (slow_bytes_ && slow <= *slow_bytes_) return false;
     slow_bytes_ = slow;
   }
-  return !holds_any<Measured, UnitsTested, LatenciesMeasured, SizeTried>(event) || round_ == 1;
+  if (const auto* tried = std::get_if<CellTried>(&event))
+    return cells_.emplace(tried->cell.bytes, tried->cell.pattern, tried->cell.status == CellStatus::wrong).second;
+  return !holds_any<Measured, UnitsTested, LatenciesMeasured, CurvesMeasured>(event) || round_ == 1;
 }
 
 bool JournalThrottle::gather_errors(const Event& event, double now) {

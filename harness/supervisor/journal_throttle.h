@@ -1,6 +1,8 @@
 #pragma once
 
 #include <map>
+#include <set>
+#include <tuple>
 #include <utility>
 
 #include "model/event.h"
@@ -36,6 +38,7 @@ class JournalThrottle {
   std::optional<double> celsius_;
   double sensors_due_ = 0;
   std::optional<u64> slow_bytes_;
+  std::set<std::tuple<u64, std::string, bool>> cells_;  // of a walk: each size and pattern, and whether it was wrong
   u64 round_ = 1;
 };
 

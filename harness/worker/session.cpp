@@ -36,7 +36,7 @@ class Session {
     // Kernels take device memory, of which there is none left once the arena is taken.
     for (const PlannedTest& test : tests) load_kernels(test);
     if (std::ranges::any_of(tests, &PlannedTest::tests_memory)) {
-      take_memory();
+      take_memory(tests);
     } else if (!is_overridden(job_) && std::ranges::any_of(tests, uses_memory_kernels)) {
       CounterBuffer::as_first_work(context_.device());  // which tells a driver that runs nothing from a bad link
     }
@@ -77,10 +77,16 @@ class Session {
     }
   }
 
-  void take_memory() {
+  void take_memory(const std::vector<PlannedTest>& tests) {
     emitter().begin_step("taking memory");
     const auto pinned = job_.device.kind == MemoryKind::host ? std::nullopt : find_shapes(job_.options.shape);
-    memory_.emplace(context_, job_).launcher().set_shapes(pinned.value_or(ShapeChoice{}));
+    const bool needs_all = std::ranges::any_of(tests, [](const PlannedTest& test) {
+      return test.tests_memory() && test.name != kSelfCheckName && !test.needs.samples_host_memory;
+    });
+    const bool takes_sample = !needs_all && tests.size() > 1;
+    memory_.emplace(context_, job_, takes_sample ? sample_bytes_of(job_.device) : kMaxSize)
+        .launcher()
+        .set_shapes(pinned.value_or(ShapeChoice{}));
   }
 
   void run_probe(const PlannedTest& test) {

@@ -22,7 +22,8 @@ inline constexpr u64 kIndexWrapBytes = u64{kVectorBytes} << kWordBits;
   X(checksum, kChecksum) X(copy, kCopy) X(compute, kCompute) X(read, kRead) X(fill_and_sum, kFillAndSum)
 #define VRAMWALK_ACTIONS(X)     \
   VRAMWALK_STREAMING_ACTIONS(X) \
-  X(scatter, kScatter) X(gather, kGather) X(atomic_add, kAtomicAdd) X(atomic_xor, kAtomicXor) X(chase, kChase)
+  X(scatter, kScatter)          \
+  X(gather, kGather) X(atomic_add, kAtomicAdd) X(atomic_xor, kAtomicXor) X(chase, kChase) X(reread, kReread)
 
 #define VRAMWALK_ENUMERATOR(action, number) action = (number),
 enum class Action : unsigned char { VRAMWALK_ACTIONS(VRAMWALK_ENUMERATOR) };
@@ -56,7 +57,7 @@ struct Pattern {
 struct Order {
   u32 width;   // of an element, in bytes
   u32 stride;  // in elements; zero for a random permutation
-  u32 rows;    // of a stride: the accesses in one trip through the range
+  u32 rows;    // of a stride: the accesses in one trip through the range, or the places that a chase chooses from
   u32 bits;    // of a permutation's index
   u32 key;
   u32 first_access;

@@ -103,9 +103,15 @@ VRAMWALK_INLINE u32 element_of(Order order, u32 access) {
   return element ^ (element >> shift);
 }
 
-// The vector that a pointer chase reads next. It is in range whatever was read.
-VRAMWALK_INLINE u32 next_hop(u32 word, u32 hop, u32 vectors) {
-  return high_product(word + (hop * 0x9e3779b1U), vectors);
+// The place that a pointer chase reads next, counted in strides. It is in range whatever was read.
+VRAMWALK_INLINE u32 next_place(Order order, u32 word, u32 hop) {
+  return high_product(word + (hop * 0x9e3779b1U), order.rows);
+}
+
+// Of the pieces that a reread visits, the first that falls to a block. The blocks are spread evenly over the range, and
+// each reads on from there, so a piece is read again only after all the others.
+VRAMWALK_INLINE u32 first_piece_of(u32 block, u32 blocks, u32 pieces) {
+  return (block * (pieces / blocks)) + (block * (pieces % blocks) / blocks);
 }
 
 // Two threads, a warp apart, each do half of what turns a word into its complement. A lost update shows.

@@ -1,4 +1,5 @@
-// The kernels that do not stream: narrow, strided and shuffled accesses, atomics, and the pointer chase.
+// The kernels that do not stream: narrow, strided and shuffled accesses, atomics, the pointer chase, and
+// the reread, which reads a range many times in one launch.
 // They leave or expect the same hashed data as the streaming ones, which then place any error to the bit.
 #pragma once
 
@@ -6,6 +7,7 @@
 #include "kernels/memory/launch.h"
 #include "kernels/memory/pattern.h"
 
+// NOLINTBEGIN(modernize-avoid-c-arrays): device code has no std::array
 namespace vramwalk::kernels {
 
 template <Action kAction, class Block>
@@ -17,6 +19,8 @@ class ScatteredAccess {
   VRAMWALK_INLINE void run() {
     if constexpr (kAction == Action::chase) {
       if (block_.block() == 0 && block_.lane() == 0) chase();
+    } else if constexpr (kAction == Action::reread) {
+      reread();
     } else {
       const u32 accesses = arguments_.order.accesses;
       const TileShare share = block_.share((accesses + Block::kLanes - 1) / Block::kLanes, arguments_.blocks);
@@ -91,12 +95,55 @@ class ScatteredAccess {
   }
 
   VRAMWALK_INLINE void chase() {
-    u32 word = arguments_.order.key;
+    const Order order = arguments_.order;
+    const auto* const words = reinterpret_cast<const u32*>(memory_.data);
+    u32 word = order.key;
     VRAMWALK_KEEP_LOOP
-    for (; performed_ < arguments_.order.accesses; ++performed_) {
-      word = block_.load(reinterpret_cast<const u32*>(memory_.data + next_hop(word, performed_, arguments_.vectors)));
+    for (; performed_ < order.accesses; ++performed_) {
+      word = block_.load(words + (u64{next_place(order, word, performed_)} * order.stride));
       checksum_ += word;
     }
+  }
+
+  // Its checksum is that of a plain read, times the trips. A weighted one could not keep up with the first cache.
+  VRAMWALK_INLINE void reread() {
+    const u32 in_range = arguments_.vectors / kRereadVectors;
+    const u32 pieces = arguments_.order.accesses / kRereadVectors;
+    const u32 first = first_piece_of(block_.block(), arguments_.blocks, pieces);
+    u32 left = first_piece_of(block_.block() + 1, arguments_.blocks, pieces) - first;
+    performed_ = left * (kRereadVectors / Block::kLanes);
+    u32 piece = first % in_range;
+    const auto next = [&] {
+      const Vector* const from = memory_.data + (u64{piece} * kRereadVectors) + block_.lane();
+      piece = piece + 1 == in_range ? 0 : piece + 1;
+      return from;
+    };
+    static_assert(kLoadsInFlight == 4);
+    Vector sum = splat(0);
+    if constexpr (Block::kLanes == kRereadVectors) {
+      VRAMWALK_KEEP_LOOP
+      for (; left >= kLoadsInFlight; left -= kLoadsInFlight) {
+        const Vector values[]{block_.load(next()), block_.load(next()), block_.load(next()), block_.load(next())};
+        issue_loads(arguments_.blocks);
+        sum = sum + values[0] + values[1] + values[2] + values[3];
+      }
+      VRAMWALK_KEEP_LOOP
+      for (; left > 0; --left) sum = sum + block_.load(next());
+    } else {
+      for (; left > 0; --left) sum = sum + sum_of_piece(next());
+    }
+    checksum_ = u64{sum[0] + sum[1] + sum[2] + sum[3]} << kWordBits;
+  }
+
+  // For a host thread. Each addition waits for the last, so it keeps several sums.
+  VRAMWALK_INLINE Vector sum_of_piece(const Vector* from) {
+    Vector sums[kLoadsInFlight]{};
+    VRAMWALK_UNROLL
+    for (u32 at = 0; at < kRereadVectors; at += kLoadsInFlight) {
+      VRAMWALK_UNROLL
+      for (u32 k = 0; k < kLoadsInFlight; ++k) sums[k] = sums[k] + block_.load(from + at + k);
+    }
+    return sums[0] + sums[1] + sums[2] + sums[3];
   }
 
   HashedData pattern_;
@@ -108,3 +155,4 @@ class ScatteredAccess {
 };
 
 }  // namespace vramwalk::kernels
+// NOLINTEND(modernize-avoid-c-arrays)

@@ -81,6 +81,7 @@ TEST_P(HotLoop, IsWideDeepAndShort) {
     check_kernel(image.at(name), name, loads, stores);
     check_kernel(image.at(deep), deep, size_t{2} * loads, size_t{2} * stores);
   }
+  check_kernel(image.at("reread"), "reread", kernels::kLoadsInFlight, 0);
   for (const char* name : {"check_8", "rewrite_8", "checksum_8"})
     EXPECT_GE(bytes_in_flight(build, image.at(name), 8), (build.is_amd() ? 96 : 128) * kKiB) << name;
 

@@ -41,7 +41,7 @@ std::vector<Pipeline> streaming_pipelines() {
 }
 
 // Five kernels, and two of them again for elements of one byte and of two.
-constexpr size_t kScatteredPipelines = 9;
+constexpr size_t kScatteredPipelines = 10;
 
 class Mesa : public ::testing::TestWithParam<MesaCard> {
  protected:

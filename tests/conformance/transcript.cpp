@@ -5,6 +5,7 @@
 #include "device/backends.h"
 #include "probes/memory/rig/accesses.h"
 #include "probes/memory/rig/counter_buffer.h"
+#include "probes/memory/rig/curves.h"
 #include "probes/memory/rig/tally.h"
 
 namespace vramwalk {
@@ -105,13 +106,15 @@ std::vector<std::string> transcript_of(const DeviceInfo& device) {
       transcript.run(step);
     }
   }
-  for (const Action action : {Action::atomic_add, Action::atomic_xor, Action::chase}) {
+  for (const Action action : {Action::atomic_add, Action::atomic_xor}) {
     Step step{action, kRange, random_pattern(random)};
     transcript.run({Action::fill, kRange, step.pattern});
     step.order.width = kernels::kWordBytes;
-    step.order.accesses = action == Action::chase ? 500 : 2 * step.vectors() * kernels::kVectorWords;
+    step.order.accesses = 2 * step.vectors() * kernels::kVectorWords;
     transcript.run(step);
   }
+  for (const u64 stride : {16U, 320U}) transcript.run(chase_over(kRange, stride, 500, random));
+  for (const u32 trips : {1U, 3U, 301U}) transcript.run(reread_of({kRange.begin, kRange.begin + (12 * kKiB)}, trips));
   return transcript.lines;
 }
 

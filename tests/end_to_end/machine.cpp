@@ -18,7 +18,7 @@ namespace {
 
 std::string schema_for(const Json& document) {
   if (document.contains("error")) return "error";
-  if (document.contains("threshold")) return "comparison";
+  if (document.contains("threshold")) return document.contains("cards") ? "history" : "comparison";
   if (document.contains("files")) return "targets";
   if (document.contains("cards")) return "fleet";
   if (document.contains("causes")) return "explanation";

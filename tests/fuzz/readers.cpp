@@ -6,6 +6,7 @@
 #include "framework/card_support.h"
 #include "framework/kpack.h"
 #include "framework/library.h"
+#include "history/record_store.h"
 #include "judge/run_history.h"
 #include "report/explanation_text.h"
 #include "report/formats.h"
@@ -23,6 +24,13 @@ void read_suite(std::string_view bytes) {
   const SuiteSource source{"fuzz.toml", std::string(bytes)};
   outline_trial({source, {}});
   suites_json({source});
+}
+
+void report_history(const std::vector<CardRecord>& records) {
+  const History history = judge_history(records, 0.05, {});
+  for (const Format& format : formats()) {
+    if (format.history.exists()) format.history(history, {.is_verbose = true});
+  }
 }
 
 void merge_and_compare(const Result& run) {
@@ -43,6 +51,10 @@ void merge_and_compare(const Result& run) {
     if (format.fleet.exists()) format.fleet(fleet);
     if (format.comparison.exists()) format.comparison(comparison);
   }
+  if (!parse_time(run.run.time)) return;
+  std::vector<CardRecord> records = records_of(base);
+  extend(records, records_of(run));
+  report_history(records);
 }
 
 void report_in_every_way(const Result& result) {
@@ -92,7 +104,11 @@ bool read_as(std::string_view reader, std::string_view bytes) {
     } else if (reader == "result") {
       report_in_every_way(parse_result(bytes));
     } else if (reader == "benchmarks") {
-      merge_and_compare(parse_result_or_benchmarks(bytes));
+      const Result result = parse_result_or_benchmarks(bytes);
+      report_page(result);
+      merge_and_compare(result);
+    } else if (reader == "records") {
+      report_history(parse_records(bytes).records);
     } else if (reader == "log") {
       read_log(bytes);
     } else if (reader == "library") {

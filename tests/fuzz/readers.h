@@ -5,7 +5,7 @@
 
 namespace vramwalk::test {
 
-// `reader` is suite, journal, result, benchmarks, log, library or kpack. Says whether the bytes were accepted.
+// `reader` is suite, journal, result, benchmarks, records, log, library or kpack. Says whether the bytes were accepted.
 bool read_as(std::string_view reader, std::string_view bytes);
 
 }  // namespace vramwalk::test

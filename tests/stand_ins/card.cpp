@@ -14,7 +14,13 @@
 namespace vramwalk::sim {
 namespace {
 
-constexpr double kLatencySeconds = 400e-9;
+// Of a dependent load that the first cache, the last cache or the memory serves, and what a miss in the TLB adds.
+constexpr double kFirstCacheSeconds = 30e-9;
+constexpr double kLastCacheSeconds = 150e-9;
+constexpr double kMemorySeconds = 400e-9;
+constexpr double kTlbMissSeconds = 200e-9;
+// The bandwidth of the first cache is so many times that of the last.
+constexpr double kFirstCacheGain = 4;
 // Far slower than a card, and about the interpreter's pace, so that a launch of some milliseconds is soon over.
 constexpr double kInstructionSeconds = 100e-9;
 constexpr u64 kLargestSparseFill = 48 * kMiB;
@@ -181,6 +187,7 @@ void Card::run_chip_kernel(const std::function<u64(Card&)>& execute) {
 void Card::run(const Launch& launch) {
   begin_launch(launch.parameters.data);
   const u64 bytes = u64{launch.parameters.arguments.vectors} * kernels::kVectorBytes;
+  const u64 dram_bytes_before = traffic().dram_bytes;
   if (spec_.has("sparse") && kernels::fills(launch.action) && bytes > kLargestSparseFill) {
     Cursor cursor(*this);
     SimulatedBlock(cursor).add(&as_pointer<kernels::Totals>(launch.parameters.totals)->counts,
@@ -193,13 +200,34 @@ void Card::run(const Launch& launch) {
   constexpr double kCompressedShare = 0.25;
   if (spec_.has("compresses") && launch.parameters.arguments.pattern.plain != 0)
     clocked_bytes_ = std::lerp(traffic().weighted_bytes, clocked_bytes_, kCompressedShare);
-  advance_clock(least_seconds(launch));
+  if (launch.action == kernels::Action::reread && bytes <= first_cache_bytes())
+    clocked_bytes_ = std::lerp(traffic().weighted_bytes, clocked_bytes_, 1 / kFirstCacheGain);
+  advance_clock(launch.action == kernels::Action::chase
+                    ? chase_seconds(launch.parameters.arguments.order, traffic().dram_bytes - dram_bytes_before)
+                    : least_seconds(launch));
+}
+
+u64 Card::first_cache_bytes() const { return spec_.first_cache.value_or(std::min(128 * kKiB, spec_.cache / 16)); }
+
+// The last cache is simulated line by line. The first one and the TLB hold no data, and serve their share of the
+// places.
+double Card::chase_seconds(const kernels::Order& order, u64 dram_bytes) const {
+  constexpr u64 kFirstCacheLineBytes = 128;
+  const u64 stride_bytes = u64{order.stride} * kernels::kWordBytes;
+  const auto missed_share = [&](u64 capacity, u64 granule) {
+    const u64 footprint = order.rows * std::min(stride_bytes, granule);
+    return footprint > capacity ? 1 - ratio(capacity, footprint) : 0;
+  };
+  const double beyond_first = missed_share(first_cache_bytes(), kFirstCacheLineBytes);
+  const double beyond_last = std::min(beyond_first, ratio(dram_bytes / kLineBytes, order.accesses));
+  return order.accesses * (kFirstCacheSeconds + (beyond_first * (kLastCacheSeconds - kFirstCacheSeconds)) +
+                           (beyond_last * (kMemorySeconds - kLastCacheSeconds)) +
+                           (beyond_first * missed_share(spec_.tlb_reach, kPageBytes) * kTlbMissSeconds));
 }
 
 // Each thread waits for its accesses before it issues more. Blocks add to a checksum one at a time.
 double Card::least_seconds(const Launch& launch) const {
   const kernels::WalkArguments& arguments = launch.parameters.arguments;
-  if (launch.action == kernels::Action::chase) return arguments.order.accesses * kLatencySeconds;
   if (!kernels::is_streaming(launch.action)) return 0;
   const u64 blocks = std::min<u64>(arguments.blocks, spec_.compute_units() * kBlocksPerUnit);
   return std::max(ratio(arguments.vectors, blocks * kernels::kBlockThreads * launch.loads) * spec_.latency_seconds,

@@ -99,6 +99,8 @@ class Card {
   void begin_launch(u64 address);
   void run_on_host(kernels::Action action, KernelParameters parameters);
   [[nodiscard]] double least_seconds(const Launch& launch) const;
+  [[nodiscard]] u64 first_cache_bytes() const;
+  [[nodiscard]] double chase_seconds(const kernels::Order& order, u64 dram_bytes) const;
   void advance_clock(double at_least = 0);
 
   CardSpec spec_;

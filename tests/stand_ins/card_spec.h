@@ -66,6 +66,8 @@ struct CardSpec {
   std::string target;
   u64 memory = 64 * kMiB;
   u64 cache = 2 * kMiB;
+  std::optional<u64> first_cache;  // of each multiprocessor
+  u64 tlb_reach = kTiB;
   u64 busy = 0;
   u64 page_cache = 0;
   u64 phantom = 0;
@@ -113,8 +115,9 @@ struct CardSpec {
   double trouble_seconds = 0;
   std::string trouble_file;  // if it is named, the trouble waits until this file exists
   u64 others = 0;
-  u64 watts = 300;       // its power limit
-  bool geforce = false;  // its NVML knows only the temperature
+  u64 watts = 300;                 // its power limit
+  bool geforce = false;            // its NVML knows only the temperature
+  std::string release = "580.00";  // of the driver, as NVML gives it for the first card
   std::string vbios = "96.00.00.01";
   u64 lost = kTiB;         // Vulkan: after so many submissions, work is dropped and waits succeed
   bool basic = false;      // Vulkan: no 8-bit storage and no timestamps

@@ -194,7 +194,7 @@ extern "C" {
 int nvmlInit_v2() { return cards.empty() || cards[0].calls.contains("nvmlInit_v2") ? kDriverNotLoaded : nvml::kSuccess; }
 
 int nvmlSystemGetDriverVersion(char* version, u32 length) {
-  copy_text(version, static_cast<int>(length), "580.00");
+  copy_text(version, static_cast<int>(length), cards.at(0).release);
   return nvml::kSuccess;
 }
 

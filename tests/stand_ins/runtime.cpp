@@ -96,8 +96,10 @@ u64 Runtime::driver_version(u64 fallback) const {
 
 Card& Runtime::open(int device) {
   CardSpec card = spec(device);
-  if (os::exists(card.once))
+  if (os::exists(card.once)) {
     std::erase_if(card.defects, [](const Defect& defect) { return defect.flaw == Flaw::trap; });
+    card.narrow = CardSpec().narrow;
+  }
   if (!contexts_.contains(device)) contexts_[device].card = std::make_unique<Card>(card, pinned_);
   return *contexts_.at(device).card;
 }

@@ -59,7 +59,8 @@ Shaders::Shaders(const Context& context, u32 slots) : context_(context), sets_(s
                                 {Action::gather, 0},
                                 {Action::atomic_add, 0},
                                 {Action::atomic_xor, 0},
-                                {Action::chase, 0}});
+                                {Action::chase, 0},
+                                {Action::reread, 0}});
   if (physical.has_8_bit_storage) compile("spirv-scattered-1", {{Action::scatter, 1}, {Action::gather, 1}});
   if (physical.has_16_bit_storage) compile("spirv-scattered-2", {{Action::scatter, 2}, {Action::gather, 2}});
 }

@@ -1,8 +1,10 @@
 // The events in which a worker tells what its tests did and saw.
 #pragma once
 
+#include "model/curve.h"
 #include "model/device_info.h"
 #include "model/finding.h"
+#include "model/grid.h"
 #include "model/host_limit.h"
 #include "model/measurement.h"
 
@@ -85,9 +87,11 @@ struct Progress {
   u64 checked_bytes = 0;       // compared word by word
   u64 errors = 0;              // wrong reads and wrong results
   bool is_diagnosing = false;  // it has seen wrong data that it has not yet reported
+
+  std::optional<CellInProgress> cell{};  // of a walk's grid
 };
 VRAMWALK_EVENT(Progress, "progress", test, step, in_flight, round, done, moved_bytes, tested, scouted, launch_shape,
-               spilled_bytes, in_both_polarities, seconds, idle_card, checked_bytes, errors, is_diagnosing)
+               spilled_bytes, in_both_polarities, seconds, idle_card, checked_bytes, errors, is_diagnosing, cell)
 
 // Any probe reports trouble with this.
 struct Found {
@@ -139,12 +143,19 @@ struct LatenciesMeasured {
 };
 VRAMWALK_EVENT(LatenciesMeasured, "latencies-measured", bins)
 
-// Sent before and after each step.
-struct SizeTried {
-  SizeStep step;
+// A cell of a walk's grid has been tested, or left out.
+struct CellTried {
+  GridCell cell;
   u64 largest_bytes = 0;  // that can be allocated
 };
-VRAMWALK_EVENT(SizeTried, "size-tried", step, largest_bytes)
+VRAMWALK_EVENT(CellTried, "cell-tried", cell, largest_bytes)
+
+// Bandwidth and latency against size, and latency against stride.
+struct CurvesMeasured {
+  std::vector<CurvePoint> curve;
+  std::vector<StridePoint> strides;
+};
+VRAMWALK_EVENT(CurvesMeasured, "curves-measured", curve, strides)
 
 // The operating system's limits on memory, as they are now.
 struct HostLimitsRead {

@@ -121,20 +121,20 @@ HostPages map_shared_pages(u64 bytes) {
   return pages == MAP_FAILED ? nullptr : HostPages(static_cast<std::byte*>(pages), Unmapper{bytes});
 }
 
-std::optional<u64> host_cache_bytes() {
-  // Level, then the processors that share one cache. A last level that holds only victims adds to the one before it.
-  std::map<std::pair<u64, std::string>, u64> caches;
+std::vector<ClaimedCache> host_caches() {
+  // Level, then the processors that share one cache.
+  std::map<std::pair<u64, std::string>, ClaimedCache> caches;
   for (const Path& processor : entries_of(system_path("/sys/devices/system/cpu"))) {
     for (const Path& cache : entries_of(processor / "cache")) {
       const u64 level = read_number(cache / "level").value_or(0);
-      if (level < 2) continue;
+      if (level == 0 || (level == 1 && read_attribute(cache / "type") == "Instruction")) continue;
       const std::string size = read_attribute(cache / "size").value_or("");
       const u64 kibibytes = whole_number(split(size, 'K').front()).value_or(0);
-      caches[{level, read_attribute(cache / "shared_cpu_list").value_or("")}] = kibibytes * kKiB;
+      caches[{level, read_attribute(cache / "shared_cpu_list").value_or("")}] = {static_cast<u32>(level),
+                                                                                 kibibytes * kKiB};
     }
   }
-  const u64 total = sum_of(caches, [](const auto& cache) { return cache.second; });
-  return total == 0 ? std::nullopt : std::optional(total);
+  return transformed(caches, [](const auto& cache) { return cache.second; });
 }
 
 u32 usable_processors() {

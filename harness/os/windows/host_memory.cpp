@@ -72,16 +72,17 @@ u64 host_available_bytes() {
   return std::min(status.ullAvailPhys, status.ullAvailPageFile);
 }
 
-std::optional<u64> host_cache_bytes() {
+std::vector<ClaimedCache> host_caches() {
   DWORD bytes = 0;
   ::GetLogicalProcessorInformation(nullptr, &bytes);
   std::vector<SYSTEM_LOGICAL_PROCESSOR_INFORMATION> parts(bytes / sizeof(SYSTEM_LOGICAL_PROCESSOR_INFORMATION));
-  if (::GetLogicalProcessorInformation(parts.data(), &bytes) == FALSE) return std::nullopt;
-  // A last level that holds only victims adds to the one before it.
-  const u64 total = sum_of(parts, [](const auto& part) {
-    return part.Relationship == RelationCache && part.Cache.Level >= 2 ? u64{part.Cache.Size} : 0;
-  });
-  return total == 0 ? std::nullopt : std::optional(total);
+  if (::GetLogicalProcessorInformation(parts.data(), &bytes) == FALSE) return {};
+  std::vector<ClaimedCache> caches;
+  for (const auto& part : parts) {
+    if (part.Relationship == RelationCache && part.Cache.Type != CacheInstruction)
+      caches.push_back({part.Cache.Level, part.Cache.Size});
+  }
+  return caches;
 }
 
 u32 usable_processors() {

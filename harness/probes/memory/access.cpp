@@ -17,7 +17,13 @@ Probe make_access(const Settings& settings) {
     settings.require(access.stride_bytes > 0 && access.stride_bytes % access.width == 0, "stride",
                      "it must be a multiple of the width");
   }
-  Probe probe{3, [access](MemoryContext& context) { test_access(context, access, context.range()); }};
+  Probe probe{3, [access](MemoryContext& context) {
+                const std::vector<Range> pieces = context.scattered_pieces(context.range());
+                if (pieces.empty()) return;
+                AccessTest test(context, access, context.range(), pieces);
+                test.write(random_pattern(context.random()));
+                test.read();
+              }};
   if (access.width < kernels::kWordBytes) probe.checks = {checks::kAccess};
   return probe;
 }

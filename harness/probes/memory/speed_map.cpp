@@ -5,11 +5,13 @@
 namespace vramwalk {
 
 Probe make_speed_map(const Settings& /*settings*/) {
-  return {
-      kSpeedTraffic,
-      [](MemoryContext& context) { context.emitter().emit(SpeedsMeasured{measure_speeds(context, context.range())}); },
-      0,
-      {checks::kSpeed}};
+  return {kSpeedTraffic,
+          [](MemoryContext& context) {
+            context.emitter().emit(
+                SpeedsMeasured{measure_speeds(context, context.range(), random_pattern(context.random()))});
+          },
+          0,
+          {checks::kSpeed}};
 }
 
 }  // namespace vramwalk

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "base/text.h"
+#include "base/units.h"
 #include "report/layout.h"
 
 namespace vramwalk::html {
@@ -13,7 +14,7 @@ namespace {
 constexpr double kWidth = 360;
 constexpr double kHeight = 196;
 constexpr double kLeft = 54;
-constexpr double kRight = 346;
+constexpr double kRight = 340;
 constexpr double kTop = 18;
 constexpr double kBottom = 158;
 constexpr size_t kLineStyles = 3;
@@ -61,6 +62,11 @@ std::string tick_text(double value) {
   return value >= 1e5 ? fmt::format("{:g}k", value / 1e3) : fmt::format("{:g}", value);
 }
 
+std::string size_text(double power) {
+  const auto bytes = static_cast<u64>(std::exp2(std::clamp(power, 0.0, 60.0)));
+  return bytes >= kGiB ? fmt::format("{} GiB", bytes / kGiB) : format_bytes(bytes);
+}
+
 std::string label(double x, double y, const char* anchor, const std::string& text) {
   return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}">{}</text>)", x, y, anchor, escaped(text));
 }
@@ -93,7 +99,7 @@ class Plot {
     if (chart.y_from_zero) y_.include(0);
     y_.widen_to(std::max({1e-3, 1.08 * (y_.high - y_.low), y_.high / 20}));
     // Bars count things.
-    y_step_ = std::max(y_.step(), chart.bar_width > 0 ? 1.0 : 0.0);
+    y_step_ = std::max(y_.step(), chart.bar_width > 0 || chart.doubles_y ? 1.0 : 0.0);
     y_ = {std::floor(y_.low / y_step_) * y_step_, std::ceil(y_.high / y_step_) * y_step_};
   }
 
@@ -101,11 +107,11 @@ class Plot {
     std::string svg;
     for (const double y : y_.ticks(y_step_)) {
       svg += fmt::format(R"(<path class="rule" d="M{} {:.1f}H{}"/>)", kLeft, y_of(y), kRight);
-      svg += label(kLeft - 5, y_of(y) + 4, "end", tick_text(y));
+      svg += label(kLeft - 5, y_of(y) + 4, "end", tick_text(chart_.doubles_y ? std::exp2(y) : y));
     }
-    for (const double x : x_.ticks(chart_.doubles_x ? std::ceil((x_.high - x_.low) / 6) : x_.step())) {
+    for (const double x : x_.ticks(chart_.doubles_x ? std::ceil((x_.high - x_.low) / 5) : x_.step())) {
       svg += fmt::format(R"(<path class="axis" d="M{:.1f} {}v4"/>)", x_of(x), kBottom);
-      svg += label(x_of(x), kBottom + 17, "middle", tick_text(chart_.doubles_x ? std::exp2(x) : x));
+      svg += label(x_of(x), kBottom + 17, "middle", chart_.doubles_x ? size_text(x) : tick_text(x));
     }
     svg += fmt::format(R"(<path class="axis" d="M{} {}H{}"/>)", kLeft, kBottom, kRight);
     return svg + label((kLeft + kRight) / 2, kBottom + 33, "middle", chart_.x_label) +
@@ -148,6 +154,7 @@ class Plot {
 
   [[nodiscard]] std::string line(const Series& series, size_t index) const {
     constexpr double kLeastMarkGap = 6;
+    constexpr size_t kManyDots = 16;
     std::string path;
     std::string marks;
     double last_mark = -kWidth;
@@ -158,7 +165,8 @@ class Plot {
       if (point.has_errors && x - last_mark >= kLeastMarkGap) {
         marks += error_mark(last_mark = x, y);
       } else if (chart_.has_dots || series.points.size() == 1) {
-        marks += fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="3"/>)", x, y);
+        marks +=
+            fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="{}"/>)", x, y, series.points.size() > kManyDots ? 2 : 3);
       }
     }
     return fmt::format(R"(<path class="line{}" d="{}"/>)", index % kLineStyles, path) + marks;

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "report/html/chart.h"
+#include "report/html/heat_map.h"
 #include "report/html/maps.h"
 #include "report/html/styles.h"
 #include "report/writers.h"
@@ -38,6 +39,23 @@ std::string bar_of(const Change& change) {
       R"(<rect x="{:.1f}" y="3" width="{:.1f}" height="6"/><path class="axis" d="M40 0v12"/></svg>)",
       40 - length(change.noise), 2 * length(change.noise), change.share < 0 ? 40 - length(change.share) : 40,
       length(change.share));
+}
+
+std::string picture_in(const Cell& cell) {
+  if (cell.change) return bar_of(*cell.change);
+  if (cell.bar) {
+    return fmt::format(
+        R"(<svg class="share" viewBox="0 0 80 14" aria-hidden="true"><rect y="3" width="{:.1f}" height="8"/></svg>)",
+        std::max(1.0, 80 * *cell.bar));
+  }
+  if (cell.sparkline.size() < 2) return "";
+  std::string path;
+  for (size_t index = 0; index < cell.sparkline.size(); ++index) {
+    path += fmt::format("{}{:.1f} {:.1f}", index == 0 ? 'M' : 'L', 80 * ratio(index, cell.sparkline.size() - 1),
+                        13 - (12 * cell.sparkline[index]));
+  }
+  return fmt::format(
+      R"(<svg class="sparkline" viewBox="0 0 80 14" aria-hidden="true"><path class="line0" d="{}"/></svg>)", path);
 }
 
 std::string markup_of(const Heading& heading) {
@@ -80,7 +98,7 @@ std::string markup_of(const TableRow& row, const char* tag) {
   for (const Cell& cell : row) {
     markup += fmt::format("<{0}>{1}{2}</{0}>", tag,
                           cell.verdict && !cell.text.empty() ? badge_of(*cell.verdict, cell.text) : escaped(cell.text),
-                          cell.change ? bar_of(*cell.change) : "");
+                          picture_in(cell));
   }
   return row.empty() ? "" : "<tr>" + markup + "</tr>\n";
 }
@@ -97,6 +115,7 @@ std::string markup_of(const Table& table) {
 
 std::string markup_of(const Map& map) { return html::draw(map); }
 std::string markup_of(const Grid& grid) { return html::draw(grid); }
+std::string markup_of(const HeatMap& map) { return html::draw(map); }
 std::string markup_of(const Chart& chart) { return html::draw(chart); }
 
 std::string markup_of_all(const Blocks& blocks) {

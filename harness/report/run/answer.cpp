@@ -54,11 +54,11 @@ bool is_other_end(const TrialResult& card, const std::vector<CardGroup>& groups)
 }
 
 // The worst first. Cards that simply passed are left out, unless there is only one.
-std::vector<CardGroup> groups_of(const Result& result, CardTrials cards) {
+std::vector<CardGroup> groups_of(const Result& result, const Diagnoses& diagnoses, CardTrials cards) {
   std::ranges::stable_sort(cards, is_worse, &TrialResult::verdict);
   std::vector<CardGroup> groups;
   for (const TrialResult* card : cards) {
-    Diagnosis diagnosis = diagnose(*card, result.second_opinions);
+    const Diagnosis& diagnosis = diagnoses.at(card);
     const bool is_plain = card->verdict == Verdict::pass && card->findings.empty() && diagnosis.defect == Defect::other;
     if ((is_plain && cards.size() > 1) || is_other_end(*card, groups)) continue;
     const std::string model = model_in_environment(*card, result);
@@ -66,7 +66,7 @@ std::vector<CardGroup> groups_of(const Result& result, CardTrials cards) {
       return group.model == model && group.diagnosis.clause == diagnosis.clause &&
              group.diagnosis.advice == diagnosis.advice;
     });
-    (same == groups.end() ? groups.emplace_back(CardGroup{model, std::move(diagnosis)}) : *same).cards.push_back(card);
+    (same == groups.end() ? groups.emplace_back(CardGroup{model, diagnosis}) : *same).cards.push_back(card);
   }
   return groups;
 }
@@ -185,9 +185,9 @@ std::string advice_after_pass(const Result& result, bool is_rate_low) {
 
 }  // namespace
 
-Document answer_to(const Result& result, std::vector<std::string>& told_advice) {
+Document answer_to(const Result& result, const Diagnoses& diagnoses, std::vector<std::string>& told_advice) {
   const CardTrials cards = worst_trials(result);
-  const std::vector<CardGroup> groups = groups_of(result, cards);
+  const std::vector<CardGroup> groups = groups_of(result, diagnoses, cards);
   const std::vector<std::string> sentences = sentences_of(result, cards, groups);
   Document document{result.verdict, upper_case(name_of(result.verdict)), sentences.front()};
   for (const std::string& sentence : sentences | std::views::drop(1))

@@ -6,7 +6,10 @@
 
 namespace vramwalk {
 
+// Of each trial of a result.
+using Diagnoses = std::map<const TrialResult*, Diagnosis>;
+
 // A document that has only those lines. `told_advice` gains the advice in them.
-Document answer_to(const Result& result, std::vector<std::string>& told_advice);
+Document answer_to(const Result& result, const Diagnoses& diagnoses, std::vector<std::string>& told_advice);
 
 }  // namespace vramwalk

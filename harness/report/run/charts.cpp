@@ -1,7 +1,5 @@
 #include "report/run/charts.h"
 
-#include <cmath>
-
 #include "base/units.h"
 #include "judge/clock_setting.h"
 #include "judge/heat.h"
@@ -24,24 +22,6 @@ Chart rate_by_offset(const TrialResult& trial) {
     if (finding.slowness)
       chart.bands.push_back(
           {along(finding.range.begin), along(finding.range.end), mark_of(finding).meaning, finding.is_by_design()});
-  }
-  return chart;
-}
-
-Chart rate_by_size(const TrialResult& trial) {
-  const std::vector<SizeStep>& steps = trial.memory.sizes;
-  // The steps around one boundary would lie on top of each other on a doubling scale.
-  const bool doubles = !steps.empty() && steps.back().bytes / 8 >= steps.front().bytes;
-  Chart chart{.title = "Read rate against buffer size",
-              .x_label = "Size (MiB)",
-              .y_label = "GB/s",
-              .series = {Series{}},
-              .has_dots = true,
-              .doubles_x = doubles};
-  for (const SizeStep& step : steps) {
-    const double x = doubles ? std::log2(std::max(1.0, ratio(step.bytes, kMiB))) : ratio(step.bytes, kMiB);
-    if (step.gbps > 0) chart.series[0].points.push_back({x, step.gbps});
-    if (step.outcome != SizeOutcome::right) chart.bands.push_back({x, x, name_of(step.outcome)});
   }
   return chart;
 }
@@ -179,8 +159,7 @@ TrialCharts charts_of(const TrialResult& trial, Defect defect) {
             {rate_by_offset(trial), !has_failed && trial.has(FindingKind::slow)},
             {over_time.rate(), !has_failed && has_lost_rate},
             {over_time.errors(), false},
-            {over_time.power(), false},
-            {rate_by_size(trial), false}})) {
+            {over_time.power(), false}})) {
     if (!has_points(chart)) continue;
     if (proves && !charts.proof) {
       charts.proof = std::move(chart);

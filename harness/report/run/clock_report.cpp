@@ -43,7 +43,7 @@ std::string describe_doubt(const ClockTable& clocks) {
   const auto step = std::ranges::find(clocks.steps, true, &ClockStep::in_doubt);
   if (step == clocks.steps.end()) return "";
   return fmt::format("{} is in doubt: errors came just as the clock changed from it or to it.",
-                     describe_setting(clocks, *step));
+                     capitalized(describe_setting(clocks, *step)));
 }
 
 std::string describe_early_end(const ClockTable& clocks) {

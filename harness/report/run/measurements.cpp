@@ -41,12 +41,6 @@ Blocks test_blocks(const TrialResult& trial) {
   return blocks;
 }
 
-// A step across a boundary differs from it by too little for the usual rounding.
-std::string step_size(u64 bytes) {
-  if (bytes < kMiB) return format_bytes(bytes);
-  return fmt::format("{} MiB{}", bytes / kMiB, bytes % kMiB == 0 ? "" : " + " + format_bytes(bytes % kMiB));
-}
-
 std::string describe_latency(std::vector<LatencyBin> bins) {
   std::ranges::sort(bins, {}, &LatencyBin::nanoseconds);
   return fmt::format("typically {:.0f} ns; at most {:.0f} ns, in {}", bins[bins.size() / 2].nanoseconds,
@@ -77,25 +71,9 @@ Table measured_table(const TrialResult& trial) {
   return table;
 }
 
-std::string describe_sizes(const MemoryResult& memory) {
-  if (memory.sizes.empty()) return "";
-  std::string text = "The largest buffer that allocates is " + step_size(memory.largest_buffer_bytes);
-  if (const auto bytes = memory.first_size(SizeOutcome::failed))
-    text += "; the first that fails is " + step_size(*bytes);
-  if (const auto bytes = memory.first_size(SizeOutcome::slow))
-    text += "; the first with a slow part is " + step_size(*bytes);
-  return text + ".";
-}
-
 Blocks measurement_blocks(const TrialResult& trial, bool has_told_figures) {
   Blocks blocks = test_blocks(trial);
-  if (!has_told_figures) extend(blocks, {measured_table(trial), Sentence{describe_sizes(trial.memory)}});
-  Table sizes{"Single buffers", {"Size", "Rate", "Outcome"}};
-  for (const SizeStep& step : trial.memory.sizes) {
-    sizes.rows.push_back({step_size(step.bytes), step.gbps > 0 ? format_gbps(step.gbps) : "",
-                          name_of(step.outcome) + (step.in_cache ? ", fits in the cache" : "")});
-  }
-  blocks.emplace_back(sizes);
+  if (!has_told_figures) blocks.emplace_back(measured_table(trial));
   return blocks;
 }
 

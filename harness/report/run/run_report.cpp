@@ -3,9 +3,11 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "judge/summary.h"
+#include "report/benchmark_report.h"
 #include "report/run/answer.h"
 #include "report/run/card_facts.h"
 #include "report/run/gap_report.h"
+#include "report/run/grid_report.h"
 #include "report/run/link_matrix.h"
 #include "report/run/matrix.h"
 #include "report/run/normal_rate.h"
@@ -82,14 +84,15 @@ bool has_lesser_notes(const TrialResult& trial) {
 }
 
 // Among several trials, only the first few that have news get more than their row.
-void add_trials(const Result& result, ShownTrials trials, std::vector<std::string>& told_advice, Document& document) {
+void add_trials(const Result& result, const Diagnoses& diagnoses, ShownTrials trials,
+                std::vector<std::string>& told_advice, Document& document) {
   constexpr size_t kMostShown = 3;
   std::ranges::stable_sort(trials, is_worse, &TrialResult::verdict);
   const bool has_suites = differ_in(trials, suite_of_trial);
   ShownTrials shown;
   for (const TrialResult* trial : trials) {
-    const Diagnosis diagnosis = diagnose(*trial, result.second_opinions);
-    TrialReport report = report_on(*trial, diagnosis, told_advice);
+    const Diagnosis& diagnosis = diagnoses.at(trial);
+    TrialReport report = report_on(*trial, diagnosis, is_beside_other_grids(*trial, result), told_advice);
     if (trials.size() == 1 || (shown.size() < kMostShown && has_news(*trial, diagnosis, shown))) {
       shown.push_back(trial);
       document.blocks.emplace_back(heading_of(*trial, has_suites, trials.size() > 1 || result.conclusion));
@@ -143,8 +146,11 @@ Details log_details(const Explanation& log) {
 }  // namespace
 
 Document report_on(const Result& result) {
+  if (result.is_of_benchmarks()) return report_on_benchmarks(result);
   std::vector<std::string> told_advice;
-  Document document = answer_to(result, told_advice);
+  Diagnoses diagnoses;
+  for (const TrialResult& trial : result.trials) diagnoses[&trial] = diagnose(trial, result.second_opinions);
+  Document document = answer_to(result, diagnoses, told_advice);
   Blocks& blocks = document.blocks;
   const RunStarted& run = result.run;
   blocks.emplace_back(Sentence{run.note, "Tester's note", Sentence::Style::verbatim});
@@ -159,17 +165,22 @@ Document report_on(const Result& result) {
   if (trials.size() > 1) blocks.emplace_back(overview_of(trials));
   blocks.emplace_back(link_matrix(result));
   extend(blocks, environment_blocks(result));
-  add_trials(result, trials, told_advice, document);
+  extend(blocks, grids_by_environment(result));
+  add_trials(result, diagnoses, trials, told_advice, document);
 
   blocks.emplace_back(SectionEnd{});
   extend(blocks, note_blocks(result, trials));
   blocks.emplace_back(Sentence{describe_other_judge(result).value_or("")});
   document.closing = gap_blocks(result);
+  for (const TrialResult& trial : result.trials) {
+    if (!trial.memory.grid.empty() && !includes(trials, &trial))
+      document.details.push_back({"The grid of " + name_of_trial(trial, true), {grid_map(trial)}});
+  }
   if (result.explanation) document.details.push_back(log_details(*result.explanation));
   document.origin =
       fmt::format("Suite {}, seed {}, {}. Started {}{} with vramwalk {}.", run.suite_name, run.seed,
                   format_seconds(result.seconds), run.time, run.host.empty() ? "" : " on " + run.host, run.version);
-  document.way_to_details = "`vramwalk report --verbose` has the details.";
+  document.way_to_details = "For the details, give its folder to `vramwalk report -v`.";
   document.files = fmt::format("The run{} is in {}", result.has_web_page ? ", with report.html," : "", result.folder);
   return document;
 }

@@ -4,13 +4,16 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "judge/grid.h"
 #include "judge/summary.h"
 #include "model/launch_shape.h"
+#include "report/curve_report.h"
 #include "report/run/card_facts.h"
 #include "report/run/charts.h"
 #include "report/run/clock_report.h"
 #include "report/run/error_report.h"
 #include "report/run/finding_report.h"
+#include "report/run/grid_report.h"
 #include "report/run/maps.h"
 #include "report/run/measurements.h"
 
@@ -35,10 +38,14 @@ Table facts_of_trial(const TrialResult& trial) {
   return facts;
 }
 
-// A suite of a few tests, such as `rates` or `sizes`, is run for its figures. In a long one they are by-products.
-bool is_run_for_figures(const TrialResult& trial) {
+// A suite of a few tests, such as `rates` or `walk`, is run for its figures. In a long one they are by-products.
+bool has_few_tests(const TrialResult& trial) {
   constexpr size_t kFewTests = 3;
-  return trial.verdict != Verdict::fail && (trial.tests.size() <= kFewTests || !trial.plan.tests_memory);
+  return trial.tests.size() <= kFewTests;
+}
+
+bool is_run_for_figures(const TrialResult& trial) {
+  return trial.verdict != Verdict::fail && (has_few_tests(trial) || !trial.plan.tests_memory);
 }
 
 void add_pictures(const TrialResult& trial, Defect defect, TrialReport& report) {
@@ -62,7 +69,8 @@ void add_problems(const TrialResult& trial, Blocks& blocks) {
 
 }  // namespace
 
-TrialReport report_on(const TrialResult& trial, const Diagnosis& diagnosis, std::vector<std::string>& told_advice) {
+TrialReport report_on(const TrialResult& trial, const Diagnosis& diagnosis, bool is_grid_shown,
+                      std::vector<std::string>& told_advice) {
   TrialReport report{{Sentence{diagnosis.evidence}}, {facts_of_trial(trial)}};
   const TrialCharts charts = charts_of(trial, diagnosis.defect);
   if (charts.proof) report.evidence.emplace_back(*charts.proof);
@@ -92,7 +100,12 @@ TrialReport report_on(const TrialResult& trial, const Diagnosis& diagnosis, std:
   extend(report.evidence, findings.rerun);
 
   const bool leads_with_figures = is_run_for_figures(trial);
-  if (leads_with_figures) extend(report.evidence, {measured_table(trial), Sentence{describe_sizes(trial.memory)}});
+  if (leads_with_figures) report.evidence.emplace_back(measured_table(trial));
+  extend(leads_with_figures ? report.evidence : report.details, curve_blocks(trial));
+  report.details.emplace_back(stride_table(trial));
+  const bool leads_with_grid =
+      !is_grid_shown && (has_few_tests(trial) || !lasting_faults_in(trial.memory.grid).empty());
+  (leads_with_grid ? report.evidence : report.details).emplace_back(grid_map(trial));
   add_problems(trial, report.evidence);
   report.details.insert(report.details.end(), charts.others.begin(), charts.others.end());
   extend(report.details, measurement_blocks(trial, leads_with_figures));

@@ -12,7 +12,9 @@ struct TrialReport {
   Blocks details;
 };
 
-// `told_advice` is what the report has said already, and gains what these blocks say.
-TrialReport report_on(const TrialResult& trial, const Diagnosis& diagnosis, std::vector<std::string>& told_advice);
+// `told_advice` is what the report has said already, and gains what these blocks say. With `is_grid_shown`, the
+// report has its grid beside others.
+TrialReport report_on(const TrialResult& trial, const Diagnosis& diagnosis, bool is_grid_shown,
+                      std::vector<std::string>& told_advice);
 
 }  // namespace vramwalk

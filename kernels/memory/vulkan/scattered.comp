@@ -38,6 +38,7 @@ void perform(uint access) {
 }
 
 void chase() {}
+void reread() {}
 #else
 layout(binding = 0, std430) buffer Words { uint words[]; };
 layout(binding = 0, std430) buffer Pairs { uvec2 pairs[]; };
@@ -80,9 +81,28 @@ void perform(uint access) {
 
 void chase() {
   for (uint word = arguments.order.key; visited < arguments.order.accesses; ++visited) {
-    word = words[next_hop(word, visited, arguments.vectors) * kVectorWords];
+    word = words[next_place(arguments.order, word, visited) * arguments.order.stride];
     add_to_checksum(word, 0);
   }
+}
+
+uvec4 sum_of_piece(inout uint piece) {
+  uvec4 sum = uvec4(0);
+  for (uint at = 0; at < kRereadVectors; at += kLanes) sum += data[piece * kRereadVectors + at + lane];
+  piece = piece + 1 == arguments.vectors / kRereadVectors ? 0 : piece + 1;
+  return sum;
+}
+
+void reread() {
+  const uint pieces = arguments.order.accesses / kRereadVectors;
+  const uint first = first_piece_of(gl_WorkGroupID.x, gl_NumWorkGroups.x, pieces);
+  uint left = first_piece_of(gl_WorkGroupID.x + 1, gl_NumWorkGroups.x, pieces) - first;
+  visited = left * (kRereadVectors / kLanes);
+  uint piece = first % (arguments.vectors / kRereadVectors);
+  uvec4 sum = uvec4(0);
+  for (; left >= 4; left -= 4) sum += sum_of_piece(piece) + sum_of_piece(piece) + sum_of_piece(piece) + sum_of_piece(piece);
+  for (; left > 0; --left) sum += sum_of_piece(piece);
+  add_to_checksum(0, sum.x + sum.y + sum.z + sum.w);
 }
 #endif
 
@@ -91,6 +111,8 @@ void main() {
   barrier();
   if (kAction == kChase) {
     if (gl_GlobalInvocationID.x == 0) chase();
+  } else if (kAction == kReread) {
+    reread();
   } else {
     for (uint access = gl_GlobalInvocationID.x; access < arguments.order.accesses; access += gl_NumWorkGroups.x * kLanes) {
       perform(arguments.order.first_access + access);

@@ -38,12 +38,12 @@ class Check : public OnMachine {
   }
 };
 
-TEST_F(Check, APassIsOneLineAndLeavesNothing) {
+TEST_F(Check, APassIsOneLineAndLeavesOnlyItsRecord) {
   const Finished done = check({"", ""}, "--expect-gpus 2");
   EXPECT_EQ(done.exit_code, 0);
   EXPECT_EQ(done.output, "PASS: 2 GPUs passed (28 MiB of memory tested, cores not)\n");
   EXPECT_EQ(done.errors, "");
-  EXPECT_FALSE(os::exists(machine.files().path("home")));
+  EXPECT_THAT(machine.shell("find home -type f").output, ::testing::MatchesRegex("[^\n]*/history/[^\n]*jsonl\n"));
 }
 
 TEST_F(Check, TestsTheChipToo) {

@@ -153,6 +153,8 @@ TEST_F(CommandLine, GpuCheckWritesOneAnonymousFile) {
   const Json& from_ptx = check["runs"].at(check["runs"].contains("quick-ptx") ? "quick-ptx" : "quick");
   EXPECT_EQ(from_ptx["devices"][0]["image"], "ptx");
   EXPECT_EQ(check["runs"]["rates"]["devices"][0]["rates"].size(), 7);
+  EXPECT_EQ(check["runs"]["walk"]["devices"][0]["grid"].size(), 3 * 11);
+  EXPECT_EQ(check["runs"]["curves"]["devices"][0]["levels"].back()["bytes"], 64 * kKiB);
   EXPECT_EQ(check["runs"]["chip"]["devices"][0]["units_tested"], 1);
   EXPECT_EQ(check["runs"]["links"]["devices"][0]["links"][0]["peer"], "host");
   EXPECT_THAT(done.output, ::testing::ContainsRegex("against the limit +0\\.[0-9]+ +goal 0.95"));

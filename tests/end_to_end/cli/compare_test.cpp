@@ -158,6 +158,15 @@ TEST_F(Compare, RefusesWhatIsUnlikeUnlessForced) {
   EXPECT_THAT(machine.vramwalk("compare base /etc/passwd").errors, HasSubstr("not valid JSON"));
 }
 
+TEST_F(Compare, WritesJunit) {
+  run("base", "");
+  run("slow", "gbps=150");
+  EXPECT_THAT(machine.vramwalk("compare base base --format junit").output, ::testing::Not(HasSubstr("<failure")));
+  const Finished slow = machine.vramwalk("compare base slow --format junit");
+  EXPECT_EQ(slow.exit_code, 1);
+  EXPECT_THAT(slow.output, HasSubstr(R"(name="speed-map" time="0.000"><failure message="-2)"));
+}
+
 TEST_F(Compare, TakesTheBenchmarksFiles) {
   const Finished done = benchmark("noise=0.03", "--json --benchmark_out=base.json");
   ASSERT_EQ(done.exit_code, 0) << done.errors;
@@ -194,6 +203,7 @@ TEST_F(Compare, TakesTheBenchmarkFilesOfAnEarlierRelease) {
   const Finished same = machine.vramwalk("compare --json " + old + "right.json same.json");
   EXPECT_EQ(same.exit_code, 0) << same.output;
   EXPECT_EQ(same.device()["rates"].size(), 3);
+  EXPECT_EQ(same.device()["rates"].back()["unit"], "ns");
   EXPECT_EQ(machine.vramwalk("compare " + old + "right.json slow.json").exit_code, 1);
   EXPECT_THAT(machine.vramwalk("compare same.json " + old + "wrong.json").output,
               ::testing::StartsWith("FAIL: Simulated card returned wrong data."));

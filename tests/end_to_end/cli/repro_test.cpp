@@ -49,11 +49,11 @@ TEST_F(Repro, AnIllegalAddressAtABoundary) {
       "name: GeForce GTX 970, pci bus id: 0000:01:00.0\nAllocating 20.5MiB bytes.\nCUDA_ERROR_ILLEGAL_ADDRESS";
   const Finished healthy = repro("cuda", "name=GeForce GTX 970", log);
   expect_clean(healthy, "quick+boundary");
-  EXPECT_EQ(healthy.device(1)["rates"].size(), 15) << "five widths on each of three sides";
+  EXPECT_EQ(healthy.device(1)["grid"].size(), 33) << "eleven patterns on each of three sides";
 
   const Finished troubled = repro("cuda", "name=GeForce GTX 970,narrow=21MiB", log);
   expect_reproduced(troubled, "driver", 1);
-  EXPECT_THAT(troubled.device(1)["findings"][0]["message"], HasSubstr("across-width-1"));
+  EXPECT_THAT(troubled.device(1)["findings"][0]["message"], HasSubstr("1- and 2-byte reads fault from 21 MiB on"));
   EXPECT_THAT(troubled.device(1)["findings"][0]["rerun"], HasSubstr("--set at=21MiB"));
 }
 

@@ -50,7 +50,7 @@ TEST_F(Devices, AreListedWithTheirIdentity) {
       "true_target": null,
       "memory_kind": "discrete", "memory_bytes": 4294967296, "cache_bytes": 2097152, "display": true,
       "peak_gbps": 200.0, "bus_bits": 256, "units": 8, "vendor": "NVIDIA", "managed_by_windows": false,
-      "rated_core_khz": null, "rated_memory_khz": 3125000,
+      "rated_core_khz": null, "rated_memory_khz": 3125000, "caches": [{"level": 2, "bytes": 2097152}],
       "also": [], "tested_by_default": true})"));
   EXPECT_EQ(done.device(1)["target"], "gfx1010");
   EXPECT_EQ(done.json["host"]["id"], "host");

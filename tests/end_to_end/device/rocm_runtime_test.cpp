@@ -129,10 +129,20 @@ TEST_P(RocmRuntime, PassesEveryOverrideThatTheRuntimeKnows) {
   std::vector<std::string> seen;
   for (const Json& trial : done.json.at("devices")) {
     EXPECT_EQ(trial["true_target"], GetParam().chip);
+    if (trial["outcome"] == "passed") {
+      EXPECT_THAT(transformed(trial["grid"], [](const Json& cell) { return cell["status"].get<std::string>(); }),
+                  ::testing::AllOf(::testing::SizeIs(11), ::testing::Each("right")));
+    }
     seen.push_back(trial[trial["outcome"] == "passed" ? "target" : "outcome"]);
   }
   EXPECT_EQ(seen, outcomes.at(GetParam().chip));
   EXPECT_EQ(done.json["safe_overrides"][0]["values"][0], "unset");
+}
+
+TEST_P(RocmRuntime, ChecksEveryLoadOfTheCurves) {
+  const Finished done = run_on_mock("curves --size 8KiB");
+  EXPECT_EQ(done.exit_code, 0) << done.output;
+  EXPECT_EQ(done.device()["curve"].size(), 2);
 }
 
 TEST_P(RocmRuntime, PassesTheTestsOfTheChipInEachType) {

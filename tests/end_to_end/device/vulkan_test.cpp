@@ -42,6 +42,7 @@ class Lavapipe : public OnMachine {
 
 TEST_F(Lavapipe, PassesQuick) { expect_silent_pass("quick"); }
 TEST_F(Lavapipe, PassesSizes) { expect_silent_pass("sizes"); }
+TEST_F(Lavapipe, PassesCurves) { expect_silent_pass("curves"); }
 TEST_F(Lavapipe, PassesAllocation) { expect_silent_pass("allocation"); }
 
 TEST_F(Lavapipe, PassesEveryTestOfStandard) {

@@ -24,7 +24,8 @@ TEST_P(EveryTestOnEach, PassesAHealthyCardAndMeasuresIt) {
   const Finished done = run(std::string(kSmallCard) + "noise=0.02", "once.toml");
   EXPECT_EQ(done.exit_code, 0) << done.output;
   for (const Json& test : done.device()["tests"]) EXPECT_EQ(test["status"], "finished") << test;
-  EXPECT_NEAR(done.device()["latency_map"][0]["nanoseconds"].get<double>(), 410, 30);
+  EXPECT_NEAR(done.device()["latency_map"][0]["nanoseconds"].get<double>(), 385, 30)
+      << "a load from the memory takes 400 ns, and a few find their line in the cache";
   ASSERT_EQ(done.device()["rates"].size(), 4);
   for (const Json& rate : done.device()["rates"]) EXPECT_NEAR(rate["gbps"].get<double>(), 11.5, 1) << rate;
 }

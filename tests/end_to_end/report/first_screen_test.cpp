@@ -46,7 +46,8 @@ class FirstScreen : public OnMachine {
 TEST_F(FirstScreen, OfAHealthyCardSaysThatItsRateIsNormal) {
   run({"ecc"}, "run");
   EXPECT_THAT(expect_answer("report", "PASS", "Simulated X1 returned the right data", "Nothing"),
-              AllOf(says("Normal speed: it reads at 168 GB/s, 84% of its peak"), Not(HasSubstr("VBIOS"))));
+              AllOf(says("Normal speed: it reads at 168 GB/s, 84% of its peak"), Not(HasSubstr("VBIOS")),
+                    says("give its folder to `vramwalk report -v`")));
   EXPECT_THAT(machine.vramwalk("report --verbose").output, AllOf(HasSubstr("VBIOS"), says("march passed")));
   run({"trouble=throttle"}, "run");
   EXPECT_THAT(machine.vramwalk("report").output, says("Note: The card was held back by heat."));

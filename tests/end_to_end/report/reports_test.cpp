@@ -37,13 +37,15 @@ TEST_F(Reports, TextStaysTextInEveryFormat) {
   machine.set("SLURMD_NODENAME", kHostile);
   machine.files().write("log", std::string(kHostile) + " CUDA_ERROR_ASSERT");
   run(card, "repro log --out '<b>run' --env 'A=<i>,\"'");
-  for (const std::string command : {"report '<b>run' --format html", "report '<b>run' --format junit",
-                                    "fleet '<b>run' --format html", "compare '<b>run' '<b>run' --format html"}) {
+  for (const std::string command :
+       {"report '<b>run' --format html", "report '<b>run' --format junit", "fleet '<b>run' --format html",
+        "compare '<b>run' '<b>run' --format html", "compare '<b>run' '<b>run' --format junit", "history --format html",
+        "history --format junit"}) {
     EXPECT_THAT(well_formed(command), AllOf(HasSubstr("&lt;script&gt;alert(&quot;x&quot;)"), Not(HasSubstr("<script")),
                                             Not(HasSubstr("<b>run")), Not(HasSubstr("<i>"))));
   }
   for (const std::string command :
-       {"report '<b>run'", "fleet '<b>run'", "compare '<b>run' '<b>run'", "explain log", "list"}) {
+       {"report '<b>run'", "fleet '<b>run'", "compare '<b>run' '<b>run'", "history", "explain log", "list"}) {
     EXPECT_THAT(machine.vramwalk(command).output,
                 AllOf(HasSubstr("<script>"), Not(HasSubstr("\x1b")), Not(HasSubstr("\x01"))))
         << command;
@@ -97,10 +99,10 @@ TEST_F(Reports, ThePageOpensInABrowserWithItsCharts) {
       "chromium --headless --no-sandbox --disable-gpu --no-first-run --disable-background-networking "
       "--disable-component-update "
       "--host-resolver-rules='MAP * ~NOTFOUND' --dump-dom --screenshot=page.png file://$PWD/run/report.html");
-  EXPECT_THAT(shown.output,
-              AllOf(HasSubstr(">FAIL</span>"), HasSubstr("What to do:"), HasSubstr("across the memory"),
-                    HasSubstr("against buffer size"), HasSubstr("Errors by bit"), HasSubstr("Temperature over time"),
-                    HasSubstr("<code><span>vramwalk</span> <span>run</span> <span>all.toml</span>")));
+  EXPECT_THAT(shown.output, AllOf(HasSubstr(">FAIL</span>"), HasSubstr("What to do:"), HasSubstr("across the memory"),
+                                  HasSubstr("by size of buffer and pattern"), HasSubstr("Errors by bit"),
+                                  HasSubstr("Temperature over time"),
+                                  HasSubstr("<code><span>vramwalk</span> <span>run</span> <span>all.toml</span>")));
   EXPECT_THAT(shown.output, AllOf(Not(HasSubstr("<script")), Not(HasSubstr("://")), Not(HasSubstr("nan"))));
   EXPECT_THAT(shown.output, Not(HasSubstr("Power over time"))) << "a flat line without errors says nothing";
   EXPECT_GT(machine.files().read("page.png").size(), 10 * kKiB);

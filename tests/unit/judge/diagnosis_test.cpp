@@ -49,7 +49,7 @@ TEST(Diagnoses, CountBadCells) {
   EXPECT_EQ(diagnosis_with({ErrorsFound{{cell}}}).clause, "has one bad memory cell");
   const ErrorsFound two{{cell, word_with(9 * kMiB, 8, Signature::stuck)}};
   EXPECT_EQ(diagnosis_with({two}).clause, "has 2 bad memory cells");
-  EXPECT_EQ(diagnosis_with({two, SizeTried{{kMiB, SizeOutcome::failed}}}).clause, "has one bad memory cell")
+  EXPECT_EQ(diagnosis_with({two, CellTried{{kMiB, kSequential, CellStatus::wrong}}}).clause, "has one bad memory cell")
       << "which a new allocation has moved";
   EXPECT_EQ(diagnosis_with({ErrorsFound{{word_with(kMiB, 8, Signature::disturbed, 1)}}}).clause,
             "returned wrong data once");

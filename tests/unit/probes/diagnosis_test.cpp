@@ -122,7 +122,7 @@ TEST(Clues, PointToTheDriverWhereErrorsBeginAtFourGibibytes) {
   const auto clues_at = [](u64 begin) {
     BadRange bad{.range = {begin, begin + kGiB}, .errors = kGiB / 4, .samples = {{begin, 1, 2}}};
     bad.bit_errors.fill(1);
-    return find_clues({bad}, 8 * kGiB);
+    return find_clues({bad}, 8 * kGiB, 8 * kGiB);
   };
   EXPECT_THAT(clues_at(4 * kGiB), ::testing::ElementsAre(::testing::HasSubstr("driver")));
   EXPECT_THAT(clues_at(3 * kGiB), ::testing::IsEmpty());

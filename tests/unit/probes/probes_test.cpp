@@ -3,7 +3,6 @@
 #include "kernels/memory/formulas.h"
 #include "probes/memory/march.h"
 #include "probes/memory/rig/accesses.h"
-#include "probes/memory/rig/one_buffer.h"
 
 namespace vramwalk {
 namespace {
@@ -76,7 +75,7 @@ TEST(Backgrounds, ToggleEveryLineOnEachChannelWidth) {
 }
 
 TEST(SizeSteps, StraddleEachBoundaryThatFits) {
-  const std::set<u64> steps = size_steps(20 * kGiB);
+  const std::vector<u64> steps = size_steps(20 * kGiB);
   for (const u64 boundary : {2 * kGiB, 3584 * kMiB, 4 * kGiB, 8 * kGiB, 16 * kGiB}) {
     EXPECT_THAT(steps, IsSupersetOf({boundary - (2 * kMiB), boundary + (4 * kKiB), boundary + (64 * kMiB)}));
   }

@@ -16,7 +16,8 @@ void fill_fields(Event& event) {
     } else if constexpr (std::is_same_v<Value, bool>) {
       value = !value;
     } else if constexpr (std::is_enum_v<Value>) {
-      value = static_cast<Value>(std::is_same_v<Value, Platform> || std::is_same_v<Value, PassiveReason> ? 1 : 2);
+      value =
+          static_cast<Value>(boost::mp11::mp_size<boost::describe::describe_enumerators<Value>>::value == 2 ? 1 : 2);
     } else if constexpr (std::is_floating_point_v<Value>) {
       value = next + 0.1;
     } else if constexpr (std::is_integral_v<Value>) {

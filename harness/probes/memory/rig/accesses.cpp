@@ -30,25 +30,33 @@ void prove_access_kernels(MemoryContext& context, const Access& access, Range fi
 
 }  // namespace
 
-double test_access(MemoryContext& context, const Access& access, Range range) {
-  const std::vector<Range> pieces = context.scattered_pieces(range);
-  if (pieces.empty()) return 0;
-  prove_access_kernels(context, access, pieces.front());
-  const Pattern pattern = random_pattern(context.random());
-  const auto walk = [&](Action action, Range piece) {
-    return run_scattered(context,
-                         access_step(access, action, piece, pattern, static_cast<u32>(context.random().next())));
-  };
+AccessTest::AccessTest(MemoryContext& context, const Access& access, Range range, std::vector<Range> pieces)
+    : context_(context), access_(access), range_(range), pieces_(std::move(pieces)) {
+  prove_access_kernels(context, access, pieces_.front());
+}
 
-  const auto checksums = transformed(pieces, [&](Range piece) { return walk(Action::scatter, piece).checksum; });
-  sweep(context, {Action::check, range, pattern});
+Outcome AccessTest::run(Action action, Range piece, bool from_dram) {
+  Step step = access_step(access_, action, piece, pattern_, static_cast<u32>(context_.random().next()));
+  step.from_dram = from_dram;
+  return run_scattered(context_, step);
+}
+
+void AccessTest::write(const Pattern& pattern) {
+  pattern_ = pattern;
+  checksums_ = transformed(pieces_, [&](Range piece) { return run(Action::scatter, piece, true).checksum; });
+  sweep(context_, {Action::check, range_, pattern});
+}
+
+double AccessTest::read(bool from_dram) {
   double seconds = 0;
-  for (size_t i = 0; i < pieces.size(); ++i) {
-    const Outcome read = walk(Action::gather, pieces[i]);
-    seconds += read.seconds;
-    if (read.checksum != checksums[i]) locate_errors(context, pieces[i], pattern);
+  for (size_t i = 0; i < pieces_.size(); ++i) {
+    const Outcome outcome = run(Action::gather, pieces_[i], from_dram);
+    seconds += outcome.seconds;
+    if (outcome.checksum == checksums_[i]) continue;
+    has_misread_ = true;
+    locate_errors(context_, pieces_[i], pattern_);
   }
-  return gbps_of(total_bytes(pieces), seconds);
+  return seconds;
 }
 
 kernels::Order order_over(u64 bytes, u32 width, u64 stride_bytes, u32 key) {

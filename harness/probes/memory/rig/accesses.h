@@ -17,8 +17,30 @@ struct Access {
   u64 stride_bytes = 0;  // zero for a random permutation
 };
 
-// Writes and reads `range` in this way. The streaming check between the two places errors. Returns the rate of the
-// reads.
-double test_access(MemoryContext& context, const Access& access, Range range);
+// Writes and reads a range in one such way.
+class AccessTest {
+ public:
+  // `pieces` are those of `range`, each of which one launch may span. There must be one at least.
+  AccessTest(MemoryContext& context, const Access& access, Range range, std::vector<Range> pieces);
+
+  // A streaming check follows, which places errors.
+  void write(const Pattern& pattern);
+  // Compares a checksum with that of the last write. Returns the device's seconds.
+  double read(bool from_dram = true);
+
+  // A checksum that is wrong beside a known error is not reported again, so only this tells of it.
+  [[nodiscard]] bool has_misread() const { return has_misread_; }
+
+ private:
+  Outcome run(Action action, Range piece, bool from_dram);
+
+  MemoryContext& context_;
+  Access access_;
+  Range range_;
+  std::vector<Range> pieces_;
+  Pattern pattern_{};
+  std::vector<u64> checksums_;  // of each piece
+  bool has_misread_ = false;
+};
 
 }  // namespace vramwalk

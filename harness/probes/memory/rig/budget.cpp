@@ -30,7 +30,12 @@ u64 host_margin_for(const DeviceInfo& device, u64 available_bytes) {
   return std::min(available_bytes / 2, wanted);
 }
 
-Budget plan_budget(const Job& job, u64 free_bytes) {
+u64 sample_bytes_of(const DeviceInfo& device) {
+  const bool is_host = device.kind == MemoryKind::host || device.kind == MemoryKind::software;
+  return is_host ? std::max(2 * kGiB, 2 * kCacheMultiple * device.cache_bytes) : kMaxSize;
+}
+
+Budget plan_budget(const Job& job, u64 free_bytes, u64 most_bytes) {
   const u64 headroom = headroom_for(job.device, free_bytes);
   const u64 users = job.device.has_own_memory() ? 1 : job.host_memory_users;
   const u64 limit = round_down(subtract_or_zero(free_bytes, headroom) / users, kDriverPageBytes);
@@ -43,6 +48,8 @@ Budget plan_budget(const Job& job, u64 free_bytes) {
     wanted = size->bytes != 0 ? size->bytes : std::max<u64>(share, 1);
   } else if (job.options.range) {
     wanted = std::max(wanted, job.options.range->end);
+  } else if (!job.options.min_coverage_given) {
+    wanted = std::min(wanted, most_bytes);
   }
 
   const u64 arena = std::min(limit, round_up(wanted, kGranuleBytes));

@@ -21,7 +21,11 @@ struct Budget {
   u64 sliver_bytes = 0;  // to stay free for the driver's own needs, and for tests that take no arena
 };
 
-Budget plan_budget(const Job& job, u64 free_bytes);
+// `most_bytes` holds unless the user has said how much to take.
+Budget plan_budget(const Job& job, u64 free_bytes, u64 most_bytes = kMaxSize);
+
+// For tests that need only a sample of the host's RAM, since taking all of a server's lasts minutes.
+u64 sample_bytes_of(const DeviceInfo& device);
 
 // How much of the host's available RAM a device that uses it leaves free.
 u64 host_margin_for(const DeviceInfo& device, u64 available_bytes);

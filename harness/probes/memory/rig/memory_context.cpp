@@ -30,11 +30,12 @@ CounterBuffer warm_counters(Device& device, const Job& job, ProgressEmitter& emi
 
 }  // namespace
 
-MemoryContext::MemoryContext(const ProbeContext& probe, const Job& job)
+MemoryContext::MemoryContext(const ProbeContext& probe, const Job& job, u64 most_bytes)
     : ProbeContext(probe),
+      recovery_(job.recovery),
       counters_(warm_counters(device(), job, emitter())),
       free_bytes_(steady_free_bytes(device())),
-      budget_(plan_budget(job, free_bytes_)),
+      budget_(plan_budget(job, free_bytes_, most_bytes)),
       spill_watch_(info()),
       arena_(device(), job.recovery, [this] { emitter().heartbeat(); }),
       held_bytes_(arena_.grow_leaving_room(budget_)),

@@ -22,8 +22,8 @@ struct PassRecord {
 // reaches it.
 class MemoryContext : public ProbeContext {
  public:
-  // Throws where there is nothing to test.
-  MemoryContext(const ProbeContext& probe, const Job& job);
+  // Unless the user has said how much, it takes at most `most_bytes`. Throws where there is nothing to test.
+  MemoryContext(const ProbeContext& probe, const Job& job, u64 most_bytes = kMaxSize);
 
   [[nodiscard]] const Arena& arena() const { return arena_; }
   Arena& arena() { return arena_; }
@@ -40,6 +40,7 @@ class MemoryContext : public ProbeContext {
   [[nodiscard]] u64 arena_bytes() const { return arena_bytes_; }
   [[nodiscard]] u64 held_bytes() const { return held_bytes_; }
   [[nodiscard]] const Budget& budget() const { return budget_; }
+  [[nodiscard]] const Recovery& recovery() const { return recovery_; }
   // Of the arena, to the host's RAM.
   [[nodiscard]] u64 spilled_bytes();
   [[nodiscard]] const LaunchSizes& launch_sizes() const { return launch_sizes_; }
@@ -54,6 +55,7 @@ class MemoryContext : public ProbeContext {
   void report_paging();
   void report_shortfalls(const RunOptions& options);
 
+  Recovery recovery_;
   CounterBuffer counters_;
   u64 free_bytes_;
   Budget budget_;

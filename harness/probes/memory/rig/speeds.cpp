@@ -16,8 +16,8 @@ constexpr size_t kBinsOutsideRange = 8;
 
 class SpeedMap {
  public:
-  SpeedMap(MemoryContext& context, Range range)
-      : context_(context), range_(range), pattern_(random_pattern(context.random())) {}
+  SpeedMap(MemoryContext& context, Range range, const Pattern& pattern)
+      : context_(context), range_(range), pattern_(pattern) {}
 
   std::vector<SpeedBin> run() {
     fill();
@@ -211,6 +211,8 @@ std::vector<Range> bins_of(const MemoryContext& context, Range range) {
   return bins;
 }
 
-std::vector<SpeedBin> measure_speeds(MemoryContext& context, Range range) { return SpeedMap(context, range).run(); }
+std::vector<SpeedBin> measure_speeds(MemoryContext& context, Range range, const Pattern& pattern) {
+  return SpeedMap(context, range, pattern).run();
+}
 
 }  // namespace vramwalk

@@ -9,8 +9,9 @@ namespace vramwalk {
 // Bins have one size, so the last of an allocation overlaps its neighbour. Only a smaller allocation has a short one.
 std::vector<Range> bins_of(const MemoryContext& context, Range range);
 
-// Fills `range` and times each of its bins alone, telling a slow place from a slow moment. Each read is checksummed.
-std::vector<SpeedBin> measure_speeds(MemoryContext& context, Range range);
+// Fills `range` with `pattern` and times each of its bins alone, telling a slow place from a slow moment. Each read is
+// checksummed.
+std::vector<SpeedBin> measure_speeds(MemoryContext& context, Range range, const Pattern& pattern);
 
 inline constexpr double kSpeedTraffic = 3.5;
 

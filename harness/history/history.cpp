@@ -1,0 +1,138 @@
+#include "history/history.h"
+
+#include <cmath>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "history/figures.h"
+#include "history/troubles.h"
+
+namespace vramwalk {
+namespace {
+
+// The records of one card, and what they say that it is.
+struct CardRecords {
+  std::string uuid;
+  std::string serial;
+  std::vector<CardRecord> records{};
+};
+
+std::string slot_of_record(const CardRecord& record) {
+  return record.host + " " + (record.pci.empty() ? record.id : record.pci);
+}
+
+// The instances of a card under MIG, and the GPUs of one board, share a serial number. Some drivers make the UUID from
+// the slot, and an update can put the vendor's name in front of the model's.
+bool is_of_card(const CardRecord& record, const CardRecords& card) {
+  const auto conflict = [](const std::string& one, const std::string& other) {
+    return !one.empty() && !other.empty() && one != other;
+  };
+  if (conflict(record.uuid, card.uuid) || conflict(record.serial, card.serial)) return false;
+  const std::string& name = card.records.back().name;
+  return (!record.serial.empty() && record.serial == card.serial) || name.ends_with(record.name) ||
+         record.name.ends_with(name);
+}
+
+// A card is followed by its UUID or its serial number. Only one that has neither is known by its slot.
+std::vector<CardRecords> sort_by_card(std::vector<CardRecord> records) {
+  std::ranges::stable_sort(records, {}, &CardRecord::time);
+  std::vector<CardRecords> cards;
+  std::map<std::string, std::vector<size_t>> by_key;
+  for (CardRecord& record : records) {
+    std::vector<std::string> keys{record.uuid, record.serial};
+    std::erase(keys, "");
+    if (keys.empty()) keys.push_back(slot_of_record(record));
+    size_t index = cards.size();
+    for (const std::string& key : keys) {
+      for (const size_t known : by_key[key]) index = std::min(index, is_of_card(record, cards[known]) ? known : index);
+    }
+    if (index == cards.size()) cards.emplace_back();
+    for (const std::string& key : keys) add_once(by_key[key], index);
+    CardRecords& card = cards[index];
+    if (!record.uuid.empty()) card.uuid = record.uuid;
+    if (!record.serial.empty()) card.serial = record.serial;
+    const auto same_second = std::ranges::equal_range(card.records, record.time, {}, &CardRecord::time);
+    if (!includes(same_second, record)) card.records.push_back(std::move(record));
+  }
+  return cards;
+}
+
+CardHistory judge_card(const CardRecords& known, double threshold) {
+  const std::vector<CardRecord>& records = known.records;
+  CardHistory card{records.back(), static_cast<u64>(std::ranges::count(records, 0U, &CardRecord::trial)),
+                   records.front().time};
+  card.latest.uuid = known.uuid;
+  card.latest.serial = known.serial;
+  judge_findings(records, card);
+  judge_figures(records, threshold, card);
+  judge_counters(records, card);
+  std::ranges::stable_partition(card.changes, &CardChange::is_worse);
+  return card;
+}
+
+void mark_replaced_cards(std::vector<CardHistory>& cards) {
+  std::map<std::string, i64> latest_arrivals;
+  for (const CardHistory& card : cards) {
+    i64& latest = latest_arrivals[slot_of_record(card.latest)];
+    latest = std::max(latest, card.first_time);
+  }
+  for (CardHistory& card : cards)
+    card.is_replaced = !card.latest.host.empty() && latest_arrivals.at(slot_of_record(card.latest)) > card.latest.time;
+}
+
+void sum_up(History& history) {
+  const std::vector<CardHistory>& cards = history.cards;
+  const auto worse = static_cast<u64>(std::ranges::count_if(cards, &CardHistory::is_worse));
+  if (worse > 0) {
+    history.verdict = Verdict::fail;
+    history.summary = worse == 1 ? fmt::format("{} has become worse: {}.", title_of(cards.front(), history),
+                                               cards.front().changes.front().text)
+                                 : fmt::format("{} of the {} cards have become worse.", worse, cards.size());
+  } else if (cards.empty() || !history.problems.empty()) {
+    history.verdict = Verdict::incomplete;
+    history.summary = cards.empty() ? "there is no record of any card."
+                                    : "no card has become worse, but not every run could be read.";
+  } else if (const u64 runs = std::ranges::max(cards, {}, &CardHistory::runs).runs; runs == 1) {
+    history.summary = "there is only one run of each card so far, and nothing to hold it against.";
+  } else if (cards.size() == 1) {
+    history.summary = fmt::format("{} has not become worse in {} runs.", title_of(cards.front(), history), runs);
+  } else {
+    history.summary = fmt::format("none of the {} cards has become worse in up to {} runs.", cards.size(), runs);
+  }
+}
+
+}  // namespace
+
+std::string Figure::formatted(double value) const {
+  if (unit.empty()) return with_separators(static_cast<u64>(std::clamp(value, 0.0, 1e18)));
+  return unit == "°C" ? format_celsius(value) : Measurement{"", value, {}, unit}.formatted_value();
+}
+
+std::string format_minute(i64 time) {
+  const std::string text = format_time(time);
+  return replaced(text.substr(0, text.rfind(':')), "T", " ");
+}
+
+std::string title_of(const CardHistory& card, const History& history) {
+  const CardRecord& record = card.latest;
+  const bool has_hosts = history.has_several_hosts && !record.host.empty();
+  return fmt::format("{} ({}{})", record.name, has_hosts ? record.host + " " : "",
+                     record.pci.empty() ? record.id : record.pci);
+}
+
+History judge_history(std::vector<CardRecord> records, double threshold, std::vector<std::string> problems) {
+  History history{.threshold = threshold, .problems = std::move(problems)};
+  history.cards = transformed(sort_by_card(std::move(records)),
+                              [&](const CardRecords& card) { return judge_card(card, threshold); });
+  mark_replaced_cards(history.cards);
+  std::ranges::stable_sort(history.cards, {}, [](const CardHistory& card) {
+    return std::tuple<bool, bool, const std::string&, const std::string&>(!card.is_worse(), card.is_replaced,
+                                                                          card.latest.host, card.latest.pci);
+  });
+  history.has_several_hosts = std::ranges::any_of(
+      history.cards, [&](const CardHistory& card) { return card.latest.host != history.cards.front().latest.host; });
+  sum_up(history);
+  return history;
+}
+
+}  // namespace vramwalk

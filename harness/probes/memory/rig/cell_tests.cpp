@@ -1,0 +1,182 @@
+#include "probes/memory/rig/cell_tests.h"
+
+#include <bit>
+
+#include "probes/memory/rig/accesses.h"
+#include "probes/memory/rig/passes.h"
+#include "probes/memory/rig/speeds.h"
+
+namespace vramwalk {
+namespace {
+
+u64 window_bytes_of(const MemoryContext& context, const AccessPattern& pattern) {
+  const u64 usual = std::clamp(std::bit_floor(context.info().memory_bytes / 256), kMiB / 2, 64 * kMiB);
+  return std::min(std::max(usual, 2 * pattern.stride_bytes), context.launch_sizes().scattered_bytes);
+}
+
+// A stride as long as its range would be none.
+Access access_of(const AccessPattern& pattern, u64 bytes) {
+  return {pattern.width, std::min(pattern.stride_bytes, std::bit_floor(bytes / 2))};
+}
+
+// What a program that reads a small buffer again and again would see.
+double best_cached_seconds(const std::function<double(bool)>& read) {
+  return std::min({read(false), read(false), read(false)});
+}
+
+}  // namespace
+
+std::vector<Range> windows_in(Range range, const std::vector<u64>& boundaries, u64 window_bytes) {
+  const u64 bytes = std::min(window_bytes, range.size());
+  std::vector<Range> windows;
+  const auto add_at = [&](u64 middle) {
+    const u64 begin =
+        std::clamp(subtract_or_zero(middle, round_down(bytes / 2, kGranuleBytes)), range.begin, range.end - bytes);
+    add_once(windows, {begin, begin + bytes});
+  };
+  add_at(range.begin);
+  for (const u64 boundary : boundaries) add_at(boundary);
+  add_at(range.end);
+  return windows;
+}
+
+CellTests::CellTests(MemoryContext& context, std::vector<u64> boundaries)
+    : context_(context), boundaries_(std::move(boundaries)) {}
+
+GridCell CellTests::test(u64 bytes, Range range, const AccessPattern& pattern) {
+  GridCell cell{bytes, pattern.name, CellStatus::right};
+  const u64 reports_before = context_.emitter().error_reports();
+  if (pattern.order == AccessOrder::ascending) {
+    test_ascending(range, cell);
+  } else if (pattern.order == AccessOrder::descending) {
+    std::vector<Part> parts = test_descending(range, random_pattern(context_.random()));
+    time_parts(parts, context_.launch_sizes().launch_bytes, cell);
+  } else {
+    const u64 window_bytes = window_bytes_of(context_, pattern);
+    std::vector<Part> parts = test_windows(range, pattern, window_bytes, cell);
+    time_parts(parts, window_bytes, cell);
+  }
+  if (context_.emitter().error_reports() != reports_before) cell.status = CellStatus::wrong;
+  return cell;
+}
+
+// A slow part is judged bin by bin: in the rate of a whole buffer, a cliff of 7 to 1 is a mere dip.
+void CellTests::test_ascending(Range range, GridCell& cell) {
+  const Pattern data = random_pattern(context_.random());
+  const std::vector<SpeedBin> bins = measure_speeds(context_, range, data);
+  sweep(context_, {Action::fill, range, flipped(data)});
+  sweep(context_, {Action::check, range, flipped(data)});
+  const auto timed = filtered(bins, [](const SpeedBin& bin) { return bin.gbps > 0; });
+  const u64 bytes = total_bytes(transformed(timed, &SpeedBin::range));
+  // A buffer that fits in the cache is read in microseconds, in which allocations differ on a healthy card too.
+  if (cell.bytes <= context_.info().cache_bytes) {
+    cell.gbps = gbps_of(
+        total_bytes(context_.pieces(range)), best_cached_seconds([&](bool from_dram) {
+          return sweep(context_,
+                       {.action = Action::check, .range = range, .pattern = flipped(data), .from_dram = from_dram});
+        }));
+    return;
+  }
+  cell.gbps = gbps_of(
+      bytes, sum_of(timed, [](const SpeedBin& bin) { return ratio(bin.range.size(), 1'000'000'000) / bin.gbps; }));
+  if (std::ranges::any_of(bins, &SpeedBin::slow)) cell.status = CellStatus::slow;
+  if (timed.empty() || timed.front().range.size() != context_.launch_sizes().bin_bytes) return;
+  cell.slowest_gbps = std::ranges::min(timed, {}, &SpeedBin::gbps).gbps;
+  cell.fastest_gbps = std::ranges::max(timed, {}, &SpeedBin::gbps).gbps;
+}
+
+std::vector<CellTests::Part> CellTests::test_descending(Range range, const Pattern& data) {
+  sweep(context_, {.action = Action::fill, .range = range, .pattern = data, .descending = true});
+  sweep(context_, {.action = Action::rewrite, .range = range, .pattern = data, .flip = kAllBits, .descending = true});
+  Step check{.action = Action::check, .range = range, .pattern = flipped(data), .descending = true};
+  std::vector<double> seconds = timed_sweep(context_, check);
+  const u64 launch_bytes = context_.launch_sizes().launch_bytes;
+  std::vector<Part> parts;
+  for (const Range& piece : context_.pieces(range)) {
+    // A short piece at the end is timed with its neighbour's end, so that it is as long as the others.
+    const bool is_widened = piece.end == range.end && piece.size() < launch_bytes && range.size() > launch_bytes;
+    check.range = is_widened ? Range{range.end - launch_bytes, range.end} : piece;
+    const auto read = [this, check](bool from_dram) {
+      Step again = check;
+      again.from_dram = from_dram;
+      return sweep(context_, again);
+    };
+    parts.push_back(
+        {check.range, total_bytes(context_.pieces(check.range)), is_widened ? read(true) : seconds.back(), read});
+    seconds.pop_back();
+  }
+  return parts;
+}
+
+std::vector<CellTests::Part> CellTests::test_windows(Range range, const AccessPattern& pattern, u64 window_bytes,
+                                                     GridCell& cell) {
+  // All windows get the same data, since they may overlap, and are read again later.
+  const Pattern data = random_pattern(context_.random());
+  std::vector<Part> parts;
+  for (const Range& window : windows_in(range, boundaries_, window_bytes)) {
+    // One launch spans the boundary.
+    const std::vector<Range> pieces = context_.arena().stretches(window);
+    if (pieces.empty()) continue;
+    const auto test = std::make_shared<AccessTest>(context_, access_of(pattern, window.size()), window, pieces);
+    const auto read = [test, &cell](bool from_dram) {
+      const double seconds = test->read(from_dram);
+      if (test->has_misread()) cell.status = CellStatus::wrong;
+      return seconds;
+    };
+    test->write(data);
+    const double first = read(true);
+    test->write(flipped(data));
+    const double second = read(true);
+    // A window in several pieces takes several launches, so its time cannot be held against the others'.
+    parts.push_back({pieces.size() == 1 ? window : Range{}, total_bytes(pieces), std::min(first, second), read});
+  }
+  return parts;
+}
+
+// A part that is behind the best so far is timed again, since it may have met a slow moment.
+void CellTests::time_parts(std::vector<Part>& parts, u64 usual_bytes, GridCell& cell) {
+  constexpr int kMostRetimings = 5;
+  constexpr double kNearlyAsFast = 0.75;
+  const bool is_cached = cell.bytes <= context_.info().cache_bytes;
+  double& best = best_gbps_[cell.pattern];
+  std::vector<double> rates;
+  for (Part& part : parts) {
+    if (is_cached) part.seconds = best_cached_seconds(part.read_again);
+    if (is_cached || part.range.size() != usual_bytes) continue;
+    const auto gbps = [&] { return gbps_of(part.bytes, part.seconds); };
+    for (int round = 0; round < kMostRetimings && (best == 0 || gbps() < kNearlyAsFast * best); ++round) {
+      const double again = part.read_again(true);
+      // A late time stamp can leave a short read no time at all.
+      if (again > 0 && (again < part.seconds || !(part.seconds > 0))) part.seconds = again;
+    }
+    best = std::max(best, gbps());
+    if (gbps() > 0) rates.push_back(gbps());
+  }
+  cell.gbps = gbps_of(sum_of(parts, &Part::bytes), sum_of(parts, &Part::seconds));
+  if (rates.empty()) return;
+  cell.slowest_gbps = std::ranges::min(rates);
+  cell.fastest_gbps = std::ranges::max(rates);
+}
+
+void CellTests::search(u64 bytes, Range range, const AccessPattern& pattern) {
+  constexpr u64 kMostPieces = 4096;
+  const u64 spacing = std::max(kMiB, std::bit_ceil(range.size() / kMostPieces));
+  const Access access = access_of(pattern, kGranuleBytes);
+  for (const AccessKind kind : {AccessKind::writes, AccessKind::reads}) {
+    context_.emitter().set_cell({{bytes, pattern.name, true, kind}});
+    const bool reads = kind == AccessKind::reads;
+    for (const Range& piece : context_.arena().pieces(range, spacing)) {
+      Step step{.action = reads ? Action::checksum : Action::fill,
+                .range = {piece.begin, piece.begin + kGranuleBytes},
+                .descending = pattern.order == AccessOrder::descending,
+                .from_dram = false};
+      if (!pattern.is_streamed()) {
+        step.action = reads ? Action::gather : Action::scatter;
+        step.order = order_over(kGranuleBytes, access.width, access.stride_bytes, 0);
+      }
+      context_.launcher().run(step);
+    }
+  }
+}
+
+}  // namespace vramwalk
