@@ -45,6 +45,7 @@ struct CardRecord {
   Counters counters{};
   std::vector<RecordedFinding> findings{};
 
+  [[nodiscard]] const std::string& address() const { return pci.empty() ? id : pci; }
   bool operator==(const CardRecord&) const = default;
 };
 VRAMWALK_FIELDS(CardRecord, time, seconds, trial, host, id, name, pci, uuid, serial, suite, conditions, tested_bytes,

@@ -17,9 +17,7 @@ struct CardRecords {
   std::vector<CardRecord> records{};
 };
 
-std::string slot_of_record(const CardRecord& record) {
-  return record.host + " " + (record.pci.empty() ? record.id : record.pci);
-}
+std::string slot_of_record(const CardRecord& record) { return record.host + " " + record.address(); }
 
 // The instances of a card under MIG, and the GPUs of one board, share a serial number. Some drivers make the UUID from
 // the slot, and an update can put the vendor's name in front of the model's.
@@ -116,8 +114,7 @@ std::string format_minute(i64 time) {
 std::string title_of(const CardHistory& card, const History& history) {
   const CardRecord& record = card.latest;
   const bool has_hosts = history.has_several_hosts && !record.host.empty();
-  return fmt::format("{} ({}{})", record.name, has_hosts ? record.host + " " : "",
-                     record.pci.empty() ? record.id : record.pci);
+  return fmt::format("{} ({}{})", record.name, has_hosts ? record.host + " " : "", record.address());
 }
 
 History judge_history(std::vector<CardRecord> records, double threshold, std::vector<std::string> problems) {

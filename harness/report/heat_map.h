@@ -5,12 +5,15 @@
 
 namespace vramwalk {
 
+// The S of a map would read as a digit after a figure.
+inline constexpr Mark kSlowCell{kSlow.rank, kSlow.meaning, '*', kSlow.colour, kSlow.style};
+
 // One cell of a heat map.
 struct HeatCell {
   Mark mark = kUntested;
   double value = 0;  // zero where there is none
 
-  // "212", "28S", "FAULT".
+  // "212", "28*", "FAULT".
   [[nodiscard]] std::string text() const;
 };
 

@@ -80,23 +80,24 @@ Chart chart_of(const Figure& figure) {
 const Figure* main_figure_of(const CardHistory& card) {
   const auto main = std::ranges::max_element(card.figures, {}, [](const Figure& figure) {
     return std::tuple(figure.is_worse, figure.unit == kGbps, figure.values.size(),
-                      figure.name == kMemoryRate || figure.name == "read");
+                      figure.name == kMemoryRate || figure.name == "read" || figure.name.starts_with("read/"));
   });
   return main == card.figures.end() ? nullptr : &*main;
 }
 
 Table card_table(const History& history) {
   Table table{"", {"Card", "Runs", "Figure", "Oldest to newest", "Now", ""}};
+  const bool has_models = std::ranges::any_of(
+      history.cards, [&](const CardHistory& card) { return card.latest.name != history.cards.front().latest.name; });
   for (const CardHistory& card : history.cards | std::views::take(kMostListedCards)) {
     const CardRecord& record = card.latest;
     const Figure* const figure = main_figure_of(card);
     Cell state(card.is_replaced ? "replaced" : "");
     if (card.is_worse()) state = {"WORSE", Verdict::fail};
-    table.rows.push_back(
-        {(history.has_several_hosts ? record.host + " " : "") + (record.pci.empty() ? record.id : record.pci),
-         with_separators(card.runs), figure != nullptr ? figure->name : "",
-         figure != nullptr ? sparkline_of(*figure) : Cell(""),
-         figure != nullptr ? figure->formatted(figure->values.back()) : "", state});
+    const std::string place = (history.has_several_hosts ? record.host + " " : "") + record.address();
+    table.rows.push_back({has_models ? title_of(card, history) : place, with_separators(card.runs),
+                          figure != nullptr ? figure->name : "", figure != nullptr ? sparkline_of(*figure) : Cell(""),
+                          figure != nullptr ? figure->formatted(figure->values.back()) : "", state});
   }
   if (history.cards.size() > kMostListedCards)
     table.legend = fmt::format("And {} more, with --json.", history.cards.size() - kMostListedCards);
@@ -155,8 +156,7 @@ std::string advice_on_history(const History& history) {
   if (history.verdict == Verdict::incomplete) return "Mend or remove the runs that are named below.";
   const CardHistory& card = history.cards.front();
   const ChangeKind kind = card.changes.front().kind;
-  const std::string command =
-      fmt::format("`vramwalk run standard --device {}`", card.latest.pci.empty() ? card.latest.id : card.latest.pci);
+  const std::string command = fmt::format("`vramwalk run standard --device {}`", card.latest.address());
   if (kind == ChangeKind::counter || kind == ChangeKind::finding)
     return fmt::format("Take the card out of service, and test it with {}.", command);
   return fmt::format(

@@ -23,7 +23,7 @@ Mark mark_of_cell(const GridCell& cell, const TrialResult& trial) {
     case CellStatus::slow: break;
   }
   const auto slow = filtered(trial.findings, [](const Finding& each) { return each.slowness.has_value(); });
-  return !slow.empty() && std::ranges::all_of(slow, &Finding::is_by_design) ? kSlowByDesign : kSlow;
+  return !slow.empty() && std::ranges::all_of(slow, &Finding::is_by_design) ? kSlowByDesign : kSlowCell;
 }
 
 // The values of the variables, in their order.
@@ -38,11 +38,17 @@ std::string values_of_environment(const TrialResult& trial) {
 HeatMap heat_map_of(const GridTrials& trials, std::string title) {
   // A real grid has under 50 rows, and a stored result may claim any number.
   constexpr size_t kMostRows = 200;
+  // Each process is granted a slightly different largest buffer.
+  const auto is_in_last_row = [&](const GridCell& cell, const TrialResult& trial) {
+    return trials.size() > 1 && cell.bytes == trial.memory.largest_buffer_bytes;
+  };
+  bool has_last_row = false;
   std::set<u64> all_sizes;
   std::set<std::string> tried;
   for (const TrialResult* trial : trials) {
     for (const GridCell& cell : trial->memory.grid) {
-      all_sizes.insert(cell.bytes);
+      if (!is_in_last_row(cell, *trial)) all_sizes.insert(cell.bytes);
+      has_last_row = has_last_row || is_in_last_row(cell, *trial);
       tried.insert(cell.pattern);
     }
   }
@@ -54,9 +60,12 @@ HeatMap heat_map_of(const GridTrials& trials, std::string title) {
   HeatMap map{std::move(title), transformed(sizes, describe_size),
               transformed(patterns, [](const AccessPattern& each) { return std::string(each.heading); })};
   map.legend = columns > 1 ? kColumns : "The one column is a sequential read.";
+  if (has_last_row) map.row_names.emplace_back("largest");
   for (const TrialResult* trial : trials) {
+    std::vector<u64> own_sizes = sizes;
+    if (has_last_row) own_sizes.push_back(trial->memory.largest_buffer_bytes);
     HeatPanel& panel = map.panels.emplace_back(HeatPanel{values_of_environment(*trial)});
-    for (const u64 bytes : sizes) {
+    for (const u64 bytes : own_sizes) {
       panel.rows.push_back(transformed(patterns, [&](const AccessPattern& pattern) {
         const GridCell* const cell = find_cell(trial->memory.grid, bytes, pattern.name);
         return cell == nullptr ? HeatCell{} : HeatCell{mark_of_cell(*cell, *trial), cell->gbps};

@@ -115,7 +115,7 @@ TEST_F(Walks, StandSideBySideForEachOverride) {
   const Finished done = machine.vramwalk("run walk --env HSA_OVERRIDE_GFX_VERSION=unset,10.1.1 --out run");
   EXPECT_EQ(done.exit_code, 1);
   EXPECT_THAT(done.output, AllOf(says("unset 10.1.1 1 MiB =========== ==========="),
-                                 says("4 MiB ==!!======= ==!!======="), says("8 MiB ==!.======= ==!.=======")));
+                                 says("4 MiB ==!!======= ==!!======="), says("largest ==!.======= ==!.=======")));
   EXPECT_THAT(machine.files().read("run/report.html"), HasSubstr(R"(<th colspan="11">10.1.1</th>)"));
 }
 

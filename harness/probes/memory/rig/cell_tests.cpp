@@ -10,7 +10,9 @@ namespace vramwalk {
 namespace {
 
 u64 window_bytes_of(const MemoryContext& context, const AccessPattern& pattern) {
-  const u64 usual = std::clamp(std::bit_floor(context.info().memory_bytes / 256), kMiB / 2, 64 * kMiB);
+  // A processor, or a weak GPU on a large shared memory, is slow at scattered access.
+  const u64 share = std::min(context.info().memory_bytes / 256, context.info().compute_units * (4 * kMiB));
+  const u64 usual = std::clamp(std::bit_floor(share), kMiB / 2, 64 * kMiB);
   return std::min(std::max(usual, 2 * pattern.stride_bytes), context.launch_sizes().scattered_bytes);
 }
 
