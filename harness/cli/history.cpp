@@ -37,7 +37,8 @@ void gather(const std::vector<std::string>& names, const std::function<StoredRec
   for (size_t index = 0; index < names.size(); ++index) {
     std::ranges::move(parts[index].records, std::back_inserter(all.records));
     all.unreadable_lines += parts[index].unreadable_lines;
-    if (!damages[index].empty()) all.problems.push_back(fmt::format("'{}': {}", names[index], damages[index]));
+    if (!damages[index].empty())
+      all.problems.push_back(fmt::format("'{}' was left out: {}", names[index], damages[index]));
   }
 }
 
@@ -107,13 +108,15 @@ int history_command(const HistoryArguments& arguments, const Format& format) {
     const size_t more = arguments.paths.size() - 1;
     source = fmt::format("'{}'{}", arguments.paths.front(), more == 0 ? "" : fmt::format(" and {} more", more));
   }
+  size_t older = 0;
   if (arguments.since_seconds) {
     const double first = static_cast<double>(std::time(nullptr)) - *arguments.since_seconds;
-    std::erase_if(all.records, [&](const CardRecord& record) { return static_cast<double>(record.time) < first; });
-    source += ", for the last " + format_seconds(*arguments.since_seconds);
+    older =
+        std::erase_if(all.records, [&](const CardRecord& record) { return static_cast<double>(record.time) < first; });
   }
   History history = judge_history(std::move(all.records), arguments.threshold, std::move(all.problems));
   history.source = source;
+  if (older > 0) history.notes.push_back(fmt::format("--since left out {}", counted(older, "older record")));
   if (all.unreadable_lines > 0)
     history.notes.push_back(fmt::format("It left out {} that a killed writer or a newer vramwalk had left",
                                         counted(all.unreadable_lines, "unreadable record")));

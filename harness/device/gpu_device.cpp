@@ -136,7 +136,7 @@ class GpuDevice final : public Device {
     driver_->call(api().record_event, events.end.get(), kStream);
     if (info_.under_wddm) driver_->flush();
     events.is_open = true;
-    return [this, &events, count = commands.size()] { return await(events, count); };
+    return [this, &events, kinds = transformed(commands, &Command::index)] { return await(events, kinds); };
   }
 
  private:
@@ -251,17 +251,24 @@ class GpuDevice final : public Device {
     if (latest.is_open) driver_->await(latest.end.get());
   }
 
-  std::vector<double> await(EventSet& events, size_t commands) {
+  // `kinds` tells which of the commands are alike.
+  std::vector<double> await(EventSet& events, const std::vector<size_t>& kinds) {
     make_current();
     driver_->await(events.end.get());
     events.is_open = false;
     std::vector<double> seconds;
-    for (size_t i = 0; i < commands; ++i) {
+    for (size_t i = 0; i < kinds.size(); ++i) {
       float milliseconds = 0;
       driver_->call(api().elapsed_time, &milliseconds, events.marks[i].get(), events.marks[i + 1].get());
       seconds.push_back(static_cast<double>(milliseconds) / 1e3);
-      // Now and then HIP 5 stamps a mark too late. The commands on either side then share their time.
-      if (seconds[i] < 0 && i > 0) seconds[i] = seconds[i - 1] = std::max(0.0, (seconds[i - 1] + seconds[i]) / 2);
+      // Now and then HIP 5 stamps a mark too late. Like commands on either side then share their time. A kernel
+      // keeps it all, where only the short copy of its totals follows.
+      if (seconds[i] < 0 && i > 0) {
+        const double both = std::max(0.0, seconds[i - 1] + seconds[i]);
+        const bool is_last_copy = i + 1 == kinds.size() && kinds[i] != kinds[i - 1];
+        seconds[i] = is_last_copy ? 0 : both / 2;
+        seconds[i - 1] = both - seconds[i];
+      }
       seconds[i] = std::max(0.0, seconds[i]);
     }
     return seconds;

@@ -15,6 +15,7 @@ namespace {
 // These keep a record small.
 constexpr size_t kMostRates = 128;
 constexpr size_t kMostFindings = 16;
+constexpr size_t kMostProblemBytes = 300;
 
 std::vector<std::string> places_of(const Finding& finding) {
   constexpr size_t kMostBits = 4;
@@ -53,6 +54,8 @@ void add_rates(const TrialResult& trial, CardRecord& record) {
     constexpr double kSteps = 1000;
     if (const double value = std::round(each.value * kSteps) / kSteps; value > 0)
       record.rates[each.unit][each.title()] = value;
+    if (const double noise = std::round(each.noise.value_or(0) * kSteps) / kSteps; noise > 0.005)
+      record.noise[each.title()] = noise;
   }
 }
 
@@ -68,6 +71,7 @@ std::map<std::string, std::string> whole_set_up(const Result& result, const Tria
   }
   std::map<std::string, std::string> set_up = set_up_of(trial);
   set_up.merge(settings_of(trial));
+  set_up["slot"] = trimmed(result.run.host + " " + trial.info.pci);
   set_up["vramwalk"] = result.run.version;
   if (const auto mhz = trial.telemetry.under_load.memory_mhz) set_up["memory clock"] = format_mhz(*mhz);
   return set_up;
@@ -91,6 +95,8 @@ CardRecord record_of(const Result& result, const TrialResult& trial) {
       .set_up = whole_set_up(result, trial),
       .counters = trial.telemetry.health.counters,
       .findings = recorded_findings(trial)};
+  if (trial.verdict == Verdict::incomplete)
+    record.problem = (trial.problems.empty() ? trial.summary : trial.problems.front()).substr(0, kMostProblemBytes);
   if (trial.passive) record.suite = kPassiveSuite;
   if (has_telling_rates(trial)) add_rates(trial, record);
   if (has_telling_rates(trial) || trial.passive) record.celsius = trial.telemetry.peak.celsius();
@@ -111,6 +117,16 @@ std::vector<CardRecord> records_of(const Result& result) {
       return earlier.id == record.id || (!record.uuid.empty() && earlier.uuid == record.uuid);
     }));
     records.push_back(std::move(record));
+  }
+  if (records.empty() || !result.problems.empty() || result.lacks_gpus()) {
+    const std::string problem =
+        result.lacks_gpus() || result.problems.empty() ? result.summary : result.problems.front();
+    records.push_back({.time = *time,
+                       .seconds = result.seconds,
+                       .host = result.run.host,
+                       .suite = result.run.suite_name,
+                       .verdict = result.lacks_gpus() ? Verdict::fail : Verdict::incomplete,
+                       .problem = problem.substr(0, std::min(kMostProblemBytes, problem.find_last_not_of('.') + 1))});
   }
   return records;
 }

@@ -21,7 +21,7 @@ inline constexpr const char* kPassiveSuite = "check-passive";
 // The name of the typical rate of a speed map or of a health check.
 inline constexpr const char* kMemoryRate = "memory";
 
-// One trial of one card.
+// One trial of one card; or, without an id, a run that fell short for a reason that is no one card's.
 struct CardRecord {
   i64 time = 0;        // of the run's start, in seconds since 1970
   double seconds = 0;  // of the run
@@ -41,17 +41,23 @@ struct CardRecord {
   Verdict verdict = Verdict::incomplete;
   std::map<std::string, std::string> set_up{};                   // the driver, the VBIOS and the settings
   std::map<std::string, std::map<std::string, double>> rates{};  // by unit, and then by name
-  std::optional<double> celsius{};                               // the highest
+  std::map<std::string, double> noise{};  // of the rates that scattered within the run, as a share
+  std::optional<double> celsius{};        // the highest
   Counters counters{};
   std::vector<RecordedFinding> findings{};
+  std::string problem{};  // why it is incomplete, or why the run fell short
 
   [[nodiscard]] const std::string& address() const { return pci.empty() ? id : pci; }
+  [[nodiscard]] bool is_of_run_of(const CardRecord& other) const {
+    return time == other.time && seconds == other.seconds;
+  }
   bool operator==(const CardRecord&) const = default;
 };
 VRAMWALK_FIELDS(CardRecord, time, seconds, trial, host, id, name, pci, uuid, serial, suite, conditions, tested_bytes,
-                load, verdict, set_up, rates, celsius, counters, findings)
+                load, verdict, set_up, rates, noise, celsius, counters, findings, problem)
 
-// One for each trial that counts. Throws InputError where the run has no time.
+// One for each trial that counts, and one for a shortfall such as a missing GPU. Throws InputError where the run has no
+// time.
 std::vector<CardRecord> records_of(const Result& result);
 
 }  // namespace vramwalk

@@ -3,7 +3,9 @@
 #include <cmath>
 #include <ranges>
 
+#include "base/statistics.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "compare/measurements.h"
 #include "history/trend.h"
 
@@ -60,8 +62,15 @@ std::vector<Readings> readings_of(const std::vector<CardRecord>& records) {
   }
   std::vector<Readings> all;
   for (LikeRecords& group : groups) {
+    const size_t before = all.size();
     for (auto& [key, readings] : group.rates) all.push_back(std::move(readings));
     for (auto& [load, readings] : group.temperatures) all.push_back(std::move(readings));
+    const CardRecord& first = *group.first;
+    if (std::ranges::count(groups, first.suite, [](const LikeRecords& each) { return each.first->suite; }) == 1)
+      continue;
+    for (Readings& readings : all | std::views::drop(before))
+      readings.figure.conditions =
+          first.conditions + (first.tested_bytes > 0 ? ", " + format_bytes(first.tested_bytes) : "");
   }
   return all;
 }
@@ -86,7 +95,14 @@ TrendRules rules_for(const Readings& readings, double threshold, size_t series) 
     const bool is_arithmetic = readings.is_rate() && readings.figure.unit != kGbps;
     const std::string_view name = split(readings.figure.name, ' ').front();
     const double share = std::max(is_arithmetic ? 2 * threshold : threshold, drift_between_runs(name));
-    rules = {.least_change = -std::log1p(-std::min(share, 0.99)), .least_noise = 0.002, .series = series};
+    // Runs cannot agree better than the readings within each do, other than by luck.
+    const double squares = sum_of(readings.records, [&](const CardRecord* record) {
+      const auto noise = record->noise.find(readings.figure.name);
+      return noise == record->noise.end() ? 0 : std::pow(std::min(noise->second, 1.0), 2);
+    });
+    rules = {.least_change = -std::log1p(-std::min(share, 0.99)),
+             .least_noise = std::max(0.002, std::sqrt(squares / static_cast<double>(readings.records.size()))),
+             .series = series};
   }
   for (size_t at = 1; at < readings.records.size(); ++at) {
     const CardRecord& before = *readings.records[at - 1];
@@ -100,6 +116,7 @@ std::string subject_of(const Readings& readings) {
   const Figure& figure = readings.figure;
   if (readings.is_temperature()) return fmt::format("its temperature in {}", figure.suite);
   if (figure.name == kMemoryRate) return "its memory rate";
+  if (figure.name.starts_with("latency") || figure.name.starts_with("bandwidth")) return "its " + figure.name;
   return fmt::format("its {} for {}", readings.is_rate() ? "rate" : "time", figure.name);
 }
 
@@ -130,6 +147,14 @@ std::string describe_drift(const Readings& readings, const LevelChange& drift) {
   return fmt::format("{} has drifted {} by {} over {}, {}", subject_of(readings),
                      std::string_view(verb_of(readings, drift)) == "fell" ? "down" : "up", amount,
                      counted(readings.records.size(), "run"), levels);
+}
+
+std::string describe_dips(const Readings& readings, const Trend& trend) {
+  const Figure& figure = readings.figure;
+  return fmt::format("{} was far worse in {} of {} runs, at about {}; the first was on {}", subject_of(readings),
+                     trend.dips.size(), figure.values.size(),
+                     figure.formatted(median(transformed(trend.dips, [&](size_t at) { return figure.values[at]; }))),
+                     format_minute(figure.times[trend.dips.front()]));
 }
 
 // The step that a reader should hear of: for a figure that is worse, the largest fall since its best level.
@@ -170,6 +195,11 @@ void judge_figures(const std::vector<CardRecord>& records, double threshold, Car
       } else if (!trend.steps.empty()) {
         changes.emplace_back(
             gravity, CardChange{ChangeKind::step, trend.is_worse, describe_step(readings, main_step_of(trend))});
+      }
+      if (!trend.dips.empty()) {
+        figure.has_changed = true;
+        figure.is_worse = trend.is_worse || trend.are_dips_new;
+        changes.emplace_back(0, CardChange{ChangeKind::dips, trend.are_dips_new, describe_dips(readings, trend)});
       }
     }
     card.figures.push_back(std::move(figure));

@@ -1,6 +1,7 @@
 #include "history/history.h"
 
 #include <cmath>
+#include <ranges>
 
 #include "base/text.h"
 #include "base/units.h"
@@ -31,9 +32,9 @@ bool is_of_card(const CardRecord& record, const CardRecords& card) {
          record.name.ends_with(name);
 }
 
-// A card is followed by its UUID or its serial number. Only one that has neither is known by its slot.
+// A card is followed by its UUID or its serial number. Only one that has neither is known by its slot. The records
+// are in order of time.
 std::vector<CardRecords> sort_by_card(std::vector<CardRecord> records) {
-  std::ranges::stable_sort(records, {}, &CardRecord::time);
   std::vector<CardRecords> cards;
   std::map<std::string, std::vector<size_t>> by_key;
   for (CardRecord& record : records) {
@@ -59,11 +60,15 @@ CardHistory judge_card(const CardRecords& known, double threshold) {
   const std::vector<CardRecord>& records = known.records;
   CardHistory card{records.back(), static_cast<u64>(std::ranges::count(records, 0U, &CardRecord::trial)),
                    records.front().time};
+  for (const CardRecord& record : records) {
+    if (record.is_of_run_of(card.latest) && is_worse(record.verdict, card.latest.verdict)) card.latest = record;
+  }
   card.latest.uuid = known.uuid;
   card.latest.serial = known.serial;
   judge_findings(records, card);
   judge_figures(records, threshold, card);
   judge_counters(records, card);
+  note_link_change(records, card);
   std::ranges::stable_partition(card.changes, &CardChange::is_worse);
   return card;
 }
@@ -78,7 +83,32 @@ void mark_replaced_cards(std::vector<CardHistory>& cards) {
     card.is_replaced = !card.latest.host.empty() && latest_arrivals.at(slot_of_record(card.latest)) > card.latest.time;
 }
 
-void sum_up(History& history) {
+// A gate must not stay open on old records while a card is gone, or is no longer tested. Says whether GPUs are missing.
+bool add_shortfalls(const std::map<std::string, CardRecord>& latest_by_host, History& history) {
+  std::vector<std::string> problems;
+  bool lacks_gpus = false;
+  for (const auto& [host, record] : latest_by_host) {
+    if (!record.id.empty()) continue;
+    problems.insert(
+        record.verdict == Verdict::fail ? problems.begin() : problems.end(),
+        fmt::format("the latest run{}, on {}, fell short: {}", latest_by_host.size() > 1 ? " of " + host : "",
+                    format_minute(record.time), record.problem));
+    lacks_gpus = lacks_gpus || record.verdict == Verdict::fail;
+  }
+  for (const CardHistory& card : history.cards) {
+    const CardRecord& latest = card.latest;
+    const CardRecord& of_host = latest_by_host.at(latest.host);
+    if (card.is_replaced || latest.verdict != Verdict::incomplete ||
+        (of_host.id.empty() && of_host.is_of_run_of(latest)))
+      continue;
+    problems.push_back(fmt::format("{} was not fully tested in its latest run, on {}: {}", title_of(card, history),
+                                   format_minute(latest.time), latest.problem));
+  }
+  history.problems.insert(history.problems.begin(), problems.begin(), problems.end());
+  return lacks_gpus;
+}
+
+void sum_up(History& history, bool lacks_gpus) {
   const std::vector<CardHistory>& cards = history.cards;
   const auto worse = static_cast<u64>(std::ranges::count_if(cards, &CardHistory::is_worse));
   if (worse > 0) {
@@ -86,16 +116,24 @@ void sum_up(History& history) {
     history.summary = worse == 1 ? fmt::format("{} has become worse: {}.", title_of(cards.front(), history),
                                                cards.front().changes.front().text)
                                  : fmt::format("{} of the {} cards have become worse.", worse, cards.size());
-  } else if (cards.empty() || !history.problems.empty()) {
-    history.verdict = Verdict::incomplete;
-    history.summary = cards.empty() ? "there is no record of any card."
-                                    : "no card has become worse, but not every run could be read.";
-  } else if (const u64 runs = std::ranges::max(cards, {}, &CardHistory::runs).runs; runs == 1) {
+    return;
+  }
+  if (cards.empty() || !history.problems.empty()) {
+    history.verdict = lacks_gpus ? Verdict::fail : Verdict::incomplete;
+    history.summary = history.problems.empty() ? "there is no record of any card." : history.problems.front() + ".";
+    return;
+  }
+  const u64 runs = std::ranges::max(transformed(cards, &CardHistory::runs));
+  const std::string latest =
+      format_minute(std::ranges::max(transformed(cards, [](const CardHistory& card) { return card.latest.time; })));
+  if (runs == 1) {
     history.summary = "there is only one run of each card so far, and nothing to hold it against.";
   } else if (cards.size() == 1) {
-    history.summary = fmt::format("{} has not become worse in {} runs.", title_of(cards.front(), history), runs);
+    history.summary = fmt::format("{} has not become worse in {} runs, the latest on {}.",
+                                  title_of(cards.front(), history), runs, latest);
   } else {
-    history.summary = fmt::format("none of the {} cards has become worse in up to {} runs.", cards.size(), runs);
+    history.summary =
+        fmt::format("none of the {} cards has become worse; the latest run was on {}.", cards.size(), latest);
   }
 }
 
@@ -119,6 +157,10 @@ std::string title_of(const CardHistory& card, const History& history) {
 
 History judge_history(std::vector<CardRecord> records, double threshold, std::vector<std::string> problems) {
   History history{.threshold = threshold, .problems = std::move(problems)};
+  std::ranges::stable_sort(records, {}, &CardRecord::time);
+  std::map<std::string, CardRecord> latest_by_host;
+  for (const CardRecord& record : std::views::reverse(records)) latest_by_host.try_emplace(record.host, record);
+  std::erase_if(records, [](const CardRecord& record) { return record.id.empty(); });
   history.cards = transformed(sort_by_card(std::move(records)),
                               [&](const CardRecords& card) { return judge_card(card, threshold); });
   mark_replaced_cards(history.cards);
@@ -128,7 +170,7 @@ History judge_history(std::vector<CardRecord> records, double threshold, std::ve
   });
   history.has_several_hosts = std::ranges::any_of(
       history.cards, [&](const CardHistory& card) { return card.latest.host != history.cards.front().latest.host; });
-  sum_up(history);
+  sum_up(history, add_shortfalls(latest_by_host, history));
   return history;
 }
 

@@ -6,7 +6,7 @@
 namespace vramwalk {
 
 // What a card's records show.
-VRAMWALK_ENUM(ChangeKind, step, drift, counter, finding)
+VRAMWALK_ENUM(ChangeKind, step, drift, dips, link, counter, finding)
 
 // One such thing.
 struct CardChange {
@@ -18,8 +18,9 @@ struct CardChange {
 // A rate, a temperature or a counter, over the records that can be held against each other.
 struct Figure {
   std::string name;
-  std::string unit;     // empty for a counter
-  std::string suite{};  // likewise
+  std::string unit;          // empty for a counter
+  std::string suite{};       // likewise
+  std::string conditions{};  // only where the suite has several figures of this name
   std::vector<double> values{};
   std::vector<i64> times{};
   double best = 0;  // of its levels; of a counter, its first value
@@ -33,7 +34,7 @@ struct Figure {
 
 // One card, with all that its records show.
 struct CardHistory {
-  CardRecord latest;  // with the serial number and the UUID that any record has
+  CardRecord latest;  // the worst of its latest run, with the serial number and the UUID that any record has
   u64 runs = 0;
   i64 first_time = 0;
   std::vector<Figure> figures{};
@@ -49,7 +50,7 @@ struct History {
   std::string summary{};
   double threshold = 0;
   std::vector<CardHistory> cards{};     // those that are worse first
-  std::vector<std::string> problems{};  // what could not be read
+  std::vector<std::string> problems{};  // runs that could not be read, and latest runs that fell short
   std::vector<std::string> notes{};
   std::string source{};  // of the records
   bool has_several_hosts = false;

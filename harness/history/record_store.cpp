@@ -74,8 +74,9 @@ std::optional<CardRecord> decode_card_record(std::string_view line) try {
   if (broken_json_limit(line)) return std::nullopt;
   CardRecord record;
   RecordFields::read(nlohmann::json::parse(line), record);
-  return record.time > 0 && record.time <= kLatestTime && !record.id.empty() ? std::optional(std::move(record))
-                                                                             : std::nullopt;
+  return record.time > 0 && record.time <= kLatestTime && !(record.id.empty() && record.problem.empty())
+             ? std::optional(std::move(record))
+             : std::nullopt;
 } catch (const std::exception&) {
   return std::nullopt;
 }

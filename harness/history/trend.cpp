@@ -97,8 +97,9 @@ std::optional<size_t> find_step(Values all, size_t begin, size_t end, double sca
   const double tries = std::min(static_cast<double>(count - 1), std::max(1.0, std::pow(std::log(count), 2)));
   const double left = squares_about_mean(readings) - explained;
   // However little is known of the noise, no sound card's is near this.
-  const double gross = std::max((count == 2 ? 5 : 3.5) * rules.least_change,
-                                5 * std::sqrt(std::max(0.0, left) / static_cast<double>(count - 1)));
+  const double gross =
+      std::max((count == 2 ? 5 : 3.5) * rules.least_change,
+               5 * std::max(rules.least_noise, std::sqrt(std::max(0.0, left) / static_cast<double>(count - 1))));
   const bool is_gross = all.size() <= kFewReadings && height >= gross;
   if (!is_gross && !is_significant(explained, left, count, kFalseStep / tries, rules)) return std::nullopt;
 
@@ -143,9 +144,31 @@ std::pair<LevelChange, double> fit_line(Values readings) {
   return {{0, mean - (slope * middle), mean + (slope * middle)}, squares_about_mean(readings) - (slope * products)};
 }
 
+void add_dips(const std::vector<double>& readings, const TrendRules& rules, Trend& trend) {
+  constexpr size_t kLeastDips = 3;
+  constexpr double kDeviations = 6;
+  const double depth =
+      std::max(3 * rules.least_change, kDeviations * std::max(robust_deviation(readings), rules.least_noise));
+  const double usual = median(readings);
+  std::vector<size_t> dips;
+  size_t in_a_row = 0;
+  for (size_t at = 0; at < readings.size(); ++at) {
+    in_a_row = readings[at] < usual - depth ? in_a_row + 1 : 0;
+    // That is a level of its own.
+    if (in_a_row > 2) return;
+    if (in_a_row > 0) dips.push_back(at);
+  }
+  if (dips.size() < kLeastDips) return;
+  const size_t span = dips.back() - dips.front();
+  const size_t usual_pause = span / (dips.size() - 1);
+  trend.are_dips_new = dips.front() >= 4 * usual_pause && readings.size() - dips.back() <= 2 * usual_pause;
+  trend.dips = dips;
+}
+
 }  // namespace
 
-Trend find_trend(std::vector<double> readings, const TrendRules& rules) {
+Trend find_trend(const std::vector<double>& all, const TrendRules& rules) {
+  std::vector<double> readings = all;
   const size_t count = readings.size();
   const double scatter = std::max(scatter_of(readings), rules.least_noise);
   const auto worst_spike = remove_spikes(readings, least_jump(scatter, rules));
@@ -160,12 +183,15 @@ Trend find_trend(std::vector<double> readings, const TrendRules& rules) {
   }
 
   Trend trend;
+  const double last_mean = mean_of(Values(readings).subspan(edges[edges.size() - 2]));
   double left_by_steps = 0;
   for (size_t level = 0; level + 1 < edges.size(); ++level) {
     const Values part = Values(readings).subspan(edges[level], edges[level + 1] - edges[level]);
     const double mean = mean_of(part);
     if (level > 0) trend.steps.push_back({edges[level], trend.now, mean});
-    trend.best = level == 0 ? mean : std::max(trend.best, mean);
+    // A gain that was brief and has only been undone, such as a trial overclock, is not what the card must keep up.
+    const bool was_brief_gain = level > 0 && part.size() < edges[level] && last_mean > trend.best - rules.least_change;
+    if (level == 0 || (mean > trend.best && (!was_brief_gain || level + 2 == edges.size()))) trend.best = mean;
     trend.now = mean;
     left_by_steps += squares_about_mean(part);
     if (includes(rules.likely_steps, edges[level])) left_by_steps -= kLeeway * scatter * scatter;
@@ -183,6 +209,7 @@ Trend find_trend(std::vector<double> readings, const TrendRules& rules) {
       readings.size() >= 2 * rules.least_readings &&
       is_significant(squares_about_mean(readings) - left_by_line, left_by_line, readings.size(), kFalseDrift, rules))
     return {.drift = line, .best = line.before, .now = line.after, .is_worse = true};
+  if (!trend.is_worse && rules.least_readings == 1) add_dips(all, rules, trend);
   return trend;
 }
 

@@ -30,9 +30,12 @@ struct Trend {
   double best = 0;  // of the levels
   double now = 0;
   bool is_worse = false;  // it is now below its best level, by more than the least change and the noise
+  // In a series that has one level, the readings that lie far below it, if there are several.
+  std::vector<size_t> dips{};
+  bool are_dips_new = false;  // the series long had none, and now keeps having them
 };
 
 // Needs one reading at least.
-Trend find_trend(std::vector<double> readings, const TrendRules& rules);
+Trend find_trend(const std::vector<double>& all, const TrendRules& rules);
 
 }  // namespace vramwalk

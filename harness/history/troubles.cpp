@@ -1,6 +1,7 @@
 #include "history/troubles.h"
 
 #include <span>
+#include <utility>
 
 #include "base/text.h"
 #include "compare/measurements.h"
@@ -63,8 +64,8 @@ void judge_counter(const std::vector<CardRecord>& records, const FollowedCounter
                     (counter.tolerance == Tolerance::some && (rises > kFewRises || total > kFewErrors));
   card.changes.push_back(
       {ChangeKind::counter, figure.is_worse,
-       fmt::format("its count of {} rose by {}, {} on {}", counter.words, figure.formatted(total),
-                   rises == 1 ? "once," : fmt::format("in {} steps, the last", rises), format_minute(last_rise))});
+       fmt::format("its count of {} rose by {}{} on {}", counter.words, figure.formatted(total),
+                   rises == 1 ? "" : fmt::format(", in {} steps, the last", rises), format_minute(last_rise))});
   card.figures.push_back(std::move(figure));
 }
 
@@ -74,7 +75,8 @@ CardChange judge_finding(const std::vector<CardRecord>& records, const RecordedF
                          const std::vector<size_t>& seen) {
   const CardRecord& last = records[seen.back()];
   const auto could_show = [&](const CardRecord& record) {
-    return record.suite == last.suite && record.verdict != Verdict::incomplete &&
+    return record.suite == last.suite && record.conditions == last.conditions &&
+           record.verdict != Verdict::incomplete &&
            (record.tested_bytes >= last.tested_bytes || !are_unlike_sizes(record.tested_bytes, last.tested_bytes));
   };
   const auto runs_between = [&](size_t begin, size_t end) {
@@ -105,12 +107,30 @@ void judge_counters(const std::vector<CardRecord>& records, CardHistory& card) {
   }
 }
 
+void note_link_change(const std::vector<CardRecord>& records, CardHistory& card) {
+  std::string first;
+  std::string latest;
+  i64 changed = 0;
+  for (const CardRecord& record : records) {
+    const auto link = record.set_up.find("link");
+    if (link == record.set_up.end()) continue;
+    if (first.empty()) first = link->second;
+    if (std::exchange(latest, link->second) != link->second) changed = record.time;
+  }
+  if (latest != first)
+    card.changes.push_back(
+        {ChangeKind::link, false,
+         fmt::format("its link has been {} since {}, and at first was {}", latest, format_minute(changed), first)});
+}
+
 void judge_findings(const std::vector<CardRecord>& records, CardHistory& card) {
   std::map<std::pair<std::string, std::string>, std::pair<RecordedFinding, std::vector<size_t>>> sightings;
   for (size_t index = 0; index < records.size(); ++index) {
     for (const RecordedFinding& finding : records[index].findings) {
       auto& [latest, seen] = sightings[{name_of(finding.kind), finding.place}];
       latest = finding;
+      if (!seen.empty() && records[seen.back()].is_of_run_of(records[index]) && records[index].trial > 0)
+        seen.pop_back();
       if (seen.empty() || seen.back() != index) seen.push_back(index);
     }
   }

@@ -55,15 +55,16 @@ std::string describe_patterns(const std::vector<std::string>& names, const std::
   return listed(widths) + " " + noun;
 }
 
-// The rate that the fastest quarter reach, so that it holds where most buffers lie in slow memory.
-double usual_gbps_in(const GridCells& grid, const GridCell& own) {
+// The median at the other sizes. On a card with slow memory, in which most buffers may lie, it is the rate that the
+// fastest quarter reach.
+double usual_gbps_in(const GridCells& grid, const GridCell& own, bool has_slow_memory) {
   std::vector<double> rates;
   for (const GridCell& cell : grid) {
     if (cell.pattern == own.pattern && cell.bytes != own.bytes && cell.fastest_gbps > 0)
       rates.push_back(cell.fastest_gbps);
   }
   std::ranges::sort(rates, std::greater());
-  return rates.empty() ? 0 : rates[rates.size() / 4];
+  return rates.empty() ? 0 : rates[rates.size() / (has_slow_memory ? 4 : 2)];
 }
 
 }  // namespace
@@ -95,8 +96,8 @@ std::string describe_fault(const GridFault& fault) {
                        last);
   }
   // Where a smaller buffer has that offset too, it is the size that matters.
-  if (fault.offset > 0U && fault.offset >= fault.right_bytes)
-    return fmt::format("{} fault from {} on", what, describe_size(fault.offset.value_or(0)));
+  if (fault.offset && *fault.offset >= fault.right_bytes)
+    return fmt::format("{} fault from {} on", what, describe_size(*fault.offset));
   if (fault.right_bytes == 0) return what + " fault at every size that was tried";
   return fmt::format("{} fault in buffers from {} on", what, describe_size(fault.first_bytes));
 }
@@ -124,20 +125,22 @@ std::optional<std::string> wrong_pattern_clue(const GridCells& grid) {
 void mark_slow_cells(GridCells& grid, const std::vector<SpeedBin>& speeds) {
   constexpr double kSlowShare = 0.6;
   const std::vector<Range> slow = transformed(filtered(speeds, &SpeedBin::slow), &SpeedBin::range);
+  const auto pace_of = [&](u64 bytes) {
+    const GridCell* const sequential = find_cell(grid, bytes, kSequential);
+    if (sequential == nullptr || !(sequential->fastest_gbps > 0)) return 1.0;
+    return sequential->fastest_gbps /
+           std::max(sequential->fastest_gbps, usual_gbps_in(grid, *sequential, !slow.empty()));
+  };
   for (GridCell& cell : grid) {
     if (cell.status != CellStatus::right || !(cell.slowest_gbps > 0)) continue;
-    const GridCell* const sequential = find_cell(grid, cell.bytes, kSequential);
     // A card can drop its clocks between two buffers. So one that streams slowly throughout sets a lower standard for
     // its cells, unless the map shows that it lies in slow memory.
-    double pace = 1;
-    if (!without({{0, cell.bytes}}, slow).empty()) {
-      if (&cell == sequential) continue;  // its bins have been judged
-      if (const double usual =
-              sequential != nullptr && sequential->fastest_gbps > 0 ? usual_gbps_in(grid, *sequential) : 0;
-          usual > 0)
-        pace = std::min(1.0, sequential->fastest_gbps / usual);
-    }
-    if (cell.slowest_gbps < kSlowShare * pace * usual_gbps_in(grid, cell)) cell.status = CellStatus::slow;
+    const bool is_in_slow_memory = without({{0, cell.bytes}}, slow).empty();
+    // Its bins have been judged.
+    if (cell.pattern == kSequential && !is_in_slow_memory) continue;
+    const double pace = is_in_slow_memory ? 1 : pace_of(cell.bytes);
+    if (cell.slowest_gbps < kSlowShare * pace * usual_gbps_in(grid, cell, !slow.empty()))
+      cell.status = CellStatus::slow;
   }
 }
 

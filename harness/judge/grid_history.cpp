@@ -20,14 +20,19 @@ void GridHistory::add(const CellTried& tried) {
   }
 }
 
-void GridHistory::add_fault(const CellInProgress& in_progress, const Finding& fault, const std::string& error) {
+void GridHistory::add_fault(const CellInProgress& in_progress, const Finding& fault, const std::string& error,
+                            Range tested) {
+  tested_ = tested;
   ++fault_count_;
   largest_bytes_ = std::max(largest_bytes_, in_progress.bytes);
   GridCell& cell = cell_at(in_progress.bytes, in_progress.pattern);
   if (!cell.fault) first_faults_.push_back({cell.bytes, cell.pattern, fault, error});
   cell = {cell.bytes, cell.pattern, CellStatus::fault, 0,
           CellFault{in_progress.is_suspect ? std::optional(false) : std::nullopt}};
-  if (in_progress.searched && !fault.range.empty()) cell.fault = {false, fault.range.begin, in_progress.searched};
+  if (!in_progress.searched || fault.range.empty()) return;
+  // A fault in the very first piece may begin anywhere below it.
+  cell.fault = {false, fault.range.begin > tested.begin ? std::optional(fault.range.begin) : std::nullopt,
+                in_progress.searched};
 }
 
 void GridHistory::add_hang(const CellInProgress& cell) { cell_at(cell.bytes, cell.pattern).status = CellStatus::fault; }
@@ -46,7 +51,9 @@ std::vector<Finding> GridHistory::findings() const {
       });
       if (group == groups.end()) continue;
       finding.message = fmt::format("{} ({})", describe_fault(*group), first.error);
-      if (group->offset) finding.range = {*group->offset, std::max(*group->offset, group->last_bytes)};
+      if (group->access)
+        finding.range =
+            tested_.clipped_to({group->offset.value_or(0), group->goes_on ? largest_bytes_ : group->last_bytes});
     }
     findings.push_back(finding);
   }

@@ -9,8 +9,9 @@ namespace vramwalk {
 class GridHistory {
  public:
   void add(const CellTried& tried);
-  // `fault` is the finding that it would be by itself, and `error` the driver's word for it.
-  void add_fault(const CellInProgress& cell, const Finding& fault, const std::string& error);
+  // `fault` is the finding that it would be by itself, and `error` the driver's word for it. `tested` is the part of
+  // every buffer that the walk covers.
+  void add_fault(const CellInProgress& cell, const Finding& fault, const std::string& error, Range tested);
   void add_hang(const CellInProgress& cell);
 
   [[nodiscard]] u64 fault_count() const { return fault_count_; }
@@ -32,6 +33,7 @@ class GridHistory {
 
   GridCells cells_;
   u64 largest_bytes_ = 0;
+  Range tested_;
   std::vector<FirstFault> first_faults_;
   u64 fault_count_ = 0;
 };

@@ -46,7 +46,8 @@ EndCause cause_of(const WorkerEnded& end, const DeviceInfo& device, bool in_flig
 std::string during(const Progress& progress) {
   if (progress.test.empty()) return ", during set-up";
   if (const auto& cell = progress.cell)
-    return fmt::format(", during {} {} in a buffer of {}", progress.test, cell->pattern, describe_size(cell->bytes));
+    return fmt::format(", during {}, with the pattern {} in a buffer of {}", progress.test, cell->pattern,
+                       describe_size(cell->bytes));
   return fmt::format(", during {}{}{}", progress.test, progress.step.empty() ? "" : " ", progress.step);
 }
 
@@ -123,12 +124,13 @@ void WorkerHistory::add_failure(FindingKind kind, const std::string& message, co
     return;
   }
   faults.add_clean(at.progress.searched_clean);
-  if (cell) {
-    grid.add_fault(*cell, finding, message);
+  // Memory that is known to fault can lie at other offsets in a new buffer, and the first pattern then meets it there.
+  faulted_in_cell = cell && finding.range.begin < cell->bytes && (faults.empty() || cell->pattern != kSequential);
+  if (cell && faulted_in_cell) {
+    grid.add_fault(*cell, finding, message, at.result.memory.arena.value_or(ArenaTaken{}).range);
   } else {
     faults.add_fault(finding);
   }
-  faulted_in_cell = cell.has_value();
   just_faulted = true;
 }
 

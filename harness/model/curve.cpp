@@ -89,20 +89,23 @@ double factor_between(u64 one, u64 other) { return std::max(ratio(one, other), r
 
 }  // namespace
 
+bool is_whole(const std::vector<CurvePoint>& curve) {
+  return !curve.empty() &&
+         std::ranges::all_of(curve, [](const CurvePoint& point) { return point.latency_ns > 0 && point.gbps > 0; });
+}
+
 std::vector<CurvePoint> find_levels(const std::vector<CurvePoint>& curve, const std::vector<ClaimedCache>& claimed) {
   // A real curve has under 50 points, and the search grows with the fourth power of their number.
   constexpr size_t kMostPoints = 64;
   // Beyond a cache the bandwidth falls too, but not beyond the reach of a TLB.
   constexpr double kLeastFall = 1.15;
-  const auto points = filtered(curve, [](const CurvePoint& point) { return point.latency_ns > 0 && point.gbps > 0; });
-  if (points.empty() || points.size() > kMostPoints) return {};
-  const LevelFit fit(points);
+  if (!is_whole(curve) || curve.size() > kMostPoints) return {};
+  const LevelFit fit(curve);
   const std::vector<LevelFit::Edge>& edges = fit.edges();
   const auto gbps_between = [&](size_t begin, size_t end) {
-    return median(transformed(std::span(points).subspan(begin, end - begin), &CurvePoint::gbps));
+    return median(transformed(std::span(curve).subspan(begin, end - begin), &CurvePoint::gbps));
   };
-  const std::vector<u64> ends =
-      transformed(edges, [&](const LevelFit::Edge& edge) { return points[edge.point].bytes; });
+  const std::vector<u64> ends = transformed(edges, [&](const LevelFit::Edge& edge) { return curve[edge.point].bytes; });
   const auto claims = match_claims(ends, claimed);
   std::vector<CurvePoint> levels;
   size_t begin = 0;
@@ -110,14 +113,14 @@ std::vector<CurvePoint> find_levels(const std::vector<CurvePoint>& curve, const 
   double next_ns = latency_ns;
   for (size_t index = 0; index < edges.size(); ++index) {
     const size_t end = edges[index].point + 1;
-    const size_t next_end = index + 1 < edges.size() ? edges[index + 1].point + 1 : points.size();
+    const size_t next_end = index + 1 < edges.size() ? edges[index + 1].point + 1 : curve.size();
     const double gbps = gbps_between(begin, end);
     next_ns += edges[index].added_ns;
     // Between two caches that the driver knows there is no third. A cache that others use too begins to miss early.
     const bool is_between_claims =
         !claimed.empty() && claimed.front().bytes < ends[index] && ends[index] < claimed.back().bytes;
     if (!claims[index] && (is_between_claims || gbps < kLeastFall * gbps_between(end, next_end))) continue;
-    levels.push_back({points[end - 1].bytes, gbps, latency_ns});
+    levels.push_back({curve[end - 1].bytes, gbps, latency_ns});
     latency_ns = next_ns;
     begin = end;
   }

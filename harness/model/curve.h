@@ -29,7 +29,10 @@ struct StridePoint {
 };
 VRAMWALK_FIELDS(StridePoint, stride_bytes, latency_ns)
 
-// The caches that a curve shows, from the first on. `claimed` moves no edge, and only helps to tell which edges
+// Whether every point has both figures.
+bool is_whole(const std::vector<CurvePoint>& curve);
+
+// The caches that a whole curve shows, from the first on. `claimed` moves no edge, and only helps to tell which edges
 // are those of caches.
 std::vector<CurvePoint> find_levels(const std::vector<CurvePoint>& curve, const std::vector<ClaimedCache>& claimed);
 

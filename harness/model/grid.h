@@ -58,7 +58,7 @@ VRAMWALK_ENUM(AccessKind, reads, writes)
 // What is known of a cell's fault.
 struct CellFault {
   std::optional<bool> intermittent{};  // nothing until a new worker has tried it again
-  std::optional<u64> offset{};         // the lowest in the buffer that faults, where the search found one
+  std::optional<u64> offset{};         // the lowest that faults, where the search passed those below it
   std::optional<AccessKind> access{};  // that faults there
 };
 VRAMWALK_FIELDS(CellFault, intermittent, offset, access)

@@ -14,7 +14,11 @@ using NamedCurves = std::vector<std::pair<std::string, const MemoryResult*>>;
 
 double log_of(u64 bytes) { return std::log2(static_cast<double>(std::max<u64>(bytes, 1))); }
 
-std::string format_latency(double nanoseconds) { return Measurement{"", nanoseconds, {}, "ns"}.formatted_value(); }
+// Both are empty for a point that was not measured.
+std::string format_latency(double nanoseconds) {
+  return nanoseconds > 0 ? Measurement{"", nanoseconds, {}, "ns"}.formatted_value() : "";
+}
+std::string format_bandwidth(double gbps) { return gbps > 0 ? format_gbps(gbps) : ""; }
 
 template <class Points, class X, class Y>
 Series series_of(const std::string& name, const Points& points, X x, Y y, bool doubles_y) {
@@ -59,7 +63,7 @@ std::vector<CurvePoint> at_powers_of_two(const std::vector<CurvePoint>& curve) {
 
 Cell bar_cell(double value, double highest) {
   Cell cell("");
-  cell.bar = highest > 0 ? std::clamp(value / highest, 0.0, 1.0) : 0;
+  if (value > 0) cell.bar = std::min(value / highest, 1.0);
   return cell;
 }
 
@@ -68,9 +72,8 @@ Table curve_table(const std::vector<CurvePoint>& curve) {
   const double fastest = std::ranges::max(curve, {}, &CurvePoint::gbps).gbps;
   const double longest = std::ranges::max(curve, {}, &CurvePoint::latency_ns).latency_ns;
   for (const CurvePoint& point : at_powers_of_two(curve)) {
-    table.rows.push_back({format_bytes(point.bytes), point.gbps > 0 ? format_gbps(point.gbps) : "",
-                          bar_cell(point.gbps, fastest), point.latency_ns > 0 ? format_latency(point.latency_ns) : "",
-                          bar_cell(point.latency_ns, longest)});
+    table.rows.push_back({format_bytes(point.bytes), format_bandwidth(point.gbps), bar_cell(point.gbps, fastest),
+                          format_latency(point.latency_ns), bar_cell(point.latency_ns, longest)});
   }
   return table;
 }
@@ -83,13 +86,14 @@ Table level_table(const TrialResult& trial) {
   const MemoryResult& memory = trial.memory;
   const char* const source = trial.info.kind == MemoryKind::host ? "The system says" : "The driver says";
   Table table{"Caches that the curves show", {"Level", "Ends at", "Bandwidth", "Latency", source}};
+  if (!is_whole(memory.curve)) return table;
   std::vector<u32> seen;
   const auto claims = match_claims(transformed(memory.levels, &CurvePoint::bytes), trial.info.caches);
   for (const CurvePoint& level : memory.levels) {
     const std::optional<ClaimedCache> claim = claims[table.rows.size()];
     if (claim) seen.push_back(claim->level);
     table.rows.push_back({std::to_string(table.rows.size() + 1), format_bytes(level.bytes), format_gbps(level.gbps),
-                          format_latency(level.latency_ns), claim ? describe_claim(*claim) : "nothing"});
+                          format_latency(level.latency_ns), claim ? describe_claim(*claim) : ""});
   }
   for (const ClaimedCache& cache : trial.info.caches) {
     if (!includes(seen, cache.level)) table.rows.push_back({"Not seen", "", "", "", describe_claim(cache)});
@@ -138,7 +142,7 @@ Blocks overlaid_curves(const MemoryResult& base, const MemoryResult& next) {
   for (const CurvePoint& after : at_powers_of_two(next.curve)) {
     const auto before = std::ranges::find(base.curve, after.bytes, &CurvePoint::bytes);
     if (before == base.curve.end()) continue;
-    table.rows.push_back({format_bytes(after.bytes), format_gbps(before->gbps), format_gbps(after.gbps),
+    table.rows.push_back({format_bytes(after.bytes), format_bandwidth(before->gbps), format_bandwidth(after.gbps),
                           format_latency(before->latency_ns), format_latency(after.latency_ns)});
   }
   const auto ends_of = [](const MemoryResult& memory) {

@@ -94,6 +94,7 @@ inline void list_fields(Fields& io, Figure& figure) {
   io("name", figure.name);
   io.or_null("unit", figure.unit);
   io.or_null("suite", figure.suite);
+  io.or_null("conditions", figure.conditions);
   io.derived("readings", figure.values.size());
   io("best", figure.best, kMilliseconds);
   io("now", figure.now, kMilliseconds);

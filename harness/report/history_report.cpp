@@ -45,7 +45,9 @@ Cell sparkline_of(const Figure& figure) {
 }
 
 std::string name_of_figure(const Figure& figure) {
-  return figure.suite.empty() ? figure.name : figure.suite + ": " + figure.name;
+  if (figure.suite.empty()) return figure.name;
+  return fmt::format("{}{}: {}", figure.suite, figure.conditions.empty() ? "" : " (" + figure.conditions + ")",
+                     figure.name);
 }
 
 Table figure_table(const std::vector<Figure>& figures) {
@@ -87,12 +89,16 @@ const Figure* main_figure_of(const CardHistory& card) {
 
 Table card_table(const History& history) {
   Table table{"", {"Card", "Runs", "Figure", "Oldest to newest", "Now", ""}};
+  constexpr i64 kDay = 86'400;
+  const i64 latest =
+      std::ranges::max(transformed(history.cards, [](const CardHistory& card) { return card.latest.time; }));
   const bool has_models = std::ranges::any_of(
       history.cards, [&](const CardHistory& card) { return card.latest.name != history.cards.front().latest.name; });
   for (const CardHistory& card : history.cards | std::views::take(kMostListedCards)) {
     const CardRecord& record = card.latest;
     const Figure* const figure = main_figure_of(card);
-    Cell state(card.is_replaced ? "replaced" : "");
+    Cell state(record.time + kDay < latest ? "last seen " + format_minute(record.time).substr(0, 10) : "");
+    if (card.is_replaced) state = "replaced";
     if (card.is_worse()) state = {"WORSE", Verdict::fail};
     const std::string place = (history.has_several_hosts ? record.host + " " : "") + record.address();
     table.rows.push_back({has_models ? title_of(card, history) : place, with_separators(card.runs),
@@ -106,8 +112,9 @@ Table card_table(const History& history) {
 
 std::string describe_span(const CardHistory& card) {
   const CardRecord& record = card.latest;
-  return fmt::format("{}, from {} to {}. The latest was {}, and its verdict {}.{}{}", counted(card.runs, "run"),
-                     format_minute(card.first_time), format_minute(record.time), record.suite, name_of(record.verdict),
+  const std::string first = card.runs == 1 ? "" : " since " + format_minute(card.first_time);
+  return fmt::format("{}{}. The latest, of {} on {}, gave {}.{}{}", counted(card.runs, "run"), first, record.suite,
+                     format_minute(record.time), name_of(record.verdict),
                      record.serial.empty() ? "" : " Its serial number is " + record.serial + ".",
                      card.is_replaced ? " Another card has since taken its slot." : "");
 }
@@ -150,10 +157,16 @@ void add_card(const CardHistory& card, const History& history, bool leads, Docum
 }
 
 std::string advice_on_history(const History& history) {
-  if (history.cards.empty())
-    return "Make some with `vramwalk check` or `vramwalk run`, as the same user; or name the folders of runs.";
   if (history.verdict == Verdict::pass) return "Nothing.";
-  if (history.verdict == Verdict::incomplete) return "Mend or remove the runs that are named below.";
+  const auto worse = std::ranges::count_if(history.cards, &CardHistory::is_worse);
+  if (worse == 0) {
+    return history.problems.empty()
+               ? "Make some with `vramwalk check` or `vramwalk run`, as the same user; or name the folders of runs."
+               : "Remove that cause, and run it again.";
+  }
+  if (worse > 1)
+    return "Undo any change that came with a step, check the cooling, and test each of them with `vramwalk run "
+           "standard`. To accept a new level, leave out the older runs with --since.";
   const CardHistory& card = history.cards.front();
   const ChangeKind kind = card.changes.front().kind;
   const std::string command = fmt::format("`vramwalk run standard --device {}`", card.latest.address());
@@ -181,8 +194,10 @@ Document report_on(const History& history) {
     add_card(card, history, has_news && ++leading <= kMostLeadingCards, document);
   }
   document.blocks.emplace_back(SectionEnd{});
-  for (const std::string& problem : history.problems | std::views::take(kMostProblems))
-    document.blocks.emplace_back(FindingBlock{Verdict::incomplete, "Not read", problem + "."});
+  for (const std::string& problem : history.problems | std::views::take(kMostProblems)) {
+    if (problem + "." != history.summary)
+      document.blocks.emplace_back(FindingBlock{Verdict::incomplete, "Incomplete", problem + "."});
+  }
   for (const std::string& note : history.notes) document.blocks.emplace_back(note_of(note));
   document.origin = fmt::format("The records are from {}. Times are in UTC.", history.source);
   return document;

@@ -151,7 +151,9 @@ std::string history_junit(const History& history) {
   for (auto& [host, node] : nodes) xml += node.xml(host);
   if (history.cards.empty() || !history.problems.empty()) {
     JunitSuite whole("history");
-    whole.add("records", 0, "error", history.problems.empty() ? std::vector{history.summary} : history.problems);
+    const bool has_worse = std::ranges::any_of(history.cards, &CardHistory::is_worse);
+    whole.add("records", 0, has_worse ? "error" : tag_for(history.verdict),
+              history.problems.empty() ? std::vector{history.summary} : history.problems);
     xml += whole.xml("");
   }
   return document_of(xml);

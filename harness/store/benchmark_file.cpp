@@ -100,6 +100,8 @@ Result read_benchmarks(const nlohmann::json& document) {
                          });
   result.verdict = trial.verdict = was_wrong ? Verdict::fail : Verdict::pass;
   if (result.verdict == Verdict::fail) {
+    // The points that went wrong are missing.
+    trial.memory = {};
     result.summary = trial.info.id() + " returned wrong data.";
     trial.findings.push_back({.kind = FindingKind::corruption, .message = "test the card with vramwalk run"});
   }

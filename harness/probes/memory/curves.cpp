@@ -3,6 +3,7 @@
 
 #include "probes/catalogue.h"
 #include "probes/memory/rig/reallocation.h"
+#include "probes/memory/rig/speeds.h"
 
 namespace vramwalk {
 namespace {
@@ -33,6 +34,8 @@ Range hold_wide_buffer(MemoryContext& context) {
 }
 
 void measure_curves(MemoryContext& context) {
+  // The curves cover too little of the card to say whether its speed is normal.
+  context.emitter().emit(SpeedsMeasured{measure_speeds(context, context.range(), random_pattern(context.random()))});
   context.emitter().begin_step("fill");
   Curves curves(context, hold_wide_buffer(context));
   curves.fill();
@@ -42,12 +45,12 @@ void measure_curves(MemoryContext& context) {
   std::map<u64, std::vector<double>> strided_latencies;
   for (int round = 0; round < kRounds; ++round) {
     context.clock().throw_if_out_of_time();
-    context.emitter().begin_step("sizes");
+    context.emitter().begin_step("by size");
     for (const u64 bytes : sizes) {
       read_seconds[bytes].push_back(curves.time_reads(bytes));
       latencies[bytes].push_back(curves.latency_at(bytes));
     }
-    context.emitter().begin_step("strides");
+    context.emitter().begin_step("by stride");
     for (const u64 stride : curves.strides()) strided_latencies[stride].push_back(curves.latency_by(stride));
   }
 
@@ -60,7 +63,7 @@ void measure_curves(MemoryContext& context) {
   }
   for (const auto& [stride, times] : strided_latencies) measured.strides.push_back({stride, best_of(times).first});
   context.emitter().emit(measured);
-  if (!std::ranges::all_of(measured.curve, [](const CurvePoint& point) { return point.gbps > 0; }))
+  if (!is_whole(measured.curve))
     context.emitter().report_problem("the device's timer gives no times, so the curves have gaps");
   if (sizes.back() < kLeastCacheMultiple * context.info().cache_bytes)
     context.emitter().emit(Note{"Too little memory was tested for the curves to reach well beyond the last cache"});
@@ -68,6 +71,6 @@ void measure_curves(MemoryContext& context) {
 
 }  // namespace
 
-Probe make_curves(const Settings& /*settings*/) { return {100, measure_curves}; }
+Probe make_curves(const Settings& /*settings*/) { return {100, measure_curves, 0, {checks::kSpeed}}; }
 
 }  // namespace vramwalk

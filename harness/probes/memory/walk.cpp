@@ -47,7 +47,6 @@ class GridWalk {
         emitter.report_problem("a buffer of " + format_bytes(bytes) + " was refused, though a larger one was not");
         return;
       }
-      if (context_.arena().stretches(range).empty()) return;
     }
     for (const AccessPattern& pattern : kAccessPatterns) {
       const CellPlan plan = plan_of(bytes, pattern);

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "base/text.h"
+#include "base/units.h"
 #include "judge/grid.h"
 
 namespace vramwalk {
@@ -12,7 +13,18 @@ namespace {
 using GridTrials = std::vector<const TrialResult*>;
 
 constexpr const char* kColumns =
-    "Columns: streamed up and down; accesses of 1 to 16 bytes; strides of 128 bytes to 4 MiB; random order.";
+    "The columns: streamed up and down; accesses of 1 to 16 bytes; strides of 128 bytes to 4 MiB; random order. All "
+    "but "
+    "the first two cover only the ends of a buffer, and its boundaries such as 2 GiB.";
+
+// Where --range has left out the start or the end of the larger buffers.
+std::string describe_limits(const MemoryResult& memory) {
+  if (memory.tested.empty()) return "";
+  const Range tested{memory.tested.front().begin, memory.tested.back().end};
+  if (tested.begin == 0 && tested.end >= memory.grid.back().bytes) return "";
+  return fmt::format(" Only the offsets from {} to {} were tested.", format_bytes(tested.begin),
+                     format_bytes(tested.end));
+}
 
 Mark mark_of_cell(const GridCell& cell, const TrialResult& trial) {
   switch (cell.status) {
@@ -60,6 +72,7 @@ HeatMap heat_map_of(const GridTrials& trials, std::string title) {
   HeatMap map{std::move(title), transformed(sizes, describe_size),
               transformed(patterns, [](const AccessPattern& each) { return std::string(each.heading); })};
   map.legend = columns > 1 ? kColumns : "The one column is a sequential read.";
+  if (trials.size() == 1) map.legend += describe_limits(trials.front()->memory);
   if (has_last_row) map.row_names.emplace_back("largest");
   for (const TrialResult* trial : trials) {
     std::vector<u64> own_sizes = sizes;

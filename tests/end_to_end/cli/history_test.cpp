@@ -54,6 +54,19 @@ TEST_F(Histories, FollowChecksThatPassAndLeaveNoRun) {
   EXPECT_EQ(cards(1)[0]["runs"], 5);
 }
 
+TEST_F(Histories, DoNotPassOnOldRecordsWhileACardIsGoneOrUntested) {
+  run("", "check");
+  run("", "check --expect-gpus 2");
+  EXPECT_THAT(machine.vramwalk("history").output,
+              AllOf(StartsWith("FAIL: the latest run"), HasSubstr("1 of 2 expected GPUs")));
+  run("call=cuInit:999", "check");
+  cards(3);
+  run("kernels=dead", "check");
+  EXPECT_THAT(machine.vramwalk("history").output, says("was not fully tested in its latest run"));
+  run("", "check");
+  cards(0);
+}
+
 TEST_F(Histories, NameAFindingThatRecursOnOneBit) {
   for (const char* card : {"", "stuck=5MiB:3:1", "", "", "stuck=9MiB:3:1", ""}) run(card, "run");
   EXPECT_THAT(cards(1)[0]["changes"][0]["text"], HasSubstr(R"("Wrong data" in bit 3 in 2 runs)"));

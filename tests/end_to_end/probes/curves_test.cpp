@@ -40,6 +40,16 @@ TEST_F(CurveRuns, TellTheReachOfTheTlbFromACache) {
   EXPECT_EQ(run("memory=96MiB,cache=4MiB", "curves").device()["tlb_reach_bytes"], nullptr);
 }
 
+TEST_F(CurveRuns, AreNotHalvedByALateTimeStamp) {
+  const Finished done = run("memory=16MiB,cache=256KiB,late=5", "curves");
+  EXPECT_NEAR(done.device()["curve"].back()["latency_ns"].get<double>(), 395, 10);
+  EXPECT_THAT(sizes_of(done.device()["levels"]), ElementsAre(16 * kKiB, 256 * kKiB));
+}
+
+TEST_F(CurveRuns, DoNotPassACardThatIsFarBelowItsPeak) {
+  EXPECT_EQ(run("memory=32MiB,cache=256KiB,gbps=20,peak=200", "curves").findings().at(0)["kind"], "low-rate");
+}
+
 TEST_F(CurveRuns, CheckTheirLoads) {
   // So rare that the few passes over the whole card are unlikely to meet it, and the rereads of its start are sure to.
   const Finished done = run("memory=16MiB,cache=64KiB,flaky=0-4KiB:7:0.00002", "curves");

@@ -43,7 +43,7 @@ TEST_P(WalksOnEach, PlaceAFaultInBothSizeAndWidth) {
   EXPECT_EQ(done.exit_code, 1);
   ASSERT_EQ(done.findings().size(), 1) << done.findings();
   EXPECT_THAT(done.findings()[0]["message"], StartsWith("1- and 2-byte reads fault from 6 MiB on"));
-  EXPECT_EQ(done.findings()[0]["begin"], 6 * kMiB);
+  EXPECT_EQ(range_of(done.findings()[0]), (Range{6 * kMiB, 30 * kMiB}));
   EXPECT_THAT(cells_that_are("fault", done.device()), ElementsAre("8 width-1", "8 width-2", "16 width-1"));
   EXPECT_THAT(cells_that_are("skipped", done.device()), ElementsAre("16 width-2", "30 width-1", "30 width-2"));
   EXPECT_THAT(cells_that_are("right", done.device()), SizeIs((6 * kAccessPatterns.size()) - 6));
@@ -62,6 +62,30 @@ TEST_F(Walks, AreBehindTheOlderSuitesToo) {
     const Finished done = run(std::string(kWalkedCard) + "narrow=20MiB", suite);
     ASSERT_EQ(done.findings().size(), 1) << suite << done.findings();
     EXPECT_THAT(done.findings()[0]["message"], StartsWith("1- and 2-byte reads fault from 20 MiB on")) << suite;
+  }
+}
+
+TEST_P(WalksOnEach, MarkTheCellsThatHoldMemoryWhichFaultsInAnyBuffer) {
+  const Finished done = run("memory=64MiB,cache=4MiB,trap=20MiB", "walk");
+  ASSERT_EQ(done.findings().size(), 1) << done.findings();
+  EXPECT_EQ(range_of(done.findings()[0]), (Range{20 * kMiB, 22 * kMiB}));
+  EXPECT_THAT(cells_that_are("fault", done.device()),
+              ElementsAre("32 sequential", "32 descending", "62 sequential", "62 descending"));
+  EXPECT_THAT(cells_that_are("skipped", done.device()), IsEmpty());
+}
+
+TEST_F(Walks, ClaimNoOffsetBelowWhichNothingWasTested) {
+  const Finished done = run(std::string(kWalkedCard) + "narrow=20MiB", "walk --range 22MiB-26MiB --out run");
+  ASSERT_EQ(done.findings().size(), 1) << done.findings();
+  EXPECT_THAT(done.findings()[0]["message"], StartsWith("1- and 2-byte reads fault at every size that was tried"));
+  EXPECT_EQ(range_of(done.findings()[0]), (Range{22 * kMiB, 26 * kMiB}));
+  EXPECT_THAT(machine.vramwalk("report run").output, says("Only the offsets from 22 MiB to 26 MiB were tested."));
+}
+
+TEST_F(Walks, CallNoCellSlowForLateTimeStamps) {
+  for (const int microseconds : {2, 20}) {
+    const Finished done = run(fmt::format("memory=64MiB,cache=256KiB,gbps=10,late={}", microseconds), "walk");
+    EXPECT_THAT(cells_that_are("slow", done.device()), IsEmpty()) << microseconds;
   }
 }
 

@@ -67,6 +67,7 @@ int count_worse(const char* what, int runs, const std::function<double(int)>& sh
 
 TEST(Trends, AreFoundThroughJitter) {
   EXPECT_GE(count_worse("a step of 10% halfway", 40, [](int run) { return run < 20 ? 1 : 0.9; }), 950);
+  EXPECT_GE(count_worse("a step of 10% halfway", 20, [](int run) { return run < 10 ? 1 : 0.9; }), 650);
   EXPECT_GE(count_worse("a drift of 1% a run", 20, [](int run) { return std::pow(0.99, run); }), 950);
 }
 
@@ -104,6 +105,30 @@ TEST(Trends, ForgiveWhatIsSmallOrOver) {
   EXPECT_FALSE(is_worse([](int run) { return run % 10 == 9 ? 150 : 200; })) << "it has always had such runs";
   EXPECT_TRUE(is_worse([](int run) { return run == 5 ? 100 : 200 - (run / 20 * 20); })) << "one of them hides no step";
   EXPECT_TRUE(is_worse([](int run) { return run < 10 ? 160 : 200 - (run / 20 * 20); })) << "nor does an earlier gain";
+}
+
+TEST(Trends, ForgiveAGainThatWasOnlyUndone) {
+  EXPECT_FALSE(card_of(runs_of(25, [](int run) { return run >= 10 && run < 15 ? 240 : 200; })).is_worse());
+}
+
+TEST(Trends, NameRunsThatKeepFallingShort) {
+  const CardHistory card = card_of(runs_of(23, [](int run) { return run > 10 && run % 2 == 1 ? 100 : 200; }));
+  EXPECT_TRUE(card.is_worse());
+  EXPECT_THAT(card.changes.at(0).text, HasSubstr("far worse in 6 of 23 runs, at about 100 GB/s"));
+}
+
+TEST(Trends, AllowForTheNoiseWithinEachRun) {
+  Records records = runs_of(4, [](int run) { return run < 3 ? 200 : 160; });
+  EXPECT_TRUE(card_of(records).is_worse());
+  for (CardRecord& record : records) record.noise[kMemoryRate] = 0.1;
+  EXPECT_FALSE(card_of(records).is_worse());
+}
+
+TEST(HistoryLinks, AreNamedWhenTheyHaveChanged) {
+  Records records = runs_of(3);
+  records[0].set_up["link"] = "PCIe 5 x16";
+  records[2].set_up["link"] = "PCIe 1 x4";
+  EXPECT_THAT(card_of(records).changes.at(0).text, HasSubstr("has been PCIe 1 x4 since 2027-01-17"));
 }
 
 TEST(Trends, CompareOnlyLikeWithLike) {

@@ -29,7 +29,7 @@ bool walk_on(GridHistory& history, const Defect& defect) {
       if (offset) {
         const bool searches = plan == CellPlan::search;
         history.add_fault({bytes, pattern.name, searches, searches ? std::optional(AccessKind::reads) : std::nullopt},
-                          {.kind = FindingKind::fault, .range = {*offset, *offset + 1}}, "error 700");
+                          {.kind = FindingKind::fault, .range = {*offset, *offset + 1}}, "error 700", {0, 24 * kGiB});
         return false;
       }
       history.add({{bytes, pattern.name, plan == CellPlan::skip ? CellStatus::skipped : CellStatus::right}});

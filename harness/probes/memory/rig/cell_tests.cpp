@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "base/statistics.h"
 #include "probes/memory/rig/accesses.h"
 #include "probes/memory/rig/passes.h"
 #include "probes/memory/rig/speeds.h"
@@ -21,10 +22,8 @@ Access access_of(const AccessPattern& pattern, u64 bytes) {
   return {pattern.width, std::min(pattern.stride_bytes, std::bit_floor(bytes / 2))};
 }
 
-// What a program that reads a small buffer again and again would see.
-double best_cached_seconds(const std::function<double(bool)>& read) {
-  return std::min({read(false), read(false), read(false)});
-}
+// A buffer that fits in the cache is timed there, as a program that reads it again and again would see it.
+constexpr int kCachedReads = 3;
 
 }  // namespace
 
@@ -45,8 +44,21 @@ std::vector<Range> windows_in(Range range, const std::vector<u64>& boundaries, u
 CellTests::CellTests(MemoryContext& context, std::vector<u64> boundaries)
     : context_(context), boundaries_(std::move(boundaries)) {}
 
+double CellTests::Part::best_gbps() const {
+  return std::ranges::max(transformed(seconds, [&](double time) { return gbps_of(bytes, time); }));
+}
+
+double CellTests::Part::usual_seconds() const { return median(seconds); }
+
+bool CellTests::covers_known_fault(Range range, const AccessPattern& pattern) const {
+  const std::vector<Range> covered =
+      pattern.is_streamed() ? std::vector{range} : windows_in(range, boundaries_, window_bytes_of(context_, pattern));
+  return std::ranges::any_of(covered, [&](Range part) { return any_overlaps(context_.recovery().avoid, part); });
+}
+
 GridCell CellTests::test(u64 bytes, Range range, const AccessPattern& pattern) {
   GridCell cell{bytes, pattern.name, CellStatus::right};
+  if (context_.arena().stretches(range).empty()) return {bytes, pattern.name, CellStatus::fault};
   const u64 reports_before = context_.emitter().error_reports();
   if (pattern.order == AccessOrder::ascending) {
     test_ascending(range, cell);
@@ -59,7 +71,8 @@ GridCell CellTests::test(u64 bytes, Range range, const AccessPattern& pattern) {
     time_parts(parts, window_bytes, cell);
   }
   if (context_.emitter().error_reports() != reports_before) cell.status = CellStatus::wrong;
-  return cell;
+  // What has faulted is not touched again, and the rest of the cell has been tested around it.
+  return covers_known_fault(range, pattern) ? GridCell{bytes, pattern.name, CellStatus::fault} : cell;
 }
 
 // A slow part is judged bin by bin: in the rate of a whole buffer, a cliff of 7 to 1 is a mere dip.
@@ -72,11 +85,10 @@ void CellTests::test_ascending(Range range, GridCell& cell) {
   const u64 bytes = total_bytes(transformed(timed, &SpeedBin::range));
   // A buffer that fits in the cache is read in microseconds, in which allocations differ on a healthy card too.
   if (cell.bytes <= context_.info().cache_bytes) {
-    cell.gbps = gbps_of(
-        total_bytes(context_.pieces(range)), best_cached_seconds([&](bool from_dram) {
-          return sweep(context_,
-                       {.action = Action::check, .range = range, .pattern = flipped(data), .from_dram = from_dram});
-        }));
+    std::vector<double> seconds(kCachedReads);
+    for (double& each : seconds)
+      each = sweep(context_, {.action = Action::check, .range = range, .pattern = flipped(data), .from_dram = false});
+    cell.gbps = gbps_of(total_bytes(context_.pieces(range)), median(seconds));
     return;
   }
   cell.gbps = gbps_of(
@@ -104,7 +116,7 @@ std::vector<CellTests::Part> CellTests::test_descending(Range range, const Patte
       return sweep(context_, again);
     };
     parts.push_back(
-        {check.range, total_bytes(context_.pieces(check.range)), is_widened ? read(true) : seconds.back(), read});
+        {check.range, total_bytes(context_.pieces(check.range)), {is_widened ? read(true) : seconds.back()}, read});
     seconds.pop_back();
   }
   return parts;
@@ -130,34 +142,36 @@ std::vector<CellTests::Part> CellTests::test_windows(Range range, const AccessPa
     test->write(flipped(data));
     const double second = read(true);
     // A window in several pieces takes several launches, so its time cannot be held against the others'.
-    parts.push_back({pieces.size() == 1 ? window : Range{}, total_bytes(pieces), std::min(first, second), read});
+    parts.push_back({pieces.size() == 1 ? window : Range{}, total_bytes(pieces), {first, second}, read});
   }
   return parts;
 }
 
 // A part that is behind the best so far is timed again, since it may have met a slow moment.
 void CellTests::time_parts(std::vector<Part>& parts, u64 usual_bytes, GridCell& cell) {
-  constexpr int kMostRetimings = 5;
+  constexpr size_t kMostRetimings = 5;
   constexpr double kNearlyAsFast = 0.75;
   const bool is_cached = cell.bytes <= context_.info().cache_bytes;
-  double& best = best_gbps_[cell.pattern];
-  std::vector<double> rates;
+  double& standard = best_gbps_[cell.pattern];
+  std::vector<Part*> alike;
   for (Part& part : parts) {
-    if (is_cached) part.seconds = best_cached_seconds(part.read_again);
-    if (is_cached || part.range.size() != usual_bytes) continue;
-    const auto gbps = [&] { return gbps_of(part.bytes, part.seconds); };
-    for (int round = 0; round < kMostRetimings && (best == 0 || gbps() < kNearlyAsFast * best); ++round) {
-      const double again = part.read_again(true);
-      // A late time stamp can leave a short read no time at all.
-      if (again > 0 && (again < part.seconds || !(part.seconds > 0))) part.seconds = again;
-    }
-    best = std::max(best, gbps());
-    if (gbps() > 0) rates.push_back(gbps());
+    if (is_cached) part.seconds.clear();
+    for (int round = 0; is_cached && round < kCachedReads; ++round) part.read_again(false);
+    if (!is_cached && part.range.size() == usual_bytes) alike.push_back(&part);
   }
-  cell.gbps = gbps_of(sum_of(parts, &Part::bytes), sum_of(parts, &Part::seconds));
-  if (rates.empty()) return;
-  cell.slowest_gbps = std::ranges::min(rates);
-  cell.fastest_gbps = std::ranges::max(rates);
+  if (!alike.empty()) {
+    Part& fastest = **std::ranges::min_element(alike, {}, &Part::usual_seconds);
+    // Luck may have put it first, so those readings do not count.
+    fastest.seconds.clear();
+    while (fastest.seconds.size() < kMostRetimings) fastest.read_again();
+    cell.fastest_gbps = gbps_of(fastest.bytes, fastest.usual_seconds());
+    standard = std::max(standard, cell.fastest_gbps);
+    for (Part* part : alike) {
+      while (part->seconds.size() <= kMostRetimings && part->best_gbps() < kNearlyAsFast * standard) part->read_again();
+    }
+    cell.slowest_gbps = std::ranges::min(transformed(alike, &Part::best_gbps));
+  }
+  cell.gbps = gbps_of(sum_of(parts, &Part::bytes), sum_of(parts, &Part::usual_seconds));
 }
 
 void CellTests::search(u64 bytes, Range range, const AccessPattern& pattern) {

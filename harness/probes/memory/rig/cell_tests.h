@@ -24,11 +24,18 @@ class CellTests {
   // A part of a buffer that is timed alone.
   struct Part {
     Range range;
-    u64 bytes = 0;  // that can be tested
-    double seconds = 0;
-    std::function<double(bool from_dram)> read_again;
+    u64 bytes = 0;                // that can be tested
+    std::vector<double> seconds;  // of each read
+    std::function<double(bool from_dram)> read;
+
+    void read_again(bool from_dram = true) { seconds.push_back(read(from_dram)); }
+    // A reading can be held up, or cut short by a late time stamp. So a part is slow by its best time, and sets the
+    // standard by its usual one.
+    [[nodiscard]] double best_gbps() const;
+    [[nodiscard]] double usual_seconds() const;
   };
 
+  [[nodiscard]] bool covers_known_fault(Range range, const AccessPattern& pattern) const;
   void test_ascending(Range range, GridCell& cell);
   std::vector<Part> test_descending(Range range, const Pattern& data);
   std::vector<Part> test_windows(Range range, const AccessPattern& pattern, u64 window_bytes, GridCell& cell);

@@ -89,27 +89,42 @@ void Curves::fill() {
 
 // The blocks start evenly spread only if their number has no factor in common with this one. Otherwise several would
 // read the same line at once, and all but one find it in the cache.
-u32 Curves::trips_at(u64 bytes) const {
+u32 Curves::trips_at(u64 bytes, u64 multiple) const {
   constexpr u64 kSmallPrimes = u64{2} * 3 * 5 * 7;
-  u64 trips = 2 * context_.launch_sizes().launch_bytes / bytes;
+  // A launch counts its loads in 32 bits.
+  constexpr u64 kMostBytes = 16 * kGiB;
+  u64 trips = std::min(2 * multiple * context_.launch_sizes().launch_bytes, kMostBytes) / bytes;
   if (trips < 4) return 1;
   while (std::gcd(trips, kSmallPrimes * std::max(1U, context_.info().compute_units)) != 1) ++trips;
   return static_cast<u32>(trips);
 }
 
+// A cache is so fast that the launch itself would be much of its time, so that is made longer. A simulated or software
+// device takes far longer than its clock says.
 double Curves::time_reads(u64 bytes) {
+  constexpr double kBriefSeconds = 0.0005;
+  constexpr double kLongestWait = 0.003;
+  constexpr u64 kLonger = 8;
   const Range range = first(bytes);
   const auto [sum, is_new] = plain_sums_.try_emplace(bytes);
   for (const Range& piece : is_new ? context_.pieces(range) : std::vector<Range>())
     sum->second += context_.launcher().run({.action = Action::read, .range = piece, .from_dram = false}).checksum;
+  const u32 trips = trips_at(bytes, 1);
+  const Stopwatch wait;
+  const double seconds = reread(range, trips);
+  if (seconds >= kBriefSeconds || wait.seconds() >= kLongestWait) return seconds;
+  const u32 more = trips_at(bytes, kLonger);
+  return reread(range, more) * ratio(trips, more);
+}
+
+double Curves::reread(Range range, u32 trips) {
   // The first of the two fills the caches.
-  const u32 trips = trips_at(bytes);
   const std::vector steps(2, reread_of(range, trips));
   double seconds = 0;
   bool is_right = true;
   context_.launcher().run(steps, [&](const Step&, const Outcome& outcome) {
     seconds = outcome.seconds;
-    is_right = is_right && outcome.checksum == trips * sum->second;
+    is_right = is_right && outcome.checksum == trips * plain_sums_.at(range.size());
   });
   if (!is_right) locate_misread(context_, range, pattern_);
   return seconds;

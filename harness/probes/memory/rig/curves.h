@@ -25,7 +25,7 @@ class Curves {
   // Must come before the measurements, and again once something else has written to the allocation.
   void fill();
 
-  [[nodiscard]] u64 bytes_read_at(u64 bytes) const { return bytes * trips_at(bytes); }
+  [[nodiscard]] u64 bytes_read_at(u64 bytes) const { return bytes * trips_at(bytes, 1); }
   // The device's seconds for reading that many.
   double time_reads(u64 bytes);
   // In nanoseconds.
@@ -34,7 +34,8 @@ class Curves {
 
  private:
   [[nodiscard]] Range first(u64 bytes) const { return {range_.begin, range_.begin + bytes}; }
-  [[nodiscard]] u32 trips_at(u64 bytes) const;
+  [[nodiscard]] u32 trips_at(u64 bytes, u64 multiple) const;
+  double reread(Range range, u32 trips);
   double time_chase(Range range, u64 stride_bytes);
 
   MemoryContext& context_;

@@ -12,8 +12,12 @@ u64 hold_buffers(MemoryContext& context, const std::vector<u64>& sizes) {
   const u64 granted = context.arena().size();
   if (granted == 0) return 0;
 
-  // A small buffer needs other memory behind it, to empty the cache through.
+  // A small buffer needs other memory behind it, to empty the cache through. That begins at a whole page, as the
+  // driver places it, so that a fault which is known by its offset stays there.
   const u64 needed = context.launch_sizes().cache_distance + context.launch_sizes().launch_bytes;
+  if (const u64 next = round_up(granted, kDriverPageBytes);
+      context.arena().usable_bytes() < needed && next != granted && next < context.held_bytes())
+    context.arena().retake({next, next + kDriverPageBytes});
   while (context.arena().usable_bytes() < needed && context.arena().size() < context.held_bytes()) {
     const u64 target =
         std::min(context.held_bytes(),
