@@ -85,7 +85,7 @@ CardRecord record_of(const Result& result, const TrialResult& trial) {
       .id = info.id(),
       .name = info.name,
       .pci = info.pci,
-      .uuid = info.uuid,
+      .uuid = info.has_own_uuid() ? std::string(info.uuid) : "",
       .serial = trial.telemetry.health.serial,
       .suite = result.is_of_benchmarks() ? result.run.suite_name : trial.plan.suite_name,
       .conditions = std::string(trimmed(info.backend + " " + describe_environment(trial.plan.job.environment))),

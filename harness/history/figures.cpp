@@ -100,7 +100,7 @@ TrendRules rules_for(const Readings& readings, double threshold, size_t series) 
       const auto noise = record->noise.find(readings.figure.name);
       return noise == record->noise.end() ? 0 : std::pow(std::min(noise->second, 1.0), 2);
     });
-    rules = {.least_change = -std::log1p(-std::min(share, 0.99)),
+    rules = {.least_change = -std::log1p(-std::clamp(share, 0.001, 0.99)),
              .least_noise = std::max(0.002, std::sqrt(squares / static_cast<double>(readings.records.size()))),
              .series = series};
   }

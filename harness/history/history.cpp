@@ -20,8 +20,8 @@ struct CardRecords {
 
 std::string slot_of_record(const CardRecord& record) { return record.host + " " + record.address(); }
 
-// The instances of a card under MIG, and the GPUs of one board, share a serial number. Some drivers make the UUID from
-// the slot, and an update can put the vendor's name in front of the model's.
+// The instances of a card under MIG, and the GPUs of one board, share a serial number. An update of the driver can put
+// the vendor's name in front of the model's.
 bool is_of_card(const CardRecord& record, const CardRecords& card) {
   const auto conflict = [](const std::string& one, const std::string& other) {
     return !one.empty() && !other.empty() && one != other;
@@ -73,14 +73,25 @@ CardHistory judge_card(const CardRecords& known, double threshold) {
   return card;
 }
 
+// One card can have several histories in its slot: one for each instance under MIG, and one through Vulkan.
+bool may_be_one_card(const CardRecord& one, const CardRecord& other) {
+  if (!one.serial.empty() && !other.serial.empty()) return one.serial == other.serial;
+  const auto is_instance = [](const CardRecord& record) { return names_mig_instance(record.name); };
+  const auto is_through_vulkan = [](const CardRecord& record) { return record.id.starts_with("vulkan"); };
+  return (is_instance(one) && is_instance(other)) ||
+         (is_through_vulkan(one) != is_through_vulkan(other) && (one.uuid.empty() || other.uuid.empty()));
+}
+
 void mark_replaced_cards(std::vector<CardHistory>& cards) {
-  std::map<std::string, i64> latest_arrivals;
-  for (const CardHistory& card : cards) {
-    i64& latest = latest_arrivals[slot_of_record(card.latest)];
-    latest = std::max(latest, card.first_time);
+  std::map<std::string, std::vector<const CardHistory*>> by_slot;  // the latest to arrive first
+  for (const CardHistory& card : std::views::reverse(cards)) by_slot[slot_of_record(card.latest)].push_back(&card);
+  for (CardHistory& card : cards) {
+    const auto took_its_slot = [&](const CardHistory* other) {
+      return other->first_time > card.latest.time && !may_be_one_card(card.latest, other->latest);
+    };
+    card.is_replaced =
+        !card.latest.host.empty() && std::ranges::any_of(by_slot.at(slot_of_record(card.latest)), took_its_slot);
   }
-  for (CardHistory& card : cards)
-    card.is_replaced = !card.latest.host.empty() && latest_arrivals.at(slot_of_record(card.latest)) > card.latest.time;
 }
 
 // A gate must not stay open on old records while a card is gone, or is no longer tested. Says whether GPUs are missing.

@@ -148,7 +148,7 @@ std::string describe_size(u64 bytes) {
   constexpr u64 kNear = 128 * kMiB;
   const auto in_gibibytes = [](u64 whole) { return fmt::format("{:g} GiB", ratio(whole, kGiB)); };
   if (bytes == kGiB) return in_gibibytes(bytes);
-  for (const u64 boundary : boundaries_up_to(bytes + (2 * kMiB))) {
+  for (const u64 boundary : boundaries_up_to(bytes + kBelowBoundary)) {
     if (bytes == boundary) return in_gibibytes(bytes);
     if (bytes < boundary) return in_gibibytes(boundary) + " - " + format_bytes(boundary - bytes);
     if (bytes - boundary <= kNear) return in_gibibytes(boundary) + " + " + format_bytes(bytes - boundary);

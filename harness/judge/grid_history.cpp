@@ -24,7 +24,7 @@ void GridHistory::add_fault(const CellInProgress& in_progress, const Finding& fa
                             Range tested) {
   tested_ = tested;
   ++fault_count_;
-  largest_bytes_ = std::max(largest_bytes_, in_progress.bytes);
+  largest_bytes_ = in_progress.largest_bytes;
   GridCell& cell = cell_at(in_progress.bytes, in_progress.pattern);
   if (!cell.fault) first_faults_.push_back({cell.bytes, cell.pattern, fault, error});
   cell = {cell.bytes, cell.pattern, CellStatus::fault, 0,

@@ -111,18 +111,23 @@ std::vector<CurvePoint> find_levels(const std::vector<CurvePoint>& curve, const 
   size_t begin = 0;
   double latency_ns = fit.first_ns();
   double next_ns = latency_ns;
+  std::pair<double, size_t> steepest{};  // of this level's edges: the factor in latency, and the point after it
   for (size_t index = 0; index < edges.size(); ++index) {
     const size_t end = edges[index].point + 1;
     const size_t next_end = index + 1 < edges.size() ? edges[index + 1].point + 1 : curve.size();
-    const double gbps = gbps_between(begin, end);
+    const double factor = 1 + (edges[index].added_ns / next_ns);
     next_ns += edges[index].added_ns;
-    // Between two caches that the driver knows there is no third. A cache that others use too begins to miss early.
+    // Between two caches that the driver knows there is no third. A cache that others use too ends in several steps.
     const bool is_between_claims =
         !claimed.empty() && claimed.front().bytes < ends[index] && ends[index] < claimed.back().bytes;
-    if (!claims[index] && (is_between_claims || gbps < kLeastFall * gbps_between(end, next_end))) continue;
-    levels.push_back({curve[end - 1].bytes, gbps, latency_ns});
+    if (!claims[index] && !is_between_claims && gbps_between(begin, end) < kLeastFall * gbps_between(end, next_end))
+      continue;
+    steepest = std::max(steepest, {factor, end});
+    if (!claims[index] && is_between_claims) continue;
+    levels.push_back({curve[steepest.second - 1].bytes, gbps_between(begin, steepest.second), latency_ns});
     latency_ns = next_ns;
     begin = end;
+    steepest = {};
   }
   return levels;
 }

@@ -24,8 +24,8 @@ bool is_same_card(const DeviceInfo& one, const DeviceInfo& other) {
 std::string driver_name_of(const DeviceInfo& device) {
   if (!device.is_mig_instance()) return device.uuid;
   // Before 11.4, an instance has the UUID of its card.
-  const bool has_own_uuid = !device.driver.starts_with("CUDA 11.") || device.driver >= "CUDA 11.4";
-  return has_own_uuid ? replaced(device.uuid, "GPU-", "MIG-") : "";
+  const bool has_instance_uuid = !device.driver.starts_with("CUDA 11.") || device.driver >= "CUDA 11.4";
+  return has_instance_uuid ? replaced(device.uuid, "GPU-", "MIG-") : "";
 }
 
 bool is_twin(const DeviceInfo& one, const DeviceInfo& other) {

@@ -25,6 +25,8 @@ struct ClaimedCache {
 };
 VRAMWALK_FIELDS(ClaimedCache, level, bytes)
 
+inline bool names_mig_instance(std::string_view name) { return name.find(" MIG ") != std::string_view::npos; }
+
 // One device as one back end sees it. A card has one of these for each back end that reaches it.
 struct DeviceInfo {
   std::string backend;
@@ -69,7 +71,12 @@ struct DeviceInfo {
   // Whether a kernel can tell which multiprocessor it runs on. Only then is their number known, too.
   [[nodiscard]] bool is_cuda_or_hip() const { return backend == "cuda" || backend == "hip"; }
 
-  [[nodiscard]] bool is_mig_instance() const { return name.find(" MIG ") != std::string::npos; }
+  [[nodiscard]] bool is_mig_instance() const { return names_mig_instance(name); }
+
+  // Other vendors' Vulkan drivers make the UUID from the slot, so two machines' cards can have the same.
+  [[nodiscard]] bool has_own_uuid() const {
+    return backend != "vulkan" || vendor == "NVIDIA" || name.starts_with("NVIDIA");
+  }
 
   // Whether its memory is apart from what the host's programs use.
   [[nodiscard]] bool has_own_memory() const { return kind == MemoryKind::discrete || in_carve_out; }

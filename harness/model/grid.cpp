@@ -11,11 +11,10 @@ std::vector<u64> boundaries_up_to(u64 bytes) {
 }
 
 std::vector<u64> size_steps(u64 largest) {
-  constexpr u64 kBelow = 2 * kMiB;
   std::set<u64> steps{largest};
   for (u64 bytes = kMiB; bytes <= kGiB; bytes *= 2) steps.insert(bytes);
-  for (const u64 boundary : boundaries_up_to(largest + kBelow))
-    steps.insert({boundary - kBelow, boundary + (4 * kKiB), boundary + (64 * kMiB)});
+  for (const u64 boundary : boundaries_up_to(largest + kBelowBoundary))
+    steps.insert({boundary - kBelowBoundary, boundary + (4 * kKiB), boundary + (64 * kMiB)});
   return {steps.begin(), steps.upper_bound(largest)};
 }
 
@@ -23,12 +22,6 @@ const GridCell* find_cell(const GridCells& grid, u64 bytes, std::string_view pat
   const auto row = std::ranges::equal_range(grid, bytes, {}, &GridCell::bytes);
   const auto cell = std::ranges::find(row, pattern, &GridCell::pattern);
   return cell == row.end() ? nullptr : &*cell;
-}
-
-std::vector<u64> sizes_in(const GridCells& grid) {
-  std::vector<u64> sizes = transformed(grid, &GridCell::bytes);
-  sizes.erase(std::ranges::unique(sizes).begin(), sizes.end());
-  return sizes;
 }
 
 }  // namespace vramwalk

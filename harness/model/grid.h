@@ -46,6 +46,9 @@ inline constexpr const char* kSequential = kAccessPatterns.front().name;
 // which are the powers of two from 2 GiB on.
 std::vector<u64> boundaries_up_to(u64 bytes);
 
+// By so much, the last buffer before a boundary falls short of it.
+inline constexpr u64 kBelowBoundary = 2 * kMiB;
+
 // Powers of two from 1 MiB to 1 GiB; then just below, across and above each boundary; then the largest.
 std::vector<u64> size_steps(u64 largest);
 
@@ -84,16 +87,14 @@ using GridCells = std::vector<GridCell>;
 // Null where the grid lacks it.
 const GridCell* find_cell(const GridCells& grid, u64 bytes, std::string_view pattern);
 
-// Each once, in order.
-std::vector<u64> sizes_in(const GridCells& grid);
-
 // The cell that a worker is testing.
 struct CellInProgress {
   u64 bytes = 0;
   std::string pattern;
+  u64 largest_bytes = 0;                 // of any buffer in the grid
   bool is_suspect = false;               // an earlier fault led to this attempt, so one more confirms it
   std::optional<AccessKind> searched{};  // while the buffer is searched for that fault, a small piece at a time
 };
-VRAMWALK_FIELDS(CellInProgress, bytes, pattern, is_suspect, searched)
+VRAMWALK_FIELDS(CellInProgress, bytes, pattern, largest_bytes, is_suspect, searched)
 
 }  // namespace vramwalk

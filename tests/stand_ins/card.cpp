@@ -36,7 +36,7 @@ class Cursor {
   VRAMWALK_INLINE ~Cursor() { card_.mark_written(written_); }
 
   VRAMWALK_INLINE std::byte* access(u64 address, u64 bytes, bool write) {
-    if (bytes < sizeof(u32) && !write) card_.check_narrow_access(address);
+    if (bytes < sizeof(u32) && !write) address = card_.place_of_narrow_read(address);
     if (address / kLineBytes != line_.number) [[unlikely]] {
       card_.mark_written(std::exchange(written_, 0));
       line_ = card_.open_line(address, bytes, write);
@@ -169,9 +169,11 @@ std::byte* Card::serve(u64 address, u64 bytes, bool write) {
   return data;
 }
 
-void Card::check_narrow_access(u64 address) const {
-  if (spec_.narrow == kTiB || !is_mapped(address, 1)) return;
-  if (address - std::prev(page_counts_.upper_bound(address))->first >= spec_.narrow) throw Mishap{Flaw::trap, address};
+u64 Card::place_of_narrow_read(u64 address) const {
+  if ((spec_.narrow == kTiB && spec_.misread == kTiB) || !is_mapped(address, 1)) return address;
+  const u64 offset = address - std::prev(page_counts_.upper_bound(address))->first;
+  if (offset >= spec_.narrow) throw Mishap{Flaw::trap, address};
+  return offset >= spec_.misread ? round_down(address, sizeof(u32)) : address;
 }
 
 void Card::begin_launch(u64 address) {
@@ -240,6 +242,7 @@ void Card::run_on_host(kernels::Action action, KernelParameters parameters) {
   const bool compares = kernels::compares(action);
   if (spec_.kernels == "short") arguments.vectors -= arguments.vectors / 2;
   if (spec_.kernels == "other-pattern" || (spec_.kernels == "paranoid" && compares)) ++arguments.pattern.key[0];
+  if (spec_.kernels == "other-sum" && action == kernels::Action::reread) parameters.data += 4 * kKiB;
   Cursor cursor(*this);
   SimulatedBlock block(cursor);
   auto* const totals = as_pointer<kernels::Totals>(parameters.totals);

@@ -62,7 +62,8 @@ class Card {
   void copy_between(Card& target, u64 to, Card& source, u64 from, u64 bytes);
   void set_words(u64 to, u32 word, u64 count);
 
-  void check_narrow_access(u64 address) const;
+  // The address that a read of one or two bytes really reaches. It may trap instead.
+  [[nodiscard]] u64 place_of_narrow_read(u64 address) const;
 
   // Within one cache line, of this card, an enabled peer or pinned memory.
   std::byte* access(u64 address, u64 bytes, bool write) {

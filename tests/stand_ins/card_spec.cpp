@@ -132,6 +132,7 @@ void apply(CardSpec& card, std::string_view key, std::string_view value) {
       {"display", [&] { card.display = true; }},
       {"integrated", [&] { card.integrated = true; }},
       {"narrow", [&] { card.narrow = address(value); }},
+      {"misread", [&] { card.misread = address(value); }},
       {"crowded", [&] { card.crowded = parse_integer(value); }},
       {"lost", [&] { card.lost = parse_integer(value); }},
       {"basic", [&] { card.basic = true; }},

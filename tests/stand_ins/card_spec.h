@@ -100,6 +100,7 @@ struct CardSpec {
   bool shuffle = false;
   bool dropped = false;  // by the runtime, so that it has no number
   u64 narrow = kTiB;     // within an allocation, accesses of one or two bytes trap from here on
+  u64 misread = kTiB;    // and from here on they read the start of their word
   u64 crowded = kTiB;    // with so many allocations alive, a new one gets the pages of the first
   // Over the life of a process: the temperature rises, and at `trouble_seconds` the planned trouble begins.
   double first_celsius = 40;

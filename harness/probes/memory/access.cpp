@@ -20,6 +20,7 @@ Probe make_access(const Settings& settings) {
   Probe probe{3, [access](MemoryContext& context) {
                 const std::vector<Range> pieces = context.scattered_pieces(context.range());
                 if (pieces.empty()) return;
+                prove_access_kernels(context, access, pieces.front());
                 AccessTest test(context, access, context.range(), pieces);
                 test.write(random_pattern(context.random()));
                 test.read();

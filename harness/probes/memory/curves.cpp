@@ -20,7 +20,7 @@ std::pair<double, std::optional<double>> best_of(std::vector<double> times) {
   return {times[0], (times[1] / times[0]) - 1};
 }
 
-// The widest strides need one large allocation. Returns the longest part of it that can be tested.
+// The widest strides need one large allocation. Returns the longest part of it that can be tested, if any.
 Range hold_wide_buffer(MemoryContext& context) {
   constexpr u64 kWidest = 33 * kGiB;
   u64 bytes = std::min({context.arena_bytes(), kWidest, context.info().launch_limit_bytes});
@@ -29,15 +29,19 @@ Range hold_wide_buffer(MemoryContext& context) {
     if (bytes == 0) throw std::runtime_error(kMemoryTaken);
   }
   const std::vector<Range> parts = context.arena().stretches(context.range().clipped_to({0, bytes}));
-  if (parts.empty()) throw Unsupported("--range lies beyond the one buffer that it uses");
-  return std::ranges::max(parts, {}, &Range::size);
+  return parts.empty() ? Range{} : std::ranges::max(parts, {}, &Range::size);
 }
 
 void measure_curves(MemoryContext& context) {
   // The curves cover too little of the card to say whether its speed is normal.
   context.emitter().emit(SpeedsMeasured{measure_speeds(context, context.range(), random_pattern(context.random()))});
   context.emitter().begin_step("fill");
-  Curves curves(context, hold_wide_buffer(context));
+  const Range buffer = hold_wide_buffer(context);
+  if (buffer.empty()) {
+    context.emitter().report_problem("the curves need one buffer, and none of the tested range lies within it");
+    return;
+  }
+  Curves curves(context, buffer);
   curves.fill();
   const std::vector<u64> sizes = curves.sizes();
   std::map<u64, std::vector<double>> read_seconds;

@@ -62,8 +62,14 @@ class GridWalk {
     emitter.begin_step(pattern.name);
     GridCell cell{bytes, pattern.name};
     try {
-      if (plan == CellPlan::search) tests.search(bytes, range, pattern);
-      emitter.set_cell({{bytes, pattern.name, plan == CellPlan::search}});
+      const bool is_suspect = plan == CellPlan::search;
+      if (is_suspect) {
+        for (const AccessKind kind : {AccessKind::writes, AccessKind::reads}) {
+          emitter.set_cell({{bytes, pattern.name, largest_, is_suspect, kind}});
+          tests.search(range, pattern, kind);
+        }
+      }
+      emitter.set_cell({{bytes, pattern.name, largest_, is_suspect}});
       cell = tests.test(bytes, range, pattern);
     } catch (const Unsupported& lack) {
       emitter.set_in_flight(std::nullopt);
@@ -83,8 +89,6 @@ void walk_all_sizes(MemoryContext& context) {
   walk.run(size_steps(walk.largest()), boundaries_up_to(walk.largest()));
 }
 
-constexpr u64 kBelowBytes = 2 * kMiB;
-
 // Buffers that end below, across and above one boundary.
 void walk_around(MemoryContext& context, u64 at) {
   GridWalk walk(context);
@@ -94,7 +98,7 @@ void walk_around(MemoryContext& context, u64 at) {
   }
   const u64 reach = std::clamp(round_down(at / 256, kMiB), kMiB, 16 * kMiB);
   std::vector<u64> sizes;
-  for (const u64 bytes : {at - kBelowBytes, at + reach, at + (8 * reach)})
+  for (const u64 bytes : {at - kBelowBoundary, at + reach, at + (8 * reach)})
     add_once(sizes, std::min(bytes, walk.largest()));
   walk.run(sizes, {at});
 }
@@ -108,7 +112,7 @@ Probe make_sizes(const Settings& settings) { return make_walk(settings); }
 
 Probe make_boundary(const Settings& settings) {
   const u64 at = round_up(settings.get("at", "3.5GiB", parse_bytes), kGranuleBytes);
-  settings.require(at >= 2 * kBelowBytes, "at", "it must be at least 4MiB");
+  settings.require(at >= 2 * kBelowBoundary, "at", "it must be at least 4MiB");
   return {4 + (3 * kBufferTraffic), [at](MemoryContext& context) { walk_around(context, at); }};
 }
 

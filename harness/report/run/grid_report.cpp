@@ -35,7 +35,8 @@ Mark mark_of_cell(const GridCell& cell, const TrialResult& trial) {
     case CellStatus::slow: break;
   }
   const auto slow = filtered(trial.findings, [](const Finding& each) { return each.slowness.has_value(); });
-  return !slow.empty() && std::ranges::all_of(slow, &Finding::is_by_design) ? kSlowByDesign : kSlowCell;
+  const auto explains_it = [&](const Finding& each) { return each.is_by_design() && each.range.begin < cell.bytes; };
+  return !slow.empty() && std::ranges::all_of(slow, explains_it) ? kSlowByDesign : kSlowCell;
 }
 
 // The values of the variables, in their order.

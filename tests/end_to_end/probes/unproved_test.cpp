@@ -32,6 +32,7 @@ TEST_P(Unproved, KernelsThatGoWrong) {
   expect_incomplete(run("kernels=blind"), "planted");
   expect_incomplete(run("kernels=other-pattern"), "another pattern");
   expect_incomplete(run("kernels=paranoid"), "cannot confirm");
+  expect_incomplete(run("kernels=other-sum", "curves"), "the kernels for the curves");
 }
 
 TEST_P(Unproved, ACardThatIsMostlyTaken) {

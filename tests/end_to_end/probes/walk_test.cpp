@@ -57,6 +57,15 @@ TEST_P(WalksOnEach, PlaceAFaultInBothSizeAndWidth) {
   EXPECT_EQ(machine.vramwalk(rerun.substr(rerun.find(' '))).exit_code, 1);
 }
 
+TEST_F(Walks, PlaceWrongDataInBothSizeAndWidth) {
+  const Finished done = run(std::string(kWalkedCard) + "misread=6MiB", "walk");
+  EXPECT_EQ(done.exit_code, 1) << done.output;
+  EXPECT_THAT(cells_that_are("wrong", done.device()),
+              ElementsAre("8 width-1", "8 width-2", "16 width-1", "16 width-2", "30 width-1", "30 width-2"));
+  EXPECT_THAT(done.device()["clues"].dump(),
+              HasSubstr("only 1- and 2-byte accesses went wrong, in buffers from 8 MiB"));
+}
+
 TEST_F(Walks, AreBehindTheOlderSuitesToo) {
   for (const char* suite : {"sizes", "large-batch", "boundary --set at=20MiB"}) {
     const Finished done = run(std::string(kWalkedCard) + "narrow=20MiB", suite);

@@ -198,6 +198,44 @@ TEST(HistoryCards, ThatWereReplacedFailNoGate) {
   EXPECT_TRUE(history.cards[1].is_replaced);
 }
 
+TEST(HistoryCards, AreNotReplacedByThemselves) {
+  const auto verdict_with = [](const std::function<void(CardRecord&, bool is_later)>& change) {
+    Records records = runs_of(8, [](int run) { return run < 3 ? 200 : 100; });
+    for (size_t run = 0; run < records.size(); ++run) change(records[run], run >= 5);
+    return judge_history(records, 0.05, {}).verdict;
+  };
+  const auto through_vulkan = [](CardRecord& record, bool is_later) {
+    if (!is_later) return;
+    record.id = "vulkan:0";
+    record.uuid = "";
+  };
+  EXPECT_EQ(verdict_with(through_vulkan), Verdict::fail);
+  const auto in_another_instance = [](CardRecord& record, bool is_later) {
+    record.name = "Card MIG 1g.10gb";
+    if (is_later) record.uuid = "GPU-2";
+  };
+  EXPECT_EQ(verdict_with(in_another_instance), Verdict::fail);
+}
+
+TEST(HistoryCards, AreNotKnownByAUuidThatVulkanMadeOfTheSlot) {
+  const auto uuid_through = [](const char* backend, const char* vendor) {
+    Result result;
+    result.run.time = "2027-01-03T02:23:08Z";
+    TrialResult& trial = result.trials.emplace_back();
+    trial.info = {.backend = backend, .uuid = std::string("GPU-1"), .vendor = vendor};
+    return records_of(result).at(0).uuid;
+  };
+  EXPECT_EQ(uuid_through("vulkan", "AMD"), "");
+  EXPECT_EQ(uuid_through("vulkan", "NVIDIA"), "GPU-1");
+  EXPECT_EQ(uuid_through("hip", "AMD"), "GPU-1");
+}
+
+TEST(Trends, NeedALossEvenWithoutAThreshold) {
+  EXPECT_EQ(judge_history(runs_of(8), 0, {}).verdict, Verdict::pass);
+  EXPECT_EQ(judge_history(runs_of(8, [](int run) { return run < 4 ? 100 : 200; }), 0, {}).verdict, Verdict::pass);
+  EXPECT_EQ(judge_history(runs_of(8, [](int run) { return run < 4 ? 200 : 196; }), 0, {}).verdict, Verdict::fail);
+}
+
 TEST(RecordStore, IsBoundedAndKeepsTheNewest) {
   test::Scratch files;
   const os::Path folder = files.path("history/node");

@@ -28,8 +28,9 @@ bool walk_on(GridHistory& history, const Defect& defect) {
       const auto offset = plan == CellPlan::skip ? std::nullopt : defect(bytes, pattern);
       if (offset) {
         const bool searches = plan == CellPlan::search;
-        history.add_fault({bytes, pattern.name, searches, searches ? std::optional(AccessKind::reads) : std::nullopt},
-                          {.kind = FindingKind::fault, .range = {*offset, *offset + 1}}, "error 700", {0, 24 * kGiB});
+        history.add_fault(
+            {bytes, pattern.name, 24 * kGiB, searches, searches ? std::optional(AccessKind::reads) : std::nullopt},
+            {.kind = FindingKind::fault, .range = {*offset, *offset + 1}}, "error 700", {0, 24 * kGiB});
         return false;
       }
       history.add({{bytes, pattern.name, plan == CellPlan::skip ? CellStatus::skipped : CellStatus::right}});
@@ -73,6 +74,20 @@ TEST(GridFaults, TellASizeFromAnOffset) {
   };
   EXPECT_THAT(findings_of(ragged, 2),
               ElementsAre(StartsWith("8-byte reads fault in buffers of 2 GiB + 4 KiB, though not in larger ones")));
+}
+
+TEST(GridFaults, InTheFirstCellDoNotShrinkTheWalk) {
+  GridHistory history;
+  walk_on(history, [](u64 bytes, const AccessPattern&) { return from(0, bytes); });
+  TrialResult known;
+  history.report_to(known);
+  EXPECT_EQ(known.memory.largest_buffer_bytes, 24 * kGiB);
+}
+
+TEST(GridFaults, AreSoughtOnlyInTheRoundThatWasResumed) {
+  const GridCells grid{{kMiB, "width-1", CellStatus::fault, 0, CellFault{}}};
+  EXPECT_EQ(plan_cell(grid, true, kMiB, "width-1"), CellPlan::search);
+  EXPECT_EQ(plan_cell(grid, false, kMiB, "width-1"), CellPlan::test);
 }
 
 TEST(GridClues, NameOnlyAPatternThatIsWrongInEveryLargerBuffer) {

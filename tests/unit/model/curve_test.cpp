@@ -56,6 +56,15 @@ TEST(CacheLevels, AreFoundWithoutAnyClaim) {
   }
 }
 
+TEST(CacheLevels, EndAtTheSteepestOfSeveralSteps) {
+  const auto ends_with = [](double between_ns) {
+    return ends_of(curve_of({{kMiB, 240, 6}, {12 * kMiB, 200, 16}, {48 * kMiB, 90, between_ns}, {0, 50, 170}}, 1),
+                   {{2, kMiB}, {3, 32 * kMiB}});
+  };
+  EXPECT_THAT(ends_with(110), ElementsAre(kMiB, 12 * kMiB));
+  EXPECT_THAT(ends_with(25), ElementsAre(kMiB, 48 * kMiB));
+}
+
 TEST(CacheLevels, LeaveOutARiseInLatencyAlone) {
   const std::vector<CurvePoint> levels{{8 * kMiB, 4000, 150}, {64 * kMiB, 1500, 400}, {0, 1500, 650}};
   EXPECT_THAT(ends_of(curve_of(levels, 1), {{2, 8 * kMiB}}), ElementsAre(8 * kMiB));

@@ -14,6 +14,8 @@ Step access_step(const Access& access, Action action, Range range, const Pattern
           .order = order_over(range.size(), access.width, access.stride_bytes, key)};
 }
 
+}  // namespace
+
 // Within the cache, so that a mismatch is the kernels' and not the memory's.
 void prove_access_kernels(MemoryContext& context, const Access& access, Range first) {
   const Range window = first.clipped_to({first.begin, first.begin + (12 * kKiB)});
@@ -28,12 +30,8 @@ void prove_access_kernels(MemoryContext& context, const Access& access, Range fi
   }
 }
 
-}  // namespace
-
 AccessTest::AccessTest(MemoryContext& context, const Access& access, Range range, std::vector<Range> pieces)
-    : context_(context), access_(access), range_(range), pieces_(std::move(pieces)) {
-  prove_access_kernels(context, access, pieces_.front());
-}
+    : context_(context), access_(access), range_(range), pieces_(std::move(pieces)) {}
 
 Outcome AccessTest::run(Action action, Range piece, bool from_dram) {
   Step step = access_step(access_, action, piece, pattern_, static_cast<u32>(context_.random().next()));

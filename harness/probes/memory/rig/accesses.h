@@ -17,7 +17,10 @@ struct Access {
   u64 stride_bytes = 0;  // zero for a random permutation
 };
 
-// Writes and reads a range in one such way.
+// Throws Unproved unless the kernels for this access compute what the host does. Overwrites the start of `first`.
+void prove_access_kernels(MemoryContext& context, const Access& access, Range first);
+
+// Writes and reads a range in one such way. Its kernels must have been proved.
 class AccessTest {
  public:
   // `pieces` are those of `range`, each of which one launch may span. There must be one at least.

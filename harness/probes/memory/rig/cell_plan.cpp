@@ -30,7 +30,7 @@ bool would_fault(const GridCells& grid, u64 bytes, std::string_view pattern) {
 
 CellPlan plan_cell(const GridCells& known, bool is_resumed, u64 bytes, std::string_view pattern) {
   if (const GridCell* const own = find_cell(known, bytes, pattern)) {
-    if (own->fault && !own->fault->intermittent) return CellPlan::search;
+    if (is_resumed && own->fault && !own->fault->intermittent) return CellPlan::search;
     const bool is_settled = is_resumed || own->has_lasting_fault() || own->status == CellStatus::skipped;
     return is_settled ? CellPlan::done : CellPlan::test;
   }

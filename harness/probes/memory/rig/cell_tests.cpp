@@ -131,7 +131,10 @@ std::vector<CellTests::Part> CellTests::test_windows(Range range, const AccessPa
     // One launch spans the boundary.
     const std::vector<Range> pieces = context_.arena().stretches(window);
     if (pieces.empty()) continue;
-    const auto test = std::make_shared<AccessTest>(context_, access_of(pattern, window.size()), window, pieces);
+    const Access access = access_of(pattern, window.size());
+    // Only once, since a kernel that is right at the start and wrong further on is what the walk looks for.
+    if (proved_.insert(pattern.name).second) prove_access_kernels(context_, access, pieces.front());
+    const auto test = std::make_shared<AccessTest>(context_, access, window, pieces);
     const auto read = [test, &cell](bool from_dram) {
       const double seconds = test->read(from_dram);
       if (test->has_misread()) cell.status = CellStatus::wrong;
@@ -174,24 +177,21 @@ void CellTests::time_parts(std::vector<Part>& parts, u64 usual_bytes, GridCell& 
   cell.gbps = gbps_of(sum_of(parts, &Part::bytes), sum_of(parts, &Part::usual_seconds));
 }
 
-void CellTests::search(u64 bytes, Range range, const AccessPattern& pattern) {
+void CellTests::search(Range range, const AccessPattern& pattern, AccessKind kind) {
   constexpr u64 kMostPieces = 4096;
   const u64 spacing = std::max(kMiB, std::bit_ceil(range.size() / kMostPieces));
   const Access access = access_of(pattern, kGranuleBytes);
-  for (const AccessKind kind : {AccessKind::writes, AccessKind::reads}) {
-    context_.emitter().set_cell({{bytes, pattern.name, true, kind}});
-    const bool reads = kind == AccessKind::reads;
-    for (const Range& piece : context_.arena().pieces(range, spacing)) {
-      Step step{.action = reads ? Action::checksum : Action::fill,
-                .range = {piece.begin, piece.begin + kGranuleBytes},
-                .descending = pattern.order == AccessOrder::descending,
-                .from_dram = false};
-      if (!pattern.is_streamed()) {
-        step.action = reads ? Action::gather : Action::scatter;
-        step.order = order_over(kGranuleBytes, access.width, access.stride_bytes, 0);
-      }
-      context_.launcher().run(step);
+  const bool reads = kind == AccessKind::reads;
+  for (const Range& piece : context_.arena().pieces(range, spacing)) {
+    Step step{.action = reads ? Action::checksum : Action::fill,
+              .range = {piece.begin, piece.begin + kGranuleBytes},
+              .descending = pattern.order == AccessOrder::descending,
+              .from_dram = false};
+    if (!pattern.is_streamed()) {
+      step.action = reads ? Action::gather : Action::scatter;
+      step.order = order_over(kGranuleBytes, access.width, access.stride_bytes, 0);
     }
+    context_.launcher().run(step);
   }
 }
 

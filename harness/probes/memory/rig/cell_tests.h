@@ -1,6 +1,8 @@
 // The test of one cell of a walk's grid.
 #pragma once
 
+#include <set>
+
 #include "model/grid.h"
 #include "probes/memory/rig/memory_context.h"
 
@@ -16,9 +18,8 @@ class CellTests {
   // written and checked as both 0 and 1.
   GridCell test(u64 bytes, Range range, const AccessPattern& pattern);
 
-  // Goes through `range` with writes and then with reads, a small piece at a time, so that if the worker dies, what was
-  // in flight places the fault.
-  void search(u64 bytes, Range range, const AccessPattern& pattern);
+  // Goes through `range` a small piece at a time, so that if the worker dies, what was in flight places the fault.
+  void search(Range range, const AccessPattern& pattern, AccessKind kind);
 
  private:
   // A part of a buffer that is timed alone.
@@ -43,6 +44,7 @@ class CellTests {
 
   MemoryContext& context_;
   std::vector<u64> boundaries_;
+  std::set<std::string> proved_;             // the patterns
   std::map<std::string, double> best_gbps_;  // of a part, by pattern
 };
 

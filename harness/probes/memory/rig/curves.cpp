@@ -64,8 +64,11 @@ Curves::Curves(MemoryContext& context, Range allocation)
 std::vector<u64> Curves::sizes() const {
   // Of the loads from a buffer so many times its size, a cache still serves 6%.
   constexpr u64 kCacheMultiples = 16;
-  const u64 largest = std::min(
-      {range_.size(), kernels::kMaxStreamingBytes, std::max(64 * kMiB, kCacheMultiples * context_.info().cache_bytes)});
+  // One launch reads a whole buffer, and must stay short on a weak GPU too.
+  constexpr u64 kMostLaunches = 16;
+  const u64 largest =
+      std::min({range_.size(), kernels::kMaxStreamingBytes, kMostLaunches * context_.launch_sizes().launch_bytes,
+                std::max(64 * kMiB, kCacheMultiples * context_.info().cache_bytes)});
   std::vector<u64> sizes{kGranuleBytes};
   for (u64 power = 2 * kGranuleBytes; power <= largest; power *= 2) {
     sizes.push_back(power);
@@ -85,6 +88,28 @@ void Curves::fill() {
   pattern_ = fill_with_new_data(context_, range_);
   sweep(context_, {Action::check, range_, pattern_});
   plain_sums_.clear();
+  prove_kernels();
+}
+
+// Within the cache, so that a mismatch is the kernels' and not the memory's. A wrong kernel gives the same sum again.
+void Curves::prove_kernels() {
+  const Range range = first(kGranuleBytes);
+  u32 words = 0;
+  for (u64 at = range.begin; at < range.end; at += kernels::kWordBytes) words += word_at(pattern_, at);
+  const u64 plain_sum = u64{words} << kernels::kWordBits;
+  const Step chase = chase_over(range, kPlaceBytes, kGranuleBytes / kPlaceBytes, context_.random());
+  for (auto [step, expected] :
+       {std::pair(Step{Action::read, range}, plain_sum), std::pair(reread_of(range, 1), plain_sum),
+        std::pair(chase, expected_sum_of(chase, pattern_))}) {
+    step.from_dram = false;
+    const u64 sum = context_.launcher().run(step).checksum;
+    if (sum == expected || context_.emitter().has_errors_near(range)) continue;
+    if (context_.launcher().run(step).checksum != sum) {
+      locate_misread(context_, range, pattern_);
+    } else if (!context_.blame().examine_checksum(context_, range, pattern_)) {
+      throw Unproved("the kernels for the curves do not compute what the host does");
+    }
+  }
 }
 
 // The blocks start evenly spread only if their number has no factor in common with this one. Otherwise several would

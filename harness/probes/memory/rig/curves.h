@@ -35,6 +35,7 @@ class Curves {
  private:
   [[nodiscard]] Range first(u64 bytes) const { return {range_.begin, range_.begin + bytes}; }
   [[nodiscard]] u32 trips_at(u64 bytes, u64 multiple) const;
+  void prove_kernels();
   double reread(Range range, u32 trips);
   double time_chase(Range range, u64 stride_bytes);
 
