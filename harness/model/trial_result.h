@@ -96,6 +96,12 @@ struct TrialResult {
   std::optional<PassiveReason> passive;          // why no test was run
 
   [[nodiscard]] bool has(FindingKind kind) const { return includes(findings, kind, &Finding::kind); }
+  // Both ends of a bad link have its finding. Whether this trial has the one that goes with `finding` of `other`.
+  [[nodiscard]] bool has_other_end_of(const Finding& finding, const TrialResult& other) const {
+    return finding.subject.peer == info.id() && std::ranges::any_of(findings, [&](const Finding& own) {
+             return own.kind == finding.kind && own.subject.peer == other.info.id();
+           });
+  }
   [[nodiscard]] bool is_shared() const { return telemetry.peak.other_processes > 0U || info.under_mps; }
   [[nodiscard]] bool passed_self_check() const {
     return !tests.empty() && tests.front().status == TestStatus::finished;

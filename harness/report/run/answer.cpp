@@ -44,11 +44,8 @@ struct CardGroup {
 // Both ends of a bad link have the finding, and it is told of the first.
 bool is_other_end(const TrialResult& card, const std::vector<CardGroup>& groups) {
   const auto is_told = [&](const Finding& finding) {
-    return std::ranges::any_of(groups, [&](const CardGroup& group) {
-      const TrialResult& other = *group.cards.front();
-      return other.info.id() == finding.subject.peer && includes(other.findings, finding.kind, &Finding::kind) &&
-             includes(other.findings, card.info.id(), [](const Finding& each) { return each.subject.peer; });
-    });
+    return std::ranges::any_of(
+        groups, [&](const CardGroup& group) { return group.cards.front()->has_other_end_of(finding, card); });
   };
   return !card.findings.empty() && card.problems.empty() && std::ranges::all_of(card.findings, is_told);
 }

@@ -66,12 +66,11 @@ Table overview_of(const ShownTrials& trials) {
   return table;
 }
 
-// Whether a trial shows something that none of the earlier ones does. Both ends of a link have its findings.
+// Whether a trial shows something that none of the earlier ones does.
 bool has_news(const TrialResult& trial, const Diagnosis& diagnosis, const ShownTrials& earlier) {
   const auto is_known = [&](const Finding& finding) {
     return std::ranges::any_of(earlier, [&](const TrialResult* other) {
-      const bool is_related = other->info.id() == trial.info.id() || other->info.id() == finding.subject.peer;
-      return is_related && other->has(finding.kind);
+      return other->info.id() == trial.info.id() ? other->has(finding.kind) : other->has_other_end_of(finding, trial);
     });
   };
   return !std::ranges::all_of(trial.findings, is_known) || trial.problems.size() > 1 || !trial.driver_output.empty() ||
