@@ -38,6 +38,21 @@ struct LikeRecords {
   std::map<std::string_view, Readings> temperatures{};                        // by load
 };
 
+void add_readings(const CardRecord& record, LikeRecords& group) {
+  const auto add = [&](Readings& readings, const std::string& name, const std::string& unit, double value) {
+    if (readings.records.empty()) readings.figure = {name, unit, record.suite};
+    readings.figure.values.push_back(value);
+    readings.figure.times.push_back(record.time);
+    readings.records.push_back(&record);
+  };
+  for (const auto& [unit, rates] : record.rates) {
+    for (const auto& [name, value] : rates) {
+      if (value > 0) add(group.rates[{unit, name}], name, unit, value);
+    }
+  }
+  if (const auto celsius = record.celsius) add(group.temperatures[record.load], "temperature", kCelsius, *celsius);
+}
+
 std::vector<Readings> readings_of(const std::vector<CardRecord>& records) {
   std::vector<LikeRecords> groups;
   for (const CardRecord& record : records) {
@@ -46,19 +61,7 @@ std::vector<Readings> readings_of(const std::vector<CardRecord>& records) {
       return group.first->suite == record.suite && group.first->conditions == record.conditions &&
              !are_unlike_sizes(group.first->tested_bytes, record.tested_bytes);
     });
-    LikeRecords& group = known == groups.end() ? groups.emplace_back(LikeRecords{&record}) : *known;
-    const auto add = [&](Readings& readings, const std::string& name, const std::string& unit, double value) {
-      if (readings.records.empty()) readings.figure = {name, unit, record.suite};
-      readings.figure.values.push_back(value);
-      readings.figure.times.push_back(record.time);
-      readings.records.push_back(&record);
-    };
-    for (const auto& [unit, rates] : record.rates) {
-      for (const auto& [name, value] : rates) {
-        if (value > 0) add(group.rates[{unit, name}], name, unit, value);
-      }
-    }
-    if (record.celsius) add(group.temperatures[record.load], "temperature", kCelsius, *record.celsius);
+    add_readings(record, known == groups.end() ? groups.emplace_back(LikeRecords{&record}) : *known);
   }
   std::vector<Readings> all;
   for (LikeRecords& group : groups) {

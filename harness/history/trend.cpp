@@ -65,7 +65,7 @@ std::optional<double> remove_spikes(std::vector<double>& readings, double least_
   const std::vector<double> raw = readings;
   std::optional<double> worst;
   for (size_t at = 1; at + 1 < raw.size(); ++at) {
-    const size_t reach = std::min<size_t>({2, at, raw.size() - 1 - at});
+    const auto reach = std::min<size_t>({2, at, raw.size() - 1 - at});
     const Values around = Values(raw).subspan(at - reach, (2 * reach) + 1);
     const double usual = median({around.begin(), around.end()});
     if (std::abs(raw[at] - usual) < least_height) continue;

@@ -146,7 +146,7 @@ void mark_slow_cells(GridCells& grid, const std::vector<SpeedBin>& speeds) {
 
 std::string describe_size(u64 bytes) {
   constexpr u64 kNear = 128 * kMiB;
-  const auto in_gibibytes = [](u64 whole) { return fmt::format("{:g} GiB", ratio(whole, kGiB)); };
+  const auto in_gibibytes = [](u64 size) { return fmt::format("{:g} GiB", ratio(size, kGiB)); };
   if (bytes == kGiB) return in_gibibytes(bytes);
   for (const u64 boundary : boundaries_up_to(bytes + kBelowBoundary)) {
     if (bytes == boundary) return in_gibibytes(bytes);

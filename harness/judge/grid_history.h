@@ -11,7 +11,7 @@ class GridHistory {
   void add(const CellTried& tried);
   // `fault` is the finding that it would be by itself, and `error` the driver's word for it. `tested` is the part of
   // every buffer that the walk covers.
-  void add_fault(const CellInProgress& cell, const Finding& fault, const std::string& error, Range tested);
+  void add_fault(const CellInProgress& in_progress, const Finding& fault, const std::string& error, Range tested);
   void add_hang(const CellInProgress& cell);
 
   [[nodiscard]] u64 fault_count() const { return fault_count_; }

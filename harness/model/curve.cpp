@@ -102,8 +102,8 @@ std::vector<CurvePoint> find_levels(const std::vector<CurvePoint>& curve, const 
   if (!is_whole(curve) || curve.size() > kMostPoints) return {};
   const LevelFit fit(curve);
   const std::vector<LevelFit::Edge>& edges = fit.edges();
-  const auto gbps_between = [&](size_t begin, size_t end) {
-    return median(transformed(std::span(curve).subspan(begin, end - begin), &CurvePoint::gbps));
+  const auto gbps_between = [&](size_t from, size_t to) {
+    return median(transformed(std::span(curve).subspan(from, to - from), &CurvePoint::gbps));
   };
   const std::vector<u64> ends = transformed(edges, [&](const LevelFit::Edge& edge) { return curve[edge.point].bytes; });
   const auto claims = match_claims(ends, claimed);
@@ -156,11 +156,10 @@ std::optional<u64> tlb_reach_of(const std::vector<StridePoint>& strides) {
   const auto points = filtered(strides, [](const StridePoint& point) { return point.stride_bytes >= kLeastStride; });
   if (points.empty()) return std::nullopt;
   // From the widest down, so that one slow moment is not taken for the edge.
-  const auto last_fast = std::find_if(points.rbegin(), points.rend(), [&](const StridePoint& point) {
-    return point.latency_ns <= kLeastRise * points.front().latency_ns;
-  });
-  if (last_fast == points.rbegin() || last_fast == points.rend()) return std::nullopt;
-  return last_fast->span_bytes();
+  size_t fast = points.size();
+  while (fast > 0 && points[fast - 1].latency_ns > kLeastRise * points.front().latency_ns) --fast;
+  if (fast == 0 || fast == points.size()) return std::nullopt;
+  return points[fast - 1].span_bytes();
 }
 
 }  // namespace vramwalk

@@ -7,7 +7,7 @@ namespace vramwalk {
 namespace {
 
 std::string blanks(size_t width, std::string_view text) {
-  return std::string(subtract_or_zero(width, width_of(text)), ' ');
+  return fmt::format("{:{}}", "", subtract_or_zero(width, width_of(text)));
 }
 
 std::string painted(const std::string& text, const Mark& mark, const Palette& palette) {

@@ -16,7 +16,7 @@ struct ColumnWidth {
 std::string symbols_in(const Cell& cell) {
   constexpr double kLongestBar = 20;
   constexpr std::array kHeights{"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
-  if (cell.bar) return std::string(static_cast<size_t>(std::max(1.0, std::round(kLongestBar * *cell.bar))), '#');
+  if (cell.bar) return fmt::format("{:#<{}}", "", std::max(1L, std::lround(kLongestBar * *cell.bar)));
   const auto height_of = [&](double share) {
     return std::string(kHeights.at(static_cast<size_t>(std::lround(share * (kHeights.size() - 1)))));
   };

@@ -237,9 +237,9 @@ TEST(Trends, NeedALossEvenWithoutAThreshold) {
 }
 
 TEST(RecordStore, IsBoundedAndKeepsTheNewest) {
-  test::Scratch files;
+  const test::Scratch files;
   const os::Path folder = files.path("history/node");
-  Records run = runs_of(1);
+  const Records run = runs_of(1);
   append_records(folder, run);
   Records check = runs_of(1);
   check[0].suite = "check";
