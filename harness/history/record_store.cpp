@@ -3,6 +3,7 @@
 #include <cctype>
 #include <system_error>
 
+#include "base/text_decoder.h"
 #include "base/units.h"
 #include "store/json_fields.h"
 #include "store/json_limits.h"
@@ -138,7 +139,7 @@ StoredRecords read_records(const os::Path& file) {
     if (error.code() != std::errc::no_such_file_or_directory)
       throw InputError("it cannot be read: " + error.code().message());
   }
-  return parse_records(text);
+  return parse_records(TextDecoder().decode(text));
 }
 
 }  // namespace vramwalk

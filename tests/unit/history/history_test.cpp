@@ -255,6 +255,15 @@ TEST(RecordStore, IsBoundedAndKeepsTheNewest) {
   EXPECT_EQ(read_records(kept[16]).records, run) << "checks push out no runs";
 }
 
+TEST(RecordStore, ReadsAFileThatPowerShellHasCopied) {
+  const test::Scratch files;
+  append_records(files.path("node"), runs_of(2));
+  std::string wide = "\xff\xfe";
+  for (const char letter : replaced(files.read("node/run-00000001.jsonl"), "\n", "\r\n")) wide += {letter, '\0'};
+  files.write("copy/run-1.jsonl", wide);
+  EXPECT_EQ(read_records(files.path("copy/run-1.jsonl")).records, runs_of(2));
+}
+
 TEST(Times, AreReadInAnyZone) {
   EXPECT_EQ(format_time(parse_time("2027-01-03T02:23:08Z").value_or(0)), "2027-01-03T02:23:08Z");
   EXPECT_EQ(format_time(parse_time("2027-01-03T02:23:08+05:30").value_or(0)), "2027-01-02T20:53:08Z");
