@@ -256,7 +256,7 @@ TEST(RecordStore, IsBoundedAndKeepsTheNewest) {
 }
 
 TEST(RecordStore, ReadsAFileThatPowerShellHasCopied) {
-  const test::Scratch files;
+  test::Scratch files;
   append_records(files.path("node"), runs_of(2));
   std::string wide = "\xff\xfe";
   for (const char letter : replaced(files.read("node/run-00000001.jsonl"), "\n", "\r\n")) wide += {letter, '\0'};
