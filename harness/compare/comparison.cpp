@@ -188,7 +188,9 @@ TrialComparison compare_trials(const Result& base, const Result& next, size_t in
   add_changes(is_in_base ? circumstances_of(base, before) : std::map<std::string, std::string>(),
               circumstances_of(next, after), trial.set_up);
   add_path_changes(before, after, trial);
-  const std::vector<Measurement> later = measurements_of(after);
+  std::vector<Measurement> later = measurements_of(after);
+  // The base chooses the points, since another driver may claim another size of cache.
+  extend(later, measurements_at(after.memory.curve));
   std::vector<std::string> lost;
   for (const Measurement& rate : measurements_of(before)) {
     const auto same = std::ranges::find_if(later, [&](const Measurement& other) { return is_same_rate(rate, other); });

@@ -10,19 +10,26 @@ namespace {
 
 // Well within the first cache, well within the last, and far beyond it. Near the end of a cache, a point depends on
 // where the buffer happens to lie.
-void add_points_of_curve(const TrialResult& trial, std::vector<Measurement>& all) {
+std::vector<CurvePoint> steady_points_of(const TrialResult& trial) {
   const std::vector<CurvePoint>& curve = trial.memory.curve;
   const u64 cache_bytes = trial.info.cache_bytes;
-  for (const CurvePoint& point : curve) {
-    const bool is_beyond = &point == &curve.back() && point.bytes / 4 >= cache_bytes;
-    if (point.bytes != 8 * kKiB && point.bytes != std::bit_floor(cache_bytes / 4) && !is_beyond) continue;
+  return filtered(curve, [&](const CurvePoint& point) {
+    const bool is_beyond = point.bytes == curve.back().bytes && point.bytes / 4 >= cache_bytes;
+    return point.bytes == 8 * kKiB || point.bytes == std::bit_floor(cache_bytes / 4) || is_beyond;
+  });
+}
+
+}  // namespace
+
+std::vector<Measurement> measurements_at(const std::vector<CurvePoint>& points) {
+  std::vector<Measurement> all;
+  for (const CurvePoint& point : points) {
     const std::map<std::string, std::string> labels{{"buffer", format_bytes(point.bytes)}};
     if (point.gbps > 0) all.push_back({"bandwidth", point.gbps, point.gbps_noise, kGbps, labels});
     if (point.latency_ns > 0) all.push_back({"latency", point.latency_ns, point.latency_noise, "ns", labels});
   }
+  return all;
 }
-
-}  // namespace
 
 std::vector<Measurement> measurements_of(const TrialResult& trial) {
   std::vector<Measurement> all;
@@ -32,7 +39,7 @@ std::vector<Measurement> measurements_of(const TrialResult& trial) {
     if (point.gbps) samples.push_back(*point.gbps);
   }
   if (!samples.empty()) all.push_back(median_of("traffic", samples));
-  add_points_of_curve(trial, all);
+  extend(all, measurements_at(steady_points_of(trial)));
   extend(all, trial.measurements);
   return all;
 }

@@ -5,6 +5,9 @@
 
 namespace vramwalk {
 
+// The bandwidth and the latency at each of these points of a curve.
+std::vector<Measurement> measurements_at(const std::vector<CurvePoint>& points);
+
 // The typical rates of the speed map and of the timeline, a few points of the curves, and then the tests' own.
 std::vector<Measurement> measurements_of(const TrialResult& trial);
 

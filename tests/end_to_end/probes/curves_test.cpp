@@ -70,6 +70,14 @@ TEST_F(CurveRuns, AreLaidOverEachOtherByCompare) {
               AllOf(HasSubstr("Latency against size"), HasSubstr("</svg>base</span>"), HasSubstr("</svg>new</span>")));
 }
 
+TEST_F(CurveRuns, AreComparedThoughTheDriverClaimsAnotherCache) {
+  Json result = run("memory=16MiB,cache=512KiB", "curves --out base").json;
+  result["devices"][0].at("cache_bytes") = kMiB;
+  machine.files().write("new.json", result.dump());
+  const Finished compared = machine.vramwalk("compare base new.json");
+  EXPECT_EQ(compared.exit_code, 0) << compared.output;
+}
+
 TEST_F(CurveRuns, HaveTheSamePointsInTheBenchmarks) {
   const Finished done = run("memory=16MiB,cache=512KiB", "curves --size 8MiB");
   ASSERT_EQ(
