@@ -26,13 +26,10 @@ Findings take_from(Findings& findings, Predicate fits) {
 }
 
 Diagnosis diagnose_cores(const Findings& findings) {
-  constexpr size_t kMostNamed = 4;
-  std::set<u32> units;
-  for (const Finding& finding : findings) units.insert(finding.subject.unit.value_or(0));
-  const std::string numbers = joined(transformed(units, [](u32 unit) { return std::to_string(unit); }));
-  if (units.size() == 1) return {Defect::core, fmt::format("has one bad core (multiprocessor {})", numbers)};
-  return {Defect::core, fmt::format("has {} bad cores{}", units.size(),
-                                    units.size() > kMostNamed ? "" : " (multiprocessors " + numbers + ")")};
+  const std::set<u32> units = units_in(findings);
+  const std::optional<std::string> names = name_units(units);
+  return {Defect::core, fmt::format("has {}{}", units.size() == 1 ? "one bad core" : counted(units.size(), "bad core"),
+                                    names ? " (" + *names + ")" : "")};
 }
 
 Diagnosis diagnose_links(const Findings& findings) {

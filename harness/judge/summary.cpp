@@ -1,6 +1,5 @@
 #include "judge/summary.h"
 
-#include <set>
 #include "base/text.h"
 #include "base/version.h"
 #include "model/format.h"
@@ -11,20 +10,18 @@ namespace {
 
 constexpr std::string_view kByDesign = "its slow {bytes} is by design";
 
+// More units or links than this are only counted.
+constexpr size_t kMostNamed = 4;
+
 std::string where_are(const std::vector<Finding>& findings) {
-  constexpr size_t kMostNamed = 4;
-  std::set<u32> units;
   std::vector<std::string> peers;
   for (const Finding& finding : findings) {
-    if (finding.subject.unit) units.insert(*finding.subject.unit);
     if (!finding.subject.peer.empty()) add_once(peers, finding.subject.peer);
   }
   if (!peers.empty())
     return " on " + (peers.size() > kMostNamed ? counted(peers.size(), "link") : describe_links_to(peers));
-  if (units.size() > kMostNamed) return " on " + counted(units.size(), "multiprocessor");
-  return units.empty() ? ""
-                       : fmt::format(" on multiprocessor{} {}", units.size() == 1 ? "" : "s",
-                                     joined(transformed(units, [](u32 unit) { return std::to_string(unit); })));
+  const std::set<u32> units = units_in(findings);
+  return units.empty() ? "" : " on " + name_units(units).value_or(counted(units.size(), "multiprocessor"));
 }
 
 // Of the findings of one kind and verdict. Empty where there are none.
@@ -60,6 +57,20 @@ std::string summarize_many(const std::vector<const TrialResult*>& cards) {
 }
 
 }  // namespace
+
+std::set<u32> units_in(const std::vector<Finding>& findings) {
+  std::set<u32> units;
+  for (const Finding& finding : findings) {
+    if (finding.subject.unit) units.insert(*finding.subject.unit);
+  }
+  return units;
+}
+
+std::optional<std::string> name_units(const std::set<u32>& units) {
+  if (units.size() > kMostNamed) return std::nullopt;
+  return fmt::format("multiprocessor{} {}", units.size() == 1 ? "" : "s",
+                     joined(transformed(units, [](u32 unit) { return std::to_string(unit); })));
+}
 
 std::vector<std::string> phrases_of(const std::vector<Finding>& findings, Verdict verdict) {
   const bool has_placed = includes(findings, FindingKind::corruption, &Finding::kind) ||

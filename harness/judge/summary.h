@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "model/result.h"
 
 namespace vramwalk {
@@ -11,6 +13,12 @@ std::vector<const TrialResult*> worst_trials(const Result& result);
 inline bool is_vague(FindingKind kind) {
   return kind == FindingKind::counter_corruption || kind == FindingKind::unlocated_corruption;
 }
+
+// The multiprocessors that these findings blame.
+std::set<u32> units_in(const std::vector<Finding>& findings);
+
+// "multiprocessors 2, 5". Nothing where they are too many to name.
+std::optional<std::string> name_units(const std::set<u32>& units);
 
 // One for each kind of finding that has this verdict, unless an earlier one says the same and more.
 std::vector<std::string> phrases_of(const std::vector<Finding>& findings, Verdict verdict);
