@@ -12,6 +12,7 @@ GridCell& GridHistory::cell_at(u64 bytes, const std::string& pattern) {
 
 void GridHistory::add(const CellTried& tried) {
   largest_bytes_ = tried.largest_bytes;
+  begun_ = tried.has_only_begun ? std::optional(tried.cell) : std::nullopt;
   GridCell& cell = cell_at(tried.cell.bytes, tried.cell.pattern);
   if (cell.fault) {
     if (!cell.fault->intermittent) cell.fault->intermittent = true;
@@ -36,6 +37,10 @@ void GridHistory::add_fault(const CellInProgress& in_progress, const Finding& fa
 }
 
 void GridHistory::add_hang(const CellInProgress& cell) { cell_at(cell.bytes, cell.pattern).status = CellStatus::fault; }
+
+void GridHistory::fail_begun_cell() {
+  if (begun_) cell_at(begun_->bytes, begun_->pattern).status = CellStatus::fault;
+}
 
 std::vector<Finding> GridHistory::findings() const {
   std::vector<Finding> findings;

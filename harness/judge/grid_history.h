@@ -13,6 +13,8 @@ class GridHistory {
   // every buffer that the walk covers.
   void add_fault(const CellInProgress& in_progress, const Finding& fault, const std::string& error, Range tested);
   void add_hang(const CellInProgress& cell);
+  // For a fault or a hang whose progress names no cell. It is that of a cell which has only begun, if there is one.
+  void fail_begun_cell();
 
   [[nodiscard]] u64 fault_count() const { return fault_count_; }
   // One for each set of patterns that fault alike, and one for each fault that was not seen to last.
@@ -33,6 +35,7 @@ class GridHistory {
 
   GridCells cells_;
   u64 largest_bytes_ = 0;
+  std::optional<GridCell> begun_;
   Range tested_;
   std::vector<FirstFault> first_faults_;
   u64 fault_count_ = 0;

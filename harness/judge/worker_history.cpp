@@ -116,6 +116,7 @@ void WorkerHistory::add_failure(FindingKind kind, const std::string& message, co
   if (finding.range.empty()) finding.subject.component = Component::card;
   finding.subject.peer = at.progress.idle_card;
   const std::optional<CellInProgress>& cell = at.progress.cell;
+  if (!cell) grid.fail_begun_cell();
   // A hang may have wedged the card, and is never provoked again.
   if (kind == FindingKind::hang) {
     if (cell) grid.add_hang(*cell);

@@ -142,7 +142,10 @@ json upgraded_record(json record) {
   } else if (event == "peer-counters-read") {
     record.update({{"event", "peer-read"}, {"health", {{"health", {{"counters", record.at("counters")}}}}}});
   } else if (event == "size-tried") {
-    record.update({{"event", "cell-tried"}, {"cell", cell_from(record.at("step"), true)}});
+    const json step = record.at("step");
+    record.update({{"event", "cell-tried"},
+                   {"cell", cell_from(step, true)},
+                   {"has_only_begun", step.at("outcome") == "unfinished"}});
   } else if (event == "found") {
     if (json& finding = record.at("finding"); finding.value("cause", json()) == json("")) finding.erase("cause");
   } else if (event == "driver-reported") {

@@ -146,9 +146,10 @@ VRAMWALK_EVENT(LatenciesMeasured, "latencies-measured", bins)
 // A cell of a walk's grid has been tested, or left out.
 struct CellTried {
   GridCell cell;
-  u64 largest_bytes = 0;  // that can be allocated
+  u64 largest_bytes = 0;        // that can be allocated
+  bool has_only_begun = false;  // only in old journals, whose progress names no cell
 };
-VRAMWALK_EVENT(CellTried, "cell-tried", cell, largest_bytes)
+VRAMWALK_EVENT(CellTried, "cell-tried", cell, largest_bytes, has_only_begun)
 
 // Bandwidth and latency against size, and latency against stride.
 struct CurvesMeasured {

@@ -158,6 +158,23 @@ TEST_F(ReleasedRuns, TakeFromTheirJournalsWhatTheirResultsLack) {
   EXPECT_THAT(report("format-1/second-opinion").output, HasSubstr("as a second opinion"));
 }
 
+// The journal is cut off within its buffer of 4 MiB, and then gets the record of a fault from another run.
+TEST_F(ReleasedRuns, ShowTheSizeThatFaultedWithOnlyTheirJournal) {
+  const std::string whole = released_file(kReleasedRunsFolder, "format-1/slow/journal.jsonl");
+  const std::string cut = whole.substr(0, whole.find('\n', whole.find(R"({"bytes":4194304,"gbps":0.0)")) + 1);
+  const auto sizes_in = [&](const std::string& journal) {
+    machine.files().write("run/journal.jsonl", journal);
+    return machine.vramwalk("report --json run").device().at("sizes");
+  };
+  EXPECT_EQ(sizes_in(cut).at("first_failing_bytes"), Json());
+  const std::string faulted = released_file(kReleasedRunsFolder, "format-1/fault-recovery/journal.jsonl");
+  const auto lines = split(faulted, '\n');
+  const auto fault = std::ranges::find_if(
+      lines, [](std::string_view line) { return line.find("device-failed") != std::string_view::npos; });
+  ASSERT_NE(fault, lines.end());
+  EXPECT_EQ(sizes_in(cut + replaced(*fault, "cuda:1", "cuda:0") + "\n").at("first_failing_bytes"), 4 * kMiB);
+}
+
 // Version 0.1.0 passed a run that had checked each bit in only one polarity.
 TEST_F(ReleasedRuns, KeepAVerdictThatTodaysRulesWouldRefuse) {
   EXPECT_THAT(report("format-1/one-polarity").output,
