@@ -103,9 +103,10 @@ VRAMWALK_INLINE u32 element_of(Order order, u32 access) {
   return element ^ (element >> shift);
 }
 
-// The place that a pointer chase reads next, counted in strides. It is in range whatever was read.
+// The place that a pointer chase reads next, counted in strides. It is in range whatever was read. Without
+// the key, two chases that meet would go on together, and the later would find the earlier's lines in the cache.
 VRAMWALK_INLINE u32 next_place(Order order, u32 word, u32 hop) {
-  return high_product(word + (hop * 0x9e3779b1U), order.rows);
+  return high_product(word + ((hop + order.key) * 0x9e3779b1U), order.rows);
 }
 
 // Of the pieces that a reread visits, the first that falls to a block. The blocks are spread evenly over the range, and

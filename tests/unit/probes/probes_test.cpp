@@ -3,6 +3,7 @@
 #include "kernels/memory/formulas.h"
 #include "probes/memory/march.h"
 #include "probes/memory/rig/accesses.h"
+#include "probes/memory/rig/curves.h"
 
 namespace vramwalk {
 namespace {
@@ -18,6 +19,26 @@ std::vector<u32> words_of(const std::optional<Pattern>& pattern, u64 offset, siz
   std::vector<u32> words(count);
   for (size_t i = 0; i < count; ++i) words[i] = word_at(pattern.value_or(Pattern{}), offset + (4 * i));
   return words;
+}
+
+TEST(Chases, PartAgainOnceTheyHaveMet) {
+  constexpr u32 kPlaces = 1024;
+  constexpr u32 kHops = 16 * kPlaces;
+  Random random(1);
+  const Pattern pattern = random_pattern(random);
+  const auto path = [&] {
+    const kernels::Order order = chase_over({0, u64{kPlaces} * 64}, 64, kHops, random).order;
+    std::vector<u32> places;
+    for (u32 word = order.key; places.size() < kHops; word = word_at(pattern, u64{places.back()} * 64))
+      places.push_back(kernels::next_place(order, word, static_cast<u32>(places.size())));
+    return places;
+  };
+  const std::vector<u32> first = path();
+  const std::vector<u32> second = path();
+  u32 meetings = 0;
+  for (u32 hop = 0; hop < kHops; ++hop) meetings += first[hop] == second[hop] ? 1U : 0U;
+  EXPECT_GT(meetings, 0U);
+  EXPECT_LT(meetings, 3 * kHops / kPlaces);
 }
 
 TEST(Orders, ReachEveryElementExactlyOnce) {
