@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "end_to_end/machine.h"
 
 namespace vramwalk::test {
@@ -52,9 +54,15 @@ TEST_F(CurveRuns, DoNotPassACardThatIsFarBelowItsPeak) {
 
 TEST_F(CurveRuns, CheckTheirLoads) {
   // So rare that the few passes over the whole card are unlikely to meet it, and the rereads of its start are sure to.
-  const Finished done = run("memory=16MiB,cache=64KiB,flaky=0-4KiB:7:0.00002", "curves");
+  // On about one card in 30, the proof of the kernels meets it first, and must not blame them.
+  constexpr size_t kCards = 8;
+  std::string cards;
+  for (size_t card = 0; card < kCards; ++card)
+    cards += fmt::format("{}memory=8MiB,cache=64KiB,flaky=0-4KiB:7:0.00002,seed={}", card == 0 ? "" : ";", card + 1);
+  const Finished done = run(cards, "curves");
   EXPECT_EQ(done.exit_code, 1);
-  EXPECT_EQ(done.findings()[0]["test"], "curves");
+  for (size_t card = 0; card < kCards; ++card)
+    EXPECT_THAT(kinds_in(done.device(card)), ::testing::Contains("corruption")) << done.device(card)["problems"];
 }
 
 TEST_F(CurveRuns, AreLaidOverEachOtherByCompare) {

@@ -91,7 +91,8 @@ void Curves::fill() {
   prove_kernels();
 }
 
-// Within the cache, so that a mismatch is the kernels' and not the memory's. A wrong kernel gives the same sum again.
+// A wrong kernel gives the same wrong sum again. So does a misread word while it stays in the cache, so the second
+// launch reads from DRAM.
 void Curves::prove_kernels() {
   const Range range = first(kGranuleBytes);
   u32 words = 0;
@@ -104,6 +105,7 @@ void Curves::prove_kernels() {
     step.from_dram = false;
     const u64 sum = context_.launcher().run(step).checksum;
     if (sum == expected || context_.emitter().has_errors_near(range)) continue;
+    step.from_dram = true;
     if (context_.launcher().run(step).checksum != sum) {
       locate_misread(context_, range, pattern_);
     } else if (!context_.blame().examine_checksum(context_, range, pattern_)) {
