@@ -84,11 +84,13 @@ void keep_records(const Result& result, double patience_seconds) try {
   std::packaged_task<void()> task(
       [folder = history_folder(result.run.host), records = records_of(result)] { append_records(folder, records); });
   std::future<void> done = task.get_future();
-  // It is left behind if the disk does not answer.
-  std::thread(std::move(task)).detach();
+  std::thread thread(std::move(task));
   if (done.wait_for(std::chrono::duration<double>(patience_seconds)) == std::future_status::ready) {
+    // It is joined, so that its end does not race with that of the process.
+    thread.join();
     done.get();
   } else {
+    thread.detach();
     complain("this run may be missing from `vramwalk history`, since the disk did not answer in time");
   }
 } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): without a home folder, no history is wanted
