@@ -61,6 +61,7 @@ TEST_F(CurveRuns, CheckTheirLoads) {
     cards += fmt::format("{}memory=8MiB,cache=64KiB,flaky=0-4KiB:7:0.00002,seed={}", card == 0 ? "" : ";", card + 1);
   const Finished done = run(cards, "curves");
   EXPECT_EQ(done.exit_code, 1);
+  EXPECT_EQ(done.findings()[0]["test"], "curves");
   for (size_t card = 0; card < kCards; ++card)
     EXPECT_THAT(kinds_in(done.device(card)), ::testing::Contains("corruption")) << done.device(card)["problems"];
 }
