@@ -76,7 +76,7 @@ file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
 # Asked at every build, since a commit changes no file that the build depends on.
 add_custom_target(commit BYPRODUCTS ${generated}/commit.cpp
                   COMMAND ${CMAKE_COMMAND} -DOUTPUT=${generated}/commit.cpp -P ${PROJECT_SOURCE_DIR}/cmake/Commit.cmake)
-set_source_files_properties(${generated}/commit.cpp cli/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(${generated}/commit.cpp cli/options.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_executable(vramwalk ${commands} ${generated}/commit.cpp)
 target_link_libraries(vramwalk PRIVATE vramwalk_supervisor vramwalk_repro cli11_headers)
 if(WIN32)

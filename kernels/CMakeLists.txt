@@ -123,17 +123,45 @@ find_program(VRAMWALK_GLSLANG glslangValidator)
 if(NOT VRAMWALK_GLSLANG)
   message(FATAL_ERROR "glslangValidator was not found. Install glslang-tools, or let scripts/run or scripts/test do it.")
 endif()
-file(GLOB shader_parts CONFIGURE_DEPENDS memory/vulkan/*)
-macro(add_shader name file)
-  list(APPEND images ${CMAKE_CURRENT_BINARY_DIR}/memory/${name}.spv)
-  add_custom_command(OUTPUT memory/${name}.spv DEPENDS ${shader_parts} ${headers} VERBATIM
-                     COMMAND ${VRAMWALK_GLSLANG} --quiet --target-env vulkan1.1 -I${PROJECT_SOURCE_DIR} ${ARGN}
-                             ${CMAKE_CURRENT_SOURCE_DIR}/memory/vulkan/${file} -o memory/${name}.spv)
+file(GLOB_RECURSE shader_parts CONFIGURE_DEPENDS *.glsl *.comp)
+set(shader_options --quiet --target-env vulkan1.1 -I${PROJECT_SOURCE_DIR})
+
+# Each shader is built twice, since only NVIDIA's driver tells it on which multiprocessor it runs.
+macro(add_shader compiler family name file)
+  foreach(variant IN ITEMS "${name};-UNAMES_UNITS" "${name}-units;-DNAMES_UNITS")
+    set(options ${variant})
+    list(POP_FRONT options image)
+    list(APPEND images ${CMAKE_CURRENT_BINARY_DIR}/${family}/spirv-${image}.spv)
+    add_custom_command(OUTPUT ${family}/spirv-${image}.spv DEPENDS ${shader_parts} ${headers} VERBATIM
+                       COMMAND ${compiler} ${shader_options} ${options} ${ARGN}
+                               ${CMAKE_CURRENT_SOURCE_DIR}/${family}/vulkan/${file} -o ${family}/spirv-${image}.spv)
+  endforeach()
 endmacro()
-add_shader(spirv-walk walk.comp)
+add_shader(${VRAMWALK_GLSLANG} memory walk walk.comp)
 foreach(narrow 0 1 2)
-  add_shader(spirv-scattered-${narrow} scattered.comp -DNARROW=${narrow})
+  add_shader(${VRAMWALK_GLSLANG} memory scattered-${narrow} scattered.comp -DNARROW=${narrow})
 endforeach()
+add_shader(${VRAMWALK_GLSLANG} chip storage storage.comp)
+foreach(type integer fp16 fp32 fp64)
+  add_shader(${VRAMWALK_GLSLANG} chip ${type} arithmetic.comp -DTYPE_${type})
+endforeach()
+
+# Debian 12's glslang is older than cooperative matrices.
+function(knows_matrices result glslang)
+  execute_process(COMMAND ${glslang} ${shader_options} -DTYPE_fp16 ${CMAKE_CURRENT_SOURCE_DIR}/chip/vulkan/matrix.comp
+                          -o ${CMAKE_CURRENT_BINARY_DIR}/probe.out RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)
+  if(NOT status EQUAL 0)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+find_program(VRAMWALK_MATRIX_GLSLANG glslangValidator HINTS ${PROJECT_SOURCE_DIR}/build/glslang/bin VALIDATOR knows_matrices)
+if(VRAMWALK_MATRIX_GLSLANG)
+  foreach(type fp16 int8)
+    add_shader(${VRAMWALK_MATRIX_GLSLANG} chip matrix-${type} matrix.comp -DTYPE_${type})
+  endforeach()
+elseif(VRAMWALK_STRICT)
+  message(FATAL_ERROR "A strict build needs a glslang that knows GL_KHR_cooperative_matrix.")
+endif()
 
 add_custom_target(kernel_images DEPENDS ${images})
 file(CONFIGURE OUTPUT images.cmake CONTENT [[

@@ -49,6 +49,27 @@ VRAMWALK_NUMBER kScrambleShift = 16;
 VRAMWALK_NUMBER kScrambleFactor = 0x9e3779b1U;
 VRAMWALK_NUMBER kWeightStep = 2 * kVectorWords;
 
+// A wave, or warp, has 32 or 64 lanes. Its record lies at the index of its first thread, divided by this.
+VRAMWALK_NUMBER kLeastWaveLanes = 32;
+
+// Each round of the shared memory's march reads every word so often.
+VRAMWALK_NUMBER kMarchReads = 5;
+
+// A round of arithmetic multiplies each of so many a with each of so many b.
+VRAMWALK_NUMBER kScalarOperands = 4;
+VRAMWALK_NUMBER kMatrixOperands = 2;
+
+// A step is one instruction for each pair of operands. The main loop has so many steps, and a second one does the rest.
+VRAMWALK_NUMBER kUnrolledSteps = 8;
+
+// What a launch of the shader for the chip's storage does. It gets one of these as a constant.
+VRAMWALK_NUMBER kMarchShared = 0, kLoadData = 1, kStoreData = 2;
+
+// Through Vulkan a product has so many rows and columns, and each row of its inputs so many words.
+VRAMWALK_NUMBER kMatrixRows = 16;
+VRAMWALK_NUMBER kMatrixRowWords = 8;
+VRAMWALK_NUMBER kCooperativeLayout = 6;
+
 #ifdef __cplusplus
 }  // namespace vramwalk::kernels
 #endif

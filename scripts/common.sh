@@ -112,6 +112,9 @@ install_nvcc() {
   export CUDA_HOME=$root/build/cuda-13
 }
 
+# Debian 12's glslang cannot build the test of the matrix units for Vulkan.
+install_matrix_glslang() { install_from_conda glslang bin/glslangValidator glslang=16; }
+
 install_linux_compilers() {
   [[ $(uname -m) == x86_64 ]] || die "the packages are built on x86-64; on this machine, scripts/run builds the program"
   install_nvcc
@@ -120,6 +123,7 @@ install_linux_compilers() {
 
 install_for_linux_packages() {
   install_linux_compilers
+  install_matrix_glslang
   install_for_portable_builds
   install_packages rpm file python3-wheel qemu-user
 }

@@ -123,6 +123,7 @@ if(VRAMWALK_STRICT AND NOT (VRAMWALK_CUDA_STUB AND VRAMWALK_HIP_LIBRARY AND VRAM
 endif()
 
 find_file(VRAMWALK_LAVAPIPE NAMES lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json lvp_icd.json PATHS /usr/share/vulkan/icd.d REQUIRED)
+find_file(VRAMWALK_NEW_LAVAPIPE lvp_icd.x86_64.json PATHS ${PROJECT_SOURCE_DIR}/build/lavapipe/share/vulkan/icd.d NO_DEFAULT_PATH)
 
 add_subdirectory(mesa)
 add_subdirectory(mock_kfd)
@@ -148,7 +149,8 @@ add_tests(end_to_end ${sources})
 target_link_libraries(end_to_end_tests PRIVATE valijson_headers mock_cards)
 target_compile_definitions(end_to_end_tests PRIVATE
   SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${PROJECT_BINARY_DIR}"
-  CUDA_STUB="${VRAMWALK_CUDA_STUB}" HIP_LIBRARY="${VRAMWALK_HIP_LIBRARY}" LAVAPIPE="${VRAMWALK_LAVAPIPE}")
+  CUDA_STUB="${VRAMWALK_CUDA_STUB}" HIP_LIBRARY="${VRAMWALK_HIP_LIBRARY}" LAVAPIPE="${VRAMWALK_LAVAPIPE}"
+  NEW_LAVAPIPE="${VRAMWALK_NEW_LAVAPIPE}")
 add_dependencies(end_to_end_tests vramwalk stand_ins)
 
 if(VRAMWALK_BENCHMARKS)

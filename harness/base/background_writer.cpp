@@ -39,10 +39,11 @@ BackgroundWriter::~BackgroundWriter() {
   std::unique_lock lock(shared_->mutex);
   shared_->is_closed = true;
   shared_->changed.notify_all();
-  // An idle thread is joined, so that its end does not race with that of the process.
-  if (shared_->is_busy) thread_.detach();
+  const bool is_busy = shared_->is_busy;
   lock.unlock();
-  if (thread_.joinable()) thread_.join();
+  // An idle thread ends at once.
+  constexpr double kPatienceSeconds = 10;
+  thread_.await(is_busy ? 0 : kPatienceSeconds);
 }
 
 bool BackgroundWriter::add(std::string_view text) {

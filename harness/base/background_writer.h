@@ -4,7 +4,8 @@
 #include <functional>
 #include <memory>
 #include <string_view>
-#include <thread>
+
+#include "base/background_thread.h"
 
 namespace vramwalk {
 
@@ -28,7 +29,7 @@ class BackgroundWriter : boost::noncopyable {  // NOLINT(cppcoreguidelines-speci
  private:
   struct Shared;
   std::shared_ptr<Shared> shared_;
-  std::thread thread_;
+  BackgroundThread thread_;
 };
 
 }  // namespace vramwalk

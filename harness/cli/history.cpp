@@ -1,9 +1,7 @@
 // `history`, and the records that `check` and `run` leave for it.
 #include "cli/history.h"
 
-#include <future>
-#include <thread>
-
+#include "base/background_thread.h"
 #include "base/input_error.h"
 #include "cli/commands.h"
 #include "cli/common.h"
@@ -81,16 +79,11 @@ os::Path own_history_folder() try { return history_folder(os::host_name()); } ca
 }  // namespace
 
 void keep_records(const Result& result, double patience_seconds) try {
-  std::packaged_task<void()> task(
+  BackgroundThread writer(
       [folder = history_folder(result.run.host), records = records_of(result)] { append_records(folder, records); });
-  std::future<void> done = task.get_future();
-  std::thread thread(std::move(task));
-  if (done.wait_for(std::chrono::duration<double>(patience_seconds)) == std::future_status::ready) {
-    // It is joined, so that its end does not race with that of the process.
-    thread.join();
-    done.get();
+  if (writer.await(patience_seconds)) {
+    writer.rethrow();
   } else {
-    thread.detach();
     complain("this run may be missing from `vramwalk history`, since the disk did not answer in time");
   }
 } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): without a home folder, no history is wanted

@@ -22,7 +22,7 @@ int test_and_show() {
   if (const int status = list_command(false); status != 0) return status;
   const os::Path folder = folder_for_report();
   show(fmt::format(
-      "\nvramwalk will now run its `{}` test on every GPU. That takes about {}.\n"
+      "\nvramwalk will now run its `{}` test on every card. That takes about {}.\n"
       "Close games and other programs that use a GPU. Ctrl-C or closing this window stops the test.\n"
       "The report will be in {}\n\n",
       kSuite, format_seconds(parse_suite(find_suite(kSuite)).duration.value_or(0)), printable(folder.string())));

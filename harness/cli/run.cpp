@@ -74,6 +74,8 @@ int repro_command(const std::string& log, const std::vector<std::string>& framew
     crash.override = in_log.empty() ? os::environment(kOverrideVariable) : in_log.back();
     if (arguments.options.hip_library.empty()) arguments.options.hip_library = crash.framework->hip_library;
   }
+  // Unless a game has crashed, it was a program that uses CUDA or HIP.
+  arguments.options.keeps_api = !includes(values_of(crash.log.facts, "use"), "graphics");
   const std::vector<Experiment> experiments = experiments_for(crash.log);
   std::vector<SuiteChoice> suites;
   // --duration is for the suite that looks for the trouble, which is the last that the log calls for.

@@ -10,6 +10,7 @@
 #include "supervisor/discovery.h"
 #include "supervisor/selection.h"
 #include "supervisor/supervision.h"
+#include "supervisor/visibility.h"
 
 namespace vramwalk {
 namespace {
@@ -27,13 +28,30 @@ bool involves_overrides(const std::vector<SuiteChoice>& suites, const Environmen
          });
 }
 
-std::vector<std::string> backends_to_ask(const RunArguments& arguments, bool second_opinion) {
-  // `watch` may have to offer a card's Vulkan name.
-  std::vector<std::string> backends = backends_for(arguments.devices, second_opinion || arguments.row_seconds);
+// Whether a card that is named as cuda:N or hip:N may need its Vulkan driver too.
+bool needs_twins(const Request& request, const RunArguments& arguments) {
+  const auto wants_full_clock = [](const SuiteChoice& suite) { return parse_suite(suite.source).wants_full_clock; };
+  const auto may_be_apu = [](const std::string& name) { return lower_case(name).starts_with("hip:"); };
+  return request.second_opinion ||
+         (!arguments.options.keeps_api && (std::ranges::any_of(request.suites, wants_full_clock) ||
+                                           std::ranges::any_of(arguments.devices, may_be_apu)));
+}
+
+std::vector<std::string> backends_to_ask(const RunArguments& arguments, bool with_twins) {
+  std::vector<std::string> backends = backends_for(arguments.devices, with_twins);
   if (!arguments.expected_gpus) return backends;
   std::vector<std::string> all = backends_for({}, true);
   for (const std::string& backend : backends) add_once(all, backend);
   return all;
+}
+
+// A processor's GPU that is left out beside a card may be the very one that the log names.
+std::vector<DeviceInfo> cards_of_crash(const Crash& crash, const std::vector<DeviceInfo>& usual,
+                                       const Inventory& inventory, const std::string& host) {
+  std::vector<DeviceInfo> all = usual;
+  extend(all, filtered(inventory.named_only, [&](const DeviceInfo& gpu) { return is_beside_card(gpu, inventory); }));
+  const std::vector<DeviceInfo> named = cards_for(crash.log, all, host);
+  return named.size() < all.size() ? named : usual;
 }
 
 // The first trial of each device gets what the kernel has logged against it, and follows the log on from there.
@@ -64,7 +82,7 @@ PreparedRun prepare_run(const std::vector<SuiteChoice>& suites, const RunArgumen
   os::catch_signals();
   Request request{suites, environments, !arguments.devices.empty(), arguments.second_opinion || crash};
   const Inventory inventory =
-      discover(backends_to_ask(arguments, request.second_opinion), arguments.options,
+      discover(backends_to_ask(arguments, needs_twins(request, arguments)), arguments.options,
                {.involves_overrides = involves_overrides(suites, environments.front()) ||
                                       (crash && crash->framework && os::platform() != Platform::windows)},
                deadline);
@@ -72,7 +90,8 @@ PreparedRun prepare_run(const std::vector<SuiteChoice>& suites, const RunArgumen
   const bool lacks_gpus = !std::holds_alternative<GpusCounted>(count) || std::get<GpusCounted>(count).is_short();
   Selection selection = os::stop_request() ? Selection{} : select_devices(arguments.devices, inventory, lacks_gpus);
   if (crash) {
-    if (arguments.devices.empty()) selection.devices = cards_for(crash->log, selection.devices, run.start.host);
+    if (arguments.devices.empty())
+      selection.devices = cards_of_crash(*crash, selection.devices, inventory, run.start.host);
     request.overrides = overrides_to_test(*crash, selection.devices);
     run.opening.emplace_back(LogExplained{crash->log, framework_support(*crash, selection.devices)});
   }

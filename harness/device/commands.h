@@ -85,7 +85,7 @@ struct Launch {
   std::vector<std::byte> arguments{};  // its last one, the family's struct
 };
 
-// For a Launch. With the unified addresses of CUDA and HIP, a kernel reaches pinned memory by the host's pointer.
+// For a Launch. A device knows its pinned memory by the host's pointer.
 inline Place place_of(const PinnedMemory& memory) { return {reinterpret_cast<u64>(memory.get()), 0}; }
 
 // The driver's own copy and memset.

@@ -88,8 +88,9 @@ class Device : boost::noncopyable {  // NOLINT(cppcoreguidelines-special-member-
   virtual Buffer allocate(u64 bytes) = 0;
   virtual PinnedMemory allocate_pinned(u64 bytes) = 0;
 
-  // Destroys the context and makes a new one. No buffer may be held.
-  virtual void renew_context() = 0;
+  // Destroys the context, and makes a new one. No buffer may be held, and nothing else be done between the two.
+  virtual void close_context() {}
+  virtual void open_context() {}
 
   virtual void write(Place to, std::span<const std::byte> bytes) = 0;
   virtual void read(Place from, std::span<std::byte> bytes) = 0;

@@ -42,6 +42,14 @@ class Driver : boost::noncopyable {  // NOLINT(cppcoreguidelines-special-member-
   // Before a launch with so much dynamic shared memory.
   virtual void allow_shared_bytes(abi::Handle /*kernel*/, u32 /*bytes*/) const {}
 
+  // Whether a recorded event has only the host's time, while `launch` can give one the GPU's.
+  [[nodiscard]] virtual bool stamps_kernels() const { return false; }
+  // `end` is null, or for such a driver an event that gets the time at which the kernel ends.
+  virtual void launch(abi::Handle kernel, const Launch& shape, void** parameters, abi::Handle /*end*/) const {
+    call(api_.launch, kernel, shape.blocks, 1U, 1U, shape.threads, 1U, 1U, shape.shared_bytes, nullptr, parameters,
+         nullptr);
+  }
+
   // Under WDDM a driver may hold work back until someone waits for it. This sends it to the card.
   virtual void flush() const {}
 

@@ -64,14 +64,18 @@ using Luid = std::array<char, 8>;
   X(device_uuid, cuDeviceGetUuid, (Uuid*, int), false)                                         \
   X(instance_uuid, cuDeviceGetUuid_v2, (Uuid*, int), false)
 
-#define VRAMWALK_HIP_ENTRY_POINTS(X)                                                      \
-  X(set_device, hipSetDevice, (int), true)                                                \
-  X(reset_device, hipDeviceReset, (), true)                                               \
-  X(enable_peer, hipDeviceEnablePeerAccess, (int, unsigned), true)                        \
-  X(copy_to_peer, hipMemcpyPeerAsync, (Address, int, Address, int, size_t, Handle), true) \
-  X(query_event, hipEventQuery, (Handle), false)                                          \
-  X(device_uuid, hipDeviceGetUuid, (Uuid*, int), false)                                   \
-  X(properties_5, hipGetDeviceProperties, (void*, int), false)                            \
+#define VRAMWALK_HIP_ENTRY_POINTS(X)                                                                             \
+  X(set_device, hipSetDevice, (int), true)                                                                       \
+  X(reset_device, hipDeviceReset, (), true)                                                                      \
+  X(enable_peer, hipDeviceEnablePeerAccess, (int, unsigned), true)                                               \
+  X(copy_to_peer, hipMemcpyPeerAsync, (Address, int, Address, int, size_t, Handle), true)                        \
+  X(query_event, hipEventQuery, (Handle), false)                                                                 \
+  X(launch_timed, hipExtModuleLaunchKernel,                                                                      \
+    (Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, size_t, Handle, void**, void**, Handle, \
+     Handle, unsigned),                                                                                          \
+    false)                                                                                                       \
+  X(device_uuid, hipDeviceGetUuid, (Uuid*, int), false)                                                          \
+  X(properties_5, hipGetDeviceProperties, (void*, int), false)                                                   \
   X(properties_6, hipGetDevicePropertiesR0600, (void*, int), false)
 
 // Our name, the number, CUDA's name without CUDA_ERROR_, and its kind: the device failed, the image does not load, or

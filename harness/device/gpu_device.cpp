@@ -36,7 +36,7 @@ class GpuDevice final : public Device {
  public:
   GpuDevice(std::unique_ptr<Driver> driver, DeviceInfo info, int ordinal, ImageChoice choice)
       : driver_(std::move(driver)), info_(std::move(info)), ordinal_(ordinal), choice_(choice) {
-    set_up_context({std::string(kMemoryFamily)});
+    open_context();
   }
 
   [[nodiscard]] const DeviceInfo& info() const override { return info_; }
@@ -103,13 +103,23 @@ class GpuDevice final : public Device {
     return {static_cast<std::byte*>(memory), [this](std::byte* pinned) { release(api().release_pinned, pinned); }};
   }
 
-  void renew_context() override {
+  void close_context() override {
     make_current();
     event_sets_.clear();
     kernels_.clear();
-    const auto families = transformed(std::exchange(modules_, {}), [](const auto& module) { return module.first; });
+    families_ = transformed(std::exchange(modules_, {}), [](const auto& module) { return module.first; });
     driver_->close_context(ordinal_);
-    set_up_context(families);
+  }
+
+  void open_context() override {
+    driver_->open_context(ordinal_);
+    current_device = nullptr;
+    make_current();
+    for (const std::string& family : families_) load_best_image(family);
+    // Events may take device memory, of which there is none left later.
+    constexpr size_t kUsualMarks = 36;
+    while (event_sets_.size() < 2)
+      add_marks(event_sets_.emplace_back(EventSet{new_event(abi::kBlockingEvent)}), kUsualMarks);
   }
 
   void write(Place to, std::span<const std::byte> bytes) override {
@@ -127,16 +137,24 @@ class GpuDevice final : public Device {
   Completion submit(std::span<const Command> commands) override {
     make_current();
     EventSet& events = event_sets_[submissions_++ % event_sets_.size()];
-    add_marks(events, commands.size() + 1);
-    driver_->call(api().record_event, events.marks[0].get(), kStream);
-    for (size_t i = 0; i < commands.size(); ++i) {
-      std::visit([this](const auto& command) { enqueue(command); }, commands[i]);
-      driver_->call(api().record_event, events.marks[i + 1].get(), kStream);
+    std::vector<Timing> timings;
+    size_t used_marks = 0;
+    const auto next_mark = [&] {
+      add_marks(events, ++used_marks);
+      return events.marks[used_marks - 1].get();
+    };
+    for (const Command& command : commands) {
+      const bool is_stamped = driver_->stamps_kernels() && std::holds_alternative<Walk>(command);
+      // A command begins where the last one ended, if one clock has stamped both.
+      const bool follows = !timings.empty() && timings.back().is_stamped == is_stamped;
+      const Timing timing{follows ? timings.back().end : next_mark(), next_mark(), command.index(), is_stamped};
+      enqueue_timed(command, timing, !follows);
+      timings.push_back(timing);
     }
     driver_->call(api().record_event, events.end.get(), kStream);
     if (info_.under_wddm) driver_->flush();
     events.is_open = true;
-    return [this, &events, kinds = transformed(commands, &Command::index)] { return await(events, kinds); };
+    return [this, &events, timings] { return await(events, timings); };
   }
 
  private:
@@ -149,6 +167,14 @@ class GpuDevice final : public Device {
     OwnedHandle end;                   // the only one that is waited for
     std::vector<OwnedHandle> marks{};  // around each command
     bool is_open = false;
+  };
+
+  // The marks around one command.
+  struct Timing {
+    abi::Handle start = nullptr;
+    abi::Handle end = nullptr;
+    size_t kind = 0;          // which tells the commands that are alike
+    bool is_stamped = false;  // as the end of a kernel, and not recorded
   };
 
   [[nodiscard]] const abi::SharedApi& api() const { return driver_->api(); }
@@ -166,17 +192,6 @@ class GpuDevice final : public Device {
   // A worker may hold several devices, and the driver's calls go to whichever is current.
   void make_current() const {
     if (std::exchange(current_device, this) != this) driver_->make_current(ordinal_);
-  }
-
-  void set_up_context(const std::vector<std::string>& families) {
-    driver_->open_context(ordinal_);
-    current_device = nullptr;
-    make_current();
-    for (const std::string& family : families) load_best_image(family);
-    // Events may take device memory, of which there is none left later.
-    constexpr size_t kUsualMarks = 32;
-    while (event_sets_.size() < 2)
-      add_marks(event_sets_.emplace_back(EventSet{new_event(abi::kBlockingEvent)}), kUsualMarks);
   }
 
   // An image that lacks one of the memory's kernels is refused now, and not in the middle of a test.
@@ -251,21 +266,20 @@ class GpuDevice final : public Device {
     if (latest.is_open) driver_->await(latest.end.get());
   }
 
-  // `kinds` tells which of the commands are alike.
-  std::vector<double> await(EventSet& events, const std::vector<size_t>& kinds) {
+  std::vector<double> await(EventSet& events, const std::vector<Timing>& timings) {
     make_current();
     driver_->await(events.end.get());
     events.is_open = false;
     std::vector<double> seconds;
-    for (size_t i = 0; i < kinds.size(); ++i) {
+    for (size_t i = 0; i < timings.size(); ++i) {
       float milliseconds = 0;
-      driver_->call(api().elapsed_time, &milliseconds, events.marks[i].get(), events.marks[i + 1].get());
+      driver_->call(api().elapsed_time, &milliseconds, timings[i].start, timings[i].end);
       seconds.push_back(static_cast<double>(milliseconds) / 1e3);
       // Now and then HIP 5 stamps a mark too late. Like commands on either side then share their time. A kernel
       // keeps it all, where only the short copy of its totals follows.
-      if (seconds[i] < 0 && i > 0) {
+      if (seconds[i] < 0 && i > 0 && timings[i].start == timings[i - 1].end) {
         const double both = std::max(0.0, seconds[i - 1] + seconds[i]);
-        const bool is_last_copy = i + 1 == kinds.size() && kinds[i] != kinds[i - 1];
+        const bool is_last_copy = i + 1 == timings.size() && timings[i].kind != timings[i - 1].kind;
         seconds[i] = is_last_copy ? 0 : both / 2;
         seconds[i - 1] = both - seconds[i];
       }
@@ -274,25 +288,38 @@ class GpuDevice final : public Device {
     return seconds;
   }
 
-  void enqueue(Walk walk) {
+  void enqueue_timed(const Command& command, const Timing& timing, bool marks_start) {
+    if (!timing.is_stamped) {
+      if (marks_start) driver_->call(api().record_event, timing.start, kStream);
+      std::visit([this](const auto& each) { enqueue(each); }, command);
+      driver_->call(api().record_event, timing.end, kStream);
+      return;
+    }
+    const Walk& walk = std::get<Walk>(command);
+    // Only the end of a kernel gets such a stamp, so a read of nothing goes first.
+    if (marks_start)
+      enqueue(Walk{kernels::Action::read, walk.data, walk.source, walk.totals, walk.buckets}, timing.start);
+    enqueue(walk, timing.end);
+  }
+
+  void enqueue(Walk walk, abi::Handle end = nullptr) {
     Launch launch{std::string(kMemoryFamily), name_of(walk)};
     const u32 resident_blocks = find_kernel(launch.family, launch.kernel).resident_blocks;
     launch.blocks = walk.arguments.blocks = blocks_for(walk, launch.threads, resident_blocks);
     launch.buffers = {walk.data, walk.source, walk.totals, walk.buckets};
     const auto bytes = std::as_bytes(std::span(&walk.arguments, 1));
     launch.arguments.assign(bytes.begin(), bytes.end());
-    enqueue(std::move(launch));
+    enqueue(std::move(launch), end);
   }
 
-  void enqueue(Launch launch) {
+  void enqueue(Launch launch, abi::Handle end = nullptr) {
     std::vector<abi::Address> addresses = transformed(launch.buffers, address_of);
     std::vector<void*> parameters;
     for (abi::Address& address : addresses) parameters.push_back(&address);
     parameters.push_back(launch.arguments.data());
     abi::Handle function = find_kernel(launch.family, launch.kernel).function;
     driver_->allow_shared_bytes(function, launch.shared_bytes);
-    driver_->call(api().launch, function, launch.blocks, 1U, 1U, launch.threads, 1U, 1U, launch.shared_bytes, kStream,
-                  parameters.data(), nullptr);
+    driver_->launch(function, launch, parameters.data(), end);
   }
 
   void enqueue(const DriverCopy& copy) {
@@ -320,6 +347,7 @@ class GpuDevice final : public Device {
   int ordinal_;
   ImageChoice choice_;
   std::string image_;
+  std::vector<std::string> families_{std::string(kMemoryFamily)};  // that a new context loads
   std::map<std::string, OwnedHandle> modules_;                     // by family
   std::map<std::pair<std::string, std::string>, Kernel> kernels_;  // by family and name
   std::vector<EventSet> event_sets_;                               // one for each open submission

@@ -86,6 +86,19 @@ class Hip final : public Driver {
     call(own_.copy_to_peer, to, peer, from, ordinal, bytes, nullptr);
   }
 
+  // On Windows a recorded event gets the time at which the runtime's thread learns of it, and so does a launch's event
+  // for its start.
+  [[nodiscard]] bool stamps_kernels() const override { return on_windows_ && own_.launch_timed.call != nullptr; }
+
+  void launch(abi::Handle kernel, const Launch& shape, void** parameters, abi::Handle end) const override {
+    if (end == nullptr) {
+      Driver::launch(kernel, shape, parameters, end);
+      return;
+    }
+    call(own_.launch_timed, kernel, shape.blocks * shape.threads, 1U, 1U, shape.threads, 1U, 1U,
+         size_t{shape.shared_bytes}, nullptr, parameters, nullptr, nullptr, end, 0U);
+  }
+
   // Before 6.3, a wait in the runtime can make its other thread spin, which then never hears of a page fault.
   void await(abi::Handle event) const override {
     constexpr auto kLongestPause = std::chrono::microseconds(500);

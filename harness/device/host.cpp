@@ -62,8 +62,6 @@ class HostDevice final : public Device {
 
   PinnedMemory allocate_pinned(u64 bytes) override { return os::map_host_pages(bytes); }
 
-  void renew_context() override {}  // the host has none
-
   void write(Place to, std::span<const std::byte> bytes) override {
     std::memcpy(pointer_to(to), bytes.data(), bytes.size());
   }

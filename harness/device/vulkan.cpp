@@ -1,12 +1,15 @@
+#include <bit>
 #include <cstring>
 #include <list>
 #include <thread>
 
 #include "base/stopwatch.h"
 #include "device/backends.h"
+#include "device/images.h"
 #include "device/sysfs.h"
+#include "device/vulkan/chip_shaders.h"
+#include "device/vulkan/memory_shaders.h"
 #include "device/vulkan/queue.h"
-#include "device/vulkan/shaders.h"
 #include "os/host_memory.h"
 
 namespace vramwalk {
@@ -16,6 +19,8 @@ using vulkan::Allocation;
 using vulkan::allocation_of;
 
 constexpr u64 kStagingBytes = 8 * kMiB;
+// So that even a slow integrated GPU is soon done.
+constexpr u64 kLongestFillBytes = 256 * kMiB;
 
 std::vector<vulkan::Physical> physicals_of(const vulkan::Api& api) {
   std::vector<vulkan::Physical> physicals;
@@ -35,7 +40,9 @@ struct VulkanSession {
   vulkan::Context context;
   vulkan::Allocator allocator{context};
   vulkan::Queue queue{context, allocator};
-  vulkan::Shaders shaders{context, vulkan::Queue::kSlots};
+  vulkan::Pipelines pipelines{context, vulkan::Queue::kSlots};
+  vulkan::MemoryShaders memory_shaders{pipelines};
+  std::optional<vulkan::ChipShaders> chip_shaders;
   Allocation staging = allocator.on_host(kStagingBytes);
   std::list<Allocation> allocations;
 };
@@ -50,11 +57,20 @@ class VulkanDevice final : public Device {
   [[nodiscard]] const DeviceInfo& info() const override { return physical_.info; }
   [[nodiscard]] std::string image() const override { return "spirv"; }
 
+  void load(const std::string& family) override {
+    if (family == kChipFamily) {
+      chip_shaders();
+    } else {
+      Device::load(family);
+    }
+  }
+
   // The host's figure is asked only here: it leaves out freed pages that the kernel keeps in a pool for the GPU.
   u64 free_bytes() override {
     const u64 budget = session_->allocator.free_bytes();
     if (info().kind == MemoryKind::discrete) return budget;
-    return std::min(budget, amdgpu_free_bytes(info().pci).value_or(0) + os::host_available_bytes());
+    const u64 carved_out = info().carve_out_bytes > 0 ? session_->allocator.free_local_bytes() : 0;
+    return std::min(budget, amdgpu_free_bytes(info().pci).value_or(carved_out) + os::host_available_bytes());
   }
 
   Buffer allocate(u64 bytes) override {
@@ -66,7 +82,9 @@ class VulkanDevice final : public Device {
     const auto kept = keep(std::move(allocation));
     Buffer buffer(start_of(*kept).handle, [this, kept] { release(kept); });
     // Unwritten pages of the host all map to one, so reading them would empty no cache.
-    if (info().kind != MemoryKind::discrete) run_one(DriverSet{buffer.at(0), 0, round_down(bytes, sizeof(u32))});
+    const u64 to_write = info().kind == MemoryKind::discrete ? 0 : round_down(bytes, sizeof(u32));
+    for (u64 done = 0; done < to_write; done += kLongestFillBytes)
+      run_one(DriverSet{buffer.at(done), 0, std::min(kLongestFillBytes, to_write - done)});
     return buffer;
   }
 
@@ -77,10 +95,8 @@ class VulkanDevice final : public Device {
     return {kept->mapped, [this, kept](std::byte*) { release(kept); }};
   }
 
-  void renew_context() override {
-    session_.reset();
-    session_ = std::make_unique<VulkanSession>(api_, physical_);
-  }
+  void close_context() override { session_.reset(); }
+  void open_context() override { session_ = std::make_unique<VulkanSession>(api_, physical_); }
 
   void write(Place to, std::span<const std::byte> bytes) override {
     for (u64 done = 0; done < bytes.size(); done += kStagingBytes) {
@@ -100,8 +116,11 @@ class VulkanDevice final : public Device {
 
   Completion submit(std::span<const Command> commands) override {
     for (const Command& command : commands) {
-      if (const auto* walk = std::get_if<Walk>(&command)) session_->shaders.require(*walk);
-      if (const auto* launch = std::get_if<Launch>(&command)) load(launch->family);
+      if (const auto* walk = std::get_if<Walk>(&command)) session_->memory_shaders.require(*walk);
+      if (const auto* launch = std::get_if<Launch>(&command)) {
+        load(launch->family);
+        chip_shaders().require(*launch);
+      }
     }
     const auto times = std::make_shared<std::vector<double>>();
     std::vector<Command> batch;
@@ -123,6 +142,12 @@ class VulkanDevice final : public Device {
   }
 
  private:
+  // They are compiled when they are first asked for.
+  const vulkan::ChipShaders& chip_shaders() {
+    std::optional<vulkan::ChipShaders>& shaders = session_->chip_shaders;
+    return shaders ? *shaders : shaders.emplace(session_->pipelines);
+  }
+
   // amdgpu wipes a freed buffer before it counts it as free, so what was held before is worth waiting for.
   bool await_budget(u64 bytes) {
     constexpr double kPatienceSeconds = 3;
@@ -162,6 +187,11 @@ class VulkanDevice final : public Device {
       const auto to = pinned_place(download->to);
       return to ? std::optional<Command>(DriverCopy{*to, download->from, download->bytes}) : std::nullopt;
     }
+    if (const auto* given = std::get_if<Launch>(&command)) {
+      Launch launch = *given;
+      for (Place& place : launch.buffers) place = pinned_place(std::bit_cast<std::byte*>(place.handle)).value_or(place);
+      return launch;
+    }
     return command;
   }
 
@@ -180,7 +210,8 @@ class VulkanDevice final : public Device {
 
   void enqueue(const std::vector<Command>& batch, const vulkan::Queue::Times& times) {
     const auto record = [&](VkCommandBuffer commands, u32 index, u32 slot) {
-      if (const auto* walk = std::get_if<Walk>(&batch[index])) session_->shaders.record(commands, *walk, slot);
+      if (const auto* walk = std::get_if<Walk>(&batch[index])) session_->memory_shaders.record(commands, *walk, slot);
+      if (const auto* launch = std::get_if<Launch>(&batch[index])) chip_shaders().record(commands, *launch, slot);
       if (const auto* set = std::get_if<DriverSet>(&batch[index]))
         api_.vkCmdFillBuffer(commands, allocation_of(set->to).buffer.get(), set->to.offset, set->bytes, set->word);
       if (const auto* copy = std::get_if<DriverCopy>(&batch[index])) {

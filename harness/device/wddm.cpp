@@ -1,6 +1,7 @@
 #include "device/wddm.h"
 
 #include <cstring>
+#include <thread>
 
 #include "base/stopwatch.h"
 #include "device/sysfs.h"
@@ -24,13 +25,17 @@ class WddmDevice final : public Device {
   [[nodiscard]] std::string image() const override { return device_->image(); }
   void load(const std::string& family) override { device_->load(family); }
   bool enable_peer_access(int peer) override { return device_->enable_peer_access(peer); }
-  void renew_context() override { device_->renew_context(); }
+  void close_context() override { device_->close_context(); }
+  void open_context() override { device_->open_context(); }
   void write(Place to, std::span<const std::byte> bytes) override { device_->write(to, bytes); }
   void read(Place from, std::span<std::byte> bytes) override { device_->read(from, bytes); }
 
-  // A driver's own figure can be above the budget.
+  // A driver's own figure can be above the budget, and neither leaves out what the desktop holds.
   u64 free_bytes() override {
-    const u64 free = device_->free_bytes();
+    u64 free = device_->free_bytes();
+    if (const auto resident =
+            adapter_ && info().kind == MemoryKind::discrete ? adapter_->resident_bytes() : std::nullopt)
+      free = std::min(free, subtract_or_zero(info().memory_bytes, *resident));
     const auto now = video_memory();
     if (!now) return free;
     drivers_own_ = {0, subtract_or_zero(now->card_bytes, held_bytes_),
@@ -144,6 +149,21 @@ void place_in_system(DeviceInfo& gpu) {
   if (!gpu.holds_page_cache) gpu.link_gbps = link_gbps_of(gpu.pci);
   // Only CUDA can reach a card on Windows in another way.
   gpu.under_wddm = gpu.platform == Platform::windows ? gpu.luid || gpu.backend != "cuda" : is_wsl();
+}
+
+std::optional<double> await_recovery(const DeviceInfo& gpu) {
+  // Windows gives a driver five seconds to come back.
+  std::this_thread::sleep_for(std::chrono::seconds(5));
+  const auto adapter = os::open_adapter(gpu.luid);
+  if (!adapter) return std::nullopt;
+  const Stopwatch watch;
+  const std::vector<double> before = adapter->engine_seconds();
+  std::this_thread::sleep_for(std::chrono::seconds(1));
+  const std::vector<double> after = adapter->engine_seconds();
+  if (before.empty() || after.size() != before.size()) return std::nullopt;
+  double busiest = 0;
+  for (size_t engine = 0; engine < after.size(); ++engine) busiest = std::max(busiest, after[engine] - before[engine]);
+  return busiest / watch.seconds();
 }
 
 std::unique_ptr<Device> within_wddm_limits(std::unique_ptr<Device> device, std::unique_ptr<os::Adapter> adapter,

@@ -13,6 +13,10 @@ std::optional<u64> as_luid(const void* bytes);
 // Adds what the system knows to a driver's description of a GPU, and the LUID or the address where it told only one.
 void place_in_system(DeviceInfo& gpu);
 
+// Waits until a card that Windows has reset is back. Returns the share of the time for which other programs then keep
+// its busiest engine at work, where Windows tells.
+std::optional<double> await_recovery(const DeviceInfo& gpu);
+
 // The same device, which refuses memory beyond the budget or the commit limit, and tells its `paging`. `adapter` may be
 // null.
 std::unique_ptr<Device> within_wddm_limits(std::unique_ptr<Device> device, std::unique_ptr<os::Adapter> adapter,

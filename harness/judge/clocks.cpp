@@ -8,9 +8,6 @@
 namespace vramwalk {
 namespace {
 
-// A card's reading can be a few megahertz off its nominal clock.
-constexpr double kNominalError = 0.003;
-
 double mhz_of(const ClockStep& step) { return step.memory_mhz.value_or(0); }
 
 // Whether the rate at `higher` has gained next to nothing of what its clock should give.
@@ -36,16 +33,11 @@ std::optional<double> find_rate_limit(std::vector<ClockStep> steps) {
   return std::nullopt;
 }
 
-std::optional<double> known_or_rated(std::optional<double> mhz, u32 rated_khz) {
-  if (mhz > 0.0) return mhz;
-  return rated_khz > 0 ? std::optional(rated_khz / 1e3) : std::nullopt;
-}
-
 bool is_overclock(const TrialResult& trial, std::optional<double> mhz, std::optional<double> offset) {
   // Sources that count the clock in different ways differ by a factor of two or more.
   constexpr double kMostOverclock = 1.5;
   const auto usual = default_memory_mhz_of(trial.info, trial.telemetry.health);
-  return offset > 0.0 || (usual && mhz > (1 + kNominalError) * *usual && mhz < kMostOverclock * *usual);
+  return offset > 0.0 || (usual && mhz > (1 + kNominalClockError) * *usual && mhz < kMostOverclock * *usual);
 }
 
 bool may_come_from_clocks(const Finding& finding) {
@@ -91,13 +83,10 @@ ClockTable judge_clocks(std::vector<ClockStep> steps, std::optional<double> cut_
   return table;
 }
 
-std::optional<double> default_memory_mhz_of(const DeviceInfo& device, const Health& health) {
-  return known_or_rated(health.default_memory_mhz, device.memory_khz);
-}
-
 // CUDA's figure is the rated boost clock, which every cool card exceeds.
 std::optional<double> default_core_mhz_of(const DeviceInfo& device, const Health& health) {
-  return known_or_rated(health.default_core_mhz, device.vendor == "NVIDIA" ? 0 : device.core_khz);
+  if (health.default_core_mhz > 0.0) return health.default_core_mhz;
+  return device.vendor != "NVIDIA" && device.core_khz > 0 ? std::optional(device.core_khz / 1e3) : std::nullopt;
 }
 
 bool has_overclocked_memory(const TrialResult& trial) {
@@ -131,29 +120,28 @@ std::optional<std::string> advice_on_overclock(const Finding& finding, const Tri
   return advice;
 }
 
-std::optional<std::string> note_on_cuda_clock(const TrialPlanned& plan, const Health& health,
-                                              const Sensors& under_load) {
-  // Any lower, and the card is idle or short of power.
-  constexpr double kLeastShare = 0.8;
-  constexpr u64 kCudaState = 2;
-  const DeviceInfo& device = plan.job.device;
-  const auto usual = default_memory_mhz_of(device, health);
-  const auto mhz = under_load.memory_mhz;
-  if (device.backend != "cuda" || device.name.find("GeForce") == std::string::npos || !usual || !mhz ||
-      under_load.performance_state == 0U)
-    return std::nullopt;
-  // The offset is in transfers, of which there are two for each clock.
-  const double in_games = *usual + (under_load.memory_offset.value_or(0) / 2);
-  const bool is_lower = *mhz < (1 - kNominalError) * in_games && *mhz > kLeastShare * in_games;
-  // Without its offset, only the state of an overclocked card tells.
-  const bool must_be_lower =
-      !under_load.memory_offset && under_load.performance_state == kCudaState && *mhz > (1 + kNominalError) * *usual;
-  if (!is_lower && !must_be_lower) return std::nullopt;
-  return fmt::format(
-      "A GeForce runs CUDA at a lower memory clock than games{}. To test the clock that games use, go through Vulkan: "
-      "{}",
-      is_lower ? fmt::format(", here {} against {}", format_mhz(*mhz), format_mhz(in_games)) : "",
-      plan.twin ? "--device " + plan.twin->id() : "`vramwalk list` shows the card's name there");
+std::optional<std::string> describe_missed_clock(const TrialPlanned& plan, bool uses_twin, const Health& health,
+                                                 const Sensors& loaded) {
+  DeviceInfo device = plan.job.device;
+  if (device.kind != MemoryKind::discrete || !is_consumer_card(device, health)) return std::nullopt;
+  if (uses_twin) device.backend = "vulkan";
+  const MemoryClock clock = memory_clock_of(device, health, loaded);
+  const bool may_be_held = clock == MemoryClock::unknown && device.backend == "cuda" && is_named_geforce(device);
+  if (clock != MemoryClock::held && !may_be_held) return std::nullopt;
+
+  const auto full = full_memory_mhz_of(device, health, loaded);
+  std::vector<std::string> remarks;
+  if (loaded.memory_mhz && loaded.memory_mhz < full)
+    remarks.push_back(fmt::format("it ran at {} of {}", format_mhz(*loaded.memory_mhz), format_mhz(full.value_or(0))));
+  if (device.backend == "vulkan") remarks.emplace_back("Vulkan did not reach that clock either");
+  if (plan.lacks_twin) remarks.emplace_back("that needs the card's Vulkan driver");
+  return "the memory at the clock of games" + (remarks.empty() ? "" : " (" + joined(remarks, "; ") + ")");
+}
+
+std::optional<std::string> missed_clock_of(const TrialResult& trial) {
+  if (!trial.memory.arena) return std::nullopt;
+  return describe_missed_clock(trial.plan, trial.memory_twin.has_value(), trial.telemetry.health,
+                               trial.telemetry.under_load);
 }
 
 }  // namespace vramwalk

@@ -5,16 +5,12 @@
 namespace vramwalk {
 namespace {
 
-// Vulkan fills the carve-out before it takes the host's RAM. HIP serves one or the other.
-bool misses_carve_out(const DeviceInfo& info) {
-  return info.carve_out_bytes > 0 && info.backend == "hip" && !info.in_carve_out;
-}
+bool misses_carve_out(const TrialResult& result) { return result.info.misses_carve_out() && !result.memory_twin; }
 
-std::string describe_missed_carve_out(const DeviceInfo& info) {
+std::string describe_missed_carve_out(const TrialResult& result) {
   return fmt::format(
-      "HIP serves this GPU from the host's RAM, so the {} that the firmware sets aside for it were not tested; "
-      "test those through its Vulkan name, which `vramwalk list` shows",
-      format_bytes(info.carve_out_bytes));
+      "HIP serves this GPU from the host's RAM, so the {} that the firmware sets aside for it were not tested{}",
+      format_bytes(result.info.carve_out_bytes), result.plan.lacks_twin ? "; they need the GPU's Vulkan driver" : "");
 }
 
 // A suite may hold a test that this device cannot do. But not one that the user named, and not only such tests.
@@ -61,14 +57,14 @@ std::optional<std::string> missing_share(const TrialResult& result, const ArenaT
   if (is_limited && !options.min_coverage_given) return std::nullopt;
   if (auto held = held_by_others(result, arena)) return held;
   const DeviceInfo& info = result.info;
-  if (misses_carve_out(info) &&
+  if (misses_carve_out(result) && (result.plan.lacks_twin || job.memory_twin) &&
       ratio(info.memory_bytes, info.memory_bytes + info.carve_out_bytes) < options.min_coverage)
-    return describe_missed_carve_out(info);
+    return describe_missed_carve_out(result);
 
   // A desktop fills most of a small carve-out, which is ordinary RAM.
   constexpr u64 kSmallCarveOut = 2 * kGiB;
   const bool is_carved_out =
-      info.carve_out_bytes > (info.display.value_or(true) ? kSmallCarveOut : 0) && !misses_carve_out(info);
+      info.carve_out_bytes > (info.display.value_or(true) ? kSmallCarveOut : 0) && !misses_carve_out(result);
   const bool is_own = info.kind == MemoryKind::discrete || is_carved_out;
   if (!is_own && !options.min_coverage_given) return std::nullopt;
   u64 whole = info.kind == MemoryKind::discrete ? info.memory_bytes : info.carve_out_bytes;
@@ -169,9 +165,9 @@ void note_coverage(TrialResult& result) {
   if (!result.memory.arena) return;
   if (info.in_carve_out) {
     result.notes.emplace_back("The memory tested is the RAM that the firmware sets aside for this GPU");
-  } else if (misses_carve_out(info) && !includes(result.problems, describe_missed_carve_out(info))) {
-    result.notes.push_back(describe_missed_carve_out(info));
-  } else if (info.carve_out_bytes > 0 && !misses_carve_out(info)) {
+  } else if (misses_carve_out(result) && !includes(result.problems, describe_missed_carve_out(result))) {
+    result.notes.push_back(describe_missed_carve_out(result));
+  } else if (info.carve_out_bytes > 0 && !misses_carve_out(result)) {
     result.notes.push_back(
         fmt::format("The driver serves first the {} that the firmware sets aside for this GPU, and then the host's RAM",
                     format_bytes(info.carve_out_bytes)));

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "judge/clocks.h"
 #include "judge/rerun.h"
 #include "judge/summary.h"
 
@@ -84,6 +85,12 @@ std::optional<CardCoverage> coverage_of(const Result& result) {
   return least;
 }
 
+bool reaches_full_clock(const Result& result, const std::string& card) {
+  return std::ranges::any_of(result.trials, [&](const TrialResult& trial) {
+    return trial.plan.card == card && trial.memory.arena && trial.uses_vulkan() && !missed_clock_of(trial);
+  });
+}
+
 void add_gaps_of_trials(const Result& result, Gaps& gaps) {
   std::vector<std::string> skipped;
   bool hides_errors = false;
@@ -93,6 +100,9 @@ void add_gaps_of_trials(const Result& result, Gaps& gaps) {
       if (test.status == TestStatus::skipped) add_once(skipped, test.totals.test);
     }
     hides_errors = hides_errors || trial.lacks_ecc_counts();
+    if (const auto missed = missed_clock_of(trial);
+        missed && !gaps.has(kClockGap) && !reaches_full_clock(result, trial.plan.card))
+      gaps.list.push_back({kClockGap, *missed});
   }
   if (!skipped.empty()) gaps.list.push_back({kTestsGap, listed(skipped) + " (skipped)"});
   if (hides_errors) gaps.list.push_back({"ecc", "errors that ECC corrects"});

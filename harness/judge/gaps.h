@@ -8,6 +8,7 @@ namespace vramwalk {
 inline constexpr const char* kHeatGap = "heat";
 inline constexpr const char* kTimeGap = "time";
 inline constexpr const char* kMemoryGap = "memory";
+inline constexpr const char* kClockGap = "clock";
 inline constexpr const char* kTestsGap = "tests";
 
 // A gap of any card is a gap of the run. One that another trial of the same card has closed is none.

@@ -3,6 +3,7 @@
 #include <set>
 #include "judge/rerun.h"
 #include "judge/slowness.h"
+#include "model/full_clock.h"
 #include "model/link.h"
 
 namespace vramwalk {
@@ -25,13 +26,6 @@ std::optional<double> host_gbps_of(const TrialResult& trial) {
 bool has_narrow_link(const TrialResult& trial) {
   const Health& health = trial.telemetry.health;
   return health.link_width && health.link_width < health.full_link_width;
-}
-
-// NVIDIA's cards for desktops and laptops have neither a serial number nor ECC.
-bool is_consumer_card(const TrialResult& trial) {
-  const DeviceInfo& info = trial.info;
-  return info.name.find("GeForce") != std::string::npos || info.name.find("Laptop") != std::string::npos ||
-         (info.vendor == "NVIDIA" && trial.telemetry.health.serial.empty() && trial.telemetry.ecc_enabled != true);
 }
 
 std::string test_of_link(const TrialResult& trial, bool to_host) {
@@ -208,7 +202,7 @@ void note_unseen_links(TrialResult& card) {
       !health.counters.contains(counters::kPeerLinkFailures))
     card.notes.emplace_back("The error counters of its links to other cards cannot be read");
   // A GeForce has a connector that is seldom used.
-  if (health.has_inactive_nvlinks && !has_active_links && !is_consumer_card(card))
+  if (health.has_inactive_nvlinks && !has_active_links && !is_consumer_card(card.info, health))
     card.notes.emplace_back(
         "None of its NVLinks is active, as is normal without a bridge, under MIG or in a virtual machine");
 }
@@ -234,7 +228,9 @@ std::optional<u64> lanes_of(const TrialResult& trial) {
   return std::max({read.peak.link_width, read.under_load.link_width, read.health.link_width});
 }
 
-bool may_be_wired_narrower(const TrialResult& trial, u64 lanes) { return lanes == 8 && is_consumer_card(trial); }
+bool may_be_wired_narrower(const TrialResult& trial, u64 lanes) {
+  return lanes == 8 && is_consumer_card(trial.info, trial.telemetry.health);
+}
 
 bool is_link_awake(const TrialResult& trial) {
   const TelemetryResult& read = trial.telemetry;

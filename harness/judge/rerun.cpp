@@ -105,6 +105,7 @@ std::string limit_options(const RunOptions& options) {
 std::string code_options(const Job& job) {
   const RunOptions& options = job.options;
   std::string image = options.image == ImageChoice::auto_ ? "" : " --image " + name_of(options.image);
+  if (options.keeps_api) image += " --keep-api";
   if (options.hip_library.empty() || job.device.backend != "hip") return image;
   return image + " --hip-library " + shell_word(job.device.platform, options.hip_library);
 }

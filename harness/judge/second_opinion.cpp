@@ -36,7 +36,13 @@ SecondOpinion opinion_of(const TrialResult& first, const TrialResult& second) {
     opinion.points_to = "card";
     opinion.sentence = fmt::format("It fails through both {} and Vulkan, which points to the card.", stack);
   } else if (second.outcome != TrialOutcome::passed) {
-    opinion.sentence = "The test could not be finished through Vulkan, so there is no second opinion.";
+    opinion.sentence = fmt::format("The test could not be finished through {}, so there is no second opinion.",
+                                   first.memory_twin ? stack : "Vulkan");
+  } else if (first.memory_twin) {
+    opinion.sentence =
+        fmt::format("It fails through Vulkan and passes through {}. That does not clear the card, since {}.", stack,
+                    first.info.backend == "cuda" ? "CUDA runs its memory at a lower clock"
+                                                 : "HIP does not reach all of its memory");
   } else if (!would_fail_again(first)) {
     opinion.sentence = fmt::format(
         "It passed through Vulkan, but what failed through {} comes and goes, so that pass does not clear the card.",

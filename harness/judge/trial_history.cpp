@@ -22,7 +22,8 @@ void TrialHistory::add(const Event& event, double now) {
   now_ = now;
   std::visit([this](const auto& alternative) { this->on(alternative); }, event);
   if (holds_any<DeviceFailed, WorkerEnded, HealthRead, DriverReported>(event)) {
-    const u64 stops = workers_.faults.first_faults().size() + workers_.grid.fault_count() + workers_.hangs.size();
+    const u64 stops = workers_.faults.first_faults().size() + workers_.grid.fault_count() +
+                      std::max<u64>(workers_.hangs.size(), workers_.resets.count());
     clocks_.count_trouble(health_.new_ecc_error_count(), stops + health_.new_hardware_errors(), now);
   }
 }
@@ -69,6 +70,23 @@ void TrialHistory::on(const WorkerEnded& end) {
     }
   }
   workers_.add(end, situation());
+  // Some drivers answer a reset with the error of a fault, and only the event log tells the two apart.
+  if (result_.info.is_on_windows_desktop() && workers_.just_faulted && has_logged_reset_ &&
+      !health_.blames_us_or_card())
+    workers_.count_fault_as_reset(situation());
+}
+
+void TrialHistory::on(const DriverReported& report) {
+  health_.add(report, moment());
+  has_logged_reset_ = has_logged_reset_ || (report.cause == Cause::watchdog && !report.is_from_before);
+}
+
+// An integrated GPU has as much memory as each API offers.
+void TrialHistory::on(const TwinOpened& opened) {
+  result_.memory_twin = {opened.info.id(), opened.info.driver};
+  if (opened.info.kind == MemoryKind::discrete) return;
+  result_.info.kind = opened.info.kind;
+  result_.info.memory_bytes = opened.info.memory_bytes;
 }
 
 // The worker's own view, with the target that its runtime reports, under the name that the user knows.
@@ -132,6 +150,7 @@ void TrialHistory::on(const WorkerRestarted& /*restarted*/) {
   clocks_.restart();
   workers_.restart();
   health_.reopen();
+  has_logged_reset_ = false;
 }
 
 void TrialHistory::on(const Problem& problem) {
@@ -177,8 +196,9 @@ void TrialHistory::add_telemetry(TrialResult& result) const {
   // The count leaves out one process as our own, and there was none.
   if (result.passive) result.telemetry.peak.other_processes.reset();
   result.telemetry.clocks = clocks_.table(!workers_.finished);
-  if (const auto note = note_on_cuda_clock(plan(), result.telemetry.health, result.telemetry.under_load))
-    result.notes.push_back(*note);
+  // A pass says so under "Not covered". The advice after a failed `watch` needs it too.
+  if (const auto missed = missed_clock_of(result); missed && plan().job.options.until_stopped && has_failed())
+    result.notes.push_back("This did not test " + *missed);
   if (const u64 others = result.telemetry.peak.other_processes.value_or(0)) {
     result.notes.push_back(others == 1 ? "Another process was using the card"
                                        : fmt::format("{} other processes were using the card", others));
@@ -209,10 +229,11 @@ void TrialHistory::add_findings(TrialResult& result) const {
   extend(faults, workers_.grid.findings());
   // Vulkan has one error for our own fault, for a lack of memory, and for a reset that another program caused.
   const bool is_unconfirmed = faults.size() == 1 && faults[0].intermittent == true && !health_.blames_us_or_card();
-  // On Windows such a reset reaches every API, and ends the search that would confirm the fault.
-  const bool may_be_reset = result.info.is_on_windows_desktop() && faults.size() == 1 && result.restarts == 0 &&
-                            health_.saw_timeout() && !health_.blames_us_or_card();
-  if ((result.info.backend == "vulkan" && is_unconfirmed) || may_be_reset) {
+  // On Windows such a reset reaches every API, and the log may tell of it only after the worker has ended.
+  const bool may_be_reset = result.info.is_on_windows_desktop() && faults.size() == 1 && workers_.resets.count() == 0 &&
+                            (result.restarts == 0 || faults[0].intermittent == true) && health_.saw_timeout() &&
+                            !health_.blames_us_or_card();
+  if ((result.uses_vulkan() && is_unconfirmed) || may_be_reset) {
     result.outcome = errors_.empty() ? TrialOutcome::unfinished : result.outcome;
     result.problems.push_back(faults[0].message + ", and another program can cause that too; run it again");
   } else {
@@ -271,6 +292,7 @@ TrialResult TrialHistory::result() const {
   workers_.grid.report_to(result);
   add_findings(result);
   add_shortfall(result);
+  workers_.resets.report_to(result, workers_.finished);
   note_coverage(result);
   result.has_finished = workers_.finished;
   if (result.outcome == TrialOutcome::passed && !result.problems.empty()) result.outcome = TrialOutcome::unfinished;

@@ -49,6 +49,8 @@ class TrialHistory {
   void on(const DeviceFound& found);
   void on(const CheckedPassively& passive);
   void on(const KernelsLoaded& /*loaded*/) { result_.loaded = true; }
+  void on(const TwinOpened& opened);
+  void on(const OthersMeasured& others) { workers_.resets.add(others); }
   void on(const Note& note) { add_once(result_.notes, note.message); }
   void on(const Problem& problem);
   void on(const DeviceFailed& failure) { workers_.add(failure, situation()); }
@@ -80,7 +82,7 @@ class TrialHistory {
   void on(const SensorsRead& read);
   void on(const HealthRead& read) { health_.add(read, moment()); }
   void on(const PeerRead& read);
-  void on(const DriverReported& report) { health_.add(report, moment()); }
+  void on(const DriverReported& report);
 
   [[nodiscard]] Moment moment() const { return {now_, timeline_.celsius()}; }
   WorkerHistory::Situation situation();
@@ -103,6 +105,7 @@ class TrialHistory {
   double now_ = 0;
   bool is_stop_confirmed_ = false;
   bool is_under_load_ = false;
+  bool has_logged_reset_ = false;  // since the latest worker started
   u64 kept_samples_ = 0;
 };
 

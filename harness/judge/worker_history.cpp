@@ -54,9 +54,11 @@ std::string during(const Progress& progress) {
 void WorkerHistory::add(const DeviceFailed& failure, const Situation& at) {
   blocks_fallback = true;
   const DeviceInfo& info = at.result.info;
-  // Windows resets a card for all its programs at once.
-  const bool shares_resets = info.is_on_windows_desktop() ||
-                             (info.backend == "vulkan" && (info.display.value_or(false) || at.has_other_processes));
+  if (failure.timed_out && info.is_on_windows_desktop()) {
+    add_reset(at);
+    return;
+  }
+  const bool shares_resets = at.result.uses_vulkan() && (info.display.value_or(false) || at.has_other_processes);
   std::string doubt;
   if (info.under_mps && !failure.timed_out && !failure.by_ecc) {
     doubt = failure.message + during(at.progress) +
@@ -77,7 +79,7 @@ void WorkerHistory::add(const WorkerEnded& end, const Situation& at) {
   TrialResult& result = at.result;
   ended = true;
   if (!just_faulted) faults.add_clean(at.progress.searched_clean);
-  if (finished) return;
+  if (finished || resets.is_retry_due()) return;
   stopped_ = end.ending == Ending::stopped;
   is_driver_hung = is_driver_hung || end.ending == Ending::silent;
   const EndCause cause = just_faulted || was_reset ? EndCause::unrelated
@@ -99,7 +101,7 @@ void WorkerHistory::add(const WorkerEnded& end, const Situation& at) {
     add_failure(cause == EndCause::hang ? FindingKind::hang : FindingKind::fault,
                 end.ending == Ending::aborted ? "the driver aborted the process" : end.message, at);
     was_reset = was_reset || cause == EndCause::memory_error;
-  } else if (end.ending != Ending::exited || (result.problems.empty() && !at.has_failed)) {
+  } else if (end.ending != Ending::exited || (result.problems.empty() && !at.has_failed && resets.count() < 2)) {
     crashed_ = end.ending == Ending::crashed || end.ending == Ending::aborted;
     result.problems.push_back(end.message + during(at.progress));
   }
@@ -124,6 +126,7 @@ void WorkerHistory::add_failure(FindingKind kind, const std::string& message, co
     was_reset = true;
     return;
   }
+  before_last_fault_ = {faults, grid};
   faults.add_clean(at.progress.searched_clean);
   // Memory that is known to fault can lie at other offsets in a new buffer, and the first pattern then meets it there.
   faulted_in_cell = cell && finding.range.begin < cell->bytes && (faults.empty() || cell->pattern != kSequential);
@@ -133,6 +136,27 @@ void WorkerHistory::add_failure(FindingKind kind, const std::string& message, co
     faults.add_fault(finding);
   }
   just_faulted = true;
+}
+
+void WorkerHistory::add_reset(const Situation& at) {
+  switch (resets.add(during(at.progress))) {
+    case ResetHistory::Outcome::retry: just_interrupted = true; break;
+    case ResetHistory::Outcome::doubt: was_reset = true; break;
+    case ResetHistory::Outcome::failure:
+      add_failure(FindingKind::hang, "Windows reset the card twice, the second time with no other program busy on it",
+                  at);
+  }
+}
+
+void WorkerHistory::count_fault_as_reset(const Situation& at) {
+  std::tie(faults, grid) = before_last_fault_;
+  just_faulted = faulted_in_cell = false;
+  add_reset(at);
+}
+
+void WorkerHistory::restart() {
+  just_faulted = just_interrupted = ended = false;
+  resets.restart();
 }
 
 TrialOutcome WorkerHistory::outcome(const TrialResult& result) const {

@@ -2,6 +2,7 @@
 
 #include "judge/fault_history.h"
 #include "judge/grid_history.h"
+#include "judge/reset_history.h"
 #include "model/trial_result.h"
 
 namespace vramwalk {
@@ -20,7 +21,9 @@ class WorkerHistory {
 
   void add(const DeviceFailed& failure, const Situation& at);
   void add(const WorkerEnded& end, const Situation& at);
-  void restart() { just_faulted = just_interrupted = ended = false; }
+  // The last worker's fault has proved to be a reset by Windows.
+  void count_fault_as_reset(const Situation& at);
+  void restart();
 
   // Where nothing was wrong with the card.
   [[nodiscard]] TrialOutcome outcome(const TrialResult& result) const;
@@ -30,13 +33,14 @@ class WorkerHistory {
   FaultHistory faults;
   GridHistory grid;
   std::vector<Finding> hangs;
+  ResetHistory resets;
   bool started = false;
   bool appeared = false;  // the device, to a worker
   bool finished = false;  // every test
   bool ended = false;     // the latest worker
   bool just_faulted = false;
   bool faulted_in_cell = false;   // of a walk's grid, when it last faulted
-  bool just_interrupted = false;  // by another card's reset
+  bool just_interrupted = false;  // by another card's reset, or a first one by Windows
   bool was_reset = false;
   bool blocks_fallback = false;
   bool has_telemetry_worker = false;
@@ -44,7 +48,9 @@ class WorkerHistory {
 
  private:
   void add_failure(FindingKind kind, const std::string& message, const Situation& at);
+  void add_reset(const Situation& at);
 
+  std::pair<FaultHistory, GridHistory> before_last_fault_;
   bool crashed_ = false;
   bool stopped_ = false;
   u64 interruptions_ = 0;

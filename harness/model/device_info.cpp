@@ -15,9 +15,20 @@ void DeviceInfo::set_id(std::string_view id) {
   if (backend == "host") kind = MemoryKind::host;
 }
 
+u64 headroom_of_card(const DeviceInfo& device) {
+  // Linux takes pages of such a card at any time, and the driver reclaims none of its last 4%.
+  const u64 for_linux = device.holds_page_cache ? device.memory_bytes / 25 : 0;
+  // Under WDDM the desktop may use any card, and filling one has frozen or crashed Windows.
+  if (device.display.value_or(true) || device.under_wddm) return std::max(256 * kMiB, device.memory_bytes / 20);
+  // A Vulkan driver moves memory to the host when it needs room itself.
+  return device.backend == "vulkan" ? std::min(128 * kMiB, device.memory_bytes / 16) : for_linux;
+}
+
 bool is_same_card(const DeviceInfo& one, const DeviceInfo& other) {
   // Two cards of one model can have neither address nor UUID on Windows.
   if (one.pci.empty() && one.luid && other.luid) return one.luid == other.luid;
+  // A Vulkan driver may not tell the address that the listing has learnt from the card's other driver.
+  if (one.pci.empty() != other.pci.empty()) return is_twin(one, other);
   return one.pci == other.pci && (one.uuid == other.uuid || one.uuid.empty() || other.uuid.empty());
 }
 
@@ -34,6 +45,10 @@ bool is_twin(const DeviceInfo& one, const DeviceInfo& other) {
 }
 
 void learn_from_twin(DeviceInfo& device, const DeviceInfo& twin) {
+  // Sensors and the system's log are found by these.
+  if (device.pci.empty()) device.pci = twin.pci;
+  if (!device.luid) device.luid = twin.luid;
+  device.link_gbps = twin.link_gbps;
   device.cache_bytes = twin.cache_bytes;
   device.caches = twin.caches;
   device.display = twin.display;

@@ -8,6 +8,7 @@
 #include "base/enum.h"
 #include "base/fields.h"
 #include "base/range.h"
+#include "kernels/constants.h"
 #include "model/platform.h"
 
 namespace vramwalk {
@@ -68,8 +69,16 @@ struct DeviceInfo {
 
   std::vector<ClaimedCache> caches{};  // only those that the driver tells of, from the first level on
 
-  // Whether a kernel can tell which multiprocessor it runs on. Only then is their number known, too.
+  u32 block_threads = kernels::kBlockThreads;  // a Vulkan driver may allow fewer
+  bool has_unit_ids = false;                   // its Vulkan driver tells a shader where it runs
+
   [[nodiscard]] bool is_cuda_or_hip() const { return backend == "cuda" || backend == "hip"; }
+
+  // Whether a kernel can tell which multiprocessor it runs on. Only then is their number known, too.
+  [[nodiscard]] bool names_units() const { return is_cuda_or_hip() || has_unit_ids; }
+
+  // HIP serves an APU from the carve-out or from the host's RAM. Vulkan fills the one, and then takes the other.
+  [[nodiscard]] bool misses_carve_out() const { return carve_out_bytes > 0 && backend == "hip" && !in_carve_out; }
 
   [[nodiscard]] bool is_mig_instance() const { return names_mig_instance(name); }
 
@@ -92,7 +101,11 @@ struct DeviceInfo {
 VRAMWALK_FIELDS(DeviceInfo, backend, ordinal, name, pci, uuid, target, driver, kind, memory_bytes, cache_bytes,
                 compute_units, display, link_gbps, chip, vendor, launch_limit_bytes, allocation_limit_bytes, core_khz,
                 memory_khz, bus_bits, peak_gbps, ecc, carve_out_bytes, in_carve_out, partitioned, nodes, under_mps,
-                under_wsl, holds_page_cache, numa_node, platform, luid, shared_bytes, library, caches)
+                under_wsl, holds_page_cache, numa_node, platform, luid, shared_bytes, library, caches, block_threads,
+                has_unit_ids)
+
+// Of a discrete card: the memory that a test leaves free.
+u64 headroom_of_card(const DeviceInfo& device);
 
 // In one spelling. nvidia-smi writes the domain with eight digits, and lspci leaves it out.
 std::optional<std::string> as_pci_address(std::string_view name);

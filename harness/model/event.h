@@ -14,10 +14,10 @@ namespace vramwalk {
 using Event =
     std::variant<RunStarted, MissingBackend, GpusCounted, LogExplained, TrialPlanned, TrialStarted,
                  TelemetryWorkerStarted, WorkerRestarted, WorkerEnded, RunEnded, DeviceFound, CheckedPassively,
-                 KernelsLoaded, ArenaTaken, TestStarted, TestFinished, TestSkipped, Progress, Found, Measured,
-                 ErrorsFound, ErrorsSampled, CountersCorrupted, UnitsTested, SpeedsMeasured, LatenciesMeasured,
-                 CellTried, CurvesMeasured, HostLimitsRead, LoadMeasured, Note, Problem, DeviceFailed, StopConfirmed,
-                 WorkerFinished, SensorsRead, HealthRead, DriverReported, PeerRead>;
+                 KernelsLoaded, TwinOpened, OthersMeasured, ArenaTaken, TestStarted, TestFinished, TestSkipped,
+                 Progress, Found, Measured, ErrorsFound, ErrorsSampled, CountersCorrupted, UnitsTested, SpeedsMeasured,
+                 LatenciesMeasured, CellTried, CurvesMeasured, HostLimitsRead, LoadMeasured, Note, Problem,
+                 DeviceFailed, StopConfirmed, WorkerFinished, SensorsRead, HealthRead, DriverReported, PeerRead>;
 
 template <class... Types>
 bool holds_any(const Event& event) {

@@ -11,7 +11,7 @@ struct Inventory {
   std::vector<DeviceInfo> gpus;          // one for each card
   std::map<std::string, Health> health;  // by id, where it was asked for
   std::vector<DeviceInfo> twins;         // the same cards through further drivers
-  std::vector<DeviceInfo> named_only;    // software devices, and cards that the user has hidden from CUDA or HIP
+  std::vector<DeviceInfo> named_only;    // software devices, cards hidden from CUDA or HIP, and GPUs beside a card
   std::optional<DeviceInfo> host;
   std::vector<MissingBackend> missing_backends;
   std::vector<std::string> unreached;  // a sentence for each card that the kernel has, and no back end

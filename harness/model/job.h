@@ -40,12 +40,13 @@ struct RunOptions {
   u64 kept_samples = 0;                         // wrong words to keep, beside the few of each finding
   LoadPolicy load = LoadPolicy::always;
   std::string hip_library;  // a HIP runtime to load in place of the system's
+  bool keeps_api = false;   // the memory is tested through CUDA or HIP, even where Vulkan would do better
 
   [[nodiscard]] bool is_health_check() const { return load != LoadPolicy::always; }
 };
 VRAMWALK_FIELDS(RunOptions, size, range, duration, seed, hang_timeout, setup_timeout, min_coverage, max_celsius,
                 fail_fast, image, shape, only_tests, settings, min_coverage_given, until_stopped, kept_samples, load,
-                hip_library)
+                hip_library, keeps_api)
 
 // A suite's own duration is for the whole of it.
 inline std::optional<double> duration_of(const Suite& suite, const RunOptions& options) {
@@ -85,13 +86,15 @@ struct Recovery {
   u64 round = 1;                      // that was cut short
   GridCells grid{};
   u64 largest_buffer_bytes = 0;  // of that grid
+  bool uses_twin = false;        // as they did, so that an offset means the same
+  bool follows_reset = false;    // by Windows
 };
 VRAMWALK_FIELDS(Recovery, scout, suspect, avoid, finished_tests, elapsed_seconds, log_position, round, grid,
-                largest_buffer_bytes)
+                largest_buffer_bytes, uses_twin, follows_reset)
 
 // Why a suite is run: the user asked for it; it tries a value of the override unasked; it repeats without
-// the override what went wrong with one; or it repeats through Vulkan what did not start, or what failed; or it times
-// a pair that seemed slow again, while all other cards are idle.
+// the override what went wrong with one; or it repeats through Vulkan what did not start, or through the other API what
+// failed; or it times a pair that seemed slow again, while all other cards are idle.
 VRAMWALK_ENUM(Purpose, asked, exploring, control, fallback, second_opinion, retiming)
 
 // What one worker process is to do: list a back end's devices, or (given a suite) test one of them.
@@ -106,9 +109,11 @@ struct Job {
   bool telemetry_only = false;                // a trial's worker only reads the card's health; a listing reads it too
   std::vector<DeviceInfo> peers{};            // the second card of a pair, which no other job has meanwhile
   std::vector<std::string> left_to_others{};  // tests of the suite that other jobs run
+  // The same card through Vulkan, for the tests of the memory: of an APU, or of a card whose clock CUDA holds down.
+  std::optional<DeviceInfo> memory_twin{};
 };
 VRAMWALK_FIELDS(Job, device, suite, options, host_memory_users, recovery, environment, purpose, examines, peers,
-                left_to_others)
+                left_to_others, memory_twin)
 
 // Whether HIP is told that the card is another chip than it is.
 inline bool is_overridden(const Job& job) {

@@ -94,6 +94,10 @@ Suite parse_suite(const SuiteSource& source) {
       suite.tries_overrides = read_switch(suite.origin, key, node);
     } else if (key == "tune_shape") {
       suite.tunes_shape = read_switch(suite.origin, key, node);
+    } else if (key == "full_clock") {
+      suite.wants_full_clock = read_switch(suite.origin, key, node);
+    } else if (key == "keep_api") {
+      suite.keeps_api = read_switch(suite.origin, key, node);
     } else if (key == "duration") {
       const Setting duration = read_setting(suite.origin, key, node);
       try {
@@ -102,8 +106,8 @@ Suite parse_suite(const SuiteSource& source) {
         refuse_suite_line(suite.origin, duration.line, fmt::format("duration: {}", error.what()));
       }
     } else {
-      const std::string hint = suggestion(
-          key, {"name", "description", "duration", "fit_duration", "if_clean", "try_overrides", "tune_shape", "test"});
+      const std::string hint = suggestion(key, {"name", "description", "duration", "fit_duration", "full_clock",
+                                                "if_clean", "keep_api", "try_overrides", "tune_shape", "test"});
       refuse_suite_line(suite.origin, line_of(node), fmt::format("unknown key '{}'; {}", key.str(), hint));
     }
   }

@@ -51,8 +51,10 @@ struct Suite {
   std::optional<double> duration;
   std::string if_clean;  // what a pass means
   bool tries_overrides = false;
-  bool tunes_shape = false;    // it always times the launch shapes, and not only where the default seems slow
-  bool fits_duration = false;  // a shorter duration shortens its phases, and drops none
+  bool tunes_shape = false;       // it always times the launch shapes, and not only where the default seems slow
+  bool fits_duration = false;     // a shorter duration shortens its phases, and drops none
+  bool wants_full_clock = false;  // of a GeForce's memory, which only Vulkan gets
+  bool keeps_api = false;         // it is about CUDA or HIP themselves, so Vulkan does not stand in for an APU's memory
   std::vector<TestSpec> tests;
 };
 

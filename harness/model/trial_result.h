@@ -68,6 +68,13 @@ struct TelemetryResult {
 VRAMWALK_FIELDS(TelemetryResult, health, counters_before, timeline, peak, under_load, clocks, ecc_enabled, log_position,
                 peer_peak)
 
+// The Vulkan device through which a card's memory was tested, while its chip was through CUDA or HIP.
+struct MemoryTwin {
+  std::string id;
+  std::string driver;
+};
+VRAMWALK_FIELDS(MemoryTwin, id, driver)
+
 // What a trial did and found, and its verdict.
 struct TrialResult {
   DeviceInfo info;
@@ -94,7 +101,9 @@ struct TrialResult {
   TelemetryResult telemetry;
   std::optional<std::vector<u32>> tested_units;  // on which every test of the chip ran; nothing without such tests
   std::optional<PassiveReason> passive;          // why no test was run
+  std::optional<MemoryTwin> memory_twin;
 
+  [[nodiscard]] bool uses_vulkan() const { return info.backend == "vulkan" || memory_twin; }
   [[nodiscard]] bool has(FindingKind kind) const { return includes(findings, kind, &Finding::kind); }
   // Both ends of a bad link have its finding. Whether this trial has the one that goes with `finding` of `other`.
   [[nodiscard]] bool has_other_end_of(const Finding& finding, const TrialResult& other) const {
@@ -114,15 +123,16 @@ struct TrialResult {
 };
 VRAMWALK_FIELDS(TrialResult, info, plan, outcome, loaded, has_finished, counts, verdict, summary, tests, rounds,
                 restarts, moved_bytes, asked, proved, findings, clues, measurements, problems, notes, driver_output,
-                memory, telemetry, tested_units, passive)
+                memory, telemetry, tested_units, passive, memory_twin)
 
 // The driver, the VBIOS and the link, where they are known.
 inline std::map<std::string, std::string> set_up_of(const TrialResult& trial) {
   const Health& health = trial.telemetry.health;
-  std::map<std::string, std::string> set_up{{"driver", health.driver},
-                                            {"runtime", trial.info.driver},
-                                            {"VBIOS", health.vbios},
-                                            {"link", describe_link(health)}};
+  std::map<std::string, std::string> set_up{
+      {"driver", health.driver},
+      {"runtime", trial.memory_twin ? trial.memory_twin->driver : trial.info.driver},
+      {"VBIOS", health.vbios},
+      {"link", describe_link(health)}};
   std::erase_if(set_up, [](const auto& item) { return item.second.empty(); });
   return set_up;
 }

@@ -37,6 +37,10 @@ class Adapter : boost::noncopyable {  // NOLINT(cppcoreguidelines-special-member
   [[nodiscard]] virtual std::string vbios() const = 0;
   [[nodiscard]] virtual std::optional<VideoMemory> video_memory() const = 0;
   [[nodiscard]] virtual AdapterPerformance performance() const = 0;
+  // What all processes together have in the card's own memory.
+  [[nodiscard]] virtual std::optional<u64> resident_bytes() const = 0;
+  // For how long each of its engines has worked so far, for any process.
+  [[nodiscard]] virtual std::vector<double> engine_seconds() const = 0;
 };
 
 // A LUID is the number by which Windows and every API know an adapter, until the machine restarts.

@@ -74,8 +74,11 @@ Conclusion card_failed(const TrialResult& trial, const Result& result) {
               std::nullopt,
               what + ". " + opinion.sentence,
               {Cause::program},
-              fmt::format("Test for longer through both, at stock clocks: vramwalk run burn-in --device {} --device {}",
-                          opinion.first, opinion.second)};
+              trial.memory_twin
+                  ? advice_on_bad_card(trial)
+                  : fmt::format(
+                        "Test for longer through both, at stock clocks: vramwalk run burn-in --device {} --device {}",
+                        opinion.first, opinion.second)};
     }
     const bool is_card = opinion.points_to == "card";
     return {Reproduction::reproduced,

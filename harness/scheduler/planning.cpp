@@ -132,6 +132,7 @@ std::vector<TrialPlanned> split_into_pairs(const TrialPlanned& whole, const std:
   if (trials.front().tests.empty()) trials.front().duration.reset();
   pair.tests_memory = false;
   pair.twin.reset();
+  pair.job.memory_twin.reset();
   if (whole.duration) pair.duration = pair.job.options.duration = *whole.duration / static_cast<double>(peers.size());
   // In this order all cards have a partner in each turn.
   const DeviceInfo& device = whole.job.device;
@@ -148,6 +149,24 @@ std::optional<DeviceInfo> twin_of(const DeviceInfo& device, const Inventory& inv
   const auto twin =
       std::ranges::find_if(inventory.twins, [&](const DeviceInfo& other) { return is_twin(device, other); });
   return device.backend == "vulkan" || twin == inventory.twins.end() ? std::nullopt : std::optional(*twin);
+}
+
+// Lets the worker test the memory through Vulkan, where the card may need that. Not where the run is about CUDA or HIP
+// themselves, or has a trial through Vulkan anyway.
+void offer_twin(TrialPlanned& trial, const Suite& suite, const Request& request,
+                const std::vector<DeviceInfo>& devices) {
+  Job& job = trial.job;
+  const bool may_be_held =
+      suite.wants_full_clock && job.device.backend == "cuda" && job.device.kind == MemoryKind::discrete;
+  if (suite.keeps_api || !trial.tests_memory || !(may_be_held || job.device.misses_carve_out())) {
+    job.options.keeps_api = false;  // which a rerun then need not say
+    return;
+  }
+  const bool is_twin_named = trial.twin && includes(devices, trial.twin->id(), &DeviceInfo::id);
+  job.options.keeps_api = job.options.keeps_api || is_twin_named || !request.environments.front().empty();
+  if (job.options.keeps_api) return;
+  job.memory_twin = trial.twin;
+  trial.lacks_twin = !trial.twin;
 }
 
 }  // namespace
@@ -189,6 +208,7 @@ Plan plan_trials(const Request& request, const std::vector<DeviceInfo>& devices,
       trial.job.device = device;
       trial.job.host_memory_users = std::max(1U, static_cast<u32>(sharing));
       const Suite parsed = parse_suite(suite.source);
+      offer_twin(trial, parsed, request, devices);
       const auto needs_peer = [](const PlannedTest& test) { return test.needs.peers; };
       const auto pair_tests = transformed(filtered(plan_tests(parsed, suite.options), needs_peer), &PlannedTest::name);
       const bool explores = parsed.tries_overrides;

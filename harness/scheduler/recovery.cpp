@@ -15,6 +15,17 @@ std::vector<FaultSearchRange> search_through(Range gap, const std::vector<Range>
   return {{{middle, gap.end}, false}, {{gap.begin, middle}, true}};
 }
 
+// One reset clears or condemns no card, so every test runs again. A reset that needs heat may have come in the last
+// second, so they also get the time to warm the card again.
+void start_over(Recovery& recovery, std::optional<double> duration) {
+  constexpr double kLongestRetrySeconds = 600;
+  recovery.follows_reset = true;
+  recovery.finished_tests.clear();
+  recovery.grid.clear();
+  recovery.round = 1;
+  if (duration) recovery.elapsed_seconds = std::clamp(*duration - kLongestRetrySeconds, 0.0, recovery.elapsed_seconds);
+}
+
 }  // namespace
 
 Recovery plan_fault_search(const FaultHistory& faults, Range tested, u64 restarts) {
@@ -64,6 +75,9 @@ std::optional<Job> recovery_job(const TrialHistory& trial) {
     job.recovery.largest_buffer_bytes = so_far.memory.largest_buffer_bytes;
     job.recovery.round = so_far.rounds;
     job.recovery.finished_tests = so_far.proved.tests;
+    job.recovery.uses_twin = so_far.memory_twin.has_value();
+    if (so_far.memory.arena && !so_far.memory_twin) job.memory_twin.reset();
+    if (workers.resets.is_retry_due()) start_over(job.recovery, trial.plan().duration);
   }
   // The shape is chosen once for a trial.
   if (!so_far.memory.launch_shape.empty()) job.options.shape = so_far.memory.launch_shape;

@@ -34,13 +34,16 @@ void keep_failed_tests(TrialPlanned& plan, const TrialResult& trial) {
   plan.job.options.until_stopped = false;
 }
 
-// The same suite where the kernels did not load, or the tests that failed.
-std::optional<TrialPlanned> through_vulkan(const TrialResult& trial) {
+// The same suite where the kernels did not load, or the tests that failed. That is through Vulkan, unless it was Vulkan
+// through which they failed.
+std::optional<TrialPlanned> through_other_api(const TrialResult& trial) {
   const auto purpose = reason_for_vulkan(trial);
   if (!purpose || !trial.plan.twin) return std::nullopt;
   TrialPlanned plan = trial.plan;
-  plan.job.device = *trial.plan.twin;
+  if (!trial.memory_twin) plan.job.device = *trial.plan.twin;
   plan.twin.reset();
+  plan.job.memory_twin.reset();
+  plan.job.options.keeps_api = trial.memory_twin.has_value();
   plan.job.environment.clear();
   plan.job.recovery = {};
   plan.job.purpose = *purpose;
@@ -89,7 +92,7 @@ std::optional<TrialPlanned> follow_up_for(const RunHistory& history, const std::
     if (std::ranges::none_of(trials, is_that)) return control;
   }
   for (const TrialHistory* trial : trials) {
-    auto again = recovery_job(*trial) || trial->was_reset() ? std::nullopt : through_vulkan(trial->result());
+    auto again = recovery_job(*trial) || trial->was_reset() ? std::nullopt : through_other_api(trial->result());
     if (!again) continue;
     // One second opinion is enough for a card.
     const auto is_that = [&](const TrialHistory* other) {

@@ -246,9 +246,11 @@ inline void list_fields(Fields& io, DeviceInfo& info) {
   io.or_null("rated_memory_khz", info.memory_khz);
   io.added("managed_by_windows", info.under_wddm);
   io("display", info.display);
-  auto units = info.is_cuda_or_hip() && info.compute_units > 0 ? std::optional(info.compute_units) : std::nullopt;
+  auto units = info.names_units() && info.compute_units > 0 ? std::optional(info.compute_units) : std::nullopt;
   io.added("units", units);
-  if (io.is_reading()) info.compute_units = units.value_or(0);
+  if (!io.is_reading()) return;
+  info.compute_units = units.value_or(0);
+  info.has_unit_ids = units && !info.is_cuda_or_hip();
 }
 
 inline void list_fields(Fields& io, TrialResult& trial) {
@@ -265,6 +267,7 @@ inline void list_fields(Fields& io, TrialResult& trial) {
   io("kernels_loaded", trial.loaded);
   io("outcome", trial.outcome);
   io.added("passive", trial.passive);
+  io.added("memory_through", trial.memory_twin);
   io("counts", trial.counts);
   io("verdict", trial.verdict);
   io("summary", trial.summary);
@@ -288,7 +291,7 @@ inline void list_fields(Fields& io, TrialResult& trial) {
   io("measurements", trial.measurements);
   io.derived("links", links_in(trial.measurements));
   const size_t units_tested = trial.tested_units ? trial.tested_units->size() : 0;
-  io.derived("units_tested", trial.info.is_cuda_or_hip() ? std::optional(units_tested) : std::nullopt);
+  io.derived("units_tested", trial.info.names_units() ? std::optional(units_tested) : std::nullopt);
   io.added("tested_unit_ids", trial.tested_units);
   io.list(trial.memory);
   list_grid(io, trial);

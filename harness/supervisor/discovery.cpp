@@ -82,6 +82,7 @@ Inventory discover(const std::vector<std::string>& backends, const RunOptions& o
   if (are_ignored && (extras.involves_overrides || !inherited_overrides().empty()))
     inventory.notes.emplace_back(kOverrideIsIgnored);
   merge_vulkan_twins(inventory);
+  leave_out_processor_gpus(inventory);
   const auto was_asked = [&](const char* backend) { return includes(backends, backend); };
   if (was_asked("cuda") && was_asked("hip") && was_asked("vulkan")) find_unreached_gpus(inventory);
   return inventory;

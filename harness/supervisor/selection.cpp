@@ -4,6 +4,7 @@
 #include "base/input_error.h"
 #include "base/text.h"
 #include "device/backends.h"
+#include "supervisor/visibility.h"
 
 namespace vramwalk {
 namespace {
@@ -40,8 +41,12 @@ bool is_bypassed(const MissingBackend& missing, const Inventory& inventory) {
 }
 
 // Beside a working stack, a broken Vulkan driver is common and seldom hides a card.
+// Nor does a broken HIP that came with a processor's GPU, since Windows lists any card that no driver reaches.
 bool may_hide_cards(const MissingBackend& missing, const Inventory& inventory) {
-  return missing.cause == kListingFailed && (missing.backend != "vulkan" || inventory.gpus.empty());
+  const auto is_ryzen = [&](const DeviceInfo& gpu) { return gpu.vendor == "AMD" && is_beside_card(gpu, inventory); };
+  const bool is_of_processor = missing.backend == "hip" && std::ranges::any_of(inventory.named_only, is_ryzen) &&
+                               !includes(inventory.gpus, "AMD", &DeviceInfo::vendor);
+  return missing.cause == kListingFailed && !is_of_processor && (missing.backend != "vulkan" || inventory.gpus.empty());
 }
 
 }  // namespace

@@ -148,6 +148,22 @@ void find_unreached_gpus(Inventory& inventory) {
   }
 }
 
+bool is_beside_card(const DeviceInfo& gpu, const Inventory& inventory) {
+  return gpu.platform == Platform::windows && gpu.kind == MemoryKind::integrated &&
+         includes(inventory.gpus, MemoryKind::discrete, &DeviceInfo::kind);
+}
+
+void leave_out_processor_gpus(Inventory& inventory) {
+  const auto is_left_out = [&](const DeviceInfo& gpu) { return is_beside_card(gpu, inventory); };
+  for (const DeviceInfo& gpu : filtered(inventory.gpus, is_left_out)) {
+    inventory.named_only.push_back(gpu);
+    inventory.notes.push_back(
+        fmt::format("{} is part of the processor, and has no memory of its own. It is tested only with --device {}",
+                    gpu.name, gpu.id()));
+  }
+  inventory.gpus = filtered(inventory.gpus, std::not_fn(is_left_out));
+}
+
 void merge_vulkan_twins(Inventory& inventory) {
   bool found_gpu = false;
   for (DeviceInfo& device : std::exchange(inventory.gpus, {})) {

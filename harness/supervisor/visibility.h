@@ -19,4 +19,10 @@ void find_unreached_gpus(Inventory& inventory);
 // Leaves in `gpus` one device for each card: CUDA's or HIP's where there is one, else Vulkan's.
 void merge_vulkan_twins(Inventory& inventory);
 
+// Whether this is a processor's GPU on a Windows machine that also has a card.
+bool is_beside_card(const DeviceInfo& gpu, const Inventory& inventory);
+// Those are tested only when named. They would take the RAM that Windows must reserve for the card's memory, and in a
+// laptop its power.
+void leave_out_processor_gpus(Inventory& inventory);
+
 }  // namespace vramwalk

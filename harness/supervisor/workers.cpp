@@ -37,6 +37,8 @@ Environment environment_for(const Job& job) {
       {"CUDA_MODULE_LOADING", "EAGER"},
       // Otherwise HIP 7 answers a hang, an ECC error and another card's reset all with error 719.
       {"HIP_SKIP_ABORT_ON_GPU_ERROR", "0"},
+      // Otherwise HIP on Windows keeps freed buffers on the card, and puts new ones in the host's RAM.
+      {"GPU_RESOURCE_CACHE_SIZE", "0"},
       // On RDNA 4, RADV would compress plain patterns, and their bits would not reach the cells.
       {"RADV_DEBUG", radv_options.empty() ? "nodcc" : radv_options + ",nodcc"}};
   Environment environment = without_overrides(os::own_environment());

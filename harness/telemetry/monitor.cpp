@@ -62,15 +62,15 @@ struct Monitor::Shared {
       for (const DriverReported& report : source->announcements()) emit_once(report);
       report_danger_once(near_shutdown(sensors, source->limits()), job.device);
       if (is_last) break;
-      publish(sensors, job.options.max_celsius);
+      publish(known.value_or(Health{}), sensors, job.options.max_celsius);
     }
     emit(HealthRead{known.value_or(Health{}), log->position(), true});
   }
 
   // Tells the worker's thread what a sample means for it.
-  void publish(const Sensors& sensors, std::optional<double> max_celsius) {
+  void publish(const Health& health, const Sensors& sensors, std::optional<double> max_celsius) {
     update([&] {
-      ++samples;
+      latest = {++samples, health, sensors};
       is_slowed = std::ranges::any_of(sensors.throttle, is_hardware_slowdown);
       if (!overheating) overheating = above_max_temp(sensors, max_celsius);
       if (!overheating && danger) overheating = "it was stopped, since " + *danger + "; check its cooling";
@@ -118,6 +118,7 @@ struct Monitor::Shared {
   std::condition_variable changed;
   EventSink sink;
   std::optional<std::string> overheating;
+  std::optional<Reading> latest;
   u64 samples = 0;
   bool is_slowed = false;
   bool is_in_use = false;
@@ -147,6 +148,11 @@ void Monitor::await_end_of_slowdown() const {
 bool Monitor::is_in_use() const {
   const std::scoped_lock lock(shared_->mutex);
   return shared_->is_in_use;
+}
+
+std::optional<Monitor::Reading> Monitor::latest() const {
+  const std::scoped_lock lock(shared_->mutex);
+  return shared_->latest;
 }
 
 std::optional<std::string> Monitor::overheating() const {

@@ -11,6 +11,13 @@ namespace vramwalk {
 // the thread is left behind, and ends with the worker.
 class Monitor : boost::noncopyable {  // NOLINT(cppcoreguidelines-special-member-functions)
  public:
+  // What the card said last.
+  struct Reading {
+    u64 number = 0;
+    Health health;
+    Sensors sensors;
+  };
+
   // `sink` is called from that thread, and never once `finish` has returned.
   Monitor(const Job& job, EventSink sink);
   ~Monitor() { finish(); }
@@ -21,6 +28,7 @@ class Monitor : boost::noncopyable {  // NOLINT(cppcoreguidelines-special-member
   void await_end_of_slowdown() const;
   // As at the first reading. It is known only for a job that waits for that reading before it opens the card.
   [[nodiscard]] bool is_in_use() const;
+  [[nodiscard]] std::optional<Reading> latest() const;
   // Why the card must not be loaded any further, if it is too hot.
   [[nodiscard]] std::optional<std::string> overheating() const;
   // Takes the last reading. Any thread may call it.

@@ -29,7 +29,8 @@ bool uses_memory_kernels(const PlannedTest& test) { return test.needs.kernels ==
 
 class Session {
  public:
-  Session(ProbeContext context, const Job& job, const Suite& suite) : context_(context), job_(job), suite_(suite) {}
+  Session(ProbeContext context, const Job& job, const Suite& suite, Device* twin)
+      : context_(context), job_(job), suite_(suite), twin_(twin) {}
 
   void run(std::vector<PlannedTest> tests) try {
     std::erase_if(tests, [&](const PlannedTest& test) { return includes(job_.left_to_others, test.name); });
@@ -37,8 +38,9 @@ class Session {
     for (const PlannedTest& test : tests) load_kernels(test);
     if (std::ranges::any_of(tests, &PlannedTest::tests_memory)) {
       take_memory(tests);
-    } else if (!is_overridden(job_) && std::ranges::any_of(tests, uses_memory_kernels)) {
-      CounterBuffer::as_first_work(context_.device());  // which tells a driver that runs nothing from a bad link
+    } else if (job_.device.backend == "vulkan" ||
+               (!is_overridden(job_) && std::ranges::any_of(tests, uses_memory_kernels))) {
+      CounterBuffer::as_first_work(context_.device());  // which tells a driver that runs nothing from a bad card
     }
     context_.clock().start_at(job_.recovery.elapsed_seconds);
     emitter().keep_samples(job_.options.kept_samples);
@@ -58,9 +60,25 @@ class Session {
  private:
   ProgressEmitter& emitter() { return context_.emitter(); }
 
+  Device& memory_device() { return twin_ != nullptr ? *twin_ : context_.device(); }
+
+  // Only one API has the card at a time. A CUDA context holds the memory's clock down for as long as it exists, and
+  // needs room that the arena has taken.
+  void use_twin(bool is_wanted) {
+    if (twin_ == nullptr || std::exchange(is_on_twin_, is_wanted) == is_wanted) return;
+    if (is_wanted) {
+      context_.device().close_context();
+      if (memory_) hold_arena(*memory_);
+    } else {
+      if (memory_) release_arena(*memory_);
+      context_.device().open_context();
+    }
+  }
+
   // A kernel's counts pass through its registers, its shared memory and the link to the host.
   void look_for_broken_part() {
     memory_.reset();
+    use_twin(false);
     emitter().begin_step("looking for a broken part");
     for (const char* part : {parts::kSharedMemory, parts::kRegisters})
       emitter().report_all(try_storage(context_, part));
@@ -70,7 +88,7 @@ class Session {
   void load_kernels(const PlannedTest& test) {
     if (test.needs.kernels == nullptr) return;
     try {
-      context_.device().load(test.needs.kernels);
+      (test.tests_memory() ? memory_device() : context_.device()).load(test.needs.kernels);
       for (const auto& peer : context_.peers()) peer->load(test.needs.kernels);
     } catch (const Unsupported& lack) {
       if (!test.needs.can_do_without) lacks_[test.name] = lack.what();
@@ -84,7 +102,12 @@ class Session {
       return test.tests_memory() && test.name != kSelfCheckName && !test.needs.samples_host_memory;
     });
     const bool takes_sample = !needs_all && tests.size() > 1;
-    memory_.emplace(context_, job_, takes_sample ? sample_bytes_of(job_.device) : kMaxSize)
+    use_twin(true);
+    Job job = job_;
+    if (twin_ != nullptr) job.device = twin_->info();
+    memory_
+        .emplace(ProbeContext(memory_device(), emitter(), context_.random(), context_.peers()), job,
+                 takes_sample ? sample_bytes_of(job_.device) : kMaxSize)
         .launcher()
         .set_shapes(pinned.value_or(ShapeChoice{}));
   }
@@ -92,11 +115,12 @@ class Session {
   void run_probe(const PlannedTest& test) {
     if (lacks_.contains(test.name)) throw Unsupported(lacks_.at(test.name));
     if (test.needs.peers && context_.peers().empty()) throw Unsupported("it needs a second card");
+    use_twin(test.tests_memory());
     if (!memory_ || !test.tests_memory()) {
       try {
         test.probe.run.on_device(context_);
       } catch (const NoRoom&) {
-        if (!memory_) throw;
+        if (!memory_ || twin_ != nullptr) throw;
         without_arena(*memory_, [&] { test.probe.run.on_device(context_); });
       }
       return;
@@ -194,14 +218,17 @@ class Session {
   ProbeContext context_;
   const Job& job_;
   const Suite& suite_;
+  Device* twin_;
+  bool is_on_twin_ = false;
   std::optional<MemoryContext> memory_;
   std::map<std::string, std::string> lacks_;  // why a test's kernels are missing, by its name
 };
 
 }  // namespace
 
-void run_tests(ProbeContext context, const std::vector<PlannedTest>& tests, const Job& job, const Suite& suite) {
-  Session(context, job, suite).run(tests);
+void run_tests(ProbeContext context, const std::vector<PlannedTest>& tests, const Job& job, const Suite& suite,
+               Device* memory_twin) {
+  Session(context, job, suite, memory_twin).run(tests);
 }
 
 }  // namespace vramwalk

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "device/backends.h"
+#include "device/wddm.h"
 #include "model/coverage.h"
 #include "os/files.h"
 #include "os/numa.h"
@@ -13,6 +14,7 @@
 #include "store/record_json.h"
 #include "telemetry/monitor.h"
 #include "telemetry/nvml_listing.h"
+#include "worker/memory_twin.h"
 #include "worker/progress_waiter.h"
 #include "worker/session.h"
 
@@ -81,6 +83,7 @@ void test_device(Job job, std::vector<std::unique_ptr<Device>>& devices, const M
     end_passively(*reason, sink);
     return;
   }
+  if (job.recovery.follows_reset) sink(OthersMeasured{await_recovery(job.device)});
   devices.push_back(open_device(job.device, job.options, [&](const DeviceInfo& found) { sink(DeviceFound{found}); }));
   if (job.options.load == LoadPolicy::if_idle && is_partly_taken(*devices.front())) {
     end_passively(PassiveReason::busy, sink);
@@ -101,8 +104,9 @@ void test_device(Job job, std::vector<std::unique_ptr<Device>>& devices, const M
     return std::nullopt;
   });
   Random random(0);
-  run_tests({*devices.front(), emitter, random, std::span(devices).subspan(1)}, plan_tests(suite, job.options), job,
-            suite);
+  devices.push_back(open_memory_twin(job, {*devices.front(), emitter, random}, monitor));
+  run_tests({*devices.front(), emitter, random, std::span(devices).subspan(1, job.peers.size())},
+            plan_tests(suite, job.options), job, suite, devices.back().get());
 }
 
 }  // namespace

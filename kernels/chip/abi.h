@@ -5,17 +5,13 @@
 
 namespace vramwalk::kernels {
 
-// A wave, or warp, has 32 or 64 lanes. Its record lies at the index of its first thread, divided by this.
-inline constexpr u32 kLeastWaveLanes = 32;
-
 // So many registers of each thread are tested. A thread can have 255, and the test needs the rest for itself.
 inline constexpr u32 kHeldRegisters = 224;
 
-// Each round of the shared memory's march reads every word so often.
-inline constexpr u32 kMarchReads = 5;
-
-// How an instruction spreads its matrices over the lanes of a wave.
-enum class Layout : unsigned char { scalar, mma, mfma, mfma_fp64, wmma_gfx11, wmma_gfx12 };
+// How an instruction spreads its matrices over the lanes of a wave. Vulkan hides that, so there the kernel spreads
+// them itself, in the way of gfx12.
+enum class Layout : unsigned char { scalar, mma, mfma, mfma_fp64, wmma_gfx11, wmma_gfx12, cooperative };
+static_assert(static_cast<u32>(Layout::cooperative) == kCooperativeLayout);
 
 // Of an instruction that computes a * b + sum: the words of each operand in one lane. A word has 64 bits where the
 // numbers do, and otherwise 32.
@@ -25,13 +21,6 @@ struct Shape {
   unsigned char b_words;
   unsigned char sum_words;
 };
-
-// A round multiplies each of so many a with each of so many b.
-inline constexpr u32 kScalarOperands = 4;
-inline constexpr u32 kMatrixOperands = 2;
-
-// A step is one instruction for each pair of operands. The main loop has so many steps, and a second one does the rest.
-inline constexpr u32 kUnrolledSteps = 8;
 
 // An operand is (random bits & mask) + base. So the host chooses its sign, its range and its precision.
 struct OperandBits {

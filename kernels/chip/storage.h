@@ -22,7 +22,7 @@ VRAMWALK_INLINE void count_word(WaveResult& result, u32 wrong_bits) {
   result.bits |= wrong_bits;
 }
 
-// March C- in each round, over data that differs from word to word.
+// One march in each round.
 VRAMWALK_INLINE void test_shared_memory(WaveRecord* records, const ChipArguments& arguments) {
   const Recorder recorder(records, arguments);
   auto* const cells = (SharedWord*)dynamic_shared;
@@ -34,11 +34,10 @@ VRAMWALK_INLINE void test_shared_memory(WaveRecord* records, const ChipArguments
     const u32 key = WordStream(arguments.seed, round).next();
     VRAMWALK_KEEP_LOOP
     for (u32 element = 0; element <= kMarchReads; ++element) {
-      const bool descends = element == 3 || element == 4;
       VRAMWALK_KEEP_LOOP
       for (u32 step = Block::lane(); step < words; step += kBlockThreads) {
-        const u32 word = descends ? words - 1 - step : step;
-        const u32 value = ((word + key) * kScrambleFactor) ^ (0 - (element % 2));
+        const u32 word = march_place(element, step, words);
+        const u32 value = march_value(element, word, key);
         if (element > 0) {
           count_word(result, cells[word] ^ ~value);
           ++result.checked;

@@ -2,7 +2,7 @@
 // there is not put down to another part.
 #pragma once
 
-#include "kernels/chip/formulas.h"
+#include "kernels/chip/results.h"
 
 namespace vramwalk::kernels {
 

@@ -44,7 +44,8 @@ std::vector<Build> builds_of(const std::string& family) {
   std::vector<Build> builds;
   // A quick build leaves most of AMD's memory kernels empty, and builds no chip kernels for those targets.
   for (const os::Path& file : os::entries_of(KERNELS "/chip")) {
-    if (file.extension() != ".ptx") builds.push_back({file.stem().string(), file.stem().string()});
+    if (file.extension() != ".ptx" && file.extension() != ".spv")
+      builds.push_back({file.stem().string(), file.stem().string()});
   }
   std::ranges::sort(builds, {}, &Build::card);
   for (const auto& [card, chip_image] : {std::pair{"sm_52", "ptx"},

@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 
 #include <cstdlib>
+#include <span>
 
 #include "base/text.h"
 #include "codegen/listing.h"
@@ -20,6 +21,7 @@ struct MesaCard {
   const char* name;      // for RADV, as its shim knows the card
   const char* intel_id;  // for ANV
   bool is_discrete;
+  std::string_view types;  // of arithmetic, beside integers and fp32
 };
 
 // In the order in which the program compiles them.
@@ -42,6 +44,33 @@ std::vector<Pipeline> streaming_pipelines() {
 
 // Five kernels, and two of them again for elements of one byte and of two.
 constexpr size_t kScatteredPipelines = 10;
+
+constexpr const char* kSpills = R"((Spilled .GPRs|Scratch size): [1-9]|[1-9]\d*:\d+ spills)";
+
+// The instruction that a test of arithmetic is about, and how many of it one step takes.
+struct MesaLowering {
+  std::string pattern;
+  size_t step;
+};
+
+// In the order in which the program compiles them.
+std::vector<MesaLowering> lowerings_of(const MesaCard& card) {
+  constexpr size_t kScalar = size_t{kernels::kScalarOperands} * kernels::kScalarOperands;
+  constexpr size_t kMatrix = size_t{kernels::kMatrixOperands} * kernels::kMatrixOperands;
+  const bool is_intel = card.intel_id != nullptr;
+  const auto has = [&](std::string_view type) { return card.types.find(type) != std::string_view::npos; };
+  // Intel multiplies integers in two halves, and has no instruction for a pair of fp16.
+  const size_t halves = is_intel ? 2 : 1;
+  std::vector<MesaLowering> all{{R"(v_mul_lo_u32|^mul\(\d+\) +\S+D )", halves * kScalar}};
+  if (has("fp16")) all.push_back({R"(v_pk_fmac?_f16|^mad\(\d+\) +\S+HF )", halves * kScalar});
+  all.push_back({R"(v_(fma|fmac|mac|mad)_f32|^mad\(\d+\) +\S+>F )", kScalar});
+  if (has("fp64")) all.push_back({R"(v_fma_f64|^mad\(\d+\) +\S+DF )", kScalar});
+  if (!has("matrix")) return all;
+  all.push_back({R"(v_wmma_f32_16x16x16_f16|^dpas\S+ +\S+F )", kMatrix});
+  // AMD's instruction sums half of a row's 32 products.
+  all.push_back({R"(v_wmma_i32_16x16x16_iu8|^dpas\S+ +\S+D )", (is_intel ? 1 : 2) * kMatrix});
+  return all;
+}
 
 class Mesa : public ::testing::TestWithParam<MesaCard> {
  protected:
@@ -122,7 +151,7 @@ TEST_P(Mesa, CompilesEveryPipelineWellAndTakesTheRightHeap) {
   EXPECT_THAT(files.read("output"), ::testing::HasSubstr("the kernels do not run on this device"));
 
   const std::string text = files.read("listing");
-  EXPECT_FALSE(RE2::PartialMatch(text, R"((Spilled .GPRs|Scratch size): [1-9]|[1-9]\d*:\d+ spills)"));
+  EXPECT_FALSE(RE2::PartialMatch(text, kSpills));
   const std::vector<Listing> shaders = shaders_in(text);
   const std::vector<Pipeline> pipelines = streaming_pipelines();
   ASSERT_EQ(shaders.size(), pipelines.size() + kScatteredPipelines);
@@ -141,12 +170,47 @@ TEST_P(Mesa, CompilesEveryPipelineWellAndTakesTheRightHeap) {
   EXPECT_TRUE(RE2::PartialMatch(text, R"(Buffer: 8388608 host\n)"));
 }
 
+TEST_P(Mesa, KeepsEveryInstructionOfTheChipsTests) {
+  if (std::string_view(AMDGPU_SHIM).ends_with("NOTFOUND")) GTEST_SKIP() << "there is no build/mesa; .ci/run unpacks it";
+  EXPECT_EQ(run("chip --out run"), 3);
+  EXPECT_THAT(files.read("output"), ::testing::HasSubstr("the kernels do not run on this device"));
+  const std::string text = files.read("listing");
+  EXPECT_FALSE(RE2::PartialMatch(text, kSpills)) << "a spill would test the memory instead";
+
+  const std::vector<Listing> all = shaders_in(text);
+  const auto shaders = std::span(all).subspan(streaming_pipelines().size() + kScatteredPipelines);
+  const std::vector<MesaLowering> lowerings = lowerings_of(GetParam());
+  constexpr size_t kOfStorage = 3;
+  ASSERT_EQ(shaders.size(), kOfStorage + lowerings.size());
+  EXPECT_THAT(counts_in_inner_loops(shaders[0], R"(ds_(read|load)|slm.*load|load.*slm|untyped surface read)"),
+              ::testing::ElementsAre(1));
+  EXPECT_THAT(streaming_loops(shaders[1], 1, 0), ::testing::SizeIs(1));
+  for (size_t index = kOfStorage; const auto& [pattern, step] : lowerings) {
+    EXPECT_THAT(counts_in_inner_loops(shaders[index++], pattern),
+                ::testing::IsSupersetOf({step, kernels::kUnrolledSteps * step}))
+        << pattern;
+  }
+
+  // No memory is left out of a card's size, and one buffer reaches past 3.5 GiB.
+  u64 bytes = 0;
+  u64 largest = 0;
+  ASSERT_TRUE(RE2::PartialMatch(files.read("run/journal.jsonl"),
+                                R"("memory_bytes":(\d+).*?"allocation_limit_bytes":(\d+))", &bytes, &largest));
+  EXPECT_GT(largest, 4000 * kMiB);
+  if (GetParam().name == std::string_view("polaris10")) {
+    EXPECT_EQ(bytes, 8 * kGiB);
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Card, Mesa,
-                         ::testing::Values(MesaCard{"polaris10", nullptr, true}, MesaCard{"vega10", nullptr, true},
-                                           MesaCard{"navi21", nullptr, true}, MesaCard{"navi31", nullptr, true},
-                                           MesaCard{"raphael_mendocino", nullptr, false},
-                                           MesaCard{"arc_a770", "56a0", true}, MesaCard{"arc_b580", "e20b", true},
-                                           MesaCard{"uhd_770", "4680", false}),
+                         ::testing::Values(MesaCard{"polaris10", nullptr, true, "fp64"},
+                                           MesaCard{"vega10", nullptr, true, "fp16 fp64"},
+                                           MesaCard{"navi21", nullptr, true, "fp16 fp64"},
+                                           MesaCard{"navi31", nullptr, true, "fp16 fp64 matrix"},
+                                           MesaCard{"raphael_mendocino", nullptr, false, "fp16 fp64"},
+                                           MesaCard{"arc_a770", "56a0", true, "fp16 matrix"},
+                                           MesaCard{"arc_b580", "e20b", true, "fp16 fp64 matrix"},
+                                           MesaCard{"uhd_770", "4680", false, "fp16"}),
                          [](const auto& card) { return std::string(card.param.name); });
 
 }  // namespace

@@ -18,8 +18,9 @@ using Fields = std::vector<std::string_view>;
 const Stopwatch since_loading;
 
 constexpr auto kTraits = std::to_array<std::string_view>(
-    {"ecc", "mig", "mps", "numa", "margins", "drawing", "gaming", "unlisted", "compresses", "poisons", "hbm",
-     "refuses-submit", "sparse", "consumer", "ecc-off", "c2c", "fabric", "old-fabric", "no-bus"});
+    {"ecc",        "mig",        "mps",    "numa",           "margins",  "drawing",    "gaming",  "unlisted",
+     "compresses", "poisons",    "hbm",    "refuses-submit", "sparse",   "consumer",   "ecc-off", "c2c",
+     "fabric",     "old-fabric", "no-bus", "discrete",       "unit-ids", "full-clock", "capped",  "caches"});
 
 double real(std::string_view text) { return std::stod(std::string(text)); }
 
@@ -105,6 +106,10 @@ void apply(CardSpec& card, std::string_view key, std::string_view value) {
       {"phantom", [&] { card.phantom = address(value); }},
       {"largest", [&] { card.largest = address(value); }},
       {"budget", [&] { card.budget = address(value); }},
+      {"desktop", [&] { card.desktop = address(value); }},
+      {"evicts", [&] { card.evict_seconds = parse_seconds(value); }},
+      {"vendor", [&] { card.vendor = value; }},
+      {"window", [&] { card.window = address(value); }},
       {"commit", [&] { card.commit = address(value); }},
       {"once", [&] { card.once = value; }},
       {"driver", [&] { card.driver = parse_integer(value); }},
@@ -193,6 +198,12 @@ void apply(CardSpec& card, std::string_view key, std::string_view value) {
 
 std::string uuid_on_bus(int bus) {
   return replaced("GPU-........-....-....-....-............", "..", fmt::format("{:02x}", 0xa0 + bus));
+}
+
+int CardSpec::vulkan_bus() const {
+  constexpr int kIntelBus = 0x30;
+  if (vendor == "intel") return kIntelBus;
+  return vendor == "amd" ? kFirstAmdBus + 1 : 1;
 }
 
 // Each block costs the interpreter time, so a card that it runs is small.

@@ -73,8 +73,10 @@ struct CardSpec {
   u64 phantom = 0;
   u64 shrinks = 0;  // by so much, when a process first frees all its pages
   u64 largest = kTiB;
-  u64 budget = 0;     // that Windows gives a process; without one an NVIDIA card is in TCC mode
-  u64 commit = kTiB;  // that Windows has left when a process starts
+  u64 budget = 0;   // that Windows gives a process; without one an NVIDIA card is in TCC mode
+  u64 desktop = 0;  // that other programs keep on the card under Windows, which no driver's figure shows
+  std::optional<double> evict_seconds;  // of idleness, after which Windows empties the card
+  u64 commit = kTiB;                    // that Windows has left when a process starts
   u64 driver = 0;
   std::string once;  // a file: the first process to trap makes it, and later ones have no traps
   u64 seed = 1;
@@ -120,10 +122,12 @@ struct CardSpec {
   bool geforce = false;            // its NVML knows only the temperature
   std::string release = "580.00";  // of the driver, as NVML gives it for the first card
   std::string vbios = "96.00.00.01";
-  u64 lost = kTiB;         // Vulkan: after so many submissions, work is dropped and waits succeed
-  bool basic = false;      // Vulkan: no 8-bit storage and no timestamps
-  bool brittle = false;    // it crashes where it should refuse memory
-  std::string overridden;  // what any override leads to, in place of what ROCm would do
+  u64 lost = kTiB;                // Vulkan: after so many submissions, work is dropped and waits succeed
+  bool basic = false;             // Vulkan: no 8-bit storage, fp64, budget or timestamps
+  std::string vendor = "nvidia";  // Vulkan
+  u64 window = 0;                 // Vulkan: the part of its memory that is a small local heap
+  bool brittle = false;           // it crashes where it should refuse memory
+  std::string overridden;         // what any override leads to, in place of what ROCm would do
   std::string kernels = "right";
   std::map<std::string, std::string, std::less<>> calls;  // entry point to an error code, "hang" or "crash"
   std::vector<Defect> defects;
@@ -143,6 +147,8 @@ struct CardSpec {
   [[nodiscard]] bool has(std::string_view trait) const { return traits.contains(trait); }
   // Of an NVIDIA card: 90 for sm_90.
   [[nodiscard]] u64 capability() const { return target.empty() ? 90 : std::stoull(target.substr(3)); }
+  // Vulkan: that of its vendor's first card.
+  [[nodiscard]] int vulkan_bus() const;
   [[nodiscard]] u64 compute_units() const;
   [[nodiscard]] std::vector<Unit> working_units() const;
   [[nodiscard]] u64 usual_shared() const { return std::min(shared, kUsualSharedBytes); }

@@ -155,6 +155,9 @@ CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end)
 
 // For the stand-in for Windows.
 u64 simulated_used_bytes() { return runtime().used_bytes(); }
+u64 simulated_idle_milliseconds() { return runtime().idle_milliseconds(); }
+// For those of NVML and Vulkan.
+u64 simulated_contexts() { return runtime().contexts(); }
 
 }  // extern "C"
 // clang-format on

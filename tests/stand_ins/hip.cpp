@@ -155,6 +155,16 @@ hipError_t hipModuleLaunchKernel(hipFunction_t kernel, unsigned grid_x, unsigned
                                  hipStream_t /*stream*/, void** parameters, void** /*extra*/)
     ENTRY(runtime().launch(*reinterpret_cast<Kernel*>(kernel),
                            {u64{grid_x} * grid_y * grid_z, u64{block_x} * block_y * block_z, shared}, parameters))
+// Only the event for the kernel's end has the card's own time.
+hipError_t hipExtModuleLaunchKernel(hipFunction_t kernel, unsigned threads_x, unsigned threads_y, unsigned threads_z,
+                                    unsigned block_x, unsigned block_y, unsigned block_z, size_t shared,
+                                    hipStream_t /*stream*/, void** parameters, void** /*extra*/, hipEvent_t start,
+                                    hipEvent_t end, unsigned /*flags*/)
+    ENTRY(const u64 block = u64{block_x} * block_y * block_z;
+          if (start != nullptr) runtime().record(event_of(start));
+          runtime().launch(*reinterpret_cast<Kernel*>(kernel),
+                           {u64{threads_x} * threads_y * threads_z / block, block, shared}, parameters);
+          if (end != nullptr) runtime().record(event_of(end), true))
 
 hipError_t hipStreamSynchronize(hipStream_t /*stream*/) ENTRY(runtime().wait())
 hipError_t hipEventCreateWithFlags(hipEvent_t* event, unsigned flags)
@@ -167,6 +177,7 @@ hipError_t hipEventElapsedTime(float* milliseconds, hipEvent_t start, hipEvent_t
 
 // For the stand-in for Windows.
 u64 simulated_used_bytes() { return runtime().used_bytes(); }
+u64 simulated_idle_milliseconds() { return runtime().idle_milliseconds(); }
 
 }  // extern "C"
 // clang-format on

@@ -58,10 +58,12 @@ void require(bool condition, int status = kNotSupported) {
 
 u32 flag(bool is_set) { return is_set ? 1 : 0; }
 
+bool is_in_p2(const CardSpec& card) { return card.has("consumer") && (card.has("capped") || !is_at_full_clock()); }
+
 u32 memory_mhz_of(const CardSpec& card) {
   constexpr double kLostInP2 = 125;
   if (card.integrated) return 0;
-  return static_cast<u32>(card.default_memory_mhz() + card.overclock_mhz() - (card.has("consumer") ? kLostInP2 : 0));
+  return static_cast<u32>(card.default_memory_mhz() + card.overclock_mhz() - (is_in_p2(card) ? kLostInP2 : 0));
 }
 
 u64 reasons_of(const CardSpec& card) {
@@ -217,7 +219,7 @@ int nvmlDeviceGetHandleByUUID(const char* uuid, Handle* device) {
 }
 
 int nvmlSystemGetProcessName(u32 id, char* name, u32 length) {
-  const bool is_ours = id == 100 && has_loaded_cuda();
+  const bool is_ours = id == 100 && has_loaded_driver();
   const char* const other = id == 300 ? "/usr/lib/xorg/Xorg" : "/usr/bin/python3";
   copy_text(name, static_cast<int>(length), is_ours ? "vramwalk" : other);
   return nvml::kSuccess;
@@ -279,7 +281,7 @@ int nvmlDeviceGetMaxClockInfo(Handle device, int type, u32* mhz)
 int nvmlDeviceGetGpcClkVfOffset(Handle device, int* offset) ANSWER(require(card.has("consumer")); *offset = 0)
 int nvmlDeviceGetMemClkVfOffset(Handle device, int* offset)
     ANSWER(require(card.has("consumer")); *offset = 2 * static_cast<int>(card.overclock_mhz()))
-int nvmlDeviceGetPerformanceState(Handle device, u32* state) ANSWER(*state = card.has("consumer") ? 2 : 0)
+int nvmlDeviceGetPerformanceState(Handle device, u32* state) ANSWER(*state = is_in_p2(card) ? 2 : 0)
 // Like an older driver, it has only the former name.
 int nvmlDeviceGetCurrentClocksThrottleReasons(Handle device, u64* reasons) ANSWER(*reasons = reasons_of(card))
 
@@ -315,7 +317,7 @@ int nvmlDeviceGetMemoryInfo_v2(Handle device, nvml::MemoryInfo* memory)
 
 // Under MPS, the first list has only the server.
 int nvmlDeviceGetComputeRunningProcesses_v2(Handle device, u32* count, nvml::ProcessInfo* processes)
-    ANSWER(list(count, processes, card.has("unlisted") ? 0 : (card.has("mps") ? 1 : flag(has_loaded_cuda()) + card.others), 100))
+    ANSWER(list(count, processes, card.has("unlisted") ? 0 : (card.has("mps") ? 1 : flag(has_loaded_driver()) + card.others), 100))
 int nvmlDeviceGetMPSComputeRunningProcesses_v2(Handle device, u32* count, nvml::ProcessInfo* processes)
     ANSWER(list(count, processes, card.has("mps") ? 1 + card.others : 0, 200))
 int nvmlDeviceGetGraphicsRunningProcesses_v2(Handle device, u32* count, nvml::ProcessInfo* processes)

@@ -101,6 +101,7 @@ Card& Runtime::open(int device) {
     card.narrow = CardSpec().narrow;
   }
   if (!contexts_.contains(device)) contexts_[device].card = std::make_unique<Card>(card, pinned_);
+  open_contexts_ = contexts_.size();
   return *contexts_.at(device).card;
 }
 
@@ -113,6 +114,7 @@ void Runtime::leave() {
   wait();
   for (auto& [device, context] : contexts_) context.card->links().disable(card());
   contexts_.erase(current_);
+  open_contexts_ = contexts_.size();
   current_ = -1;
 }
 
@@ -125,7 +127,7 @@ Card& Runtime::card() {
 u64 Runtime::used_bytes() const {
   if (!contexts_.contains(current_)) return 0;
   return current_spec().memory + current_spec().phantom - current_spec().busy -
-         contexts_.at(current_).card->free_bytes();
+         contexts_.at(current_).card->free_bytes() + cached_bytes_;
 }
 
 u64 Runtime::allocate(u64 bytes) {
@@ -136,7 +138,11 @@ u64 Runtime::allocate(u64 bytes) {
 
 void Runtime::release(u64 address) {
   wait();
+  const u64 before = card().free_bytes();
   if (!card().release(address)) throw Refusal{abi::kInvalidValue};
+  // As newer HIP does on Windows.
+  if (current_spec().has("caches") && os::environment("GPU_RESOURCE_CACHE_SIZE") != "0")
+    cached_bytes_ = std::min(current_spec().memory / 8, cached_bytes_ + card().free_bytes() - before);
 }
 
 void Runtime::release_pinned(void* memory) {
@@ -192,8 +198,10 @@ void Runtime::enqueue(std::function<void(Card&)> work) {
 void Runtime::run_queue(const std::function<bool()>& is_done) {
   try {
     card();
-    for (auto& queue = contexts_.at(current_).queue; !queue.empty() && !is_done(); queue.pop_front())
+    for (auto& queue = contexts_.at(current_).queue; !queue.empty() && !is_done(); queue.pop_front()) {
       queue.front()(card());
+      since_work_ = {};
+    }
   } catch (const Mishap& mishap) {
     suffer(mishap);
   }
@@ -271,10 +279,10 @@ void Runtime::launch(const Kernel& kernel, Grid shape, void** parameters) {
   enqueue([work = *launch](Card& card) { card.run(work); });
 }
 
-void Runtime::record(Event& event) {
+void Runtime::record(Event& event, bool is_exact) {
   event.time.reset();
-  enqueue([&event](Card& card) {
-    const double mean = card.spec().late_seconds;
+  enqueue([&event, is_exact](Card& card) {
+    const double mean = is_exact ? 0 : card.spec().late_seconds;
     event.time = card.now() - (mean > 0 ? mean * std::log(1 - uniform(card.random())) : 0);
   });
 }

@@ -1,6 +1,7 @@
 // What the CUDA and HIP stand-ins share. Queued work runs only when the caller waits, so a missing wait shows.
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <functional>
 #include <list>
@@ -8,6 +9,7 @@
 #include <memory>
 #include <span>
 
+#include "base/stopwatch.h"
 #include "stand_ins/card.h"
 
 namespace vramwalk::sim {
@@ -64,6 +66,9 @@ class Runtime {
   void leave();
   Card& card();
 
+  [[nodiscard]] u64 contexts() const { return open_contexts_; }
+  [[nodiscard]] u64 idle_milliseconds() const { return static_cast<u64>(1e3 * since_work_.seconds()); }
+
   // By this process, on the current card.
   [[nodiscard]] u64 used_bytes() const;
   u64 allocate(u64 bytes);
@@ -91,7 +96,7 @@ class Runtime {
   void launch(const Kernel& kernel, Grid shape, void** parameters);
 
   Event* new_event(bool blocks) { return &events_.emplace_back(Event{blocks}); }
-  void record(Event& event);
+  void record(Event& event, bool is_exact = false);
   static float milliseconds_between(const Event& start, const Event& end);
 
  private:
@@ -114,6 +119,9 @@ class Runtime {
   std::map<int, Context> contexts_;  // by device
   std::list<Module> modules_;
   std::list<Event> events_;
+  std::atomic<u64> open_contexts_ = 0;  // for other threads
+  Stopwatch since_work_;
+  u64 cached_bytes_ = 0;
   int sticky_status_ = 0;
   u64 spinning_waits_ = 0;
   u64 waits_with_work_queued_ = 0;

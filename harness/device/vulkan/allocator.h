@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "device/vulkan/context.h"
 
 namespace vramwalk::vulkan {
@@ -19,18 +21,24 @@ class Allocator {
  public:
   explicit Allocator(const Context& context) : context_(context) {}
 
-  // What is left of the driver's budget.
-  [[nodiscard]] u64 free_bytes() const;
-  [[nodiscard]] u64 held_bytes() const { return held_bytes_; }
+  // What is left of the driver's budgets.
+  [[nodiscard]] u64 free_bytes() const { return sum_of(free_by_heap(), std::identity{}); }
+  // The same without the host's heap.
+  [[nodiscard]] u64 free_local_bytes() const;
+  [[nodiscard]] u64 held_bytes() const { return sum_of(held_by_heap_, std::identity{}); }
+  // In the first heap that has the room.
   Allocation on_device(u64 bytes);
   Allocation on_host(u64 bytes);
 
  private:
-  Allocation allocate(u64 bytes, bool on_device);
-  [[nodiscard]] std::optional<u32> memory_type(u32 allowed, bool on_device) const;
+  // For each of the heaps to test.
+  [[nodiscard]] std::vector<u64> free_by_heap() const;
+  // Without a heap, it is memory for the host to use.
+  Allocation allocate(u64 bytes, std::optional<u32> heap);
+  [[nodiscard]] std::optional<u32> memory_type(u32 allowed, std::optional<u32> heap) const;
 
   const Context& context_;
-  u64 held_bytes_ = 0;  // on the device
+  std::array<u64, VK_MAX_MEMORY_HEAPS> held_by_heap_{};
   u32 allocations_ = 0;
 };
 

@@ -29,8 +29,7 @@ void check(VkResult result, const char* call) {
     throw std::runtime_error(fmt::format("{} returned Vulkan error {}", call, static_cast<int>(result)));
 }
 
-Api::Api() {
-  const PFN_vkGetInstanceProcAddr find = open_loader();
+Api::Api() : find(open_loader()) {
   const VkApplicationInfo application{
       .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .pApplicationName = "vramwalk", .apiVersion = VK_API_VERSION_1_1};
   const VkInstanceCreateInfo wanted{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application};

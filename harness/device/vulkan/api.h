@@ -6,6 +6,7 @@
 
 #include <functional>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "base/range.h"
@@ -48,7 +49,22 @@ struct Api {
 #define VRAMWALK_VULKAN_MEMBER(name) PFN_##name name = nullptr;
   VRAMWALK_VULKAN_ENTRY_POINTS(VRAMWALK_VULKAN_MEMBER)
 #undef VRAMWALK_VULKAN_MEMBER
+  PFN_vkGetInstanceProcAddr find = nullptr;  // for the functions of an extension
   Owned<VkInstance> instance;
+};
+
+// Structures that are linked through `pNext`, for one call to fill or to read.
+class Chain {
+ public:
+  template <class Structure>
+  void add(Structure& structure, bool is_wanted = true) {
+    if (is_wanted) structure.pNext = std::exchange(first_, &structure);
+  }
+
+  [[nodiscard]] void* first() const { return first_; }
+
+ private:
+  void* first_ = nullptr;
 };
 
 // Vulkan's lists are asked for twice: for the count, then for the items.

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "device/vulkan/api.h"
-#include "model/device_info.h"
+#include "device/vulkan/heaps.h"
+#include "device/vulkan/matrices.h"
 
 namespace vramwalk::vulkan {
 
@@ -13,14 +13,17 @@ struct Physical {
   DeviceInfo info;
   VkPhysicalDeviceLimits limits{};
   VkPhysicalDeviceMemoryProperties memory{};
-  u32 lanes = 0;  // of a block
-  u32 main_heap = 0;
+  std::vector<Heap> heaps;  // to test
   u64 largest_allocation = 0;
   std::optional<u32> queue_family;
   u32 timestamp_bits = 0;
   bool has_budget = false;
   bool has_8_bit_storage = false;
   bool has_16_bit_storage = false;
+  bool has_fp16 = false;
+  bool has_fp64 = false;
+  u32 subgroup_threads = 0;                     // with which matrices are multiplied
+  std::map<std::string, MatrixShape> matrices;  // by type
 };
 
 }  // namespace vramwalk::vulkan

@@ -78,6 +78,9 @@ void Queue::submit(u32 count, const Record& record, const Times& times) {
   if (result == VK_ERROR_DEVICE_LOST) {
     // RADV answers so to any submission that fails. It is the card's failure only if our earlier work failed too.
     finish(previous);
+    // Windows resets a card for all its programs at once, so there the judge finds out whose doing it was.
+    if (context_.physical().info.is_on_windows_desktop())
+      throw DeviceFault("vkQueueSubmit returned VK_ERROR_DEVICE_LOST", DeviceFault::Kind::hang);
     throw std::runtime_error(
         "the driver gave the device up with no work of this test on it: it ran short of memory, or another program had "
         "the card reset");

@@ -44,9 +44,10 @@ struct TrialPlanned {
   std::map<std::string, std::vector<std::string>> checks{};  // for each test, what it can find (model/coverage.h)
   bool tests_memory = true;                                  // so it takes the arena, and must check all of it
   bool is_optional = false;  // it is left out of the result where the device can run none of its tests
+  bool lacks_twin = false;  // its memory would be tested through Vulkan if need be, but no such driver reaches the card
 };
 VRAMWALK_EVENT(TrialPlanned, "trial-planned", job, card, suite_name, tests, repeated_tests, duration, if_clean, twin,
-               may_fall_back, wants_second_opinion, checks, tests_memory, is_optional)
+               may_fall_back, wants_second_opinion, checks, tests_memory, is_optional, lacks_twin)
 
 // "quick with A=1".
 inline std::string describe_trial(const TrialPlanned& trial) {

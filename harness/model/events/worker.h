@@ -29,6 +29,18 @@ VRAMWALK_EVENT(CheckedPassively, "checked-passively", reason)
 struct KernelsLoaded {};
 VRAMWALK_EVENT(KernelsLoaded, "kernels-loaded")
 
+// The tests of the memory run on the job's twin.
+struct TwinOpened {
+  DeviceInfo info;
+};
+VRAMWALK_EVENT(TwinOpened, "twin-opened", info)
+
+// After a reset, before the card is opened again: the share of the time for which other programs keep it busy.
+struct OthersMeasured {
+  std::optional<double> busy_share;
+};
+VRAMWALK_EVENT(OthersMeasured, "others-measured", busy_share)
+
 // The memory for the tests, called the arena, has been allocated.
 struct ArenaTaken {
   std::string image;

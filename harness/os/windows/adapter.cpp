@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <bit>
+#include <cstring>
 
 #include "base/units.h"
 #include "os/graphics.h"
@@ -32,7 +33,7 @@ bool succeeds(d3dkmt::Status (*function)(Parameter*), std::type_identity_t<Param
 
 class KernelAdapter final : public Adapter {  // NOLINT(cppcoreguidelines-special-member-functions)
  public:
-  explicit KernelAdapter(d3dkmt::AdapterHandle handle) : handle_(handle) {}
+  explicit KernelAdapter(const d3dkmt::OpenAdapter& opened) : handle_(opened.adapter), luid_(opened.luid) {}
   ~KernelAdapter() override { succeeds(api_.close, handle_); }
 
   // Windows tells no domain. An adapter that is not on the bus gives a number that no bus has.
@@ -67,7 +68,39 @@ class KernelAdapter final : public Adapter {  // NOLINT(cppcoreguidelines-specia
             ratio(ask_or_zeros<d3dkmt::EnginePerformance>().clock, 1'000'000), ratio(now.memory_clock, 1'000'000)};
   }
 
+  [[nodiscard]] std::optional<u64> resident_bytes() const override {
+    const auto adapter = statistics<d3dkmt::AdapterStatistics>();
+    if (!adapter) return std::nullopt;
+    u64 bytes = 0;
+    for (u32 index = 0; index < adapter->segments; ++index) {
+      const auto segment = statistics<d3dkmt::SegmentStatistics>(index);
+      if (!segment) return std::nullopt;
+      if (segment->is_aperture == 0 && (segment->properties & d3dkmt::SegmentStatistics::kInSystemMemory) == 0)
+        bytes += segment->resident;
+    }
+    return bytes;
+  }
+
+  [[nodiscard]] std::vector<double> engine_seconds() const override {
+    std::vector<double> seconds(statistics<d3dkmt::AdapterStatistics>().value_or(d3dkmt::AdapterStatistics{}).engines);
+    for (u32 index = 0; index < seconds.size(); ++index) {
+      const auto engine = statistics<d3dkmt::EngineStatistics>(index);
+      if (!engine) return {};
+      seconds[index] = ratio(engine->running_time, 10'000'000);
+    }
+    return seconds;
+  }
+
  private:
+  template <class Answer>
+  [[nodiscard]] std::optional<Answer> statistics(u32 index = 0) const {
+    d3dkmt::StatisticsQuery query{.type = Answer::kType, .luid = luid_, .index = index};
+    if (!succeeds(api_.statistics, query)) return std::nullopt;
+    Answer answer{};
+    std::memcpy(&answer, query.answer.data(), sizeof answer);
+    return answer;
+  }
+
   template <class Answer>
   [[nodiscard]] std::optional<Answer> ask() const {
     Answer answer{};
@@ -82,6 +115,7 @@ class KernelAdapter final : public Adapter {  // NOLINT(cppcoreguidelines-specia
 
   const d3dkmt::Api& api_ = graphics_kernel();
   d3dkmt::AdapterHandle handle_;
+  LUID luid_;
 };
 
 }  // namespace
@@ -99,7 +133,7 @@ std::vector<u64> adapter_luids() {
 
 std::unique_ptr<Adapter> open_adapter(std::optional<u64> luid) {
   d3dkmt::OpenAdapter request{std::bit_cast<LUID>(luid.value_or(0))};
-  return luid && succeeds(graphics_kernel().open, request) ? std::make_unique<KernelAdapter>(request.adapter) : nullptr;
+  return luid && succeeds(graphics_kernel().open, request) ? std::make_unique<KernelAdapter>(request) : nullptr;
 }
 
 }  // namespace vramwalk::os

@@ -90,6 +90,36 @@ struct GpuVersion {
   std::array<wchar_t, 32> bios, architecture;
 };
 
+// The answers to a StatisticsQuery begin like these.
+struct AdapterStatistics {
+  static constexpr u32 kType = 0;
+  u32 segments, engines;
+};
+
+struct SegmentStatistics {
+  static constexpr u32 kType = 3;
+  static constexpr u64 kInSystemMemory = 1;  // a property
+  u64 limit, committed, resident, evicted;
+  std::array<u32, 2> allocations;
+  u32 is_aperture;  // so it only maps the host's RAM
+  std::array<u64, 5> evicted_by_priority;
+  u64 system_memory_end, power_flags, properties;
+};
+
+struct EngineStatistics {
+  static constexpr u32 kType = 5;
+  u64 running_time;  // in steps of 100 ns, though the header says microseconds
+};
+
+struct StatisticsQuery {
+  u32 type = 0;
+  LUID luid{};
+  HANDLE process = nullptr;
+  std::array<u64, 97> answer{};
+  u32 index = 0;  // of the segment or the engine
+};
+
+static_assert(sizeof(StatisticsQuery) == 808 && sizeof(SegmentStatistics) == 112);
 static_assert(sizeof(ListedAdapter) == 20 && sizeof(VideoMemoryQuery) == 56 && sizeof(InfoQuery) == 24 &&
               sizeof(EnginePerformance) == 56 && sizeof(Performance) == 64 && sizeof(PerformanceLimits) == 40 &&
               sizeof(GpuVersion) == 132);
@@ -100,6 +130,7 @@ static_assert(sizeof(ListedAdapter) == 20 && sizeof(VideoMemoryQuery) == 56 && s
   X(open, D3DKMTOpenAdapterFromLuid, OpenAdapter)               \
   X(close, D3DKMTCloseAdapter, const AdapterHandle)             \
   X(video_memory, D3DKMTQueryVideoMemoryInfo, VideoMemoryQuery) \
+  X(statistics, D3DKMTQueryStatistics, StatisticsQuery)         \
   X(info, D3DKMTQueryAdapterInfo, InfoQuery)
 
 struct Api {

@@ -43,8 +43,8 @@ void test_matrix_units(ProbeContext& context, const std::vector<std::string>& ty
     }
   }
   if (lacking.empty()) return;
-  const std::string reason =
-      fmt::format("vramwalk has no such matrix instruction for {} with this driver", context.info().target);
+  const std::string reason = fmt::format("vramwalk has no such matrix instruction for {} with this driver",
+                                         context.info().is_cuda_or_hip() ? context.info().target : "this card");
   if (lacking == types) throw Unsupported(reason);
   context.emitter().emit(Note{fmt::format("The matrix test skipped {}: {}", joined(lacking), reason)});
 }

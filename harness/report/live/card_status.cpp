@@ -41,18 +41,23 @@ std::optional<std::string> CardStatus::add(const Event& event, double now) {
   } else if (const auto* arena = std::get_if<ArenaTaken>(&event)) {
     const bool is_shared =
         device.kind == MemoryKind::discrete && ratio(arena->free_bytes, device.memory_bytes) < kLeastFreeShare;
-    return begin(fmt::format("{} of {} on {}{}", format_bytes(arena->range.size()), format_bytes(device.memory_bytes),
-                             device.name, is_shared ? " (other programs hold much of it)" : ""),
+    return begin(fmt::format("{} of {} on {}{}{}", format_bytes(arena->range.size()),
+                             format_bytes(twin_.value_or(device).memory_bytes), device.name,
+                             twin_ ? " through Vulkan" : "", is_shared ? " (other programs hold much of it)" : ""),
                  now);
   } else if (std::holds_alternative<TestStarted>(event)) {
     return begin(device.name, now);
   } else if (const auto* found = std::get_if<ErrorsFound>(&event)) {
     if (!found->ranges.empty() && !std::exchange(has_told_of_errors_, true))
       return "wrong data: " + format_range(found->ranges.front().range);
-  } else if (std::holds_alternative<WorkerRestarted>(event)) {
+  } else if (const auto* twin = std::get_if<TwinOpened>(&event)) {
+    twin_ = twin->info;
+  } else if (const auto* restarted = std::get_if<WorkerRestarted>(&event)) {
     has_ended_ = is_paused_ = false;
     earlier_errors_ += std::exchange(progress_, {}).errors;
     shown_bytes_ = 0;
+    if (restarted->recovery.follows_reset)
+      return "Windows reset the GPU; the tests start again, to see if it comes back";
     return "the GPU faulted; restarting in a new process to locate the fault and finish the tests";
   } else if (const auto* problem = std::get_if<Problem>(&event)) {
     // The report of `watch` may be hours away.
@@ -75,9 +80,9 @@ std::optional<std::string> CardStatus::read(const Sensors& sensors, double now) 
   raise_to(peak_, sensors);
   // Any other run says it in its report, where it is soon enough.
   if (!plan_.job.options.until_stopped || !load_gbps_ || has_told_of_clock_) return std::nullopt;
-  auto note = note_on_cuda_clock(plan_, health_, sensors);
-  has_told_of_clock_ = note.has_value();
-  return note;
+  const auto missed = describe_missed_clock(plan_, twin_.has_value(), health_, sensors);
+  has_told_of_clock_ = missed.has_value();
+  return missed ? std::optional("this does not test " + *missed) : std::nullopt;
 }
 
 void CardStatus::count_ecc_errors(const Health& health) {

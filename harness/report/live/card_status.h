@@ -55,6 +55,7 @@ class CardStatus {
   Progress progress_;
   double last_progress_ = 0;
   Health health_;
+  std::optional<DeviceInfo> twin_;  // that has the memory
   Sensors sensors_;
   double last_reading_ = 0;
   Sensors peak_;  // since the last row

@@ -91,6 +91,13 @@ std::string describe_unread(const TrialResult& trial) {
   return joined(unread) + (may_be_hot ? ". The memory can be far hotter than the core" : "");
 }
 
+std::string describe_twin(const TrialResult& trial) {
+  if (!trial.memory_twin) return "";
+  return fmt::format(
+      "{} ({}), since {}", trial.memory_twin->id, trial.memory_twin->driver,
+      trial.info.backend == "cuda" ? "CUDA runs it at a lower clock than games" : "HIP does not reach all of it");
+}
+
 std::string describe_passive_check(const TrialResult& trial) {
   if (!trial.passive) return "";
   return fmt::format("{}no test was run, and only what the card reports was read",
@@ -104,6 +111,7 @@ Table card_facts(const TrialResult& trial) {
   const bool is_gpu = trial.info.kind != MemoryKind::host && trial.info.kind != MemoryKind::software;
   Table facts;
   facts.rows = {{"Device", describe_device(trial.info)},
+                {"Memory tested through", describe_twin(trial)},
                 {"HIP runtime", trial.info.library},
                 {"Checked passively", describe_passive_check(trial)},
                 {"Board", is_gpu ? describe_board(trial) : ""},

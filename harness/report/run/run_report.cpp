@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "judge/summary.h"
+#include "model/link.h"
 #include "report/benchmark_report.h"
 #include "report/run/answer.h"
 #include "report/run/card_facts.h"
@@ -162,7 +163,15 @@ Document report_on(const Result& result) {
     if (!is_told_by_matrix(trial, result)) trials.push_back(&trial);
   }
   if (trials.size() > 1) blocks.emplace_back(overview_of(trials));
-  blocks.emplace_back(link_matrix(result));
+  // Beside the tests of the memory, a sound link to the host is a detail.
+  const bool is_about_links = std::ranges::any_of(result.trials, [](const TrialResult& trial) {
+    const auto is_of_link = [](const Finding& finding) { return !finding.subject.peer.empty(); };
+    const auto joins_cards = [](const Link& link) { return link.peer != kHostPeer; };
+    return !trial.plan.tests_memory || std::ranges::any_of(trial.findings, is_of_link) ||
+           std::ranges::any_of(links_in(trial.measurements), joins_cards);
+  });
+  const Table links = link_matrix(result);
+  if (is_about_links) blocks.emplace_back(links);
   extend(blocks, environment_blocks(result));
   extend(blocks, grids_by_environment(result));
   add_trials(result, diagnoses, trials, told_advice, document);
@@ -175,6 +184,7 @@ Document report_on(const Result& result) {
     if (!trial.memory.grid.empty() && !includes(trials, &trial))
       document.details.push_back({"The grid of " + name_of_trial(trial, true), {grid_map(trial)}});
   }
+  if (!is_about_links && !links.rows.empty()) document.details.push_back({"The links to the host", {links}});
   if (result.explanation) document.details.push_back(log_details(*result.explanation));
   document.origin =
       fmt::format("Suite {}, seed {}, {}. Started {}{} with vramwalk {}.", run.suite_name, run.seed,

@@ -29,7 +29,7 @@ void offer_sample(uint bucket, uint index, uvec4 read) {
   if (slot >= kBucketSamples) return;
   const uint at = claimed + 1 + (slot * kSampleWords);
   counters[at] = index;
-  counters[at + 1 + kVectorWords] = kNoUnit;
+  counters[at + 1 + kVectorWords] = this_unit;
   [[unroll]] for (uint word = 0; word < kVectorWords; ++word) counters[at + 1 + word] = read[word];
 }
 

@@ -1,24 +1,5 @@
-// What every shader is given, and how it proves its work. A 64-bit number is a uvec2, low word first.
-#define u32 uint
-#define Vector uvec4
-#define splat uvec4
-#define vector_of uvec4
-#define to_float float
-#define bits_of floatBitsToUint
-#define VRAMWALK_INLINE
-#define VRAMWALK_KEEP_LOOP
-#define VRAMWALK_NUMBER const uint
-
-#include "kernels/constants.h"
-
-struct Pattern {
-  uint key[kVectorWords];
-  uint invert, plain, step, rotation, alternate;
-};
-
-struct Order {
-  uint width, stride, rows, bits, key, first_access, accesses;
-};
+// What every shader of the memory is given, and how it proves its work.
+#include "kernels/platform.glsl"
 
 layout(push_constant, std430) uniform Arguments {
   uint offset_low, offset_high;
@@ -28,52 +9,19 @@ layout(push_constant, std430) uniform Arguments {
   uint totals_word, buckets_word;  // in `counters`, since a binding could not start there
 } arguments;
 
-layout(local_size_x_id = 0) in;
 layout(constant_id = 1) const uint kAction = kFill;
-const uint kLanes = gl_WorkGroupSize.x;
-#define lane gl_LocalInvocationIndex
 
 layout(binding = 0, std430) buffer Data { uvec4 data[]; };
 layout(binding = 2, std430) buffer Counters { uint counters[]; };
-
-uint high_product(uint a, uint b) {
-  uint high, low;
-  umulExtended(a, b, high, low);
-  return high;
-}
-
-// Without `precise`, the driver would see that the terms cancel. glslang does not pass it on for a call of `fma`.
-float multiply_add(float a, float b, float c) {
-  precise float result = (a * b) + c;
-  return result;
-}
-
-#include "kernels/memory/formulas.h"
-
-uint first_vector() { return (arguments.offset_low >> 4) | (arguments.offset_high << 28); }
-uvec4 first_phase() { return phase_of_vector(arguments.pattern, first_vector(), arguments.offset_high >> 4); }
 
 uvec2 checksum = uvec2(0);
 uint visited = 0;
 uint wrong = 0;
 
-void add_to_checksum(uint low, uint high) {
-  uint carry;
-  checksum.x = uaddCarry(checksum.x, low, carry);
-  checksum.y += high + carry;
-}
-
-void add_product(uint word, uint weight) {
-  uint high, low;
-  umulExtended(word, weight, high, low);
-  add_to_checksum(low, high);
-}
+void add_to_checksum(uint low, uint high) { checksum = wide_sum(checksum, uvec2(low, high)); }
+void add_product(uint word, uint weight) { checksum = wide_sum(checksum, wide_product(word, weight)); }
 
 shared uint block_totals[4];
-
-// Whoever wraps the low word carries into the high one, so the sum is right in any order.
-#define ADD_WIDE(words, at, value) \
-  atomicAdd(words[(at) + 1], (value).y + (atomicAdd(words[at], (value).x) > ~(value).x ? 1 : 0))
 
 // A barrier must follow.
 void clear_totals() {

@@ -1,7 +1,6 @@
 // The twin of walk.h: the streaming kernels, in 16-byte accesses that coalesce.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-#extension GL_EXT_control_flow_attributes : require
 
 #include "kernels/memory/vulkan/launch.glsl"
 #include "kernels/memory/vulkan/error_counters.glsl"

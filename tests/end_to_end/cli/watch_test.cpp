@@ -81,7 +81,8 @@ TEST_F(Watch, NamesTheClocksAtWhichRetriesAndErrorsBegin) {
       AllOf(::testing::ContainsRegex("\\+400 +3400 MHz[^\n]*highest clean"), says("stopped rising beyond +200 MHz"),
             HasSubstr("only when overclocked, at +600 MHz. Stay at or below +200 MHz.\n"),
             says("+200 or less in MSI Afterburner, which is +400 in LACT"), HasSubstr("memory 3600 MHz (+600)"),
-            Not(HasSubstr("power cap")), HasSubstr("cuda:0: A GeForce runs CUDA at"), Not(HasSubstr("\x1b"))));
+            Not(HasSubstr("power cap")), HasSubstr("cuda:0: this does not test the memory at the clock of games"),
+            Not(HasSubstr("\x1b"))));
 
   const Finished stored = machine.vramwalk("report run --json");
   EXPECT_THAT(kinds_in(stored.device()), ::testing::Each("corruption"));

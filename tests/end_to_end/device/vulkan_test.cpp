@@ -29,11 +29,9 @@ class Lavapipe : public OnMachine {
   void expect_silent_pass(const std::string& arguments) {
     const Finished done = machine.vramwalk("run --json --device vulkan:0 --size 4MiB " + arguments);
     EXPECT_EQ(done.exit_code, 0) << done.json["summary"];
+    const std::vector<std::string> impossible{"out-of-memory", "registers", "matrix"};
     for (const Json& test : done.device()["tests"])
-      EXPECT_EQ(test["status"], test["name"] == "out-of-memory" || test.value("reason", "").ends_with("no chip kernels")
-                                    ? "skipped"
-                                    : "finished")
-          << test;
+      EXPECT_EQ(test["status"], includes(impossible, test["name"].get<std::string>()) ? "skipped" : "finished") << test;
     EXPECT_THAT(machine.files().read("validation.log"),
                 AllOf(HasSubstr("Validation Layer Active"), HasSubstr("SYNCHRONIZATION_VALIDATION"),
                       Not(HasSubstr("Validation Error")), Not(HasSubstr("Validation Warning"))));
@@ -41,13 +39,14 @@ class Lavapipe : public OnMachine {
 };
 
 TEST_F(Lavapipe, PassesQuick) { expect_silent_pass("quick"); }
+TEST_F(Lavapipe, PassesChip) { expect_silent_pass("chip --set length=10ms"); }
 TEST_F(Lavapipe, PassesSizes) { expect_silent_pass("sizes"); }
 TEST_F(Lavapipe, PassesCurves) { expect_silent_pass("curves"); }
 TEST_F(Lavapipe, PassesAllocation) { expect_silent_pass("allocation"); }
 
 TEST_F(Lavapipe, PassesEveryTestOfStandard) {
   machine.shell("'" BUILD_FOLDER "/vramwalk' suites standard | grep -v ^duration >once.toml");
-  expect_silent_pass("once.toml --set wait=10ms");
+  expect_silent_pass("once.toml --set wait=10ms --set length=1ms --set time=10ms");
 }
 
 TEST_F(Lavapipe, IsListedAsSoftwareAndNotTestedUnasked) {
@@ -86,6 +85,14 @@ TEST_F(TwoDrivers, MakeOneDevice) {
   EXPECT_EQ(listed.device()["also"], Json::array({"vulkan:0"}));
   EXPECT_EQ(on("", "", "run").json["devices"].size(), 1);
   EXPECT_EQ(on("", "", "run --device vulkan:0").device()["memory_bytes"], 32 * kMiB) << "the main heap";
+}
+
+TEST_F(TwoDrivers, HaveTheSameSensors) {
+  const Json through_cuda = on("heat=61:61:1s", "discrete", "run --test march").device();
+  const Json through_vulkan = on("heat=61:61:1s", "discrete", "run --test march --device vulkan:0").device();
+  EXPECT_EQ(through_vulkan["peak"]["core_celsius"], 61);
+  for (const char* field : {"pci", "peak", "health", "ecc_enabled"})
+    EXPECT_EQ(through_vulkan[field], through_cuda[field]) << field;
 }
 
 TEST_F(TwoDrivers, VulkanStepsInWhereCudaDoesNotWork) {

@@ -1,10 +1,8 @@
-// vramwalk.exe under Wine. tests/wine/with-wine sets the stage.
+// vramwalk.exe under Wine.
 #include <csignal>
-#include <thread>
 
-#include "base/stopwatch.h"
 #include "base/text.h"
-#include "end_to_end/machine.h"
+#include "end_to_end/os/wine.h"
 #include "os/files.h"
 
 namespace vramwalk::test {
@@ -17,50 +15,6 @@ using ::testing::IsEmpty;
 using ::testing::Not;
 
 constexpr const char* kLinuxProgram = "'" BUILD_FOLDER "/vramwalk'";
-
-// It leaves 28 MiB to test: the budget, less 4 MiB of the driver's and the 256 MiB that stay free.
-constexpr std::string_view kManagedCard = "memory=512MiB,budget=288MiB,";
-
-class Wine : public OnOneBackend {
- protected:
-  Wine() {
-    for (const char* name : {"WINEPREFIX", "WINEDEBUG", "DISPLAY", "XAUTHORITY", "LC_ALL"})
-      machine.set(name, os::environment(name).value_or(""));
-    load_drivers("");
-    machine.set_program(under_wine("vramwalk.exe"));
-  }
-
-  static std::string built(const std::string& file) {
-    return os::environment("VRAMWALK_WINDOWS_BUILD").value_or("") + "/" + file;
-  }
-  static std::string under_wine(const std::string& file) { return "wine '" + built(file) + "'"; }
-
-  // Every stand-in but those that `changes` switch off.
-  void load_drivers(const std::string& changes) {
-    machine.set("WINEDLLOVERRIDES", "nvcuda,nvml,amdhip64,amdhip64_6,amdhip64_7,wevtapi=n;" + changes);
-  }
-
-  Finished run_managed(const std::string& keys, const std::string& arguments = "") {
-    return run(std::string(kManagedCard) + keys, "--min-coverage 1% " + arguments);
-  }
-
-  // Ending a process takes a moment.
-  bool workers_end() {
-    for (const Stopwatch watch; !machine.workers().empty();
-         std::this_thread::sleep_for(std::chrono::milliseconds(20))) {
-      if (watch.seconds() > 20) return false;
-    }
-    return true;
-  }
-
-  // With a console of its own, as from Explorer. `typist` is shell text, whose output is typed there.
-  Finished in_own_window(const std::string& arguments, const std::string& typist) {
-    return machine.shell(fmt::format(
-        R"(seen() {{ until grep -aqs "$1" "${{2:-screen}}" || [ -e over ]; do sleep 0.1; done; }}; ({}) | )"
-        R"({{ script -qfec "stty cols 200 rows 50; exec {} {}" screen >/dev/null; s=$?; touch over; cat screen; exit $s; }})",
-        typist, under_wine("vramwalk.exe"), arguments));
-  }
-};
 
 // Wine's console draws blanks by moving the cursor.
 std::string without_blanks(std::string_view screen) {
@@ -298,13 +252,22 @@ TEST_F(Wine, Error1455IsAnsweredWithThePageFile) {
   EXPECT_THAT(done.device(1)["findings"][0]["action"], HasSubstr("Add at least 1024 MiB to the page file"));
 }
 
-TEST_F(Wine, AResetThatAnyProgramMayHaveCausedFailsNoCard) {
-  for (const char* keys : {"trap=8MiB-10MiB,status=702", "trap=8MiB-10MiB,delay=2s,trouble=reset:1s"}) {
-    const Finished done = run_managed(keys);
-    EXPECT_EQ(done.exit_code, 3) << done.output;
-    EXPECT_THAT(done.problems(), HasSubstr("program"));
-    EXPECT_EQ(done.device()["restarts"], 0);
-  }
+TEST_F(Wine, ACardThatIsResetAgainFailsUnlessAGameIsRunning) {
+  const Finished alone = run_managed("trap=8MiB-10MiB,status=702");
+  EXPECT_THAT(kinds_in(alone.device()), ElementsAre("hang")) << alone.output;
+  EXPECT_EQ(alone.device()["restarts"], 1);
+  EXPECT_THAT(alone.errors, HasSubstr("Windows reset the GPU; the tests start again"));
+
+  const Finished shared = run_managed("trap=8MiB-10MiB,status=702,gaming");
+  EXPECT_EQ(shared.exit_code, 3);
+  EXPECT_THAT(shared.problems(), HasSubstr("while another program was using it"));
+}
+
+TEST_F(Wine, AResetThatDoesNotComeBackFailsNoCard) {
+  // The driver calls it a fault, and only the event log a reset.
+  const Finished done = run_managed("trap=8MiB-10MiB,once=trapped,trouble=reset,when=trapped");
+  EXPECT_EQ(done.exit_code, 0) << done.output;
+  EXPECT_THAT(done.device()["notes"].dump(), HasSubstr("did not come back when every test was repeated"));
 }
 
 TEST_F(Wine, AdviceSuitsTheSystemThatALogComesFrom) {
@@ -360,7 +323,7 @@ TEST_F(Wine, ADoubleClickRunsTheStandardSuiteOpensTheReportAndWaits) {
       "",
       R"(seen march; printf '\003'; seen Press; seen report.html opened; sleep 1; [ -e over ] || touch waited; printf x)");
   EXPECT_EQ(done.exit_code, 3);
-  expect_on_screen(done, {"cuda:0  Simulated card", "run its `standard` test on every GPU. That takes about 6 min",
+  expect_on_screen(done, {"cuda:0  Simulated card", "run its `standard` test on every card. That takes about 6 min",
                           R"(\Desktop\vramwalk reports\)", "Press a key"});
   EXPECT_TRUE(os::exists(machine.files().path("waited")));
   EXPECT_THAT(os::read_attribute(machine.files().path("opened")).value_or(""), HasSubstr("report.html"));

@@ -39,7 +39,7 @@ TEST_F(Proof, TextAndPageNameTheCardItsClocksAndWhatCouldNotBeRead) {
                       HasSubstr("PCIe 5 x4; the card can do PCIe 5 x16"), HasSubstr("of its peak"),
                       ContainsRegex("Could not be read.{1,9}memory temperature"), Not(HasSubstr("no ECC")),
                       Not(HasSubstr("ECC errors unknown")), ContainsRegex("Order (<17>|&lt;17&gt;); later"),
-                      HasSubstr("A GeForce runs CUDA")))
+                      HasSubstr("the memory at the clock of games")))
         << format;
   }
   EXPECT_THAT(report("run --format html"),

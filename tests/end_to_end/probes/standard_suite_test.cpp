@@ -10,7 +10,7 @@ using ::testing::HasSubstr;
 // Writes once.toml: the standard suite, with short waits, no load, and only its tests of the memory.
 void write_short_suite(Machine& machine) {
   machine.shell("'" BUILD_FOLDER
-                "/vramwalk' suites standard | sed 's/30s/1.5s/; s/duration.*//; /registers/,/matrix/d' >once.toml");
+                "/vramwalk' suites standard | sed 's/30s/1.5s/; s/duration.*//; /registers/,/host-link/d' >once.toml");
 }
 
 constexpr const char* kSmallCard = "memory=12MiB,cache=256KiB,";

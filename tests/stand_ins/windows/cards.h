@@ -4,7 +4,7 @@
 
 namespace vramwalk::sim {
 
-// Those of SIMULATED_CUDA and SIMULATED_HIP, by their bus.
+// Those of SIMULATED_CUDA, SIMULATED_HIP and SIMULATED_VULKAN, by their bus.
 const std::map<int, CardSpec>& windows_cards();
 
 }  // namespace vramwalk::sim

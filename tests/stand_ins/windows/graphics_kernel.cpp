@@ -1,10 +1,13 @@
 // The graphics kernel and the commit limit. Wine's gdi32.dll and kernel32.dll cannot be replaced, so on loading, this
 // library redirects the program's imports from them.
 #include <bit>
+#include <cstring>
 #include <span>
 
+#include "base/lists.h"
 #include "os/files.h"
 #include "os/windows/graphics_abi.h"
+#include "stand_ins/system.h"
 #include "stand_ins/windows/cards.h"
 
 namespace vramwalk::sim {
@@ -15,6 +18,8 @@ const std::map<int, CardSpec>& windows_cards() {
     for (auto [variable, bus] : {std::pair{"SIMULATED_CUDA", 0}, {"SIMULATED_HIP", kFirstAmdBus}}) {
       for (const CardSpec& card : parse_cards(os::environment(variable).value_or(""))) by_bus[++bus] = card;
     }
+    for (const CardSpec& card : parse_cards(os::environment("SIMULATED_VULKAN").value_or("")))
+      by_bus.try_emplace(card.vulkan_bus(), card);
     return by_bus;
   }();
   return cards;
@@ -27,12 +32,20 @@ namespace d3dkmt = os::d3dkmt;
 constexpr d3dkmt::Status kInvalid = -1;
 constexpr u64 kDriverBytes = 4 * kMiB;
 
-u64 used_bytes() {
-  for (const char* driver : {"nvcuda.dll", "amdhip64_7.dll", "amdhip64_6.dll", "amdhip64.dll"}) {
-    if (HMODULE library = ::GetModuleHandleA(driver))
-      return std::bit_cast<u64 (*)()>(::GetProcAddress(library, "simulated_used_bytes"))();
-  }
-  return 0;
+u64 used_bytes() { return sum_of(ask_drivers("simulated_used_bytes"), std::identity{}); }
+
+bool is_evicted(const CardSpec& card) {
+  const auto is_idle = [&](u64 milliseconds) {
+    return card.evict_seconds && ratio(milliseconds, 1000) > *card.evict_seconds;
+  };
+  return std::ranges::all_of(ask_drivers("simulated_idle_milliseconds"), is_idle);
+}
+
+// What of this process's memory Windows has put in the host's RAM.
+u64 moved_bytes(const CardSpec& card) {
+  if (is_evicted(card)) return used_bytes();
+  if (card.suffers("moved")) return used_bytes() * 3 / 4;
+  return subtract_or_zero(used_bytes(), std::min(card.budget, card.memory - card.desktop));
 }
 
 // An adapter's handle is its bus.
@@ -58,7 +71,7 @@ d3dkmt::Status close(const d3dkmt::AdapterHandle* /*adapter*/) { return 0; }
 
 d3dkmt::Status video_memory(d3dkmt::VideoMemoryQuery* query) {
   const CardSpec& card = card_at(query->adapter);
-  const u64 moved = card.suffers("moved") ? used_bytes() * 3 / 4 : 0;
+  const u64 moved = moved_bytes(card);
   const bool is_local = query->segments == d3dkmt::Segments::local;
   query->budget = card.suffers("budget-falls") ? kDriverBytes + (used_bytes() / 2) : card.budget;
   query->usage = kDriverBytes + (is_local ? used_bytes() - moved : moved);
@@ -81,6 +94,22 @@ d3dkmt::Status info(d3dkmt::InfoQuery* query) {
       give(*query, d3dkmt::Performance{.memory_clock = 2'000'000'000, .power_permille = 500, .temperature = tenths}) ||
       give(*query, d3dkmt::PerformanceLimits{.damage_temperature = 1050, .throttling_temperature = 900});
   return is_known ? 0 : kInvalid;
+}
+
+// A card has its own memory, an aperture and the host's RAM as segments, and two engines, of which a game uses one.
+d3dkmt::Status statistics(d3dkmt::StatisticsQuery* query) {
+  const CardSpec& card = card_at(static_cast<u32>(std::bit_cast<u64>(query->luid) - luid_on_bus(0)));
+  const auto give = [&]<class Answer>(const Answer& answer) {
+    if (query->type == Answer::kType) std::memcpy(query->answer.data(), &answer, sizeof answer);
+  };
+  const u64 on_card = card.desktop + used_bytes() - moved_bytes(card);
+  give(d3dkmt::AdapterStatistics{3, 2});
+  give(d3dkmt::SegmentStatistics{.resident = query->index == 0 ? on_card : kGiB,
+                                 .is_aperture = query->index == 1 ? 1U : 0U,
+                                 .properties = query->index == 2 ? d3dkmt::SegmentStatistics::kInSystemMemory : 0});
+  // In steps of 100 ns for each millisecond.
+  give(d3dkmt::EngineStatistics{::GetTickCount64() * (card.has("gaming") && query->index == 1 ? 9000 : 300)});
+  return card.budget != 0 ? 0 : kInvalid;
 }
 
 FARPROC WINAPI find_symbol(HMODULE library, const char* wanted) {

@@ -19,6 +19,7 @@ using ::testing::IsEmpty;
 struct SimulatedWindows {
   std::optional<os::VideoMemory> memory = os::VideoMemory{7 * kGiB, 300 * kMiB, 10 * kMiB};
   os::AdapterPerformance performance;
+  std::optional<u64> resident_bytes;
   u64 commit_bytes = kTiB;
   std::vector<os::SystemEvent> events{{41, "Display", 4101, "nvlddmkm"}};
 };
@@ -31,6 +32,8 @@ class SimulatedAdapter final : public os::Adapter {
   [[nodiscard]] std::string vbios() const override { return ""; }
   [[nodiscard]] std::optional<os::VideoMemory> video_memory() const override { return windows_.memory; }
   [[nodiscard]] os::AdapterPerformance performance() const override { return windows_.performance; }
+  [[nodiscard]] std::optional<u64> resident_bytes() const override { return windows_.resident_bytes; }
+  [[nodiscard]] std::vector<double> engine_seconds() const override { return {}; }
 
  private:
   const SimulatedWindows& windows_;
@@ -62,13 +65,12 @@ class GenerousDevice final : public Device {
   PinnedMemory allocate_pinned(u64 /*bytes*/) override {
     return {&pinned_, [](std::byte*) {}};
   }
-  void renew_context() override {}
   void write(Place /*to*/, std::span<const std::byte> /*bytes*/) override {}
   void read(Place /*from*/, std::span<std::byte> /*bytes*/) override {}
   Completion submit(std::span<const Command> /*commands*/) override { return {}; }
 
  private:
-  DeviceInfo info_{"cuda"};
+  DeviceInfo info_{.backend = "cuda", .memory_bytes = 8 * kGiB};
   std::byte pinned_{};
 };
 
@@ -99,6 +101,13 @@ TEST_F(Wddm, NothingIsGrantedBeyondTheBudget) {
   EXPECT_FALSE(paging().lacks_commit);
   most = {};
   EXPECT_TRUE(device->allocate(kGiB));
+}
+
+TEST_F(Wddm, WhatTheDesktopHoldsIsNotFree) {
+  windows.resident_bytes = 2 * kGiB;
+  EXPECT_EQ(device->free_bytes(), 6 * kGiB);
+  windows.resident_bytes = 400 * kMiB;
+  EXPECT_EQ(device->free_bytes(), (7 * kGiB) - (300 * kMiB)) << "the budget already leaves that much";
 }
 
 TEST_F(Wddm, AGibibyteOfCommitStaysFree) {

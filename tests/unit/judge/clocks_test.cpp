@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "base/random.h"
+#include "judge/clocks.h"
 #include "report/formats.h"
 #include "unit/recorded_run.h"
 
@@ -247,16 +248,19 @@ TEST_F(Watched, CtrlCBeforeEveryBitIsCheckedIsNoPass) {
   EXPECT_THAT(stop().summary, HasSubstr("does not show that every bit was checked"));
 }
 
-TEST_F(Watched, AGeForceBelowItsClockForGamesIsOfferedVulkan) {
-  plan.twin = RecordedRun::card(1, "vulkan");
+TEST_F(Watched, AGeForceBelowItsClockForGamesHasThatLeftOpen) {
   hold(8750, 800, 5);
-  EXPECT_THAT(stop().notes,
-              ::testing::ElementsAre(AllOf(HasSubstr("8750 MHz against 9000 MHz"), HasSubstr("--device vulkan:1"))));
+  EXPECT_THAT(missed_clock_of(stop()).value_or(""), HasSubstr("it ran at 8750 MHz of 9000 MHz"));
 }
 
-TEST_F(Watched, AGeForceAtItsFullClockIsNot) {
+TEST_F(Watched, AFailureBelowThatClockSaysSoToo) {
+  hold(8750, 800, 5, 1);
+  EXPECT_THAT(stop().notes, ::testing::ElementsAre(HasSubstr("did not test the memory at the clock of games")));
+}
+
+TEST_F(Watched, AGeForceAtItsFullClockHasNot) {
   hold(9000, 800, 5);
-  EXPECT_THAT(stop().notes, IsEmpty());
+  EXPECT_FALSE(missed_clock_of(stop()));
 }
 
 }  // namespace

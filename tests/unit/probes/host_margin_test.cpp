@@ -26,7 +26,6 @@ class SharingGpu final : public Device {
             }};
   }
   PinnedMemory allocate_pinned(u64 /*bytes*/) override { return {}; }
-  void renew_context() override {}
   void write(Place /*to*/, std::span<const std::byte> /*bytes*/) override {}
   void read(Place /*from*/, std::span<std::byte> /*bytes*/) override {}
   Completion submit(std::span<const Command> /*commands*/) override { return {}; }

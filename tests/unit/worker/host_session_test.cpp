@@ -24,7 +24,6 @@ class HostSession : public ::testing::Test {
     u64 free_bytes() override { return host_->free_bytes(); }
     Buffer allocate(u64 bytes) override { return host_->allocate(bytes); }
     PinnedMemory allocate_pinned(u64 bytes) override { return host_->allocate_pinned(bytes); }
-    void renew_context() override { host_->renew_context(); }
     void write(Place to, std::span<const std::byte> bytes) override { host_->write(to, bytes); }
     void read(Place from, std::span<std::byte> bytes) override { host_->read(from, bytes); }
 

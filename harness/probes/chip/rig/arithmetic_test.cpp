@@ -59,6 +59,7 @@ Operation operation_of(ChipRunner& runner, const std::string& type, const kernel
   Operation operation = std::ranges::find(kTypes, type, &Type::kernel)->operation;
   operation.shape = shape;
   operation.lanes = runner.wave_lanes();
+  operation.is_of_amd = runner.context().info().vendor == "AMD";
   // CDNA 3 has an FP8 of its own.
   if (type == "matrix-fp8" && runner.context().info().target.starts_with("gfx94")) ++operation.input.bias;
   return operation;

@@ -6,14 +6,18 @@
 #include "base/stopwatch.h"
 #include "base/text.h"
 #include "device/images.h"
-#include "kernels/chip/formulas.h"
+#include "kernels/chip/results.h"
 
 namespace vramwalk {
 namespace {
 
 using kernels::WaveRecord;
 
-constexpr u32 kRecordsPerBlock = kernels::kBlockThreads / kernels::kLeastWaveLanes;
+// Where the number of multiprocessors is a guess and none can be seen to have run, more blocks reach more of them.
+u32 units_to_fill(const DeviceInfo& device) {
+  constexpr u32 kMargin = 4;
+  return device.compute_units * (device.names_units() || device.kind == MemoryKind::software ? 1 : kMargin);
+}
 
 u32 wave_lanes_of(const DeviceInfo& device) {
   return device.target.starts_with("gfx8") || device.target.starts_with("gfx9") ? 64 : 32;
@@ -23,19 +27,19 @@ u32 wave_lanes_of(const DeviceInfo& device) {
 
 ChipRunner::ChipRunner(ProbeContext& context, u32 blocks_per_unit)
     : context_(context),
-      blocks_(blocks_per_unit * context.info().compute_units),
+      blocks_(blocks_per_unit * units_to_fill(context.info())),
       wave_lanes_(wave_lanes_of(context.info())) {
   context_.device().load(kChipFamily);
   make_room();
 }
 
 void ChipRunner::make_room() {
-  records_ = context_.device().allocate_pinned(u64{blocks_} * kRecordsPerBlock * sizeof(WaveRecord));
+  records_ = context_.device().allocate_pinned(record_slots() * sizeof(WaveRecord));
   if (!records_) throw std::runtime_error("the driver refused the pinned memory that the chip's tests report to");
 }
 
 ChipRun ChipRunner::run(const std::string& kernel, ChipArguments arguments, const ChipData& data) {
-  const size_t slots = size_t{blocks_} * kRecordsPerBlock;
+  const size_t slots = record_slots();
   std::memset(records_.get(), 0, slots * sizeof(WaveRecord));
   arguments.blocks = blocks_;
   const bool takes_shared = kernel == parts::kSharedMemory;
@@ -43,6 +47,7 @@ ChipRun ChipRunner::run(const std::string& kernel, ChipArguments arguments, cons
   const Command launch = Launch{.family = kChipFamily,
                                 .kernel = "vramwalk_" + replaced(kernel, "-", "_"),
                                 .blocks = blocks_,
+                                .threads = threads(),
                                 .shared_bytes = takes_shared ? arguments.vectors * kernels::kVectorBytes : 0,
                                 .buffers = {place_of(records_), data.place},
                                 .arguments = {bytes.begin(), bytes.end()}};
@@ -54,11 +59,12 @@ ChipRun ChipRunner::run(const std::string& kernel, ChipArguments arguments, cons
   for (size_t slot = 0; slot < slots; slot += step) {
     WaveRecord record{};
     std::memcpy(&record, records_.get() + (slot * sizeof record), sizeof record);
-    if (record.seal != kernels::seal_of(record, arguments.seed) || record.first_unit >= kernels::kUnitLimit) {
+    const bool has_unit = record.first_unit < kernels::kUnitLimit;
+    if (record.seal != kernels::seal_of(record, arguments.seed) || has_unit != context_.info().names_units()) {
       ++damaged_records_;
       continue;
     }
-    const bool stayed = record.first_unit == record.last_unit;
+    const bool stayed = has_unit && record.first_unit == record.last_unit;
     done.waves.push_back({record.result, stayed ? std::optional(record.first_unit) : std::nullopt, slot == 0});
     done.shape = std::bit_cast<kernels::Shape>(record.shape);
     if (stayed && record.result.checked > 0) units_.insert(record.first_unit);
@@ -99,6 +105,7 @@ void ChipRunner::repeat(double seconds, const std::function<double(u32)>& step,
     runs = -1;
   }
   for (int runs = 0; runs < kMostExtraRuns && is_undecided(); ++runs) step(work);
+  if (!context_.info().names_units()) return;
   // No launch promises where its blocks run.
   for (int retry = 0; retry < kMostRetries && has_missed_units(); ++retry) {
     blocks_ *= 2;

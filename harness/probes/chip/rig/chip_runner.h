@@ -17,7 +17,7 @@ inline double read_length(const Settings& settings) { return settings.get("lengt
 // What one wave, which CUDA calls a warp, recorded in a launch.
 struct Wave {
   WaveResult result{};
-  std::optional<u32> unit;  // nothing where it moved while it ran
+  std::optional<u32> unit;  // nothing where it moved while it ran, or the driver names none
   bool is_first = false;    // so it is the one in which the self-check plants its error
 };
 
@@ -43,6 +43,7 @@ class ChipRunner {
 
   ProbeContext& context() { return context_; }
   [[nodiscard]] u32 blocks() const { return blocks_; }
+  [[nodiscard]] u32 threads() const { return context_.info().block_threads; }
   [[nodiscard]] u32 wave_lanes() const { return wave_lanes_; }
   u32 new_seed() { return static_cast<u32>(context_.random().next()); }
 
@@ -56,7 +57,7 @@ class ChipRunner {
 
   // Calls `step` for so many seconds, with work that doubles until a launch is long enough to time. `step` returns the
   // device's seconds. It goes on for a while longer if a multiprocessor has not run, or `is_undecided`. Then it
-  // reports the multiprocessors that have run.
+  // reports the multiprocessors that have run, where the driver names them.
   void repeat(
       double seconds, const std::function<double(u32 work)>& step,
       const std::function<bool()>& is_undecided = [] { return false; });
@@ -66,6 +67,7 @@ class ChipRunner {
 
  private:
   void make_room();
+  [[nodiscard]] size_t record_slots() const { return size_t{blocks_} * threads() / kernels::kLeastWaveLanes; }
   [[nodiscard]] bool has_missed_units() const { return units_.size() < context_.info().compute_units; }
 
   ProbeContext& context_;

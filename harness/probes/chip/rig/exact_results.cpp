@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/range.h"
-#include "kernels/chip/formulas.h"
+#include "kernels/chip/results.h"
 
 namespace vramwalk {
 namespace {
@@ -154,7 +154,8 @@ double Operation::operations_per_round() const {
 }
 
 bool Operation::may_be_inexact() const {
-  return !input.is_integer() && (shape.layout == Layout::wmma_gfx11 || shape.layout == Layout::wmma_gfx12);
+  return !input.is_integer() && (shape.layout == Layout::wmma_gfx11 || shape.layout == Layout::wmma_gfx12 ||
+                                 (shape.layout == Layout::cooperative && is_of_amd));
 }
 
 void Operation::choose_wide_operands(kernels::ChipArguments& arguments) const {

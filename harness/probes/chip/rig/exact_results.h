@@ -22,6 +22,7 @@ struct Operation {
   kernels::u32 exact_bits = 0;  // of a sum, that the hardware is sure to keep
   kernels::Shape shape{};
   kernels::u32 lanes = 0;
+  bool is_of_amd = false;
 
   // The products in one result.
   [[nodiscard]] kernels::u32 terms() const;

@@ -9,12 +9,12 @@ constexpr u64 kTileBytes = u64{kernels::kBlockThreads} * kernels::kVectorBytes;
 // Larger than any L1 cache.
 constexpr u64 kLargestWindow = kMiB;
 
-ChipArguments arguments_for(const PatternedData& memory, Range window, u64 bytes, u32 seed) {
+ChipArguments arguments_for(const PatternedData& memory, Range window, u64 bytes, ChipRunner& runner) {
   ChipArguments arguments{};
   arguments.offset = window.begin;
   arguments.pattern = memory.pattern;
-  arguments.seed = seed;
-  arguments.rounds = static_cast<u32>(bytes / kTileBytes);
+  arguments.seed = runner.new_seed();
+  arguments.rounds = static_cast<u32>(bytes / kernels::kVectorBytes / runner.threads());
   arguments.vectors = static_cast<u32>(window.size() / kernels::kVectorBytes);
   return arguments;
 }
@@ -26,7 +26,7 @@ double LoadExperiment::read(const PatternedData& memory, u64 focus, u64 bytes) {
   if (size == 0) return 0;
   const u64 skipped = std::min(round_down(focus - memory.range.begin, size), memory.range.size() - size);
   const Range window{memory.range.begin + skipped, memory.range.begin + skipped + size};
-  const ChipArguments arguments = arguments_for(memory, window, bytes, runner_.new_seed());
+  const ChipArguments arguments = arguments_for(memory, window, bytes, runner_);
   const Place place{memory.data.place.handle, memory.data.place.offset + skipped};
   const ChipRun run = runner_.run(parts::kLoads, arguments, {place, memory.data.in_arena});
   add(run, arguments);
@@ -34,7 +34,7 @@ double LoadExperiment::read(const PatternedData& memory, u64 focus, u64 bytes) {
 }
 
 void LoadExperiment::prove(const PatternedData& memory) {
-  const ChipArguments arguments = arguments_for(memory, memory.range, kTileBytes, runner_.new_seed());
+  const ChipArguments arguments = arguments_for(memory, memory.range, kTileBytes, runner_);
   // Blocks read different words here, so their own errors would not compare.
   runner_.run_with_planted_error(parts::kLoads, arguments, memory.data,
                                  [](const ChipRun&, const Wave& wave) { return wave.result.sum > 0; });
@@ -127,9 +127,13 @@ std::vector<Finding> LoadExperiment::findings() const {
   };
   const bool is_placed = !findings.empty();
   if (is_placed && telling_launches_ == of_few_.launches + of_most_.launches) return findings;
-  if (!is_placed)
+  if (!runner_.context().info().names_units()) {
+    add(of_few_, Component::card,
+        "the loads test went wrong, and the driver names no multiprocessor, so the part is unknown");
+  } else if (!is_placed) {
     add(of_few_, Component::card,
         "the loads test went wrong, and the errors followed no multiprocessor, so the part is unknown");
+  }
   if (runner_.context().info().compute_units == 1) {
     add(of_most_, Component::card, "the loads test went wrong, and with one multiprocessor the part is unknown");
   } else {
@@ -141,6 +145,7 @@ std::vector<Finding> LoadExperiment::findings() const {
 
 std::vector<Finding> find_bad_readers(ProbeContext context, const PatternedData& memory, u64 focus,
                                       u64 most_bytes) try {
+  if (!context.info().names_units()) return {};
   ChipRunner runner(context);
   LoadExperiment experiment(runner);
   experiment.follow_up(memory, focus, most_bytes);

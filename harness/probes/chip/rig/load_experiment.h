@@ -52,7 +52,8 @@ class LoadExperiment {
   u64 telling_launches_ = 0;  // in which some were wrong and some right
 };
 
-// The findings of LoadExperiment::follow_up. There are none where the device has no kernels for it.
+// The findings of LoadExperiment::follow_up. There are none where the device has no kernels for it, or names no
+// multiprocessors.
 std::vector<Finding> find_bad_readers(ProbeContext context, const PatternedData& memory, u64 focus, u64 most_bytes);
 
 }  // namespace vramwalk

@@ -35,10 +35,9 @@ double StorageTest::run(u32 rounds) {
 }
 
 void StorageTest::judge(const ChipRun& run, u32 rounds) {
-  const u64 words_per_lane =
-      part_ == parts::kRegisters
-          ? kernels::kHeldRegisters
-          : kernels::kMarchReads * shared_words_of(runner_.context().info()) / kernels::kBlockThreads;
+  const u64 words_per_lane = part_ == parts::kRegisters
+                                 ? kernels::kHeldRegisters
+                                 : kernels::kMarchReads * shared_words_of(runner_.context().info()) / runner_.threads();
   errors_.add(run, [&](const WaveResult& result) {
     if (result.sum > 0 || result.bits != 0) return std::optional(result.bits);
     if (result.checked != words_per_lane * rounds * runner_.wave_lanes())

@@ -14,12 +14,7 @@ u64 headroom_for(const DeviceInfo& device, u64 free_bytes) {
         device.in_carve_out ? 0 : subtract_or_zero(free_bytes, device.backend == "vulkan" ? device.carve_out_bytes : 0);
     return std::max(host_margin_for(device, of_host), (free_bytes - of_host) / 50);
   }
-  // Linux takes pages of such a card at any time, and the driver reclaims none of its last 4%.
-  const u64 for_linux = device.holds_page_cache ? device.memory_bytes / 25 : 0;
-  // Under WDDM the desktop may use any card, and filling one has frozen or crashed Windows.
-  if (device.display.value_or(true) || device.under_wddm) return std::max(256 * kMiB, device.memory_bytes / 20);
-  // A Vulkan driver moves memory to the host when it needs room itself.
-  return device.backend == "vulkan" ? std::min(128 * kMiB, device.memory_bytes / 16) : for_linux;
+  return headroom_of_card(device);
 }
 
 }  // namespace

@@ -64,6 +64,11 @@ void CounterBuffer::warm_up() {
   }
 }
 
+void CounterBuffer::keep_awake() {
+  const Step step{.action = Action::read, .range = {0, kWarmUpBytes}};
+  submit({&step, 1}, {}, [&](u64) { return buffer_.at(kWarmUpOffset); })();
+}
+
 CounterBuffer::PendingBatch CounterBuffer::submit(std::span<const Step> steps, const ShapeChoice& shapes,
                                                   const PlaceOf& place_of) {
   const size_t first_slot = submissions_ % 2 * kSlots;

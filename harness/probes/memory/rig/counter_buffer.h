@@ -32,6 +32,9 @@ class CounterBuffer {
   // Runs each kernel once, so that the driver has set up all it needs before the memory is taken.
   void warm_up();
 
+  // One brief launch, which reaches no memory under test.
+  void keep_awake();
+
   // The buffer is given up while `work` runs.
   void with_buffer_released(const std::function<void()>& work);
 

@@ -5,13 +5,13 @@
 namespace vramwalk {
 namespace {
 
-// amdgpu wipes the memory of a process that has just ended before it counts it as free.
+// amdgpu and Windows count the memory of a process that has just ended as used for a while.
 u64 steady_free_bytes(Device& device) {
   constexpr double kPatienceSeconds = 5;
   constexpr double kNearlyAll = 0.9;
   const DeviceInfo& info = device.info();
   u64 free = device.free_bytes();
-  if (info.backend == "cuda" || !info.has_own_memory()) return free;
+  if ((info.backend == "cuda" && !info.under_wddm) || !info.has_own_memory()) return free;
   for (const Stopwatch watch; ratio(free, info.memory_bytes) < kNearlyAll && watch.seconds() < kPatienceSeconds;) {
     std::this_thread::sleep_for(std::chrono::milliseconds(250));
     const u64 before = std::exchange(free, device.free_bytes());

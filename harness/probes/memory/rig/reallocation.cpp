@@ -29,7 +29,10 @@ u64 hold_buffers(MemoryContext& context, const std::vector<u64>& sizes) {
 
 void renew_context(MemoryContext& context) {
   context.arena().clear();
-  context.counters().with_buffer_released([&] { context.device().renew_context(); });
+  context.counters().with_buffer_released([&] {
+    context.device().close_context();
+    context.device().open_context();
+  });
   hold_arena(context);
 }
 
@@ -53,9 +56,13 @@ void hold_arena(MemoryContext& context) {
       Note{"A little of the memory was not given back after it had been freed, so later tests left it out"});
 }
 
-void without_arena(MemoryContext& context, const std::function<void()>& work) {
+void release_arena(MemoryContext& context) {
   ensure_checked(context);
   context.arena().clear();
+}
+
+void without_arena(MemoryContext& context, const std::function<void()>& work) {
+  release_arena(context);
   try {
     work();
   } catch (const Unsupported&) {

@@ -21,6 +21,9 @@ bool is_nearly_whole(const MemoryContext& context, u64 bytes);
 void renew_context(MemoryContext& context);
 void hold_arena(MemoryContext& context);
 
+// Frees it, once all of it has been checked.
+void release_arena(MemoryContext& context);
+
 // For a test that does not use the arena, and has found no room beside it.
 void without_arena(MemoryContext& context, const std::function<void()>& work);
 
