@@ -75,7 +75,7 @@ int repro_command(const std::string& log, const std::vector<std::string>& framew
     if (arguments.options.hip_library.empty()) arguments.options.hip_library = crash.framework->hip_library;
   }
   // Unless a game has crashed, it was a program that uses CUDA or HIP.
-  arguments.options.keeps_api = !includes(values_of(crash.log.facts, "use"), "graphics");
+  arguments.options.keeps_api = !crash.log.is_of_game;
   const std::vector<Experiment> experiments = experiments_for(crash.log);
   std::vector<SuiteChoice> suites;
   // --duration is for the suite that looks for the trouble, which is the last that the log calls for.

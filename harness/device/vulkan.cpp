@@ -78,7 +78,6 @@ class VulkanDevice final : public Device {
     if (!await_budget(bytes)) return {};
     Allocation allocation = session_->allocator.on_device(bytes);
     if (!allocation) return {};
-    most_held_bytes_ = std::max(most_held_bytes_, session_->allocator.held_bytes());
     const auto kept = keep(std::move(allocation));
     Buffer buffer(start_of(*kept).handle, [this, kept] { release(kept); });
     // Unwritten pages of the host all map to one, so reading them would empty no cache.
@@ -148,14 +147,17 @@ class VulkanDevice final : public Device {
     return shaders ? *shaders : shaders.emplace(session_->pipelines);
   }
 
-  // amdgpu wipes a freed buffer before it counts it as free, so what was held before is worth waiting for.
+  // amdgpu wipes a freed buffer before it counts it as free, so what was free before is worth waiting for.
   bool await_budget(u64 bytes) {
     constexpr double kPatienceSeconds = 3;
     const vulkan::Allocator& allocator = session_->allocator;
-    for (const Stopwatch watch; bytes > allocator.free_bytes();
+    const auto reachable = [&] { return allocator.held_bytes() + allocator.free_bytes(); };
+    most_reachable_bytes_ = std::max(most_reachable_bytes_, reachable());
+    for (const Stopwatch watch; !allocator.has_room(bytes);
          std::this_thread::sleep_for(std::chrono::milliseconds(10))) {
-      if (watch.seconds() > kPatienceSeconds) most_held_bytes_ = 0;  // another program has it
-      if (allocator.held_bytes() + bytes > most_held_bytes_) return false;
+      if (watch.seconds() > kPatienceSeconds) most_reachable_bytes_ = 0;  // another program has it
+      const bool is_all_back = reachable() + kDriverPageBytes > most_reachable_bytes_;
+      if (is_all_back || allocator.held_bytes() + bytes > most_reachable_bytes_) return allocator.has_room(bytes);
     }
     return true;
   }
@@ -226,7 +228,7 @@ class VulkanDevice final : public Device {
   vulkan::Api api_;
   vulkan::Physical physical_;
   std::unique_ptr<VulkanSession> session_;
-  u64 most_held_bytes_ = 0;
+  u64 most_reachable_bytes_ = 0;  // held and free together
 };
 
 }  // namespace

@@ -25,10 +25,24 @@ class WddmDevice final : public Device {
   [[nodiscard]] std::string image() const override { return device_->image(); }
   void load(const std::string& family) override { device_->load(family); }
   bool enable_peer_access(int peer) override { return device_->enable_peer_access(peer); }
-  void close_context() override { device_->close_context(); }
   void open_context() override { device_->open_context(); }
   void write(Place to, std::span<const std::byte> bytes) override { device_->write(to, bytes); }
   void read(Place from, std::span<std::byte> bytes) override { device_->read(from, bytes); }
+
+  // Windows goes on counting what the context held for a moment, and another API may take the card next.
+  void close_context() override {
+    constexpr int kMostWaits = 10;
+    device_->close_context();
+    const auto usage = [this] {
+      const os::VideoMemory now = video_memory().value_or(os::VideoMemory{});
+      return now.card_bytes + now.host_bytes;
+    };
+    for (int waits = 0; waits < kMostWaits; ++waits) {
+      const u64 before = usage();
+      std::this_thread::sleep_for(std::chrono::milliseconds(200));
+      if (usage() >= before) return;
+    }
+  }
 
   // A driver's own figure can be above the budget, and neither leaves out what the desktop holds.
   u64 free_bytes() override {

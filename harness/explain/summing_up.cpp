@@ -56,6 +56,7 @@ Explanation sum_up(const std::vector<RuleMatch>& matches, Facts facts, const Ran
   explanation.dismissed = quoted_lines.dismissed();
   for (const RuleMatch& remark : filtered(matches, is_remark)) add_remark(*remark.rule, explanation);
   // These serve only the weighing and the advice.
+  explanation.is_of_game = is_of_game(explanation.facts);
   for (const char* name : {"use", "other_device", "framework", "wine"}) explanation.facts.erase(name);
   if (explanation.causes.empty()) return explanation;
 

@@ -79,22 +79,22 @@ std::map<std::string, std::string> whole_set_up(const Result& result, const Tria
 
 CardRecord record_of(const Result& result, const TrialResult& trial) {
   const DeviceInfo& info = trial.info;
-  CardRecord record{
-      .seconds = result.seconds,
-      .host = result.run.host,
-      .id = info.id(),
-      .name = info.name,
-      .pci = info.pci,
-      .uuid = info.has_own_uuid() ? std::string(info.uuid) : "",
-      .serial = trial.telemetry.health.serial,
-      .suite = result.is_of_benchmarks() ? result.run.suite_name : trial.plan.suite_name,
-      .conditions = std::string(trimmed(info.backend + " " + describe_environment(trial.plan.job.environment))),
-      .tested_bytes = trial.memory.tested_bytes,
-      .load = fmt::format("{} {:g}", trial.tests.size(), trial.asked.seconds.value_or(0)),
-      .verdict = trial.verdict,
-      .set_up = whole_set_up(result, trial),
-      .counters = trial.telemetry.health.counters,
-      .findings = recorded_findings(trial)};
+  CardRecord record{.seconds = result.seconds,
+                    .host = result.run.host,
+                    .id = info.id(),
+                    .name = info.name,
+                    .pci = info.pci,
+                    .uuid = info.has_own_uuid() ? std::string(info.uuid) : "",
+                    .serial = trial.telemetry.health.serial,
+                    .suite = result.is_of_benchmarks() ? result.run.suite_name : trial.plan.suite_name,
+                    .conditions = std::string(trimmed(info.backend + (trial.memory_twin ? "+vulkan " : " ") +
+                                                      describe_environment(trial.plan.job.environment))),
+                    .tested_bytes = trial.memory.tested_bytes,
+                    .load = fmt::format("{} {:g}", trial.tests.size(), trial.asked.seconds.value_or(0)),
+                    .verdict = trial.verdict,
+                    .set_up = whole_set_up(result, trial),
+                    .counters = trial.telemetry.health.counters,
+                    .findings = recorded_findings(trial)};
   if (trial.verdict == Verdict::incomplete)
     record.problem = (trial.problems.empty() ? trial.summary : trial.problems.front()).substr(0, kMostProblemBytes);
   if (trial.passive) record.suite = kPassiveSuite;

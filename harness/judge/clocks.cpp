@@ -127,7 +127,7 @@ std::optional<std::string> describe_missed_clock(const TrialPlanned& plan, bool 
   if (uses_twin) device.backend = "vulkan";
   const MemoryClock clock = memory_clock_of(device, health, loaded);
   const bool may_be_held = clock == MemoryClock::unknown && device.backend == "cuda" && is_named_geforce(device);
-  if (clock != MemoryClock::held && !may_be_held) return std::nullopt;
+  if (clock != MemoryClock::held && clock != MemoryClock::low && !may_be_held) return std::nullopt;
 
   const auto full = full_memory_mhz_of(device, health, loaded);
   std::vector<std::string> remarks;

@@ -16,8 +16,12 @@ bool did_not_start(const TrialResult& trial) {
 // would take for bad memory.
 bool needs_opinion(const TrialResult& trial) {
   const auto is_settled = [](const Finding& finding) { return is_reported_by_card(finding) || finding.subject.unit; };
-  return trial.plan.wants_second_opinion && verdict_of(trial) == Verdict::fail &&
-         std::ranges::none_of(trial.findings, is_settled);
+  // With a twin, only what failed in the memory can be repeated through the other API.
+  const auto is_off_twin = [&](const Finding& finding) {
+    return trial.memory_twin && finding.verdict == Verdict::fail && finding.range.empty();
+  };
+  return trial.plan.wants_second_opinion && std::ranges::none_of(trial.findings, is_off_twin) &&
+         verdict_of(trial) == Verdict::fail && std::ranges::none_of(trial.findings, is_settled);
 }
 
 // A clean pass elsewhere says something only about a failure that comes every time. A hang is never tried twice.

@@ -53,7 +53,10 @@ void TrialHistory::on(const LoadMeasured& load) {
 void TrialHistory::on(const SensorsRead& read) {
   timeline_.add_sensors(now_, read.sensors);
   clocks_.add(read.sensors, now_);
-  if (is_under_load_) raise_to(result_.telemetry.under_load, read.sensors);
+  Sensors loaded = read.sensors;
+  // The clock that counts is the one at which the memory is tested.
+  if (result_.memory_twin && !tests_.progress().is_on_twin) loaded.memory_mhz.reset();
+  if (is_under_load_) raise_to(result_.telemetry.under_load, loaded);
 }
 
 void TrialHistory::on(const WorkerEnded& end) {
@@ -145,10 +148,10 @@ void TrialHistory::on(const PeerRead& read) {
   if (read.report) peer_health_.add(*read.report, now);
 }
 
-void TrialHistory::on(const WorkerRestarted& /*restarted*/) {
+void TrialHistory::on(const WorkerRestarted& restarted) {
   tests_.restart(result_);
   clocks_.restart();
-  workers_.restart();
+  workers_.restart(restarted.recovery);
   health_.reopen();
   has_logged_reset_ = false;
 }
@@ -233,7 +236,7 @@ void TrialHistory::add_findings(TrialResult& result) const {
   const bool may_be_reset = result.info.is_on_windows_desktop() && faults.size() == 1 && workers_.resets.count() == 0 &&
                             (result.restarts == 0 || faults[0].intermittent == true) && health_.saw_timeout() &&
                             !health_.blames_us_or_card();
-  if ((result.uses_vulkan() && is_unconfirmed) || may_be_reset) {
+  if ((workers_.faulted_on_vulkan && is_unconfirmed) || may_be_reset) {
     result.outcome = errors_.empty() ? TrialOutcome::unfinished : result.outcome;
     result.problems.push_back(faults[0].message + ", and another program can cause that too; run it again");
   } else {

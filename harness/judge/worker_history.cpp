@@ -58,7 +58,7 @@ void WorkerHistory::add(const DeviceFailed& failure, const Situation& at) {
     add_reset(at);
     return;
   }
-  const bool shares_resets = at.result.uses_vulkan() && (info.display.value_or(false) || at.has_other_processes);
+  const bool shares_resets = at.is_on_vulkan() && (info.display.value_or(false) || at.has_other_processes);
   std::string doubt;
   if (info.under_mps && !failure.timed_out && !failure.by_ecc) {
     doubt = failure.message + during(at.progress) +
@@ -135,11 +135,12 @@ void WorkerHistory::add_failure(FindingKind kind, const std::string& message, co
   } else {
     faults.add_fault(finding);
   }
+  faulted_on_vulkan = at.is_on_vulkan();
   just_faulted = true;
 }
 
 void WorkerHistory::add_reset(const Situation& at) {
-  switch (resets.add(during(at.progress))) {
+  switch (resets.add(during(at.progress), at.progress)) {
     case ResetHistory::Outcome::retry: just_interrupted = true; break;
     case ResetHistory::Outcome::doubt: was_reset = true; break;
     case ResetHistory::Outcome::failure:
@@ -154,9 +155,9 @@ void WorkerHistory::count_fault_as_reset(const Situation& at) {
   add_reset(at);
 }
 
-void WorkerHistory::restart() {
+void WorkerHistory::restart(const Recovery& recovery) {
   just_faulted = just_interrupted = ended = false;
-  resets.restart();
+  resets.restart(recovery);
 }
 
 TrialOutcome WorkerHistory::outcome(const TrialResult& result) const {

@@ -17,13 +17,15 @@ class WorkerHistory {
     Moment now;
     bool has_other_processes = false;
     bool has_failed = false;
+
+    [[nodiscard]] bool is_on_vulkan() const { return result.info.backend == "vulkan" || progress.is_on_twin; }
   };
 
   void add(const DeviceFailed& failure, const Situation& at);
   void add(const WorkerEnded& end, const Situation& at);
   // The last worker's fault has proved to be a reset by Windows.
   void count_fault_as_reset(const Situation& at);
-  void restart();
+  void restart(const Recovery& recovery);
 
   // Where nothing was wrong with the card.
   [[nodiscard]] TrialOutcome outcome(const TrialResult& result) const;
@@ -39,8 +41,9 @@ class WorkerHistory {
   bool finished = false;  // every test
   bool ended = false;     // the latest worker
   bool just_faulted = false;
-  bool faulted_in_cell = false;   // of a walk's grid, when it last faulted
-  bool just_interrupted = false;  // by another card's reset, or a first one by Windows
+  bool faulted_in_cell = false;    // of a walk's grid, when it last faulted
+  bool faulted_on_vulkan = false;  // likewise
+  bool just_interrupted = false;   // by another card's reset, or a first one by Windows
   bool was_reset = false;
   bool blocks_fallback = false;
   bool has_telemetry_worker = false;

@@ -61,10 +61,11 @@ struct Explanation {
   std::vector<Evidence> unknown_errors{};  // that no rule knows
   std::vector<Evidence> dismissed{};       // these look like trouble, and are none
   std::vector<std::string> notes{};
+  bool is_of_game = false;  // or of another program that only draws
 
   [[nodiscard]] bool leads_with(Cause cause) const { return !causes.empty() && causes.front().cause == cause; }
 };
-VRAMWALK_FIELDS(Explanation, lines_read, causes, facts, first_failure, unknown_errors, dismissed, notes)
+VRAMWALK_FIELDS(Explanation, lines_read, causes, facts, first_failure, unknown_errors, dismissed, notes, is_of_game)
 
 // Whether the tests of `repro` met the trouble of the log again.
 VRAMWALK_ENUM(Reproduction, reproduced, not_reproduced, inconclusive)

@@ -31,6 +31,7 @@ class ProgressEmitter {
   void begin_test(const std::string& name, u64 round, const PlannedWork& work = {});
   void begin_step(std::string step) { progress_.step = std::move(step); }
   void set_idle_card(std::string id) { progress_.idle_card = std::move(id); }
+  void set_on_twin(bool is_on_twin) { progress_.is_on_twin = is_on_twin; }
   void set_cell(std::optional<CellInProgress> cell) { progress_.cell = std::move(cell); }
   [[nodiscard]] u64 round() const { return progress_.round; }
   [[nodiscard]] const TestFinished& test_totals() const { return totals_; }

@@ -32,7 +32,7 @@ constexpr double kSecondsToLeave = 10;
 
 Environment environment_for(const Job& job) {
   const std::string radv_options = os::environment("RADV_DEBUG").value_or("");
-  const Environment for_drivers{
+  Environment for_drivers{
       // Otherwise CUDA loads each kernel at its first use, when there is no memory left for it.
       {"CUDA_MODULE_LOADING", "EAGER"},
       // Otherwise HIP 7 answers a hang, an ECC error and another card's reset all with error 719.
@@ -41,6 +41,8 @@ Environment environment_for(const Job& job) {
       {"GPU_RESOURCE_CACHE_SIZE", "0"},
       // On RDNA 4, RADV would compress plain patterns, and their bits would not reach the cells.
       {"RADV_DEBUG", radv_options.empty() ? "nodcc" : radv_options + ",nodcc"}};
+  // The user has not asked for Vulkan, so an overlay for games that crashes in it must not end the test.
+  if (job.memory_twin) for_drivers.push_back({"VK_LOADER_LAYERS_DISABLE", "~implicit~"});
   Environment environment = without_overrides(os::own_environment());
   for (const Environment& layer : {for_drivers, own_cards_only(job), job.environment})
     environment = overlaid(environment, layer);

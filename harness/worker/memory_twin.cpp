@@ -39,7 +39,11 @@ std::unique_ptr<Device> open_memory_twin(const Job& job, ProbeContext context, c
     return nullptr;
   try {
     auto twin = open_device(*job.memory_twin, job.options, [](const DeviceInfo&) {});
-    context.emitter().emit(TwinOpened{twin->info()});
+    CounterBuffer::as_first_work(*twin);
+    // Without the desktop's layers, this process may number the devices in another way.
+    DeviceInfo found = twin->info();
+    found.ordinal = job.memory_twin->ordinal;
+    context.emitter().emit(TwinOpened{found});
     return twin;
   } catch (const DeviceFault&) {
     throw;

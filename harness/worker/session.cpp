@@ -66,6 +66,7 @@ class Session {
   // needs room that the arena has taken.
   void use_twin(bool is_wanted) {
     if (twin_ == nullptr || std::exchange(is_on_twin_, is_wanted) == is_wanted) return;
+    emitter().set_on_twin(is_wanted);
     if (is_wanted) {
       context_.device().close_context();
       if (memory_) hold_arena(*memory_);

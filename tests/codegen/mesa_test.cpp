@@ -67,6 +67,7 @@ std::vector<MesaLowering> lowerings_of(const MesaCard& card) {
   if (has("fp64")) all.push_back({R"(v_fma_f64|^mad\(\d+\) +\S+DF )", kScalar});
   if (!has("matrix")) return all;
   all.push_back({R"(v_wmma_f32_16x16x16_f16|^dpas\S+ +\S+F )", kMatrix});
+  all.push_back({all.back().pattern, is_intel ? 1 : kMatrix});  // heat
   // AMD's instruction sums half of a row's 32 products.
   all.push_back({R"(v_wmma_i32_16x16x16_iu8|^dpas\S+ +\S+D )", (is_intel ? 1 : 2) * kMatrix});
   return all;

@@ -26,15 +26,24 @@ u64 Allocator::free_local_bytes() const {
   return local;
 }
 
-Allocation Allocator::on_device(u64 bytes) {
-  const Physical& physical = context_.physical();
+std::vector<u64> Allocator::room_by_heap(u64 bytes) const {
+  const DeviceInfo& info = context_.physical().info;
   std::vector<u64> room = free_by_heap();
-  // What is to stay free stays in the large heap. Otherwise the small one would be all of it, and never be tested.
-  if (physical.info.kind == MemoryKind::discrete && room.size() > 1 && bytes >= kDriverPageBytes)
-    room.front() = subtract_or_zero(room.front() + kDriverPageBytes, headroom_of_card(physical.info));
+  if (info.kind != MemoryKind::discrete || room.size() == 1 || bytes < kDriverPageBytes) return room;
+  // Until we have filled the small heap, what is to stay free stays in the large one. Otherwise the small one would be
+  // all of that, and never be tested.
+  if (room.back() >= kDriverPageBytes || held_by_heap_.at(context_.physical().heaps.back().index) == 0)
+    room.front() = subtract_or_zero(room.front(), headroom_of_card(info));
+  return room;
+}
+
+bool Allocator::has_room(u64 bytes) const { return std::ranges::max(room_by_heap(bytes)) >= bytes; }
+
+Allocation Allocator::on_device(u64 bytes) {
+  const std::vector<u64> room = room_by_heap(bytes);
   for (size_t i = 0; i < room.size(); ++i) {
     if (bytes > room[i]) continue;
-    if (Allocation allocation = allocate(bytes, physical.heaps[i].index)) return allocation;
+    if (Allocation allocation = allocate(bytes, context_.physical().heaps[i].index)) return allocation;
   }
   return {};
 }

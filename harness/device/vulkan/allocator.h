@@ -26,6 +26,7 @@ class Allocator {
   // The same without the host's heap.
   [[nodiscard]] u64 free_local_bytes() const;
   [[nodiscard]] u64 held_bytes() const { return sum_of(held_by_heap_, std::identity{}); }
+  [[nodiscard]] bool has_room(u64 bytes) const;
   // In the first heap that has the room.
   Allocation on_device(u64 bytes);
   Allocation on_host(u64 bytes);
@@ -33,6 +34,8 @@ class Allocator {
  private:
   // For each of the heaps to test.
   [[nodiscard]] std::vector<u64> free_by_heap() const;
+  // What an allocation of this size may take of that.
+  [[nodiscard]] std::vector<u64> room_by_heap(u64 bytes) const;
   // Without a heap, it is memory for the host to use.
   Allocation allocate(u64 bytes, std::optional<u32> heap);
   [[nodiscard]] std::optional<u32> memory_type(u32 allowed, std::optional<u32> heap) const;

@@ -22,8 +22,12 @@ class ChipShaders {
     bool has_block_for_each_wave = false;
   };
 
+  void compile(const std::string& name, std::span<const u32> code, const std::vector<u32>& constants,
+               bool has_block_for_each_wave = false);
+
   const Pipelines& pipelines_;
   std::map<std::string, Kernel> kernels_;
+  std::map<std::string, std::string> lacks_;  // why a kernel is missing
 };
 
 }  // namespace vramwalk::vulkan

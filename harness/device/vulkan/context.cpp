@@ -21,7 +21,7 @@ Context::Context(const Api& api, const Physical& physical) : api_(api), physical
   VkPhysicalDeviceShaderSMBuiltinsFeaturesNV units{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SM_BUILTINS_FEATURES_NV,
                                                    nullptr, VK_TRUE};
   VkPhysicalDeviceVulkanMemoryModelFeatures model{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_MEMORY_MODEL_FEATURES,
-                                                  nullptr, VK_TRUE};
+                                                  nullptr, VK_TRUE, VK_TRUE};
   VkPhysicalDeviceSubgroupSizeControlFeatures groups{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES,
       .subgroupSizeControl = VK_TRUE,

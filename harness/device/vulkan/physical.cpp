@@ -86,8 +86,8 @@ void read_features(const Api& api, Physical& physical, const Extensions& extensi
   physical.has_fp16 = small.shaderFloat16 != 0;
   physical.has_fp64 = all.features.shaderFloat64 != 0;
   physical.info.has_unit_ids = units.shaderSMBuiltins != 0;
-  if ((matrices.has_matrices & model.vulkanMemoryModel & groups.subgroupSizeControl & groups.computeFullSubgroups &
-       small.shaderFloat16 & small.shaderInt8) != 0)
+  if ((matrices.has_matrices & model.vulkanMemoryModel & model.vulkanMemoryModelDeviceScope &
+       groups.subgroupSizeControl & groups.computeFullSubgroups & small.shaderFloat16 & small.shaderInt8) != 0)
     physical.matrices = find_matrix_shapes(api, physical.handle);
 }
 

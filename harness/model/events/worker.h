@@ -101,9 +101,11 @@ struct Progress {
   bool is_diagnosing = false;  // it has seen wrong data that it has not yet reported
 
   std::optional<CellInProgress> cell{};  // of a walk's grid
+  bool is_on_twin = false;
 };
 VRAMWALK_EVENT(Progress, "progress", test, step, in_flight, round, done, moved_bytes, tested, scouted, launch_shape,
-               spilled_bytes, in_both_polarities, seconds, idle_card, checked_bytes, errors, is_diagnosing, cell)
+               spilled_bytes, in_both_polarities, seconds, idle_card, checked_bytes, errors, is_diagnosing, cell,
+               is_on_twin)
 
 // Any probe reports trouble with this.
 struct Found {

@@ -50,7 +50,7 @@ double Heater::run(size_t piece, u32 depth, u32 passes) {
 
 double Heater::run_on_chip(ArithmeticTest& arithmetic, ChipRunner& runner, size_t piece, u32 depth, u32 passes) {
   const Range range = pieces_[piece];
-  const u32 round_vectors = runner.blocks() * kernels::kBlockThreads * kernels::kLoadsInFlight;
+  const u32 round_vectors = runner.blocks() * runner.threads() * kernels::kLoadsInFlight;
   ChipArguments arguments{};
   arguments.offset = range.begin;
   arguments.vectors = static_cast<u32>(range.size() / kernels::kVectorBytes);

@@ -31,7 +31,14 @@ layout(constant_id = 3) const uint kRows = kMatrixRows;
 layout(constant_id = 4) const uint kColumns = kMatrixRows;
 layout(constant_id = 5) const uint kTerms = kMatrixRowWords * kPacked;
 
+// To heat a card, it can stream memory at the same time.
+layout(constant_id = 6) const bool kHeats = false;
+layout(binding = 1, std430) readonly buffer Data { uvec4 data[]; };
+
 const uint kCount = kMatrixOperands;
+// An Arc, whose subgroups are narrow, has registers for the reads only beside one product.
+const bool kIsNarrow = kLanes < kLeastWaveLanes;
+const uint kProducts = kHeats && kIsNarrow ? 1 : kCount * kCount;
 const uint kRowInputs = kMatrixRowWords * kPacked;
 const uint kInputs = kMatrixRows * kRowInputs;
 const uint kSums = kMatrixRows * kMatrixRows;
@@ -81,9 +88,31 @@ void fold_results(uint own, uint planted) {
 
 void one_step() {
   [[unroll]] for (uint deep = 0; deep < kDeep; ++deep) {
-    [[unroll]] for (uint i = 0; i < kCount * kCount; ++i)
+    [[unroll]] for (uint i = 0; i < kProducts; ++i)
       sums[i] = coopMatMulAdd(a[(deep * kCount) + (i % kCount)], b[(deep * kCount) + (i / kCount)], sums[i]);
   }
+}
+
+// The twin of Reader: goes through the data round and round, and sums it as the checksum kernel does.
+uint front = 0;
+uvec2 loaded = uvec2(0);
+
+void read_data() {
+  const uint kOfWave = kLeastWaveLanes * kLoadsInFlight;
+  const uint kAtOnce = kIsNarrow ? 1 : kOfWave / kLanes;
+  [[dont_unroll]] for (uint done = 0; done < kOfWave; done += kAtOnce * kLanes) {
+    const uint first = front + (gl_WorkGroupID.x * kOfWave) + done + lane;
+    uvec4 values[kAtOnce];
+    [[unroll]] for (uint k = 0; k < kAtOnce; ++k) values[k] = data[min(first + (k * kLanes), arguments.vectors - 1)];
+    [[unroll]] for (uint k = 0; k < kAtOnce; ++k) {
+      const uint index = first + (k * kLanes);
+      const uvec4 weights = index < arguments.vectors ? weights_of_vector(first_vector() + index) : uvec4(0);
+      [[unroll]] for (uint word = 0; word < kVectorWords; ++word)
+        loaded = wide_sum(loaded, wide_product(values[k][word], weights[word]));
+    }
+  }
+  front += gl_NumWorkGroups.x * kOfWave;
+  if (front >= arguments.vectors) front = 0;
 }
 
 // One tile of every product. All tiles at once would not fit in the registers of an Arc.
@@ -96,12 +125,15 @@ void multiply_tile(uint row, uint column) {
   }
   const uint corner = (row * kMatrixRows) + column;
   coopMatLoad(sums[0], shared_sums, corner, kMatrixRows, gl_CooperativeMatrixLayoutRowMajor);
-  [[unroll]] for (uint i = 1; i < kCount * kCount; ++i) sums[i] = sums[0];
+  [[unroll]] for (uint i = 1; i < kProducts; ++i) sums[i] = sums[0];
   barrier();
 
-  TAKE_STEPS(one_step);
+  [[dont_unroll]] for (uint left = kHeats ? arguments.rounds : 1; left > 0; --left) {
+    if (kHeats) read_data();
+    TAKE_STEPS(one_step);
+  }
 
-  [[unroll]] for (uint i = 0; i < kCount * kCount; ++i)
+  [[unroll]] for (uint i = 0; i < kProducts; ++i)
     coopMatStore(sums[i], shared_sums, (i * kSums) + corner, kMatrixRows, gl_CooperativeMatrixLayoutRowMajor);
 }
 
@@ -112,16 +144,22 @@ void main() {
     input_states[own] = first_state(arguments.seed, own);
     start_states[own] = first_state(~arguments.seed, own);
   }
+  if (kHeats) {
+    [[dont_unroll]] for (uint i = lane; i < shared_sums.length(); i += kLanes) shared_sums[i] = Sum(0);
+  }
   barrier();
-  for (uint round = 0; round < arguments.rounds; ++round) {
+  // Operands are slow to come by, so beside the reads one tile of one set of them is used for all rounds.
+  for (uint round = 0; round < (kHeats ? 1 : arguments.rounds); ++round) {
     FOR_OWN_LANES draw_operands(own);
     barrier();
-    [[dont_unroll]] for (uint tile = 0; tile < kDown * kAcross; ++tile)
+    [[dont_unroll]] for (uint tile = 0; tile < (kHeats ? 1 : kDown * kAcross); ++tile)
       multiply_tile(tile / kAcross * kRows, tile % kAcross * kColumns);
     barrier();
     FOR_OWN_LANES fold_results(own, round == 0 && own == 0 ? planted_bits() : 0);
     add_to_wave(kLanes, kShape);
     barrier();
   }
+  if (kHeats) ADD_WIDE(cells, kLoaded, loaded);
+  barrier();
   write_record(kLanes, first_unit, kShape);
 }

@@ -17,7 +17,7 @@ layout(push_constant, std430) uniform Arguments {
 layout(binding = 0, std430) writeonly buffer Records { uint records[]; };
 
 // The words of a WaveRecord.
-const uint kChecked = 0, kSum = 2, kBits = 4, kSomeBits = 6, kResultWords = 10, kRecordWords = 14;
+const uint kChecked = 0, kSum = 2, kBits = 4, kSomeBits = 6, kLoaded = 8, kResultWords = 10, kRecordWords = 14;
 
 layout(constant_id = 2) const uint kSharedWords = kResultWords;
 shared uint cells[kSharedWords];

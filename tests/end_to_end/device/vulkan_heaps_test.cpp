@@ -21,6 +21,12 @@ TEST_F(VulkanHeaps, TheWindowOfACardWithoutResizableBarIsCountedAndTested) {
   EXPECT_THAT(kinds_in(done.device()), ::testing::ElementsAre("corruption"));
 }
 
+TEST_F(VulkanHeaps, BothAreTakenAgainWhereTheBudgetLags) {
+  const Finished done =
+      run("vendor=amd,discrete,memory=320MiB,window=16MiB,lag=200ms", "sizes --test sizes --min-coverage 1%");
+  EXPECT_EQ(done.exit_code, 0) << done.json["summary"];
+}
+
 TEST_F(VulkanHeaps, AnIntegratedGpuGoesOnInTheHostsHeap) {
   machine.files().write("root/proc/meminfo", "MemTotal: 9000000 kB\nMemAvailable: 9000000 kB\n");
   const std::string gpu = "vendor=amd,memory=640MiB,window=64MiB";

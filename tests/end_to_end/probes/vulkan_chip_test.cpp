@@ -54,6 +54,25 @@ TEST_F(VulkanChip, NamesTheMultiprocessorWhereTheDriverDoes) {
   EXPECT_EQ(done.findings()[0]["part"], "fp32");
 }
 
+TEST_F(VulkanChip, AKernelThatTheDriverRefusesStopsNoOtherTest) {
+  const Finished done = run("call=vkCreateComputePipelines:13");
+  EXPECT_EQ(done.exit_code, 0);
+  EXPECT_THAT(done.device()["tests"][1]["reason"], HasSubstr("the driver does not compile its kernel"));
+  EXPECT_THAT(measured(done), ElementsAre("integer", "fp16", "fp32", "fp64"));
+}
+
+TEST_F(VulkanChip, HeatsWithMatricesAndChecksWhatItReads) {
+  if (std::string_view(NEW_LAVAPIPE).ends_with("NOTFOUND"))
+    GTEST_SKIP() << "there is no build/lavapipe; .ci/run installs it";
+  const auto heat = [&](const std::string& defect) {
+    machine.install("vulkan", "discrete,memory=288MiB," + defect);
+    machine.set("VK_ICD_FILENAMES", NEW_LAVAPIPE);
+    return machine.vramwalk("run burn-in --json --test compute --set time=200ms --size 9000KiB --hang-timeout 5m");
+  };
+  EXPECT_EQ(heat("").exit_code, 0);
+  EXPECT_THAT(heat("unit=0:mma:9:1").findings().dump(), HasSubstr("the matrix-fp16 test went wrong"));
+}
+
 TEST_F(VulkanChip, TestsMatricesOnADriverThatIsKnownToBeSound) {
   driver = NEW_LAVAPIPE;
   if (driver.ends_with("NOTFOUND")) GTEST_SKIP() << "there is no build/lavapipe; .ci/run installs it";

@@ -68,10 +68,12 @@ TEST_F(GeForce, SaysWhereTheFullClockWasNotCovered) {
   EXPECT_EQ(kept.device()["memory_through"], nullptr);
   EXPECT_THAT(gaps(kept), HasSubstr(missed + ")"));
 
-  const Finished broken = on("", "call=vkCreateDevice:3", standard());
-  EXPECT_EQ(broken.exit_code, 0);
-  EXPECT_THAT(gaps(broken), HasSubstr(missed));
-  EXPECT_THAT(broken.device()["notes"].dump(), HasSubstr("could not be tested through Vulkan: vkCreateDevice"));
+  for (const char* breakage : {"call=vkCreateDevice:3", "lost=1"}) {
+    const Finished broken = on("", breakage, standard());
+    EXPECT_EQ(broken.exit_code, 0) << breakage;
+    EXPECT_THAT(gaps(broken), HasSubstr(missed));
+    EXPECT_THAT(broken.device()["notes"].dump(), HasSubstr("could not be tested through Vulkan: "));
+  }
 
   machine.set("VK_ICD_FILENAMES", "/nonexistent");
   EXPECT_THAT(gaps(machine.vramwalk(standard("--json"))), HasSubstr(missed + "; that needs the card's Vulkan driver)"));
@@ -93,6 +95,16 @@ TEST_F(GeForce, IsNotClearedByASecondOpinionAtTheLowerClock) {
   EXPECT_EQ(done.device(1)["memory_through"], nullptr);
   EXPECT_EQ(done.json["second_opinions"][0]["points_to"], "unknown");
   EXPECT_THAT(done.json["second_opinions"][0]["sentence"], HasSubstr("CUDA runs its memory at a lower clock"));
+}
+
+TEST_F(GeForce, WhatGoesWrongThroughCudaIsNotPutDownToVulkan) {
+  const Finished link = on("link=host:1:1:0.02", "", standard("--test host-link --set time=50ms --second-opinion"));
+  EXPECT_EQ(link.exit_code, 1);
+  EXPECT_EQ(link.json["second_opinions"], Json::array());
+
+  const Finished hang = on("display,memory=280MiB,call=cuMemcpyHtoDAsync_v2:702", "memory=280MiB",
+                           standard("--test host-link --size 16MiB"));
+  EXPECT_THAT(kinds_in(hang.device()), ElementsAre("hang")) << hang.json["summary"];
 }
 
 TEST_F(GeForce, IsTestedForACrashAtTheClockThatTheProgramHad) {

@@ -51,8 +51,11 @@ VkResult create_module(VkDevice device, const VkShaderModuleCreateInfo* info, co
 
 VkResult create_pipelines(VkDevice device, VkPipelineCache cache, u32 count, const VkComputePipelineCreateInfo* info,
                           const VkAllocationCallbacks* callbacks, VkPipeline* pipeline) {
+  const auto* const constants = static_cast<const u32*>(info->stage.pSpecializationInfo->pData);
+  const bool takes_much_shared = is_chip_module && constants[2] > kKiB;
+  if (takes_much_shared && open_card().calls.contains("vkCreateComputePipelines")) return VK_ERROR_UNKNOWN;
   const VkResult result = REAL(vkCreateComputePipelines)(device, cache, count, info, callbacks, pipeline);
-  shaders[*pipeline] = {is_chip_module, static_cast<const u32*>(info->stage.pSpecializationInfo->pData)[1]};
+  shaders[*pipeline] = {is_chip_module, constants[1]};
   return result;
 }
 

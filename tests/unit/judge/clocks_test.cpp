@@ -253,6 +253,15 @@ TEST_F(Watched, AGeForceBelowItsClockForGamesHasThatLeftOpen) {
   EXPECT_THAT(missed_clock_of(stop()).value_or(""), HasSubstr("it ran at 8750 MHz of 9000 MHz"));
 }
 
+TEST_F(Watched, OnlyTheClockDuringTheTestsOfTheMemoryCounts) {
+  hold(kDefaultMhz / 2, 400, 1);
+  add(TwinOpened{RecordedRun::card(0, "vulkan")});
+  hold(kDefaultMhz, 800, 1);
+  progress.is_on_twin = true;
+  hold(kDefaultMhz / 2, 400, 4);
+  EXPECT_THAT(missed_clock_of(stop()).value_or(""), HasSubstr("it ran at 4500 MHz of 9000 MHz; Vulkan did not"));
+}
+
 TEST_F(Watched, AFailureBelowThatClockSaysSoToo) {
   hold(8750, 800, 5, 1);
   EXPECT_THAT(stop().notes, ::testing::ElementsAre(HasSubstr("did not test the memory at the clock of games")));

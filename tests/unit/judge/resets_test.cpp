@@ -89,6 +89,29 @@ TEST_F(WindowsResets, ALongRunGrowsByTenMinutesAtMost) {
   }
 }
 
+TEST_F(WindowsResets, AShorterRetryOrOneAfterAnOverclockClearsNoCard) {
+  Sensors overclocked;
+  overclocked.core_offset = 200;
+  work({TestStarted{"march"}, SensorsRead{overclocked}, reset});
+  work({WorkerFinished{}});
+  EXPECT_THAT(finish().problems, ElementsAre(HasSubstr("the card was overclocked")));
+
+  run = {};
+  plan.duration = 3600;
+  progress.seconds = 3300;
+  work({reset});
+  progress.seconds = 3600;
+  work({WorkerFinished{}});
+  EXPECT_THAT(finish().problems, ElementsAre(HasSubstr("the tests then ran for only 10 min")));
+}
+
+TEST_F(WindowsResets, AGameThatTakesMemoryDuringTheRetryIsAnotherProgram) {
+  work({reset});
+  progress.spilled_bytes = 100 * kMiB;
+  work({OthersMeasured{0.0}, reset});
+  EXPECT_EQ(finish().verdict, Verdict::incomplete);
+}
+
 TEST_F(WindowsResets, OneIsNeverClearedWhileTheUserMovesTheClockOrStopsTheRun) {
   work({reset});
   EXPECT_THAT(run.history.result().trials.at(0).problems, ElementsAre(HasSubstr("Windows reset the card")));

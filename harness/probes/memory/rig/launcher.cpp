@@ -119,6 +119,8 @@ void Launcher::finish_oldest() {
     emitter_.count_traffic(batch->steps[slot].moved_bytes(), done.outcomes[slot].seconds);
     device_seconds += done.outcomes[slot].seconds;
   }
+  // After a reset it is too late to ask whether another program had been taking the card.
+  if (const auto paging = device_.paging()) emitter_.count_spilled(paging->spilled_bytes);
   const double seconds = std::max(device_seconds, std::exchange(since_oldest_began_, {}).seconds());
   batch_bytes_ = cost_of(batch->steps) * batch_seconds_ / seconds;
   emitter_.set_in_flight(queued_.empty() ? std::nullopt : std::optional(hull_of(queued_.front()->steps)));

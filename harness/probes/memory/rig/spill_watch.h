@@ -15,6 +15,7 @@ class SpillWatch {
 
  private:
   std::string pci_;
+  bool is_vulkan_;
   std::optional<u64> host_bytes_before_;
   std::optional<u64> free_bytes_before_;
 };
