@@ -179,6 +179,13 @@ TEST_F(Links, AreJudgedByTheirStateUnderLoad) {
   for (const size_t card : {4U, 5U}) EXPECT_THAT(kinds_in(done.device(card)), ElementsAre("peer-link-errors"));
 }
 
+TEST_F(Links, AreJudgedByStandardToo) {
+  machine.put_in_wide_slot(1);
+  const Finished done = run(cards_of({"host=3,trouble=generation"}), "standard --test host-link --duration 1s");
+  EXPECT_EQ(done.device()["verdict"], "degraded");
+  EXPECT_THAT(kinds_in(done.device()), ElementsAre("link-downgraded"));
+}
+
 TEST_F(Links, CountInAFleetWithTheSameCardsOtherRun) {
   machine.install("cuda", cards_of({"peer=50,drops=1", "peer=50"}));
   machine.vramwalk("run links --set time=1ms --out runs/links");
