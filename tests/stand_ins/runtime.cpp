@@ -131,6 +131,9 @@ u64 Runtime::used_bytes() const {
 }
 
 u64 Runtime::allocate(u64 bytes) {
+  // Windows would put it in the host's RAM, where it would test nothing either.
+  if (cached_bytes_ > 0 && current_spec().desktop + used_bytes() + bytes > current_spec().memory)
+    throw Refusal{abi::kOutOfMemory};
   const auto address = card().allocate(bytes);
   if (!address) throw Refusal{abi::kOutOfMemory};
   return *address;

@@ -69,6 +69,11 @@ TEST_F(WineGamingPc, ARadeonPassesWithABrowserOpen) {
   EXPECT_NEAR(std::ranges::min(rates) / std::ranges::max(rates), 1, 0.01);
 }
 
+TEST_F(WineGamingPc, ARadeonGetsBackTheBuffersThatWereFreed) {
+  machine.install("hip6", "target=gfx1010,cache=256KiB,memory=4GiB,budget=3900MiB,desktop=3700MiB,caches");
+  expect_pass(machine.vramwalk("run allocation --json --min-coverage 1% --test on-demand --test buffer-churn"));
+}
+
 TEST_F(WineGamingPc, ARadeonWithoutAScreenIsKeptAwakeThroughHip) {
   machine.install("hip6", "target=gfx1010,cache=256KiB,memory=512MiB,budget=272MiB,evicts=4s");
   expect_pass(run_standard("5s"));
