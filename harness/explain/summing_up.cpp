@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "explain/advice.h"
 #include "explain/ranking.h"
 #include "explain/weighing.h"
 #include "model/device_info.h"

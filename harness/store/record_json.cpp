@@ -47,7 +47,10 @@ std::string encode(const Record& record) {
   Json out{{"at", record.seconds}};
   if (!record.device.empty()) out["device"] = record.device;
   out["event"] = name;
-  out.update(fields);
+  // A missing field reads as null does, and takes no room in a journal of many hours.
+  for (const auto& [key, value] : fields.items()) {
+    if (!value.is_null()) out[key] = value;
+  }
   return json_text(out, -1);
 }
 

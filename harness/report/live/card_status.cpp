@@ -24,7 +24,6 @@ std::string trouble_in(const Event& event) {
 }  // namespace
 
 std::optional<std::string> CardStatus::add(const Event& event, double now) {
-  const DeviceInfo& device = plan_.job.device;
   if (const std::string trouble = trouble_in(event); !trouble.empty()) trouble_ = trouble;
   if (const auto* progress = std::get_if<Progress>(&event)) {
     if (progress->test != progress_.test) load_gbps_.reset();
@@ -39,14 +38,9 @@ std::optional<std::string> CardStatus::add(const Event& event, double now) {
     count_ecc_errors(health->health);
     health_ = health->health;
   } else if (const auto* arena = std::get_if<ArenaTaken>(&event)) {
-    const bool is_shared =
-        device.kind == MemoryKind::discrete && ratio(arena->free_bytes, device.memory_bytes) < kLeastFreeShare;
-    return begin(fmt::format("{} of {} on {}{}{}", format_bytes(arena->range.size()),
-                             format_bytes(twin_.value_or(device).memory_bytes), device.name,
-                             twin_ ? " through Vulkan" : "", is_shared ? " (other programs hold much of it)" : ""),
-                 now);
+    return begin(describe_arena(*arena), now);
   } else if (std::holds_alternative<TestStarted>(event)) {
-    return begin(device.name, now);
+    return begin(plan_.job.device.name, now);
   } else if (const auto* found = std::get_if<ErrorsFound>(&event)) {
     if (!found->ranges.empty() && !std::exchange(has_told_of_errors_, true))
       return "wrong data: " + format_range(found->ranges.front().range);
@@ -66,6 +60,15 @@ std::optional<std::string> CardStatus::add(const Event& event, double now) {
     has_ended_ = true;
   }
   return std::nullopt;
+}
+
+std::string CardStatus::describe_arena(const ArenaTaken& arena) const {
+  const DeviceInfo& device = plan_.job.device;
+  const bool is_shared =
+      device.kind == MemoryKind::discrete && ratio(arena.free_bytes, device.memory_bytes) < kLeastFreeShare;
+  return fmt::format("{} of {} on {}{}{}", format_bytes(arena.range.size()),
+                     format_bytes(twin_.value_or(device).memory_bytes), device.name, twin_ ? " through Vulkan" : "",
+                     is_shared ? " (other programs hold much of it)" : "");
 }
 
 std::optional<std::string> CardStatus::begin(const std::string& what, double now) {

@@ -48,6 +48,7 @@ class CardStatus {
  private:
   [[nodiscard]] u64 errors() const { return earlier_errors_ + progress_.errors + ecc_errors_; }
   void count_ecc_errors(const Health& health);
+  [[nodiscard]] std::string describe_arena(const ArenaTaken& arena) const;
   std::optional<std::string> begin(const std::string& what, double now);
   std::optional<std::string> read(const Sensors& sensors, double now);
 

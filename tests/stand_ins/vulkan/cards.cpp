@@ -32,9 +32,9 @@ std::vector<std::string_view> added_extensions(const CardSpec& card) {
   return names;
 }
 
-VkResult list_cards(VkInstance instance, u32* count, VkPhysicalDevice* devices) {
+VkResult list_cards(VkInstance owner, u32* count, VkPhysicalDevice* devices) {
   u32 one = 1;
-  REAL(vkEnumeratePhysicalDevices)(instance, &one, &real_device);
+  REAL(vkEnumeratePhysicalDevices)(owner, &one, &real_device);
   *count = static_cast<u32>(cards.size());
   for (u32 i = 0; devices != nullptr && i < *count; ++i) devices[i] = reinterpret_cast<VkPhysicalDevice>(&cards[i]);
   return VK_SUCCESS;
